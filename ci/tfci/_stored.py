@@ -1,0 +1,70 @@
+"""Reads the versioned JSON files that users keep (locks, run records, receipts) as dataclasses."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import json
+import types
+import typing
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from tfci._errors import UsageError
+from tfci._sizes import format_size
+
+_T = TypeVar("_T")
+MAX_BYTES = 256 << 20
+
+
+def read_versioned(path: Path, cls: type[_T], *, what: str, version: int) -> _T:
+    """Return the file as `cls`. Unknown keys are ignored, so a newer tfci may add fields."""
+    restore = f"Restore the {what} from where it came from, or make it again."
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise ValueError(f"it is larger than {format_size(MAX_BYTES)}")
+        data = json.loads(path.read_bytes())
+        found = data.get("schema_version") if isinstance(data, dict) else None
+        if not isinstance(found, int) or found < 1:
+            raise ValueError("it has no schema_version")
+        if found > version:
+            raise UsageError(
+                f"{path} is a {what} of version {found}; this tfci reads up to version {version}.",
+                hint="Upgrade tfci.",
+            )
+        return typing.cast(_T, _convert(data, cls, "the file"))
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}.", hint=restore) from error
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path} is not a valid {what}: {error}.", hint=restore) from error
+
+
+@functools.cache
+def _field_types(cls: type) -> dict[str, Any]:
+    return typing.get_type_hints(cls)
+
+
+def _convert(value: Any, kind: Any, place: str) -> Any:
+    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
+    if origin in (types.UnionType, typing.Union):
+        return None if value is None else _convert(value, arguments[0], place)
+    if origin is Literal and value in arguments:
+        return value
+    if origin is list and isinstance(value, list):
+        return [_convert(item, arguments[0], place) for item in value]
+    if origin is dict and isinstance(value, dict):
+        return {key: _convert(item, arguments[1], key) for key, item in value.items()}
+    if isinstance(kind, type) and dataclasses.is_dataclass(kind) and isinstance(value, dict):
+        fields = {
+            name: _convert(value[name], field_type, name)
+            for name, field_type in _field_types(kind).items()
+            if name in value
+        }
+        try:
+            return kind(**fields)
+        except TypeError:
+            missing = sorted(_field_types(kind).keys() - fields.keys())
+            raise ValueError(f"{place} lacks one of {', '.join(missing)}") from None
+    if type(value) is kind or (kind is float and type(value) is int):
+        return value
+    raise ValueError(f"{place} has the unexpected value {json.dumps(value)[:60]}")
