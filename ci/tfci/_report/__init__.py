@@ -1,0 +1,1 @@
+"""Views of one run record: terminal, JUnit, HTML and GitHub Actions."""

@@ -1,0 +1,42 @@
+"""`index.html`: one file with no script, no link to another file and nothing to fetch."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from tfci._files import write_text
+from tfci._record import RunRecord
+from tfci._report import facts, treemap
+from tfci._report.logs import LogReader
+from tfci._report.text import count, format_seconds, printable, shorten
+from tfci._sizes import format_size
+
+_HERE = Path(__file__).parent
+
+
+def write(record: RunRecord, run_dir: Path) -> Path:
+    environment = jinja2.Environment(
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        optimized=False,  # The template is rendered once, so optimising it only costs time.
+    )
+    environment.filters.update(time=format_seconds, size=format_size, count=count, shorten=shorten)
+    template = environment.from_string((_HERE / "page.html.jinja").read_text(encoding="utf-8"))
+    page = template.render(
+        run=record,
+        run_dir=run_dir,
+        facts=facts,
+        treemap=treemap,
+        logs=LogReader(record, run_dir),
+        span=max([record.seconds, 1e-3, *(step.start + step.seconds for step in record.steps)]),
+        style=Markup((_HERE / "page.css").read_text(encoding="utf-8")),
+    )
+    path = run_dir / "index.html"
+    # Markup is escaped by now, and what `printable` drops or adds holds none.
+    write_text(path, printable(page))
+    return path
