@@ -23,6 +23,8 @@ def read_versioned(path: Path, cls: type[_T], *, what: str, version: int) -> _T:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise ValueError(f"it is larger than {format_size(MAX_BYTES)}")
+        if not path.is_file():
+            raise ValueError("it is not a regular file")
         data = json.loads(path.read_bytes())
         found = data.get("schema_version") if isinstance(data, dict) else None
         if not isinstance(found, int) or found < 1:
@@ -44,6 +46,15 @@ def _field_types(cls: type) -> dict[str, Any]:
     return typing.get_type_hints(cls)
 
 
+@functools.cache
+def _required_fields(cls: type) -> list[str]:
+    return [
+        field.name
+        for field in dataclasses.fields(cls)
+        if field.default is dataclasses.MISSING and field.default_factory is dataclasses.MISSING
+    ]
+
+
 def _convert(value: Any, kind: Any, place: str) -> Any:
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
     if origin in (types.UnionType, typing.Union):
@@ -60,11 +71,13 @@ def _convert(value: Any, kind: Any, place: str) -> Any:
             for name, field_type in _field_types(kind).items()
             if name in value
         }
-        try:
-            return kind(**fields)
-        except TypeError:
-            missing = sorted(_field_types(kind).keys() - fields.keys())
-            raise ValueError(f"{place} lacks one of {', '.join(missing)}") from None
-    if type(value) is kind or (kind is float and type(value) is int):
+        if missing := [name for name in _required_fields(kind) if name not in fields]:
+            raise ValueError(f"{place} lacks {' and '.join(missing)}")
+        return kind(**fields)
+    if kind in (int, float):
+        # NaN and numbers past 64 bits would only fail later, in whatever formats them.
+        if type(value) in (int, kind) and abs(value) < 2**64:
+            return value
+    elif type(value) is kind:
         return value
     raise ValueError(f"{place} has the unexpected value {json.dumps(value)[:60]}")

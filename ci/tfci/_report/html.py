@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 from pathlib import Path
 
 import jinja2
 from markupsafe import Markup
 
-from tfci._files import write_text
+from tfci._files import fingerprint, write_text
 from tfci._record import RunRecord
 from tfci._report import facts, treemap
 from tfci._report.logs import LogReader
@@ -17,17 +18,28 @@ from tfci._sizes import format_size
 _HERE = Path(__file__).parent
 
 
+class _TemplateCache(jinja2.FileSystemBytecodeCache):
+    """Compiling takes most of the time, so keep the result beside Python's own, if allowed."""
+
+    def get_source_checksum(self, source: str) -> str:
+        return fingerprint(source, Path(__file__).read_bytes(), Path(jinja2.__file__).read_bytes())
+
+    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
+        with contextlib.suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
 def write(record: RunRecord, run_dir: Path) -> Path:
     environment = jinja2.Environment(
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        optimized=False,  # The template is rendered once, so optimising it only costs time.
+        loader=jinja2.FileSystemLoader(_HERE),
+        bytecode_cache=_TemplateCache(str(_HERE / "__pycache__"), "jinja-%s.cache"),
     )
     environment.filters.update(time=format_seconds, size=format_size, count=count, shorten=shorten)
-    template = environment.from_string((_HERE / "page.html.jinja").read_text(encoding="utf-8"))
-    page = template.render(
+    page = environment.get_template("page.html.jinja").render(
         run=record,
         run_dir=run_dir,
         facts=facts,
