@@ -1,0 +1,64 @@
+"""Reads from a binary that may lie about its own offsets and sizes."""
+
+from __future__ import annotations
+
+import os
+import struct
+from collections.abc import Callable
+from typing import Any
+
+MAX_TABLE = 256 * 1024**2
+
+
+class CorruptError(Exception):
+    """A binary contradicts its format. The message completes "FILE is corrupt: ..."."""
+
+
+class Source:
+    """Bounds-checked access to bytes in memory or in a file."""
+
+    def __init__(self, size: int, read: Callable[[int, int], bytes]) -> None:
+        self.size = size
+        self._read = read
+
+    @classmethod
+    def of_bytes(cls, data: bytes) -> Source:
+        return cls(len(data), lambda offset, size: data[offset : offset + size])
+
+    @classmethod
+    def of_file(cls, fd: int) -> Source:
+        return cls(os.fstat(fd).st_size, lambda offset, size: os.pread(fd, size, offset))
+
+    def require(self, offset: int, size: int, what: str) -> None:
+        if offset < 0 or size < 0 or offset + size > self.size:
+            raise CorruptError(f"{what} lies past the end of the file")
+
+    def read(self, offset: int, size: int, what: str) -> bytes:
+        self.require(offset, size, what)
+        if size > MAX_TABLE:
+            raise CorruptError(f"{what} is past the limit of {MAX_TABLE >> 20} MiB")
+        return self._read(offset, size)
+
+    def unpack(self, layout: str, offset: int, what: str) -> tuple[Any, ...]:
+        return struct.unpack(layout, self.read(offset, struct.calcsize(layout), what))
+
+
+class Strings:
+    """A table of NUL-terminated names."""
+
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+        # Names may share their ends, so a small table could otherwise spell out terabytes.
+        self._budget = 8 * len(data) + 4 * 1024**2
+
+    def raw(self, offset: int) -> bytes:
+        end = self._data.find(0, offset) if offset < len(self._data) else -1
+        if end < 0:
+            raise CorruptError("a name lies outside its string table")
+        self._budget -= end - offset
+        if self._budget < 0:
+            raise CorruptError("its names are many times longer than their string table")
+        return self._data[offset:end]
+
+    def text(self, offset: int) -> str:
+        return self.raw(offset).decode(errors="backslashreplace")
