@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 from pathlib import Path
 
 import jinja2
@@ -18,25 +17,15 @@ from tfci._sizes import format_size
 _HERE = Path(__file__).parent
 
 
-class _TemplateCache(jinja2.FileSystemBytecodeCache):
-    """Compiling takes most of the time, so keep the result beside Python's own, if allowed."""
-
-    def get_source_checksum(self, source: str) -> str:
-        return fingerprint(source, Path(__file__).read_bytes(), Path(jinja2.__file__).read_bytes())
-
-    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
-        with contextlib.suppress(OSError):
-            super().dump_bytecode(bucket)
-
-
-def write(record: RunRecord, run_dir: Path) -> Path:
+def write(record: RunRecord, run_dir: Path, *, cache_dir: Path | None = None) -> Path:
+    """Write the page. Compiling its template takes most of the time, unless `cache_dir` has it."""
     environment = jinja2.Environment(
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         loader=jinja2.FileSystemLoader(_HERE),
-        bytecode_cache=_TemplateCache(str(_HERE / "__pycache__"), "jinja-%s.cache"),
+        bytecode_cache=_template_cache(cache_dir) if cache_dir else None,
     )
     environment.filters.update(time=format_seconds, size=format_size, count=count, shorten=shorten)
     page = environment.get_template("page.html.jinja").render(
@@ -52,3 +41,10 @@ def write(record: RunRecord, run_dir: Path) -> Path:
     # Markup is escaped by now, and what `printable` drops or adds holds none.
     write_text(path, printable(page))
     return path
+
+
+def _template_cache(folder: Path) -> jinja2.BytecodeCache:
+    folder.mkdir(parents=True, exist_ok=True)
+    # jinja2 notices a changed template, but not a change in itself or in its options.
+    key = fingerprint(Path(__file__).read_bytes(), Path(jinja2.__file__).read_bytes())
+    return jinja2.FileSystemBytecodeCache(str(folder), f"{key}-%s.jinja")

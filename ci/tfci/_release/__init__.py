@@ -1,0 +1,1 @@
+"""Release files, the comparison of two builds, and the parts of `tfci upload`."""
