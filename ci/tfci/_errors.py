@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import difflib
+import errno
 from collections.abc import Iterable
 
 EXIT_INTERRUPTED = 130
+FULL_DISK_HINT = "Free some space (see `tfci clean`), or point TFCI_CACHE_DIR at a larger disk."
 
 
 class TfciError(Exception):
@@ -35,6 +37,13 @@ class MachineError(TfciError):
     """The machine or the network is at fault."""
 
     exit_code = 3
+
+    @classmethod
+    def from_os_error(cls, error: OSError) -> MachineError:
+        place = f": {error.filename}" if error.filename else ""
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        hint = FULL_DISK_HINT if full else "Check that the path exists and that you may write it."
+        return cls(f"{error.strerror or error}{place}.", hint=hint)
 
 
 def did_you_mean(word: str, known: Iterable[str], *, otherwise: str = "") -> str:

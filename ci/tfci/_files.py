@@ -72,7 +72,7 @@ def remove_tree(path: Path) -> None:
 @contextlib.contextmanager
 def locked(
     path: Path, *, shared: bool = False, on_wait: Callable[[], None] = lambda: None
-) -> Iterator[None]:
+) -> Iterator[int]:
     """Hold a lock that the kernel frees if we die. `on_wait` may raise, to refuse to wait."""
     path.parent.mkdir(parents=True, exist_ok=True)
     mode = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
@@ -82,4 +82,4 @@ def locked(
         except BlockingIOError:
             on_wait()
             fcntl.flock(stream, mode)
-        yield
+        yield stream.fileno()

@@ -1,0 +1,18 @@
+workspace(name = "org_tensorflow")
+
+# tfci provides @tfci: here, the folder third_party/tfci.
+load("@tfci//:workspace.bzl", "locked_repository", "tfci_workspace")
+
+tfci_workspace()
+
+locked_repository(
+    name = "highway",
+    build_file = "//third_party/highway:highway.BUILD",
+    group = "numerics",
+)
+
+locked_repository(
+    name = "openblas",
+    build_file = "//third_party/openblas:openblas.BUILD",
+    group = "numerics",
+)

@@ -1,0 +1,15 @@
+"""Helpers that several test files share."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+REPO = Path(__file__).resolve().parents[2]
+
+
+def missing(reason):
+    """Skip for want of a tool, except where everything is meant to be there."""
+    if os.environ.get("REQUIRE_ALL_TESTS") == "1":
+        pytest.fail(f"{reason} (REQUIRE_ALL_TESTS=1 forbids skipping)")
+    pytest.skip(reason)

@@ -1,0 +1,3 @@
+from tiny._core import add
+
+__all__ = ["add"]

@@ -1,0 +1,7 @@
+"""Runs `python -m tfci`."""
+
+import sys
+
+from tfci._cli import main
+
+sys.exit(main())

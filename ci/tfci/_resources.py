@@ -1,0 +1,14 @@
+"""Finds the files that ship with tfci, in an installed package or in the repository."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+INSTALLED = (PACKAGE / "_data").is_dir()
+_ROOT = PACKAGE / "_data" if INSTALLED else PACKAGE.parent.parent
+
+IMAGE_RECIPE = _ROOT / "docker"
+ENVS = _ROOT / "envs"
+GLUE = _ROOT / "third_party" / "tfci"
+DEFAULT_LOCK = GLUE / "default.lock.json"

@@ -1,0 +1,153 @@
+"""Installs locked groups with py-rattler and pip, all at once, behind one progress bar."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import rattler
+
+from tfci._cache import is_complete, mark_complete
+from tfci._errors import MachineError
+from tfci._network import NETWORK_HINT, ca_bundle, pip_environment
+from tfci._process import last_lines
+from tfci._toolchain import pypi
+from tfci._toolchain.lock import CondaPackage, Group
+from tfci._toolchain.progress import Progress
+
+if TYPE_CHECKING:
+    from tfci._toolchain import Toolchain
+
+_TIME_LIMIT = 3600
+
+
+def install(toolchain: Toolchain, names: Sequence[str]) -> None:
+    cache = toolchain.cache
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(cache.using(cache.packages))
+        # The names are sorted, so two runs take the locks in one order and cannot deadlock.
+        locks = {
+            name: stack.enter_context(cache.making(toolchain.prefix(name), on_wait=_say_waiting))
+            for name in names
+        }
+        ours = {name: lock for name, lock in locks.items() if lock is not None}
+        if not ours:
+            return
+        progress = stack.enter_context(Progress({n: toolchain.lock.group(n) for n in ours}))
+
+        async def install_all() -> None:
+            jobs = (_install_group(toolchain, name, lock, progress) for name, lock in ours.items())
+            await asyncio.wait_for(asyncio.gather(*jobs), _TIME_LIMIT)
+
+        try:
+            asyncio.run(install_all())
+        except asyncio.TimeoutError as error:
+            late = ", ".join(name for name in ours if not is_complete(toolchain.prefix(name)))
+            raise MachineError(
+                f"Installing {late} took more than {_TIME_LIMIT} s.", hint=NETWORK_HINT
+            ) from error
+
+
+def client(toolchain: Toolchain) -> rattler.Client:
+    if bundle := ca_bundle(toolchain.environ):
+        os.environ["SSL_CERT_FILE"] = bundle  # rattler has no argument for it.
+    return rattler.Client.default_client()
+
+
+def _say_waiting() -> None:
+    print("Waiting for another tfci that is installing the toolchain...", file=sys.stderr)
+
+
+async def _install_group(toolchain: Toolchain, name: str, lock: int, progress: Progress) -> None:
+    group, prefix = toolchain.lock.group(name), toolchain.prefix(name)
+    try:
+        await rattler.install(
+            [_record(package, toolchain.channel) for package in group.packages],
+            target_prefix=prefix,
+            cache_dir=toolchain.cache.packages,
+            platform=rattler.Subdir(group.platform),
+            execute_link_scripts=False,
+            show_progress=False,
+            client=client(toolchain),
+            reporter=progress.reporter(name),
+        )
+    except Exception as error:  # rattler's errors have no common base class.
+        raise MachineError(
+            f"Cannot install the toolchain group {name!r} from {toolchain.channel}: "
+            f"{last_lines(str(error))}",
+            hint=f"{NETWORK_HINT} TFCI_CONDA_CHANNEL names a mirror. What was fetched is kept.",
+        ) from error
+    for package in group.packages:
+        licenses = toolchain.cache.packages / package.stem / "info" / "licenses"
+        if licenses.is_dir():
+            shutil.copytree(licenses, prefix / "licenses" / package.name, dirs_exist_ok=True)
+    if group.pypi:
+        progress.describe(name, "Python packages")
+        await _install_pypi(toolchain, group, prefix, lock)
+    mark_complete(prefix)  # Now, so that another group's failure does not cost us this one.
+    progress.finish(name)
+
+
+def _record(package: CondaPackage, channel: str) -> rattler.RepoDataRecord:
+    base = rattler.Channel(channel).base_url.rstrip("/")
+    file_name = f"{package.stem}.{package.format}"
+    record = rattler.PackageRecord(
+        name=package.name,
+        version=package.version,
+        build=rattler.BuildString(package.build),
+        build_number=0,
+        subdir=package.subdir,
+        noarch=package.noarch or None,
+        sha256=bytes.fromhex(package.sha256),
+        size=package.size or None,
+    )
+    return rattler.RepoDataRecord(record, file_name, f"{base}/{package.subdir}/{file_name}", base)
+
+
+async def _install_pypi(toolchain: Toolchain, group: Group, prefix: Path, lock: int) -> None:
+    wheelhouse = prefix / pypi.WHEELHOUSE
+    wheelhouse.mkdir()
+    pins = wheelhouse / "pins.txt"
+    pins.write_text("".join(f"{p.name}=={p.version} --hash=sha256:{p.sha256}\n" for p in group.pypi))
+    pinned = ["--no-deps", "--require-hashes", "-r", str(pins)]
+    pip = pypi.pip(prefix)
+    (site,) = {path.resolve() for path in prefix.glob("lib/python3.*/site-packages")}
+    for argv in (
+        [*pip, "download", "--dest", str(wheelhouse), *pypi.platform_options(), *pinned],
+        [*pip, "install", "--no-compile", "--no-index", *pypi.find_links([wheelhouse]), *pinned],
+        # The prefix is read-only in a container, so bytecode must be there from the start.
+        [*pip[:3], "-c", _COMPILE, str(site)],
+    ):
+        child = await asyncio.create_subprocess_exec(
+            *argv,
+            env=pip_environment(toolchain.environ),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            pass_fds=[lock],
+        )
+        try:
+            output, _ = await child.communicate()
+        finally:
+            if child.returncode is None:
+                child.kill()
+                await child.wait()
+        if child.returncode != 0:
+            raise MachineError(
+                f"Cannot install the pinned Python packages into {prefix}: "
+                f"{last_lines(output.decode(errors='replace'))}",
+                hint=f"{NETWORK_HINT} pip's own settings, such as PIP_INDEX_URL, are honoured.",
+            )
+
+
+_COMPILE = (
+    "import compileall, re, sys;"
+    "compileall.compile_dir(sys.argv[1], quiet=2, rx=re.compile('site-packages/.*/tests/'))"
+)

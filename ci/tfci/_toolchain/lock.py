@@ -1,0 +1,135 @@
+"""The lock format: names, versions and hashes, and no URLs, so that any mirror can serve it."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+
+from tfci import _resources
+from tfci._errors import UsageError, did_you_mean
+from tfci._files import fingerprint, write_text
+from tfci._stored import read_versioned
+
+SCHEMA_VERSION = 1
+GROUP_NAME = re.compile(r"[a-z0-9][a-z0-9_-]*")
+_WORD = re.compile(r"\w[\w.+!-]*")
+_SHA256 = re.compile(r"[0-9a-f]{64}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CondaPackage:
+    name: str
+    version: str
+    build: str
+    subdir: str
+    sha256: str
+    size: int = 0
+    format: Literal["conda", "tar.bz2"] = "conda"
+    noarch: Literal["", "generic", "python"] = ""
+    license: str = ""
+
+    @property
+    def stem(self) -> str:
+        return f"{self.name}-{self.version}-{self.build}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class PypiPackage:
+    name: str
+    version: str
+    sha256: str
+    license: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Group:
+    """What was asked for (`specs`, `pypi_specs`), and what that resolved to."""
+
+    extends: str = ""
+    """A group whose conda packages this one starts from."""
+    platform: str = "linux-64"
+    glibc: str = "2.17"
+    dependencies: bool = True
+    """False keeps only the named packages: for headers and static libraries."""
+    specs: list[str] = field(default_factory=list)
+    pypi_specs: list[str] = field(default_factory=list)
+    packages: list[CondaPackage] = field(default_factory=list)
+    pypi: list[PypiPackage] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lock:
+    schema_version: int = SCHEMA_VERSION
+    groups: dict[str, Group] = field(default_factory=dict)
+
+    def group(self, name: str) -> Group:
+        """Return the group, with the packages of the one that it extends."""
+        group = self._declared(name)
+        if not group.extends:
+            return group
+        return replace(group, packages=[*self._declared(group.extends).packages, *group.packages])
+
+    def _declared(self, name: str) -> Group:
+        if name not in self.groups:
+            add = f"Add it with `tfci lock --group {name} PACKAGE`."
+            raise UsageError(
+                f"The toolchain lock has no group {name!r}. It has: {', '.join(self.groups)}.",
+                hint=f"{did_you_mean(name, self.groups)} {add}".strip(),
+            )
+        return self.groups[name]
+
+    def digest(self, name: str) -> str:
+        group = self.group(name)
+        return fingerprint(
+            [package.sha256 for package in group.packages],
+            [package.sha256 for package in group.pypi],
+        )[:12]
+
+    def version_of(self, group: str, package: str) -> str:
+        return next((p.version for p in self.group(group).packages if p.name == package), "")
+
+
+def read(path: Path) -> Lock:
+    lock = read_versioned(path, Lock, what="toolchain lock", version=SCHEMA_VERSION)
+    for name, group in lock.groups.items():
+        # These words become paths, URLs and lines of a requirements file.
+        words = [(name, GROUP_NAME)]
+        for conda in group.packages:
+            words += [(conda.stem, _WORD), (conda.subdir, _WORD), (conda.sha256, _SHA256)]
+        for pypi in group.pypi:
+            words += [(pypi.name, _WORD), (pypi.version, _WORD), (pypi.sha256, _SHA256)]
+        for word, pattern in words:
+            if not pattern.fullmatch(word):
+                raise UsageError(
+                    f"{path}: group {name!r} has the malformed name or hash {word[:80]!r}.",
+                    hint="Restore the file from version control, and change it with `tfci lock`.",
+                )
+    return lock
+
+
+def load(project_lock: Path | None = None) -> Lock:
+    """Return tfci's default lock, in which the project's groups replace those of the same name."""
+    groups = dict(read(_resources.DEFAULT_LOCK).groups)
+    if project_lock is not None and project_lock.exists():
+        groups |= read(project_lock).groups
+    return Lock(groups=groups)
+
+
+def write(lock: Lock, path: Path) -> None:
+    """Write one package a line, so that a diff shows what changed."""
+    blocks = []
+    for name, group in sorted(lock.groups.items()):
+        fields = []
+        for key, value in asdict(group).items():
+            text = json.dumps(value)
+            if key in ("packages", "pypi") and value:
+                rows = ({k: v for k, v in package.items() if v != ""} for package in value)
+                text = "[\n" + ",\n".join(f"    {json.dumps(row)}" for row in rows) + "\n   ]"
+            if value not in ("", []):
+                fields.append(f'   "{key}": {text}')
+        blocks.append(f'  "{name}": {{\n' + ",\n".join(fields) + "\n  }")
+    body = ",\n".join(blocks)
+    write_text(path, f'{{\n "schema_version": {SCHEMA_VERSION},\n "groups": {{\n{body}\n }}\n}}\n')
