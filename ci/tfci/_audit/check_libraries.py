@@ -23,6 +23,10 @@ _DRIVER = re.compile(
 _BUILD_IMAGE = ("/opt/_internal/", "/opt/python/", "/opt/rh/")
 
 
+def is_driver(name: str) -> bool:
+    return _DRIVER.fullmatch(name) is not None
+
+
 def missing_libraries(linkage: Linkage, policy: Policy) -> dict[str, list[Binary]]:
     """Return who needs each library that is neither in the wheel, nor allowed, nor excluded."""
     missing: dict[str, dict[Binary, None]] = defaultdict(dict)
@@ -38,7 +42,7 @@ def check_missing(missing: dict[str, list[Binary]]) -> Iterator[Finding]:
         if _LIBPYTHON.fullmatch(name):
             continue
         fix = f"Graft it with `auditwheel repair`, or --exclude {name} if a dependency provides it."
-        if _DRIVER.fullmatch(name):
+        if is_driver(name):
             fix = f"It comes with the user's GPU driver: dlopen it, or --exclude {name}."
         also = f" So do {some(other.path for other in others)}." if others else ""
         message = f"It needs {name}, which is neither in the wheel nor allowed by the tag.{also}"
@@ -107,7 +111,7 @@ def _folder_name(entry: str) -> str:
 
 
 def check_driver(binary: Binary) -> Iterator[Finding]:
-    if _DRIVER.fullmatch(binary.basename) or _DRIVER.fullmatch(binary.dynamic.soname):
+    if is_driver(binary.basename) or is_driver(binary.dynamic.soname):
         yield finding(
             "cuda-driver",
             binary.path,
