@@ -38,6 +38,8 @@ def publish(
     def say(text: str) -> None:
         print(printable(settings.mask(mask_login(text))), flush=True)
 
+    for warning in settings.warnings:
+        say(f"warning: {warning}")
     retry = Retry(settings.number("TFCI_UPLOAD_RETRIES"), say)
     try:
         with tempfile.TemporaryDirectory(prefix="tfci-upload-") as scratch:

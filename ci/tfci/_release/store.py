@@ -113,7 +113,7 @@ class Store:
         except TfciError:
             raise
         except Exception as error:  # Each driver has exception classes of its own.
-            message = f"Cannot use {self.address}: {error or type(error).__name__}."
+            message = f"Cannot use {self.address}: {str(error) or type(error).__name__}."
             hint = "Check the address, the space there, and that you may read and write it."
             lasting = self._protocol == "file" or isinstance(error, PermissionError)
             raise (MachineError if lasting else TransientError)(message, hint=hint) from error
