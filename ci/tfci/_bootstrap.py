@@ -63,9 +63,17 @@ def _install(venv: Path, requirements: Path, environ: Mapping[str, str], lock: i
             raise MachineError(f"{_BASE_PYTHON} comes without {part}, which tfci needs.", hint=fix)
     print(f"Installing the Python packages of {requirements.name} (once)...", file=sys.stderr)
     env = pip_environment(environ)
-    create = [_BASE_PYTHON, "-I", "-m", "venv", venv]
+    create = [_BASE_PYTHON, "-I", "-m", "venv", str(venv)]
     capture(create, what="Making a venv with pip", env=env, timeout=300, hint=fix, holding=[lock])
-    install = [venv / "bin" / "python", "-I", "-m", "pip", "install", "--quiet", "--no-compile"]
+    install = [
+        str(venv / "bin" / "python"),
+        "-I",
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--no-compile",
+    ]
     capture(
         [*install, "--no-deps", "--require-hashes", "--only-binary=:all:", "-r", requirements],
         what=f"Installing {requirements}",

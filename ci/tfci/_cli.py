@@ -49,7 +49,9 @@ def build_parser(commands: Sequence[str]) -> argparse.ArgumentParser:
     parser.add_argument("--project", type=Path, metavar="DIR", help="the project's folder")
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
-        subparser = subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        subparser = subparsers.add_parser(
+            name, help=summary, description=summary, allow_abbrev=False
+        )
         if name in commands:
             _module(name).add_arguments(subparser)
     return parser
@@ -74,7 +76,9 @@ def _dispatch(context: Context) -> int:
     args.passed_on = passed_on
     context.project_dir = args.project
     if args.project and not args.project.is_dir():
-        raise UsageError(f"{args.project} is not a folder.", hint="Give --project the project's root.")
+        raise UsageError(
+            f"{args.project} is not a folder.", hint="Give --project the project's root."
+        )
     return int(_module(command).run(args, context))
 
 

@@ -37,6 +37,11 @@ class Context:
             self._settings[complete] = resolve(project, self.environ, self.cwd, complete=complete)
         return self._settings.get(True) or self._settings[complete]
 
+    @property
+    def command_line(self) -> list[str]:
+        """The arguments, without the `--project` that a driver adds."""
+        return self.argv[2:] if self.argv[:1] == ["--project"] else self.argv
+
     def with_variables(self, **variables: str) -> Context:
         """Return the context that a caller who had also exported `variables` would get."""
         return replace(self, environ={**self.environ, **variables})
@@ -64,7 +69,10 @@ class Context:
         from tfci._toolchain import Toolchain, lock
 
         settings = self.settings(complete=False)
-        path, origin = settings.path("TFCI_TOOLCHAIN_LOCK"), settings.values["TFCI_TOOLCHAIN_LOCK"].origin
+        path, origin = (
+            settings.path("TFCI_TOOLCHAIN_LOCK"),
+            settings.values["TFCI_TOOLCHAIN_LOCK"].origin,
+        )
         if origin != "default" and not path.is_file():
             raise UsageError(
                 f"{origin}: the toolchain lock {path} does not exist.",

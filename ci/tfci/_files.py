@@ -21,6 +21,16 @@ def sha256_file(path: Path) -> str:
     return digest.hexdigest()
 
 
+def hash_tree(folder: Path) -> str:
+    """Return a hash of the names and contents of the files in `folder`, bytecode aside."""
+    digest = hashlib.sha256()
+    for parent, children, names in os.walk(folder):
+        children[:] = sorted(set(children) - {"__pycache__"})
+        for path in (Path(parent, name) for name in sorted(names)):
+            digest.update(os.fsencode(f"{path.relative_to(folder)}\0{sha256_file(path)}"))
+    return digest.hexdigest()
+
+
 def fingerprint(*parts: object) -> str:
     """Return a short, stable hash of JSON-like values."""
     text = json.dumps(parts, sort_keys=True, default=str)

@@ -34,11 +34,16 @@ def read_versioned(path: Path, cls: type[_T], *, what: str, version: int) -> _T:
                 f"{path} is a {what} of version {found}; this tfci reads up to version {version}.",
                 hint="Upgrade tfci.",
             )
-        return typing.cast(_T, _convert(data, cls, "the file"))
+        return convert(data, cls)
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}.", hint=restore) from error
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{path} is not a valid {what}: {error}.", hint=restore) from error
+
+
+def convert(data: object, cls: type[_T]) -> _T:
+    """Return JSON-like data as the dataclass `cls`, or raise `ValueError`."""
+    return typing.cast(_T, _convert(data, cls, "the file"))
 
 
 @functools.cache

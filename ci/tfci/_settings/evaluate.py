@@ -149,7 +149,9 @@ def _failure(trace: Trace, file: str, said: str) -> UsageError:
         if "not found" in found[2] or "No such file" in found[2]:
             hint = 'Write NAME=value with no blank around "=", and quote a value that has blanks.'
         return UsageError(f"{file}:{found[1]}: {found[2]}", hint=hint)
-    place, text = (trace.commands[-1].place, trace.commands[-1].text) if trace.commands else (file, "")
+    place, text = (
+        (trace.commands[-1].place, trace.commands[-1].text) if trace.commands else (file, "")
+    )
     return UsageError(
         f"{place}: loading stopped at `{text.partition(chr(10))[0][:200]}`.\n{said}".rstrip(),
         hint="Correct that line, or leave the file out of TFCI.",

@@ -11,7 +11,7 @@ from pathlib import Path
 from tfci._cache import default_cache_dir
 from tfci._errors import UsageError, did_you_mean
 from tfci._secrets import Masker
-from tfci._settings import Settings, Value, official, values
+from tfci._settings import Settings, Value, values
 from tfci._settings.evaluate import Trace, evaluate
 from tfci._settings.order import check_order
 from tfci._settings.project import DEFAULTS_FILE, Project
@@ -37,7 +37,8 @@ def resolve(project: Project, environ: Mapping[str, str], cwd: Path, *, complete
 
     start = {name: variable.default for name, variable in VARIABLES.items()}
     start["TFCI_CACHE_DIR"] = str(default_cache_dir(environ))
-    start |= official.DEFAULTS if project.official else {"TFCI_GIT_DIR": str(project.root)}
+    if not project.official:  # There, it is empty while the files load.
+        start["TFCI_GIT_DIR"] = str(project.root)
     fixed = [name for name in exported if name.isidentifier() and name.isascii()]
     trace = evaluate([path for _, path in files], project, {**environ, **start, **exported}, fixed)
 
@@ -98,7 +99,7 @@ def _check_names(settings: Settings, trace: Trace, environ: Mapping[str, str]) -
             raise UsageError(f"{origin}: {name} is not a tfci variable.", hint=hint)
         settings.warnings.append(f"{origin}: {name} is not known to tfci, and has no effect.")
     for name, value in settings.values.items():
-        if name in VARIABLES and value.text and official.is_inert(name, settings):
+        if name in VARIABLES and value.text and VARIABLES[name].kind == "inert":
             settings.warnings.append(f"{value.origin}: tfci does not act on {name}.")
 
 
@@ -148,7 +149,9 @@ def _check_complete(settings: Settings) -> None:
         )
     if settings.on("TFCI_RELEASE_ENABLE"):
         for name, variable in VARIABLES.items():
-            replaced = name == "TFCI_WHL_BAZEL_TEST_ENABLE" and settings.text("TFCI_WHL_TEST_COMMAND")
+            replaced = name == "TFCI_WHL_BAZEL_TEST_ENABLE" and settings.text(
+                "TFCI_WHL_TEST_COMMAND"
+            )
             if variable.kind == "gate" and not settings.on(name) and not replaced:
                 raise UsageError(
                     f"{settings.values[name].origin}: {name} is off, but a release needs every gate.",
@@ -187,8 +190,12 @@ def _idle_files(trace: Trace, names: list[str], resolved: Mapping[str, Value]) -
     warnings = []
     for top, name in list(enumerate(names))[1:]:
         gave = {n: v for c in trace.commands if c.top == top for n, v in c.assigns.items()}
-        if gave and all(n in resolved and (not v or v not in resolved[n].text) and v != resolved[n].text
-                        for n, v in gave.items()):
+        if gave and all(
+            n in resolved and (not v or v not in resolved[n].text) and v != resolved[n].text
+            for n, v in gave.items()
+        ):
             first = next(iter(gave))
-            warnings.append(f"{name} has no effect: {first} is set again ({resolved[first].origin}).")
+            warnings.append(
+                f"{name} has no effect: {first} is set again ({resolved[first].origin})."
+            )
     return warnings

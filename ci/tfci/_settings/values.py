@@ -47,7 +47,8 @@ def check(variable: Variable, value: str) -> None:
     if kind == "choice" and value not in variable.choices:
         choices = f"Choose from {', '.join(variable.choices)}."
         raise UsageError(
-            f"{value!r} is not a choice.", hint=did_you_mean(value, variable.choices, otherwise=choices)
+            f"{value!r} is not a choice.",
+            hint=did_you_mean(value, variable.choices, otherwise=choices),
         )
     if kind == "size":
         parse_size(value)

@@ -112,7 +112,7 @@ SECTIONS: dict[str, list[Variable]] = {
         _v("ARTIFACT_FINAL_PYPI_TOKEN", "secret", "", "The index's token or password."),
         _v("RELEASE_MATRIX", "words", "", "File name patterns, each of which an artifact of the release must match."),
         _v("UPLOAD_RETRIES", "number", "4", "Further tries after a server error or a timeout."),
-        _v("UPLOAD_TIMEOUT", "number", "600", "The seconds that one upload may take."),
+        _v("UPLOAD_TIMEOUT", "number", "600", "The seconds that an index may stay silent; 0 is no limit."),
     ],
     "Accepted from `ci/official`, with a warning, and not acted on": [
         _v(name, "inert", "", "")

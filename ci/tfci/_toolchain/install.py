@@ -115,7 +115,9 @@ async def _install_pypi(toolchain: Toolchain, group: Group, prefix: Path, lock: 
     wheelhouse = prefix / pypi.WHEELHOUSE
     wheelhouse.mkdir()
     pins = wheelhouse / "pins.txt"
-    pins.write_text("".join(f"{p.name}=={p.version} --hash=sha256:{p.sha256}\n" for p in group.pypi))
+    pins.write_text(
+        "".join(f"{p.name}=={p.version} --hash=sha256:{p.sha256}\n" for p in group.pypi)
+    )
     pinned = ["--no-deps", "--require-hashes", "-r", str(pins)]
     pip = pypi.pip(prefix)
     (site,) = {path.resolve() for path in prefix.glob("lib/python3.*/site-packages")}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import re
 from dataclasses import asdict, dataclass, field, replace
@@ -87,6 +88,11 @@ class Lock:
             [package.sha256 for package in group.packages],
             [package.sha256 for package in group.pypi],
         )[:12]
+
+    def sha256(self) -> str:
+        """Return a hash of everything pinned, which line endings and layout do not affect."""
+        pinned = {name: self.digest(name) for name in self.groups}
+        return hashlib.sha256(json.dumps(pinned, sort_keys=True).encode()).hexdigest()
 
     def version_of(self, group: str, package: str) -> str:
         return next((p.version for p in self.group(group).packages if p.name == package), "")

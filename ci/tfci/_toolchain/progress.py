@@ -52,7 +52,8 @@ class Progress:
             self._console.print(f"  {', '.join(parts)}", soft_wrap=True)
 
     def reporter(self, name: str) -> InstallerReporter:
-        return _Reporter(self._bars, self._tasks[name], self._groups[name])
+        # The protocol's other methods are optional, which its type does not say.
+        return _Reporter(self._bars, self._tasks[name], self._groups[name])  # type: ignore[abstract]
 
     def describe(self, name: str, phase: str) -> None:
         self._bars.update(self._tasks[name], phase=phase)

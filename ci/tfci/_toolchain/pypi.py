@@ -32,4 +32,4 @@ def uv(tools: Path) -> list[str]:
 
 def find_links(folders: Iterable[Path]) -> list[str]:
     """Return options that make uv or pip look in `folders`. A URI survives blanks and commas."""
-    return [f"--find-links={folder.as_uri()}" for folder in folders if folder.is_dir()]
+    return [f"--find-links={folder.as_uri()}" for folder in folders]

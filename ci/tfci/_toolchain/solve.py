@@ -65,7 +65,9 @@ def _solve(toolchain: Toolchain, group: Group, held: list[str]) -> list[rattler.
     # Left to itself, the solver takes the newest builds that this host can run.
     system = {"__glibc": group.glibc, "__linux": "4.18", "__unix": "0"}
     virtual = [
-        rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0"))
+        rattler.GenericVirtualPackage(
+            rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0")
+        )
         for name, version in system.items()
     ]
     try:
@@ -94,7 +96,9 @@ def _solve(toolchain: Toolchain, group: Group, held: list[str]) -> list[rattler.
         ) from error
 
 
-def solve_pypi(toolchain: Toolchain, python: Path, group: Group, *, keep: list[PypiPackage]) -> Group:
+def solve_pypi(
+    toolchain: Toolchain, python: Path, group: Group, *, keep: list[PypiPackage]
+) -> Group:
     """Return `group` with its PyPI specs resolved by the pip of the prefix `python`."""
     if not group.pypi_specs:
         return replace(group, pypi=[])

@@ -1,0 +1,15 @@
+"""Starts tfci from its sources, for ci/tfci.sh. Even an old Python must get as far as the check."""
+
+import os
+import sys
+
+if tuple(sys.version_info) < (3, 10):
+    sys.stderr.write("tfci: error: " + sys.executable + " is older than Python 3.10.\n")
+    sys.stderr.write("  Install a newer one, and name it in PYTHON.\n")
+    sys.exit(3)
+
+sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
+
+from tfci._cli import main
+
+sys.exit(main(from_checkout=True))

@@ -1,0 +1,138 @@
+"""Drives the real tfci, as a user would, on throw-away copies of small workspaces."""
+
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from support import REPO
+from tfci._cache import Cache, default_cache_dir
+from tfci._files import remove_tree
+from tfci._runner.agent import stop_bazel_server
+
+CACHE = Cache(Path(os.environ.get("TFCI_CACHE_DIR") or default_cache_dir(os.environ)).resolve())
+HOST = "py311,linux_x86,no_docker"
+CONTAINER = "py311,linux_x86"
+
+
+def clean_environ(**variables):
+    """Return the caller's environment without its tfci settings. A value of None unsets."""
+    kept = {k: v for k, v in os.environ.items() if not k.startswith(("TFCI", "TF_", "GITHUB_"))}
+    merged = kept | {"TFCI_CACHE_DIR": CACHE.root, "GIT_CONFIG_GLOBAL": os.devnull} | variables
+    return {name: str(value) for name, value in merged.items() if value is not None}
+
+
+@dataclass
+class Result:
+    status: int
+    stdout: str
+    stderr: str
+    output: Path
+
+    @property
+    def text(self):
+        return self.stdout + self.stderr
+
+    @property
+    def record(self):
+        return json.loads((self.output / "run.json").read_text())
+
+    @property
+    def steps(self):
+        return {step["name"]: step["status"] for step in self.record["steps"]}
+
+    def step(self, name):
+        return next(step for step in self.record["steps"] if step["name"] == name)
+
+    def expect(self, status, *phrases):
+        assert self.status == status, self.text
+        assert "Traceback (most recent" not in self.stderr, self.text
+        for phrase in phrases:
+            assert phrase in self.text, self.text
+        return self
+
+
+class Project:
+    """A git checkout in which tfci runs. A Bazel server starts once for each, so share them."""
+
+    def __init__(self, root, *, listing=HOST, program=(REPO / "ci" / "tfci.sh",)):
+        self.root, self.listing, self.program = Path(root).resolve(), listing, program
+        self.output = self.root / "build_output"
+        self.root.mkdir(parents=True, exist_ok=True)
+
+    @classmethod
+    def from_fixture(cls, name, root, **options):
+        """Copy ci/tests/NAME, give it the shipped env files that it lacks, and commit it."""
+        project = cls(root, **options)
+        shutil.copytree(REPO / "envs", project.root / "envs")
+        (project.root / "envs" / "ci_default").write_text("")
+        shutil.copytree(REPO / "ci" / "tests" / name, project.root, dirs_exist_ok=True)
+        project.write(".gitignore", "/bazel-*\n/build_output/\n__pycache__/\n")
+        project.git("init", "--quiet", "--initial-branch=main")
+        project.commit("Start")
+        return project
+
+    def write(self, name, content):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def append(self, name, text):
+        self.write(name, (self.root / name).read_text() + text)
+
+    def git(self, *arguments):
+        who = ["-c", "user.name=tfci tests", "-c", "user.email=tests@example.invalid"]
+        command = ["git", *who, *arguments]
+        return subprocess.check_output(
+            command, cwd=self.root, env=clean_environ(), text=True
+        ).strip()
+
+    def commit(self, message):
+        self.git("add", "--all")
+        self.git("commit", "--quiet", "--allow-empty", "--message", message)
+        return self.git("rev-parse", "HEAD")
+
+    def restore(self):
+        """Undo what is not committed. The output folder and Bazel's state stay."""
+        self.git("checkout", "--quiet", "--", ".")
+        self.git("clean", "--quiet", "--force", "-d")
+
+    def start(self, *arguments, cwd=None, wrapper=(), **variables):
+        return subprocess.Popen(
+            [*wrapper, *self.program, *map(str, arguments)],
+            cwd=cwd or self.root,
+            env=clean_environ(**{"TFCI": self.listing, **variables}),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            errors="replace",
+        )
+
+    def wait(self, process):
+        try:
+            stdout, stderr = process.communicate(timeout=1200)
+        finally:
+            process.kill()
+        return Result(process.returncode, stdout, stderr, self.output)
+
+    def tfci(self, *arguments, **options):
+        """Run tfci. Options in capitals are environment variables."""
+        return self.wait(self.start(*arguments, **options))
+
+    def wheels(self):
+        return sorted(self.output.glob("*.whl"))
+
+    @property
+    def work(self):
+        return CACHE.work(self.root)
+
+    def close(self):
+        """End this checkout's Bazel server. Its container ends once the work folder is gone."""
+        stop_bazel_server(str(self.work / "host" / "bazel"))
+        with contextlib.suppress(OSError):
+            remove_tree(self.work)

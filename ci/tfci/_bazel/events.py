@@ -1,0 +1,157 @@
+"""Reads Bazel's Build Event Protocol, in its JSON form: https://bazel.build/remote/bep."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import urllib.parse
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+Event = dict[str, Any]
+
+
+@dataclass
+class Attempt:
+    """One execution of one shard and run of a test."""
+
+    part: tuple[int, int]
+    number: int
+    status: str
+    seconds: float
+    cached: bool
+    log: Path | None
+    xml: Path | None
+
+
+@dataclass
+class Target:
+    label: str
+    kind: str = ""
+    tags: list[str] = field(default_factory=list)
+    is_test: bool = False
+    selected: bool = False
+    """Whether Bazel meant to run this test. It also builds those that its filters leave out."""
+    built: bool = False
+    skipped: bool = False
+    """Left out by Bazel as incompatible with the platform."""
+    file_sets: list[str] = field(default_factory=list)
+    status: str = ""
+    """A test's overall status, in Bazel's words."""
+    attempts: list[Attempt] = field(default_factory=list)
+
+
+@dataclass
+class FailedAction:
+    label: str
+    mnemonic: str
+    exit_code: int
+    message: str
+    stderr: Path | None
+
+
+@dataclass
+class Build:
+    targets: dict[str, Target] = field(default_factory=dict)
+    failed_actions: list[FailedAction] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    """Why loading or analysis stopped, and Bazel's closing verdict."""
+    executed: int = 0
+    cache_hits: int = 0
+    _file_sets: dict[str, Event] = field(default_factory=dict)
+
+    def outputs(self, target: Target) -> list[Path]:
+        """Return the files of the target's default output group."""
+        files, seen, pending = [], set(), list(target.file_sets)
+        for name in pending:
+            if name not in seen:
+                seen.add(name)
+                file_set = self._file_sets.get(name, {})
+                files += [_local(file) for file in file_set.get("files", [])]
+                pending += [child["id"] for child in file_set.get("fileSets", [])]
+        return sorted({file for file in files if file})
+
+
+def read(path: Path) -> Build:
+    """Return what the file tells. A Bazel that was killed leaves none, or half a line."""
+    build = Build()
+    with contextlib.suppress(FileNotFoundError), path.open("rb") as stream:
+        for line in stream:
+            if line.endswith(b"\n") and not line.startswith(b'{"id":{"progress"'):
+                _take(build, json.loads(line.decode(errors="replace")))
+    return build
+
+
+def _take(build: Build, event: Event) -> None:
+    ((kind, identity),) = event["id"].items()
+    aborted = event.get("aborted", {})
+    if aborted.get("description") and aborted.get("reason") in (
+        "LOADING_FAILURE",
+        "ANALYSIS_FAILURE",
+    ):
+        build.problems.append(aborted["description"])
+    if kind in ("targetConfigured", "targetCompleted", "testResult", "testSummary"):
+        if "aspect" not in identity:
+            label = identity["label"]
+            target = build.targets.setdefault(label, Target(label))
+            target.selected |= kind == "testSummary"
+            _take_target(target, identity, event)
+    elif kind == "namedSet":
+        build._file_sets[identity["id"]] = event["namedSetOfFiles"]
+    elif kind == "actionCompleted" and "action" in event and not event["action"].get("success"):
+        action = event["action"]
+        message = action.get("failureDetail", {}).get("message", "")
+        code, stderr = action.get("exitCode", 0), _local(action.get("stderr", {}))
+        build.failed_actions.append(
+            FailedAction(identity.get("label", ""), action.get("type", ""), code, message, stderr)
+        )
+    elif kind == "buildFinished":
+        if message := event.get("finished", {}).get("failureDetail", {}).get("message"):
+            build.problems.append(message)
+    elif kind == "buildMetrics":
+        summary = event.get("buildMetrics", {}).get("actionSummary", {})
+        build.cache_hits += summary.get("actionCacheStatistics", {}).get("hits", 0)
+        for runner in summary.get("runnerCount", []):
+            if "cache hit" in runner["name"]:
+                build.cache_hits += runner.get("count", 0)
+            elif runner["name"] not in ("total", "internal"):
+                build.executed += runner.get("count", 0)
+
+
+def _take_target(target: Target, identity: Event, event: Event) -> None:
+    if configured := event.get("configured"):
+        target.kind = configured.get("targetKind", "").removesuffix(" rule")
+        target.tags = configured.get("tag", [])
+        target.is_test = "testSize" in configured
+    elif completed := event.get("completed"):
+        target.built = completed.get("success", False)
+        groups = [g for g in completed.get("outputGroup", []) if g["name"] == "default"]
+        target.file_sets = [file_set["id"] for g in groups for file_set in g.get("fileSets", [])]
+    elif result := event.get("testResult"):
+        files = {file["name"]: _local(file) for file in result.get("testActionOutput", [])}
+        cached = result.get("cachedLocally") or result.get("executionInfo", {}).get(
+            "cachedRemotely"
+        )
+        attempt = Attempt(
+            part=(identity.get("run", 1), identity.get("shard", 1)),
+            number=identity.get("attempt", 1),
+            status=result.get("status", "NO_STATUS"),
+            seconds=float(result.get("testAttemptDuration", "0s").rstrip("s")),
+            cached=bool(cached),
+            log=files.get("test.log"),
+            xml=files.get("test.xml"),
+        )
+        target.attempts.append(attempt)
+    elif summary := event.get("testSummary"):
+        target.status = summary.get("overallStatus", "NO_STATUS")
+    elif event.get("aborted", {}).get("reason") == "SKIPPED":
+        target.skipped = True
+
+
+def _local(file: Event) -> Path | None:
+    uri = file.get("uri", "")
+    if not uri.startswith("file://"):
+        return None
+    return Path(os.fsdecode(urllib.parse.unquote_to_bytes(uri.removeprefix("file://"))))

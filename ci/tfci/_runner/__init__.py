@@ -1,0 +1,1 @@
+"""Runs commands with the locked toolchain, in a container or on the host."""

@@ -1,0 +1,92 @@
+"""Writes the `bazel` that steps and `tfci shell` find first on their PATH, and its rc file."""
+
+from __future__ import annotations
+
+import shlex
+import urllib.parse
+from collections.abc import Mapping
+from pathlib import Path
+
+from tfci._files import write_text
+from tfci._runner.environment import TRUST_STORE_PASSWORD, inherits_image
+from tfci._runner.layout import TOOLS_MOUNT, Layout
+
+_GIB = 1 << 30
+_SERVER_MEMORY = _GIB
+_JOB_MEMORY = _GIB * 5 // 4
+
+
+def job_count(cpus: int, memory: int) -> int:
+    return max(1, min(cpus, (memory - _SERVER_MEMORY) // _JOB_MEMORY))
+
+
+def write_launcher(layout: Layout, engine: str, env: Mapping[str, str], *, jobs: int) -> None:
+    folder = layout.engine_dir(engine)
+    write_text(
+        folder / "bazelrc",
+        "".join(f"common {shlex.quote(o)}\n" for o in _options(layout, engine, jobs)),
+    )
+    startup = [
+        f"--output_user_root={folder / 'root'}",
+        f"--output_base={layout.output_base(engine)}",
+        f"--max_idle_secs={layout.settings.seconds('TFCI_BAZEL_IDLE_TIMEOUT')}",
+        f"--bazelrc={folder / 'bazelrc'}",
+        *([] if inherits_image(layout, engine) else ["--nosystem_rc"]),
+        *(f"--host_jvm_args={option}" for option in _jvm_options(env, jobs)),
+    ]
+    name = layout.settings.text("TFCI_BAZEL_BIN")
+    if name:
+        # Take this script off the PATH, or a `bazel` that is named would be this one again.
+        setup, program = 'PATH="${PATH#*:}"', str(layout.users_bazel or name)
+    else:
+        # conda-forge's own wrapper splits arguments at blanks, and its binary needs the install
+        # base that the package ships.
+        prefix = layout.toolchain.prefix("bazel")
+        (install_base,) = (prefix / "share" / "bazel" / "install").iterdir()
+        startup.append(f"--install_base={install_base}")
+        setup = f"export JAVA_HOME={shlex.quote(str(prefix / 'lib' / 'jvm'))}"
+        program = str(prefix / "bin" / "bazel-real")
+    script = [
+        "#!/bin/bash",
+        setup,
+        f"[[ $* == --version ]] && exec {shlex.quote(program)} --version",
+        f'exec {shlex.join([program, *startup])} "$@"',
+    ]
+    write_text(folder / "bin" / "bazel", "\n".join(script) + "\n", executable=True)
+
+
+def _options(layout: Layout, engine: str, jobs: int) -> list[str]:
+    """`common` lines come first, so that a project's `build` lines and its flags still win."""
+    options = [f"--jobs={jobs}", "--local_termination_grace_seconds=1"]
+    if layout.uses_glue:
+        options.append(f"--override_repository=tfci={layout.support / 'glue'}")
+    if "cc" in layout.groups and not inherits_image(layout, engine):
+        # In a container the path is the same for everyone, and so are the keys of cached actions.
+        path = (layout.tools if engine == "host" else TOOLS_MOUNT) / "bin"
+        options += ["--incompatible_strict_action_env"]
+        options += [f"--action_env=PATH={path}", f"--host_action_env=PATH={path}"]
+    return options
+
+
+def _jvm_options(env: Mapping[str, str], jobs: int) -> list[str]:
+    # On a small machine, the optimising JIT takes more CPU from the compilers than it gives back.
+    options = ["-XX:TieredStopAtLevel=1"] if jobs <= 4 else []
+    store = Path(env["SSL_CERT_FILE"]).with_suffix(".jks")
+    if store.exists():
+        options.append(f"-Djavax.net.ssl.trustStore={store}")
+        options.append(f"-Djavax.net.ssl.trustStorePassword={TRUST_STORE_PASSWORD}")
+    # Downloads read the proxy variables themselves, password included. gRPC reads only these.
+    for scheme in ("http", "https"):
+        proxy = env.get(f"{scheme}_proxy") or env.get(f"{scheme.upper()}_PROXY", "")
+        try:
+            url = urllib.parse.urlsplit(proxy if "://" in proxy else f"//{proxy}")
+            if url.hostname:
+                options.append(f"-D{scheme}.proxyHost={url.hostname}")
+                options.append(f"-D{scheme}.proxyPort={url.port or 80}")
+        except ValueError:
+            continue  # Bazel names the malformed variable if it ever needs it.
+    direct = (env.get("no_proxy") or env.get("NO_PROXY", "")).replace(",", " ").split()
+    if direct:
+        hosts = [form for host in direct for form in (host.lstrip("."), f"*.{host.lstrip('.')}")]
+        options.append(f"-Dhttp.nonProxyHosts={'|'.join(['localhost', '127.*', *hosts])}")
+    return options
