@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import posixpath
 import re
 import stat
@@ -20,7 +21,8 @@ _DUPLICATES_SHOWN = 20
 _DRIVE = re.compile(r"[A-Za-z]:")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _MACH_O = (b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe")
-_UNIVERSAL = b"\xca\xfe\xba\xbe\0\0\0"  # A Java class goes on with a far larger number.
+# A Java class starts alike, but has its version, 45 or more, in place of the count of slices.
+_UNIVERSAL = tuple(b"\xca\xfe\xba\xbe\0\0\0" + bytes([slices]) for slices in range(1, 9))
 
 
 def check_paths(entries: list[zipfile.ZipInfo]) -> Iterator[Finding]:
@@ -67,14 +69,12 @@ def check_duplicate_paths(wheel: Wheel, members: list[Member]) -> Iterator[Findi
                 "Keep one of them: installers differ in which one wins.",
             )
         places[place] = member.name
-    folders = {posixpath.dirname(place) for place in places}
-    for folder in list(folders):
-        while (folder := folder.rpartition("/")[0]) and folder not in folders:
-            folders.add(folder)
-    for place in sorted(folders & places.keys()):
-        yield finding(
-            "duplicate-path", places[place], "It is both a file and a folder.", "Rename one."
-        )
+    # In this order a folder's contents follow it at once.
+    for place, following in itertools.pairwise(sorted(places, key=lambda p: p.split("/"))):
+        if following.startswith(f"{place}/"):
+            yield finding(
+                "duplicate-path", places[place], "It is both a file and a folder.", "Rename one."
+            )
     if not any("linux" in platform for platform in wheel.platforms):
         folded: dict[str, str] = {}
         for place, name in places.items():
@@ -151,4 +151,4 @@ def _is_native(member: Member) -> bool:
         return member.binary.elf.is_host_code
     # Pure wheels such as pip's carry Windows launchers, so an .exe does not count.
     is_windows = member.head.startswith(b"MZ") and member.name.lower().endswith((".pyd", ".dll"))
-    return is_windows or member.head.startswith((*_MACH_O, _UNIVERSAL))
+    return is_windows or member.head.startswith(_MACH_O + _UNIVERSAL)

@@ -130,13 +130,15 @@ def _check_not_libraries(members: list[Member], linkage: Linkage) -> Iterator[Fi
             )
         elif not (member.binary and member.binary.elf.is_host_code):
             name = module_name(member.name)
-            if member.name.rpartition("/")[2] in unmet or (name and name.suffix):
+            is_opened = member.name.rpartition("/")[2] in unmet or bool(name and name.suffix)
+            if is_opened or (name and not name.name.startswith("lib")):
                 kind = "an ELF file, but no shared library" if member.binary else "no ELF file"
                 yield finding(
                     "unloadable",
                     member.name,
                     f"It is {kind}, so the loader refuses it.",
                     "Put the Linux shared library there, not an object, a link or a placeholder.",
+                    severity="error" if is_opened else "warning",
                 )
 
 

@@ -60,7 +60,8 @@ def check_undefined(linkage: Linkage, *, others_may_provide: bool) -> Iterator[F
     `others_may_provide` says that a library could have been opened with RTLD_GLOBAL before.
     """
     loads = [load for load in linkage.loads if is_module(load.root) and _is_closed(load)]
-    wanted = {binary: _wanted(binary, linkage) for load in loads for binary in load.binaries}
+    involved = {binary for load in loads for binary in load.binaries}
+    wanted = {binary: _wanted(binary, linkage) for binary in involved}
     every = set().union(*wanted.values())
     provided = {b: every.intersection(b.dynamic.export_keys) for b in linkage.binaries if every}
     anywhere = set().union(*provided.values())

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from tfci._audit.scan import Binary
@@ -42,11 +41,12 @@ class ModuleName(NamedTuple):
 
 
 def module_name(path: str) -> ModuleName | None:
-    file = PurePosixPath(path)
-    match = _FILE.fullmatch(file.name)
+    folder, _, file = path.rpartition("/")
+    match = _FILE.fullmatch(file)
     if not match:
         return None
-    return ModuleName(file.parent.name if match[1] == "__init__" else match[1], match[2] or "")
+    name = folder.rpartition("/")[2] if match[1] == "__init__" else match[1]
+    return ModuleName(name, match[2] or "")
 
 
 def is_module(binary: Binary) -> bool:

@@ -24,6 +24,7 @@ from tfci._errors import MachineError, UsageError
 from tfci._report.text import one_line
 
 _IN_MEMORY = 8 * 1024**2
+_LARGE = 64 * 1024**2
 _MAX_THREADS = 4
 _LIBRARY_NAME = re.compile(r"\.so(\.[0-9][\w.]*)?$")
 _LOADING_CALLS = (b"RTLD_", b"CDLL(", b"PyDLL(", b"LoadLibrary(", b"load_library(", b"dlopen")
@@ -95,7 +96,8 @@ def _scan_member(
     digest = hashlib.new(member.algorithm)
 
     def hashed() -> Iterator[bytes]:
-        for block in archive.blocks(entry):
+        inflated = archive.blocks(entry)
+        for block in _ahead(inflated) if member.size > _LARGE else inflated:
             if stop.is_set():
                 return
             digest.update(block)
@@ -121,6 +123,15 @@ def _scan_member(
                     hint="Build it again, and check the steps that copy, strip or patch it.",
                 ) from error
     member.digest = digest.digest()
+
+
+def _ahead(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """Inflate the next block on another thread, while the caller hashes and stores this one."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = deque(pool.submit(next, blocks, b"") for _ in range(3))
+        while block := coming.popleft().result():
+            coming.append(pool.submit(next, blocks, b""))
+            yield block
 
 
 def _is_meant_to_load(name: str) -> bool:
