@@ -13,6 +13,7 @@ from pathlib import Path
 from tfci._bazel import events
 from tfci._errors import FULL_DISK_HINT, CheckError, MachineError, TfciError, UsageError
 from tfci._network import NETWORK_HINT
+from tfci._pipelines import disarm
 from tfci._plan import RUN_FOLDER, Command, Ref, Word
 from tfci._plan.job import Job
 from tfci._record import ActionRecord
@@ -54,10 +55,8 @@ def bazel_command(
         "--nobuild_event_json_file_path_conversion",
         Ref(RUN_FOLDER, f"--profile={{}}/{profile}.json.gz"),
     ]
-    start, common = (
-        settings.words("TFCI_BAZEL_BAZELRC_ARGS"),
-        settings.words("TFCI_BAZEL_COMMON_ARGS"),
-    )
+    start = settings.words("TFCI_BAZEL_BAZELRC_ARGS")
+    common, forced = disarm.bazel_options(settings, settings.words("TFCI_BAZEL_COMMON_ARGS"))
     # What follows a `--` is a target, or belongs to the program that `bazel run` starts.
     cut = list(arguments).index("--") if "--" in arguments else len(arguments)
     argv = [
@@ -67,6 +66,7 @@ def bazel_command(
         verb,
         *common,
         *arguments[:cut],
+        *forced,
         *reporting,
         *arguments[cut:],
     ]

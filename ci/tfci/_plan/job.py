@@ -50,9 +50,8 @@ class Run:
         """Return the line that a user would type to run tfci with this run's settings."""
         shown = self.settings.shown()
         variables = {"TFCI": self.settings.listing} if self.settings.listing else {}
-        variables |= {
-            n: shown[n] for n, v in self.settings.values.items() if v.origin == "exported"
-        }
+        exported = [n for n, v in self.settings.values.items() if v.origin == "exported"]
+        variables |= {n: shown[n] for n in exported if not n.startswith("TFCI_ARTIFACT_")}
         own = self.context.from_checkout and (self.settings.root / "ci" / "tfci.sh").exists()
         words = [f"{name}={shlex.quote(value)}" for name, value in variables.items()]
         return " ".join([*words, "ci/tfci.sh" if own else "tfci", shlex.join(arguments)])

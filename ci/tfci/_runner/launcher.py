@@ -58,6 +58,7 @@ def write_launcher(layout: Layout, engine: str, env: Mapping[str, str], *, jobs:
 def _options(layout: Layout, engine: str, jobs: int) -> list[str]:
     """`common` lines come first, so that a project's `build` lines and its flags still win."""
     options = [f"--jobs={jobs}", "--local_termination_grace_seconds=1"]
+    options.append("--max_test_output_bytes=1048576")  # The run's folder gets the whole log.
     if layout.uses_glue:
         options.append(f"--override_repository=tfci={layout.support / 'glue'}")
     if "cc" in layout.groups and not inherits_image(layout, engine):

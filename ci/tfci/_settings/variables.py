@@ -30,6 +30,7 @@ SECTIONS: dict[str, list[Variable]] = {
         _v("CACHE_DIR", "path", "", "Toolchains and Bazel's state; by default ~/.cache/tfci."),
         _v("GIT_DIR", "path", "", "The project's root. Computed; env files may read it."),
         _v("RELEASE_ENABLE", "switch", "0", "Refuse a gate that is off and the host fallback, and cache no gate."),
+        _v("READ_ONLY_ENABLE", "switch", "0", "Let Bazel send nothing to a remote cache or an event service. `any` and `bisect` turn it on."),
         _v("STEP_TIMEOUT", "duration", "3h", "The time limit of each step, such as 90s, 20m or 3h."),
         _v("PASS_ENV", "words", "", "Names of further environment variables that steps may see."),
         _v("INDEX_HTML_ENABLE", "switch", "1", "Write index.html."),
