@@ -1,0 +1,22 @@
+load("//tensorflow:tensorflow.bzl", "tf_cc_library")
+
+tf_cc_library(
+    name = "headers",
+    hdrs = ["binding_api.h"],
+    visibility = ["//tensorflow/python:__pkg__"],
+    deps = ["//tensorflow/c:headers"],
+)
+
+tf_cc_library(
+    name = "implementation",
+    srcs = ["binding_api.cc"],
+    visibility = ["//tensorflow/c:__pkg__"],
+    deps = [
+        ":headers",
+        "//tensorflow/c:implementation",
+        "//tensorflow/core/framework",
+        "//tensorflow/core/platform",
+        "//tensorflow/core/runtime",
+    ],
+    alwayslink = True,
+)

@@ -1,0 +1,5 @@
+"""Settings of the runtime."""
+
+from tensorflow.config import threading
+
+__all__ = ["threading"]

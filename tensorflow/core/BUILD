@@ -1,0 +1,15 @@
+load("//tensorflow:tensorflow.bzl", "tf_cc_library")
+
+# Everything that registers itself.
+tf_cc_library(
+    name = "all_ops",
+    visibility = [
+        "//tensorflow/c:__pkg__",
+        "//tensorflow/core/runtime:__pkg__",
+    ],
+    deps = [
+        "//tensorflow/core/gradients",
+        "//tensorflow/core/kernels",
+        "//tensorflow/core/ops",
+    ],
+)

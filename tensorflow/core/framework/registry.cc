@@ -1,0 +1,57 @@
+#include "tensorflow/core/framework/registry.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "tensorflow/core/platform/error.h"
+
+namespace tf {
+namespace {
+
+// A kernel may be registered before its op. Such an entry has no name yet.
+std::unordered_map<std::string_view, Op>& Entries() {
+  static auto* entries = new std::unordered_map<std::string_view, Op>;
+  return *entries;
+}
+
+}  // namespace
+
+const Op& FindOp(std::string_view name) {
+  const auto found = Entries().find(name);
+  if (found == Entries().end() || found->second.name.empty()) {
+    Fail(Code::kNotFound, "Op type not registered '", name, "': this library does not support it");
+  }
+  return found->second;
+}
+
+std::vector<const Op*> AllOps() {
+  std::vector<const Op*> ops;
+  for (const auto& [name, op] : Entries()) {
+    if (!op.name.empty()) ops.push_back(&op);
+  }
+  std::ranges::sort(ops, {}, &Op::name);
+  return ops;
+}
+
+bool RegisterOp(const char* name, const OpSpec& spec) {
+  OpDef& op = Entries()[name];
+  Require(op.name.empty(), "op ", name, " is defined twice");
+  op = ParseOpSpec(name, spec);
+  return true;
+}
+
+bool RegisterKernel(const char* name, Device device, KernelFn kernel) {
+  KernelFn& slot = Entries()[name].kernels[static_cast<int>(device)];
+  Require(slot == nullptr, "op ", name, " has two kernels for one device");
+  slot = kernel;
+  return true;
+}
+
+bool RegisterGradient(const char* name, GradientFn gradient) {
+  GradientFn& slot = Entries()[name].gradient;
+  Require(slot == nullptr, "op ", name, " has two gradients");
+  slot = gradient;
+  return true;
+}
+
+}  // namespace tf

@@ -1,0 +1,59 @@
+#include "tensorflow/core/framework/variable.h"
+
+#include <utility>
+
+#include "tensorflow/core/platform/error.h"
+
+namespace tf {
+
+Tensor Variable::NewHandle(DType dtype, Shape shape) {
+  return Tensor(DType::kResource, Shape(), std::make_shared<Variable>(dtype, std::move(shape)));
+}
+
+Variable& Variable::FromHandle(const Tensor& handle) {
+  auto* variable = dynamic_cast<Variable*>(handle.buffer());
+  Require(variable != nullptr, "the tensor is not the handle of a variable");
+  return *variable;
+}
+
+Variable::Variable(DType dtype, Shape shape) : dtype_(dtype), shape_(std::move(shape)) {}
+
+void Variable::CheckInitialized() const {
+  if (!value_.valid())
+    Fail(Code::kFailedPrecondition, "the variable has no value; assign it first");
+}
+
+Tensor Variable::Read() const {
+  std::lock_guard lock(mutex_);
+  CheckInitialized();
+  return value_;
+}
+
+void Variable::Assign(const Tensor& value) {
+  Require(value.dtype() == dtype_ && shape_.CompatibleWith(value.shape()), "cannot assign ",
+          value.dtype(), value.shape(), " to a variable of ", dtype_, shape_);
+  Tensor replacement = value.buffer()->is_private() ? value : value.Clone();
+  std::lock_guard lock(mutex_);
+  std::swap(value_, replacement);
+}
+
+void Variable::Update(FunctionRef<void(const Tensor&, const Tensor&)> update) {
+  std::lock_guard lock(mutex_);
+  CheckInitialized();
+  if (value_.is_exclusive()) return update(value_, value_);
+  Tensor next(dtype_, value_.shape());
+  update(value_, next);
+  value_ = std::move(next);
+}
+
+Tensor VariableStore::FindOrCreate(const std::string& name, DType dtype, const Shape& shape) {
+  std::lock_guard lock(mutex_);
+  Tensor& handle = handles_[name];
+  if (!handle.valid()) handle = Variable::NewHandle(dtype, shape);
+  const Variable& variable = Variable::FromHandle(handle);
+  Require(variable.dtype() == dtype && variable.shape() == shape, "variable '", name,
+          "' already exists as ", variable.dtype(), variable.shape());
+  return handle;
+}
+
+}  // namespace tf

@@ -1,0 +1,55 @@
+#ifndef TENSORFLOW_CORE_FRAMEWORK_VARIABLE_H_
+#define TENSORFLOW_CORE_FRAMEWORK_VARIABLE_H_
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "tensorflow/core/framework/tensor.h"
+#include "tensorflow/core/platform/function_ref.h"
+
+namespace tf {
+
+// Mutable state. Its handle is a scalar tensor of type kResource, whose buffer it is.
+// A value that was read never changes: an update copies the buffer if a reader still shares it.
+class Variable final : public Buffer {
+ public:
+  // Returns the handle of a new variable that has no value yet.
+  static Tensor NewHandle(DType dtype, Shape shape);
+  // Fails if `handle` is not a variable's.
+  static Variable& FromHandle(const Tensor& handle);
+
+  Variable(DType dtype, Shape shape);
+
+  DType dtype() const { return dtype_; }
+  const Shape& shape() const { return shape_; }
+
+  // Read and Update fail with kFailedPrecondition before the first Assign.
+  Tensor Read() const;
+  void Assign(const Tensor& value);
+  // Atomically calls `update(current, next)`, which must fill `next`. They may share memory.
+  void Update(FunctionRef<void(const Tensor&, const Tensor&)> update);
+
+ private:
+  void CheckInitialized() const;
+
+  const DType dtype_;
+  const Shape shape_;
+  mutable std::mutex mutex_;
+  Tensor value_;
+};
+
+// The variables of a session, by name. Thread-safe.
+class VariableStore {
+ public:
+  Tensor FindOrCreate(const std::string& name, DType dtype, const Shape& shape);
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, Tensor> handles_;
+};
+
+}  // namespace tf
+
+#endif  // TENSORFLOW_CORE_FRAMEWORK_VARIABLE_H_

@@ -1,0 +1,31 @@
+// Pieces that many gradients share. Each uses static shapes where they are known, and emits ops
+// that find them out where they are not.
+
+#ifndef TENSORFLOW_CORE_GRADIENTS_HELPERS_H_
+#define TENSORFLOW_CORE_GRADIENTS_HELPERS_H_
+
+#include "tensorflow/core/framework/gradient.h"
+
+namespace tf {
+
+// The shape of `x` as an int64 vector.
+Expr ShapeOf(const Expr& x);
+
+Expr ReshapeLike(const Expr& x, const Expr& like);
+Expr BroadcastLike(const Expr& x, const Expr& like);
+
+// Sums `grad` over the axes along which `like` was broadcast to it.
+Expr Unbroadcast(const Expr& grad, const Expr& like);
+
+// Reduces with an op such as "Sum", and keeps the axes with size 1.
+Expr ReduceKeepingDims(const char* op, const Expr& x, const Expr& axes);
+
+Expr CastLike(const Expr& x, const Expr& like);
+Expr Select(const Expr& condition, const Expr& yes, const Expr& no);
+
+// The gradient function of an op that returns its input.
+void PassGradient(GradientContext& c);
+
+}  // namespace tf
+
+#endif  // TENSORFLOW_CORE_GRADIENTS_HELPERS_H_

@@ -1,0 +1,37 @@
+load("//tensorflow:tensorflow.bzl", "tf_cc_library")
+
+tf_cc_library(
+    name = "loops",
+    srcs = [
+        "loops.cc",
+        "vector_loops.cc",
+    ],
+    hdrs = ["loops.h"],
+    textual_hdrs = ["vector_loops.cc"],  # Highway has it include itself.
+    deps = [
+        "//tensorflow/core/framework",
+        "//third_party/highway",
+    ],
+)
+
+tf_cc_library(
+    name = "kernels",
+    srcs = [
+        "array.cc",
+        "elementwise.cc",
+        "matmul.cc",
+        "reduce.cc",
+        "softmax.cc",
+        "variable.cc",
+        "walk.cc",
+        "walk.h",
+    ],
+    visibility = ["//tensorflow/core:__pkg__"],
+    deps = [
+        ":loops",
+        "//tensorflow/core/framework",
+        "//tensorflow/core/platform",
+        "//third_party/openblas",
+    ],
+    alwayslink = True,  # Only the registry reaches these.
+)

@@ -1,0 +1,52 @@
+#include "tensorflow/core/kernels/loops.h"
+
+#include <type_traits>
+
+namespace tf {
+namespace {
+
+// Arithmetic goes through the unsigned type, so that overflow wraps and is not undefined.
+template <typename T, typename U = std::make_unsigned_t<T>>
+struct Integer {
+  static T Neg(T x) { return -U(x); }
+  static T Abs(T x) { return x < 0 ? Neg(x) : x; }
+  static T Square(T x) { return Mul(x, x); }
+  static T Relu(T x) { return Max(x, 0); }
+  static T Add(T x, T y) { return U(x) + U(y); }
+  static T Sub(T x, T y) { return U(x) - U(y); }
+  static T Mul(T x, T y) { return U(x) * U(y); }
+  static T Max(T x, T y) { return x < y ? y : x; }
+  static T Min(T x, T y) { return y < x ? y : x; }
+};
+
+template <typename T>
+constexpr Loops IntegerLoops() {
+  using I = Integer<T>;
+  Loops loops{};
+  loops.neg = ScalarUnary<T, I::Neg>;
+  loops.abs = ScalarUnary<T, I::Abs>;
+  loops.square = ScalarUnary<T, I::Square>;
+  loops.relu = ScalarUnary<T, I::Relu>;
+  loops.add = ScalarBinary<T, I::Add>;
+  loops.sub = ScalarBinary<T, I::Sub>;
+  loops.mul = ScalarBinary<T, I::Mul>;
+  loops.max = ScalarBinary<T, I::Max>;
+  loops.min = ScalarBinary<T, I::Min>;
+  loops.fold_add = ScalarFold<T, I::Add>;
+  loops.fold_mul = ScalarFold<T, I::Mul>;
+  loops.fold_max = ScalarFold<T, I::Max>;
+  loops.fold_min = ScalarFold<T, I::Min>;
+  return loops;
+}
+
+template <typename T>
+constexpr Loops kIntegerLoops = IntegerLoops<T>();
+
+}  // namespace
+
+const Loops& LoopsFor(DType dtype) {
+  if (IsFloating(dtype)) return VectorLoops(dtype);
+  return *VisitInteger(dtype, []<typename T>(T) { return &kIntegerLoops<T>; });
+}
+
+}  // namespace tf

@@ -1,0 +1,197 @@
+// The floating-point loops. Highway includes this file once for each instruction set, and picks one
+// at run time. It is the only file that pays for Highway's headers.
+
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "tensorflow/core/kernels/loops.h"
+#include "third_party/highway/targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "tensorflow/core/kernels/vector_loops.cc"
+#include "hwy/foreach_target.h"
+
+#include "hwy/contrib/math/math-inl.h"
+#include "hwy/highway.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tf {
+namespace HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <typename T>
+struct Vectorized {
+  using D = hn::ScalableTag<T>;
+  using V = hn::Vec<D>;
+  static constexpr D d{};
+  static constexpr int64_t kLanes = hn::MaxLanes(d);
+  static constexpr T kInfinity = std::numeric_limits<T>::infinity();
+
+  static HWY_INLINE V Splat(T x) { return hn::Set(d, x); }
+
+  // Loads and stores of up to `n` lanes. The last, partial vector takes the same arithmetic as the
+  // others, so a result does not depend on an element's position.
+  static HWY_INLINE V Load(const T* p, int64_t n, T padding = 1) {
+    return HWY_LIKELY(n >= kLanes) ? hn::LoadU(d, p) : hn::LoadNOr(Splat(padding), d, p, n);
+  }
+  static HWY_INLINE void Store(V v, T* p, int64_t n) {
+    HWY_LIKELY(n >= kLanes) ? hn::StoreU(v, d, p) : hn::StoreN(v, d, p, n);
+  }
+
+  static HWY_INLINE V Neg(V x) { return hn::Neg(x); }
+  static HWY_INLINE V Abs(V x) { return hn::Abs(x); }
+  static HWY_INLINE V Square(V x) { return x * x; }
+  // Testing "below zero" lets NaN through, so a diverged model stays visible.
+  static HWY_INLINE V Relu(V x) { return hn::IfThenZeroElse(x < Splat(0), x); }
+  static HWY_INLINE V Sqrt(V x) { return hn::Sqrt(x); }
+  static HWY_INLINE V Rsqrt(V x) { return Splat(1) / hn::Sqrt(x); }
+  static HWY_INLINE V Reciprocal(V x) { return Splat(1) / x; }
+
+  // Highway's functions hold on a stated range only. These extend them to every input.
+  static HWY_INLINE V KeepNaN(V x, V y) { return hn::IfThenElse(hn::IsNaN(x), x, y); }
+  static HWY_INLINE V Exp(V x) {
+    const V overflowing = Splat(sizeof(T) == 4 ? 89 : 710);
+    return KeepNaN(x, hn::Exp(d, hn::Min(x, overflowing)));
+  }
+  static HWY_INLINE V Log(V x) {
+    V y = hn::IfThenElse(x < Splat(kInfinity), hn::Log(d, x), x);
+    y = hn::IfThenElse(x == Splat(0), Splat(-kInfinity), y);
+    return hn::IfThenElse(x < Splat(0), hn::NaN(d), y);
+  }
+  static HWY_INLINE V Tanh(V x) { return KeepNaN(x, hn::Tanh(d, x)); }
+  static HWY_INLINE V Sigmoid(V x) {
+    const V small = Exp(hn::Neg(hn::Abs(x)));
+    return hn::IfThenElse(x < Splat(0), small, Splat(1)) / (Splat(1) + small);
+  }
+
+  static HWY_INLINE V Add(V x, V y) { return x + y; }
+  static HWY_INLINE V Sub(V x, V y) { return x - y; }
+  static HWY_INLINE V Mul(V x, V y) { return x * y; }
+  static HWY_INLINE V Div(V x, V y) { return x / y; }
+  static HWY_INLINE V Max(V x, V y) { return KeepNaN(y, hn::IfThenElse(x < y, y, x)); }
+  static HWY_INLINE V Min(V x, V y) { return KeepNaN(y, hn::IfThenElse(y < x, y, x)); }
+  static HWY_INLINE V ReluGrad(V g, V x) { return hn::IfThenElseZero(x > Splat(0), g); }
+
+  template <V (*f)(V)>
+  static void Unary(const void* x, void* out, int64_t n) {
+    for (int64_t i = 0; i < n; i += kLanes) {
+      Store(f(Load(static_cast<const T*>(x) + i, n - i)), static_cast<T*>(out) + i, n - i);
+    }
+  }
+
+  template <V (*f)(V, V)>
+  static void Binary(const void* x, bool x_steps, const void* y, bool y_steps, void* out,
+                     int64_t n) {
+    if (n == 0) return;
+    const T* a = static_cast<const T*>(x);
+    const T* b = static_cast<const T*>(y);
+    const V a0 = Splat(*a), b0 = Splat(*b);
+    for (int64_t i = 0; i < n; i += kLanes) {
+      const V result = f(x_steps ? Load(a + i, n - i) : a0, y_steps ? Load(b + i, n - i) : b0);
+      Store(result, static_cast<T*>(out) + i, n - i);
+    }
+  }
+
+  // Lane i is combined with lane i ^ 1, then i ^ 2, and so on, which leaves the total in each.
+  template <V (*f)(V, V)>
+  static HWY_INLINE T AcrossLanes(V v) {
+    const hn::RebindToSigned<D> di;
+    for (int bit = 1; bit < kLanes; bit *= 2) {
+      const auto partner = hn::Xor(hn::Iota(di, 0), hn::Set(di, bit));
+      v = f(v, hn::TableLookupLanes(v, hn::IndicesFromVec(d, partner)));
+    }
+    return hn::GetLane(v);
+  }
+
+  template <V (*f)(V, V), T identity>
+  static HWY_NOINLINE void Fold(const void* x, void* out, int64_t n) {
+    const T* in = static_cast<const T*>(x);
+    // Two chains hide the latency of `f`.
+    V even = Splat(identity), odd = even;
+    int64_t i = 0;
+    for (; i + 2 * kLanes <= n; i += 2 * kLanes) {
+      even = f(even, hn::LoadU(d, in + i));
+      odd = f(odd, hn::LoadU(d, in + i + kLanes));
+    }
+    for (; i < n; i += kLanes) even = f(even, Load(in + i, n - i, identity));
+    *static_cast<T*>(out) = AcrossLanes<f>(f(even, odd));
+  }
+
+  static void SoftmaxRow(const T* x, T* probabilities, T* logarithms, int64_t n) {
+    T largest;
+    Fold<Max, -kInfinity>(x, &largest, n);
+    V sums = Splat(0);
+    for (int64_t i = 0; i < n; i += kLanes) {
+      // The padding adds exp(0) lanes, not the slow underflowing kind; the mask drops them.
+      const V e = Exp(Load(x + i, n - i, largest) - Splat(largest));
+      sums += hn::IfThenElseZero(hn::FirstN(d, n - i < kLanes ? n - i : kLanes), e);
+      if (probabilities != nullptr) Store(e, probabilities + i, n - i);
+    }
+    const T sum = AcrossLanes<Add>(sums);
+    if (probabilities != nullptr) Binary<Div>(probabilities, true, &sum, false, probabilities, n);
+    if (logarithms == nullptr) return;
+    const V log_sum = Splat(std::log(sum));
+    for (int64_t i = 0; i < n; i += kLanes) {
+      Store(Load(x + i, n - i) - Splat(largest) - log_sum, logarithms + i, n - i);
+    }
+  }
+
+  static void Softmax(const void* logits, void* probabilities, void* logarithms, int64_t rows,
+                      int64_t n) {
+    for (int64_t at = 0; at < rows * n; at += n) {
+      SoftmaxRow(static_cast<const T*>(logits) + at,
+                 probabilities != nullptr ? static_cast<T*>(probabilities) + at : nullptr,
+                 logarithms != nullptr ? static_cast<T*>(logarithms) + at : nullptr, n);
+    }
+  }
+
+  static constexpr Loops kLoops = {
+      .neg = Unary<Neg>,
+      .abs = Unary<Abs>,
+      .square = Unary<Square>,
+      .relu = Unary<Relu>,
+      .sqrt = Unary<Sqrt>,
+      .rsqrt = Unary<Rsqrt>,
+      .reciprocal = Unary<Reciprocal>,
+      .exp = Unary<Exp>,
+      .log = Unary<Log>,
+      .tanh = Unary<Tanh>,
+      .sigmoid = Unary<Sigmoid>,
+      .add = Binary<Add>,
+      .sub = Binary<Sub>,
+      .mul = Binary<Mul>,
+      .div = Binary<Div>,
+      .max = Binary<Max>,
+      .min = Binary<Min>,
+      .relu_grad = Binary<ReluGrad>,
+      .fold_add = Fold<Add, T{0}>,
+      .fold_mul = Fold<Mul, T{1}>,
+      .fold_max = Fold<Max, -kInfinity>,
+      .fold_min = Fold<Min, kInfinity>,
+      .softmax = Softmax,
+  };
+};
+
+const Loops* SelectLoops(bool is_double) {
+  return is_double ? &Vectorized<double>::kLoops : &Vectorized<float>::kLoops;
+}
+
+}  // namespace
+}  // namespace HWY_NAMESPACE
+}  // namespace tf
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tf {
+
+HWY_EXPORT(SelectLoops);
+
+const Loops& VectorLoops(DType dtype) {
+  return *HWY_DYNAMIC_DISPATCH(SelectLoops)(dtype == DType::kFloat64);
+}
+
+}  // namespace tf
+#endif

@@ -1,0 +1,152 @@
+#include "tensorflow/core/kernels/walk.h"
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "tensorflow/core/platform/threads.h"
+
+namespace tf {
+namespace {
+
+struct Axis {
+  int64_t size = 1;
+  std::array<int64_t, Stretch::kMaxInputs> strides = {};
+};
+
+// The axes from the innermost out, without those of size 1, and joined where all strides allow.
+std::vector<Axis> Coalesce(const Shape& shape, std::initializer_list<Ints> strides) {
+  std::vector<Axis> axes;
+  for (int i = shape.rank() - 1; i >= 0; --i) {
+    if (shape[i] == 1) continue;
+    Axis axis{shape[i]};
+    bool joins = !axes.empty();
+    for (size_t k = 0; k < strides.size(); ++k) {
+      axis.strides[k] = strides.begin()[k][i];
+      joins = joins && axis.strides[k] == axes.back().strides[k] * axes.back().size;
+    }
+    if (joins) {
+      axes.back().size *= axis.size;
+    } else {
+      axes.push_back(axis);
+    }
+  }
+  if (axes.empty()) axes.emplace_back();
+  return axes;
+}
+
+void WalkRange(const std::vector<Axis>& axes, int64_t begin, int64_t end,
+               FunctionRef<void(const Stretch&)> visit) {
+  Stretch stretch{.out = begin, .length = 0, .start = {}, .step = axes[0].strides};
+  std::array<int64_t, 64> index;  // Each axis left at least doubles the number of elements.
+  const auto move = [&](size_t axis, int64_t steps) {
+    index[axis] += steps;
+    for (int k = 0; k < Stretch::kMaxInputs; ++k) stretch.start[k] += steps * axes[axis].strides[k];
+  };
+  for (size_t axis = 0; axis < axes.size(); begin /= axes[axis++].size) {
+    index[axis] = 0;
+    move(axis, begin % axes[axis].size);
+  }
+  for (; stretch.out < end; stretch.out += stretch.length) {
+    stretch.length = std::min(axes[0].size - index[0], end - stretch.out);
+    visit(stretch);
+    move(0, stretch.length);
+    for (size_t axis = 0; axis + 1 < axes.size() && index[axis] == axes[axis].size; ++axis) {
+      move(axis, -axes[axis].size);
+      move(axis + 1, 1);
+    }
+  }
+}
+
+// Goes by tiles, since reading down whole columns would miss the cache at every element.
+template <typename T>
+void TransposeMatrix(const T* in, T* out, int64_t rows, int64_t columns) {
+  constexpr int64_t kTile = 16;
+  ParallelFor(rows, kGrain / columns + kTile, [&](int64_t begin, int64_t end) {
+    for (int64_t top = begin; top < end; top += kTile) {
+      for (int64_t left = 0; left < columns; left += kTile) {
+        for (int64_t i = top; i < std::min(top + kTile, end); ++i) {
+          for (int64_t j = left; j < std::min(left + kTile, columns); ++j) {
+            out[i * columns + j] = in[j * rows + i];
+          }
+        }
+      }
+    }
+  });
+}
+
+}  // namespace
+
+Ints BroadcastStrides(const Shape& from, const Shape& to) {
+  Ints strides(to.rank());
+  int64_t stride = 1;
+  for (int i = 1; i <= from.rank(); ++i) {
+    const int64_t size = from[from.rank() - i];
+    strides[to.rank() - i] = size == 1 ? 0 : stride;
+    stride *= size;
+  }
+  return strides;
+}
+
+void Walk(const Shape& shape, std::initializer_list<Ints> strides,
+          FunctionRef<void(const Stretch&)> visit) {
+  if (shape.num_elements() == 0) return;
+  const std::vector<Axis> axes = Coalesce(shape, strides);
+  ParallelFor(shape.num_elements(), kGrain,
+              [&](int64_t begin, int64_t end) { WalkRange(axes, begin, end, visit); });
+}
+
+void ApplyUnary(UnaryLoop loop, const Tensor& x, const Tensor& out) {
+  const size_t in_size = SizeOf(x.dtype()), out_size = SizeOf(out.dtype());
+  ParallelFor(out.size(), kGrain, [&](int64_t begin, int64_t end) {
+    loop(x.data() + begin * in_size, out.data() + begin * out_size, end - begin);
+  });
+}
+
+void ApplyBinary(BinaryLoop loop, const Tensor& x, const Tensor& y, const Tensor& out) {
+  const size_t in_size = SizeOf(x.dtype()), out_size = SizeOf(out.dtype());
+  const bool x_full = x.size() == out.size(), y_full = y.size() == out.size();
+  if ((x_full || x.size() == 1) && (y_full || y.size() == 1)) {
+    return ParallelFor(out.size(), kGrain, [&](int64_t begin, int64_t end) {
+      loop(x.data() + x_full * begin * in_size, x_full, y.data() + y_full * begin * in_size, y_full,
+           out.data() + begin * out_size, end - begin);
+    });
+  }
+  const Shape& shape = out.shape();
+  Walk(shape, {BroadcastStrides(x.shape(), shape), BroadcastStrides(y.shape(), shape)},
+       [&](const Stretch& s) {
+         loop(x.data() + s.start[0] * in_size, s.step[0] != 0, y.data() + s.start[1] * in_size,
+              s.step[1] != 0, out.data() + s.out * out_size, s.length);
+       });
+}
+
+void CopyStrided(const Tensor& x, const Ints& strides, const Tensor& out) {
+  if (out.size() == 0) return;
+  VisitSize(x.dtype(), [&]<typename T>(T) {
+    const Shape& shape = out.shape();
+    if (shape.rank() == 2 && strides[0] == 1 && strides[1] == shape[0]) {
+      return TransposeMatrix(x.data<T>(), out.data<T>(), shape[0], shape[1]);
+    }
+    Walk(shape, {strides}, [&](const Stretch& s) {
+      const T* from = x.data<T>() + s.start[0];
+      T* to = out.data<T>() + s.out;
+      const int64_t n = s.length, step = s.step[0];
+      if (step == 0) {
+        std::fill_n(to, n, *from);
+      } else if (step == 1) {
+        std::memcpy(to, from, n * sizeof(T));
+      } else {
+        for (int64_t i = 0; i < n; ++i) to[i] = from[i * step];
+      }
+    });
+  });
+}
+
+Tensor BroadcastTo(const Tensor& x, const Shape& shape) {
+  if (x.size() == shape.num_elements()) return x.Reshaped(shape);
+  Tensor out(x.dtype(), shape);
+  CopyStrided(x, BroadcastStrides(x.shape(), shape), out);
+  return out;
+}
+
+}  // namespace tf

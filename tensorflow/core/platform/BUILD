@@ -1,0 +1,23 @@
+load("//tensorflow:tensorflow.bzl", "tf_cc_library")
+
+tf_cc_library(
+    name = "platform",
+    srcs = [
+        "cpu_count.cc",
+        "error.cc",
+        "long_work.cc",
+        "threads.cc",
+    ],
+    hdrs = [
+        "cpu_count.h",
+        "error.h",
+        "function_ref.h",
+        "long_work.h",
+        "threads.h",
+    ],
+    linkopts = ["-pthread"],
+    visibility = [
+        "//tensorflow/c:__subpackages__",
+        "//tensorflow/core:__subpackages__",
+    ],
+)

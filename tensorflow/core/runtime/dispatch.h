@@ -1,0 +1,47 @@
+// Where a program's ops go. Each thread has a stack of traces, and for each of those (and for the
+// eager level beneath them) a set of recording tapes.
+
+#ifndef TENSORFLOW_CORE_RUNTIME_DISPATCH_H_
+#define TENSORFLOW_CORE_RUNTIME_DISPATCH_H_
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "tensorflow/core/framework/gradient.h"
+
+namespace tf {
+
+class Tape;
+class Trace;
+
+// Adds the op to the innermost trace, or runs it if there is none, and shows it to the tapes.
+Values Dispatch(const Op& op, std::span<const Value> inputs, const Attrs& attrs,
+                std::string_view name = "");
+
+// `tensor` as a value: a node in the innermost trace, if there is one.
+Value MakeConstant(Tensor tensor, std::string_view name = "");
+
+// Dispatch and MakeConstant, for gradient functions.
+Emitter& Dispatcher();
+
+// Null when ops run at once.
+Trace* CurrentTrace();
+void PushTrace(std::shared_ptr<Trace> trace);
+void PopTrace();
+
+// Fails if a value is symbolic, and its trace is not on this thread's stack.
+void CheckInScope(std::span<const Value> values);
+
+// A tape records only at the level where it was started.
+void StartRecording(std::shared_ptr<Tape> tape);
+void StopRecording(const Tape& tape);
+
+// Whether a tape would record an op with these inputs.
+bool WouldRecord(std::span<const Value> inputs);
+// Shows the tapes an op that has run.
+void Record(AppliedOp applied);
+
+}  // namespace tf
+
+#endif  // TENSORFLOW_CORE_RUNTIME_DISPATCH_H_

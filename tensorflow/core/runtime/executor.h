@@ -1,0 +1,40 @@
+#ifndef TENSORFLOW_CORE_RUNTIME_EXECUTOR_H_
+#define TENSORFLOW_CORE_RUNTIME_EXECUTOR_H_
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "tensorflow/core/framework/graph.h"
+
+namespace tf {
+
+class VariableStore;
+
+// The nodes that `fetches` and `targets` need when `feeds` are given, in an order that can run.
+std::vector<const Node*> NeededNodes(const Graph& graph, const std::vector<Edge>& feeds,
+                                     const std::vector<Edge>& fetches,
+                                     const std::vector<const Node*>& targets);
+
+// Runs part of a graph, which must outlive it. A node starts once its inputs are ready, heavy nodes
+// run side by side, and each value is freed after its last use. Run is thread-safe.
+class Executor {
+ public:
+  Executor(const Graph& graph, const std::vector<Edge>& feeds, const std::vector<Edge>& fetches,
+           const std::vector<const Node*>& targets);
+  ~Executor();
+
+  // Returns the fetches. After a node fails no other starts, and its error is thrown once those
+  // already running have ended. `variables` serves VarHandleOp nodes.
+  std::vector<Tensor> Run(std::span<const Tensor> feeds, VariableStore* variables = nullptr) const;
+
+ private:
+  struct Plan;
+  class Step;
+
+  std::unique_ptr<Plan> plan_;
+};
+
+}  // namespace tf
+
+#endif  // TENSORFLOW_CORE_RUNTIME_EXECUTOR_H_

@@ -1,0 +1,60 @@
+#include "tensorflow/core/runtime/handle.h"
+
+#include <atomic>
+#include <optional>
+#include <utility>
+
+#include "tensorflow/core/framework/kernel.h"
+#include "tensorflow/core/platform/long_work.h"
+
+namespace tf {
+namespace {
+
+std::atomic<uint64_t> next_id{1};
+
+}  // namespace
+
+Handle::Handle(Tensor tensor, bool trainable, std::shared_ptr<const Trace> trace, Edge edge)
+    : id_(next_id.fetch_add(1, std::memory_order_relaxed)),
+      tensor_(std::move(tensor)),
+      trainable_(trainable),
+      trace_(std::move(trace)),
+      edge_(edge) {}
+
+Value Handle::Eager(Tensor tensor, bool trainable) {
+  return std::make_shared<Handle>(std::move(tensor), trainable, nullptr, Edge());
+}
+
+Value Handle::Symbolic(std::shared_ptr<const Trace> trace, Edge edge) {
+  return std::make_shared<Handle>(Tensor(), false, std::move(trace), edge);
+}
+
+Operand Handle::operand() const { return trace_ != nullptr ? edge_.operand() : Operand(tensor_); }
+
+const Tensor& Handle::tensor() const {
+  if (trace_ != nullptr) FailOutOfScope();
+  return tensor_;
+}
+
+void Handle::FailOutOfScope() const {
+  Throw(Code::kInvalidArgument, Cause::kScope,
+        {"the symbolic tensor '", edge_.node->name, ":", edge_.index,
+         "' is out of scope: it belongs to a function that is not being traced now. Return it from "
+         "that function, or store it in a variable"});
+}
+
+Values Execute(const OpCall& call, Operands inputs) {
+  const std::vector<TensorSpec> specs = call.InferOutputs(inputs);
+  std::vector<Tensor> tensors(specs.size());
+  {
+    std::optional<LongWork> long_work;
+    if (IsHeavy(inputs, specs)) long_work.emplace();
+    RunKernel(call, inputs, specs, tensors, {});
+  }
+  Values outputs;
+  outputs.reserve(tensors.size());
+  for (Tensor& tensor : tensors) outputs.push_back(Handle::Eager(std::move(tensor)));
+  return outputs;
+}
+
+}  // namespace tf

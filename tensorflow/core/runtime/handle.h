@@ -1,0 +1,56 @@
+#ifndef TENSORFLOW_CORE_RUNTIME_HANDLE_H_
+#define TENSORFLOW_CORE_RUNTIME_HANDLE_H_
+
+#include <cstdint>
+#include <memory>
+
+#include "tensorflow/core/framework/gradient.h"
+#include "tensorflow/core/framework/graph.h"
+
+namespace tf {
+
+class Trace;
+
+// What a program holds as "a tensor": a computed one, or a symbolic edge of a trace.
+// Its id is what tapes and captures know it by. Immutable.
+class Handle final : public AbstractValue {
+ public:
+  // `trainable` marks the handle of a variable that tapes watch without being asked.
+  static Value Eager(Tensor tensor, bool trainable = false);
+  static Value Symbolic(std::shared_ptr<const Trace> trace, Edge edge);
+
+  // Every Value in the runtime is a Handle.
+  static const Handle& Of(const Value& value) { return static_cast<const Handle&>(*value); }
+
+  Handle(Tensor tensor, bool trainable, std::shared_ptr<const Trace> trace, Edge edge);
+
+  Operand operand() const override;
+  uint64_t id() const { return id_; }
+  bool trainable() const { return trainable_; }
+  // Null unless it is symbolic.
+  const Trace* trace() const { return trace_.get(); }
+  Edge edge() const { return edge_; }
+  // Fails if it is symbolic.
+  const Tensor& tensor() const;
+
+  [[noreturn]] void FailOutOfScope() const;
+
+ private:
+  uint64_t id_;
+  Tensor tensor_;
+  bool trainable_;
+  std::shared_ptr<const Trace> trace_;
+  Edge edge_;
+};
+
+// Whether a gradient can flow into a value of this type.
+constexpr bool CarriesGradient(DType dtype) {
+  return IsFloating(dtype) || dtype == DType::kResource;
+}
+
+// Runs an op on computed values, with no trace or tape involved.
+Values Execute(const OpCall& call, Operands inputs);
+
+}  // namespace tf
+
+#endif  // TENSORFLOW_CORE_RUNTIME_HANDLE_H_

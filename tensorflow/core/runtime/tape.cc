@@ -1,0 +1,120 @@
+#include "tensorflow/core/runtime/tape.h"
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include "tensorflow/core/platform/error.h"
+#include "tensorflow/core/runtime/handle.h"
+
+namespace tf {
+namespace {
+
+using Ids = std::unordered_set<uint64_t>;
+
+uint64_t Id(const Value& value) { return Handle::Of(value).id(); }
+
+// Adds to `ids` all that depends on them.
+void AddDependents(const std::vector<std::shared_ptr<const AppliedOp>>& ops, Ids& ids) {
+  for (const auto& op : ops) {
+    if (std::ranges::none_of(op->inputs, [&](const Value& v) { return ids.contains(Id(v)); })) {
+      continue;
+    }
+    for (const Value& output : op->outputs) {
+      if (CarriesGradient(output->operand().dtype)) ids.insert(Id(output));
+    }
+  }
+}
+
+Expr Seed(const Expr& target, const Value& given) {
+  if (given == nullptr) return Emit("OnesLike", {target});
+  const Expr seed(target.emitter(), given);
+  Require(seed.dtype() == target.dtype() && seed.shape().CompatibleWith(target.shape()),
+          "an output gradient is ", seed.dtype(), seed.shape(), ", but its target is ",
+          target.dtype(), target.shape());
+  return seed;
+}
+
+}  // namespace
+
+Tape::Tape(bool persistent, bool watch_trainable)
+    : persistent_(persistent), watch_trainable_(watch_trainable) {}
+
+Tape::~Tape() = default;
+
+void Tape::Watch(const Value& value) {
+  const DType dtype = value->operand().dtype;
+  if (CarriesGradient(dtype) && tracked_.insert(Id(value)).second && dtype == DType::kResource) {
+    watched_variables_.push_back(Id(value));
+  }
+}
+
+bool Tape::TracksAny(std::span<const Value> inputs) const {
+  return std::ranges::any_of(inputs, [this](const Value& input) {
+    return (watch_trainable_ && Handle::Of(input).trainable()) || tracked_.contains(Id(input));
+  });
+}
+
+void Tape::Record(std::shared_ptr<const AppliedOp> applied) {
+  bool differentiable = false;
+  for (const Value& output : applied->outputs) {
+    if (!CarriesGradient(output->operand().dtype)) continue;
+    tracked_.insert(Id(output));
+    differentiable = true;
+  }
+  if (!differentiable) return;
+  for (const Value& input : applied->inputs) {
+    if (watch_trainable_ && Handle::Of(input).trainable()) Watch(input);
+  }
+  ops_.push_back(std::move(applied));
+}
+
+Values Tape::Gradient(Emitter& emitter, std::span<const Value> targets,
+                      std::span<const Value> sources, std::span<const Value> seeds) {
+  // A persistent tape may be recording this very computation, so work on a copy.
+  std::vector<std::shared_ptr<const AppliedOp>> ops = persistent_ ? ops_ : std::exchange(ops_, {});
+  Ids wanted;
+  for (const Value& source : sources) {
+    if (tracked_.contains(Id(source))) wanted.insert(Id(source));
+  }
+  Ids relevant = wanted;
+  AddDependents(ops, relevant);
+
+  std::unordered_map<uint64_t, Value> grads;
+  const auto accumulate = [&](const Value& of, const Expr& grad) {
+    Value& sum = grads[Id(of)];
+    sum = sum == nullptr ? grad.value() : (Expr(emitter, sum) + grad).value();
+  };
+  for (size_t i = 0; i < targets.size(); ++i) {
+    if (!relevant.contains(Id(targets[i]))) continue;
+    accumulate(targets[i], Seed(Expr(emitter, targets[i]), seeds[i]));
+  }
+
+  // Dropping each op and gradient as soon as it is used frees memory on the way back.
+  for (; !ops.empty(); ops.pop_back()) {
+    const AppliedOp& op = *ops.back();
+    Values output_grads(op.outputs.size());
+    bool reached = false;
+    for (size_t i = 0; i < op.outputs.size(); ++i) {
+      const auto found = grads.find(Id(op.outputs[i]));
+      if (found == grads.end()) continue;
+      reached = true;
+      output_grads[i] = found->second;
+      if (!wanted.contains(found->first)) grads.erase(found);
+    }
+    std::vector<bool> needed;
+    for (const Value& input : op.inputs) needed.push_back(relevant.contains(Id(input)));
+    if (!reached || std::ranges::count(needed, true) == 0) continue;
+    const Values input_grads =
+        GradientContext(emitter, op, std::move(output_grads), std::move(needed)).Run();
+    for (size_t i = 0; i < input_grads.size(); ++i) {
+      if (input_grads[i] != nullptr) accumulate(op.inputs[i], Expr(emitter, input_grads[i]));
+    }
+  }
+
+  Values results;
+  for (const Value& source : sources) results.push_back(grads[Id(source)]);
+  return results;
+}
+
+}  // namespace tf

@@ -1,0 +1,44 @@
+#ifndef TENSORFLOW_CORE_RUNTIME_TAPE_H_
+#define TENSORFLOW_CORE_RUNTIME_TAPE_H_
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <unordered_set>
+#include <vector>
+
+#include "tensorflow/core/framework/gradient.h"
+
+namespace tf {
+
+// Records the ops that depend on watched values, and differentiates them in reverse.
+class Tape {
+ public:
+  Tape(bool persistent, bool watch_trainable);
+  ~Tape();
+
+  void Watch(const Value& value);
+  // Whether an op with these inputs concerns this tape.
+  bool TracksAny(std::span<const Value> inputs) const;
+  void Record(std::shared_ptr<const AppliedOp> applied);
+
+  // The ids of the watched variables' handles, in the order of their first use.
+  const std::vector<uint64_t>& watched_variables() const { return watched_variables_; }
+
+  // Returns, for each source, the gradient of the sum of `targets`, or null if they do not depend
+  // on it. `seeds` weight the targets; a null seed means ones. Unless the tape is persistent, it
+  // gives up what it recorded.
+  Values Gradient(Emitter& emitter, std::span<const Value> targets, std::span<const Value> sources,
+                  std::span<const Value> seeds);
+
+ private:
+  const bool persistent_;
+  const bool watch_trainable_;
+  std::unordered_set<uint64_t> tracked_;
+  std::vector<uint64_t> watched_variables_;
+  std::vector<std::shared_ptr<const AppliedOp>> ops_;
+};
+
+}  // namespace tf
+
+#endif  // TENSORFLOW_CORE_RUNTIME_TAPE_H_

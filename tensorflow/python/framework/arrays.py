@@ -1,0 +1,90 @@
+"""Turns Python and NumPy values into arrays, by TensorFlow's rules for types."""
+
+from __future__ import annotations
+
+import reprlib
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tensorflow.python.framework import dtypes
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+_MAX_NESTING = 32  # NumPy 1's limit on axes.
+_FLOAT32_MAX = float(np.finfo(np.float32).max)
+
+
+def leaf_types(value: Any, depth: int = 0) -> set[type]:
+    """The types of everything in nested lists and tuples."""
+    if not isinstance(value, (list, tuple)):
+        return {type(value)}
+    if depth == _MAX_NESTING:
+        raise ValueError(f"Cannot convert lists that are nested more than {_MAX_NESTING} deep.")
+    types = set(map(type, value))
+    if any(issubclass(kind, (list, tuple)) for kind in types):
+        return set().union(*(leaf_types(item, depth + 1) for item in value))
+    return types
+
+
+def from_numpy(value: Any, dtype: dtypes.DType | None) -> NDArray[Any]:
+    """NumPy data keeps its type, or is cast to any numeric type that is asked for."""
+    array = np.asarray(value)
+    if dtype is not None and array.dtype.kind not in "biuf":
+        raise TypeError(f"Cannot convert NumPy data of type {array.dtype} to {dtype.name}.")
+    return np.asarray(array, (dtype or dtypes.as_dtype(array.dtype))._numpy, order="C")
+
+
+def from_python(value: Any, types: set[type], dtype: dtypes.DType | None) -> NDArray[Any]:
+    """Python floats default to float32 and ints to int32, and no conversion drops a fraction."""
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        raise ValueError(f"Cannot convert {reprlib.repr(value)}: it is not rectangular.") from None
+    if any(issubclass(kind, np.ndarray) for kind in types):
+        return from_numpy(array, dtype)
+    kind = array.dtype.kind
+    if types == {int} and kind != "i":
+        if dtype is None or not dtype.is_floating:
+            raise ValueError(f"Cannot convert {reprlib.repr(value)}: it does not fit in int64.")
+    elif kind not in "biuf":
+        error = TypeError if dtype is not None or kind in "USc" else ValueError
+        raise error(f"Cannot convert {reprlib.repr(value)}: only numbers and bools are supported.")
+    if dtype is None:
+        if kind != "b" and bool in types:
+            raise ValueError(f"Cannot convert {reprlib.repr(value)}: it mixes bools and numbers.")
+        dtype = _default_type(array, types)
+    elif array.size > 0 and not dtype.is_floating:
+        if kind == "f" or (dtype.is_bool and kind != "b"):
+            raise TypeError(f"Cannot convert {reprlib.repr(value)} to {dtype.name}. Use tf.cast.")
+        if dtype is dtypes.int32 and not _fits_int32(array):
+            raise ValueError(f"Cannot convert {reprlib.repr(value)}: it does not fit in int32.")
+    with np.errstate(over="ignore"):
+        return np.asarray(array, dtype._numpy, order="C")
+
+
+def from_number(value: float, dtype: dtypes.DType | None) -> NDArray[Any]:
+    """`from_python` for one int or float, with a short cut for the usual cases."""
+    if type(value) is int and -(2**31) <= value < 2**31 and dtype is not dtypes.bool_:
+        return np.array(value, (dtype or dtypes.int32)._numpy)
+    floating = dtype is None or dtype is dtypes.float32 or dtype is dtypes.float64
+    if type(value) is float and floating and abs(value) <= _FLOAT32_MAX:
+        return np.array(value, (dtype or dtypes.float32)._numpy)
+    return from_python(value, {type(value)}, dtype)
+
+
+def _fits_int32(array: NDArray[Any]) -> bool:
+    return array.size == 0 or (int(array.min()) >= -(2**31) and int(array.max()) < 2**31)
+
+
+def _default_type(array: NDArray[Any], types: set[type]) -> dtypes.DType:
+    if array.dtype.kind == "b":
+        return dtypes.bool_
+    if array.dtype.kind in "iu":
+        return dtypes.int32 if _fits_int32(array) else dtypes.int64
+    if np.float64 in types:
+        return dtypes.float64
+    if float(np.abs(array[np.isfinite(array)]).max(initial=0)) > _FLOAT32_MAX:
+        raise ValueError("A value is too large for float32. Pass dtype=tf.float64.")
+    return dtypes.float32

@@ -1,0 +1,131 @@
+"""The runtime's op definitions, and the Python functions that are made from them."""
+
+from __future__ import annotations
+
+import functools
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tensorflow.python import _native
+from tensorflow.python.framework import dtypes, tensor
+from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.framework.tensor_shape import TensorShape
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Protocol
+
+    class Unary(Protocol):
+        def __call__(self, x: Any, name: str | None = None) -> Tensor: ...
+
+    class Binary(Protocol):
+        def __call__(self, x: Any, y: Any, name: str | None = None) -> Tensor: ...
+
+
+class Arg(NamedTuple):
+    name: str
+    type: str  # A data type, or the attr that holds one.
+    length: str  # For a list, the attr that holds its length.
+
+
+class Attr(NamedTuple):
+    name: str
+    kind: str
+    optional: bool
+
+
+class OpDef(NamedTuple):
+    doc: str
+    inputs: list[Arg]
+    outputs: list[Arg]
+    attrs: list[Attr]
+
+
+@functools.cache
+def all_ops() -> dict[str, OpDef]:
+    ops = {}
+    for role, name, first, second in _native.op_parts():
+        if role == "op":
+            op = ops[name] = OpDef(first, [], [], [])
+        elif role == "attr":
+            op.attrs.append(Attr(name, first, bool(second)))
+        else:
+            (op.inputs if role == "input" else op.outputs).append(Arg(name, first, second))
+    return ops
+
+
+def _describe(function: Any, op: str, name: str) -> None:
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = all_ops()[op].doc
+
+
+def unary(op: str, public_name: str) -> Unary:
+    def function(x: Any, name: str | None = None) -> Tensor:
+        return Tensor(_native.apply(op, (tensor.convert(x)._handle,), None, name)[0])
+
+    _describe(function, op, public_name)
+    function.__module__ = "tensorflow.math"
+    return function
+
+
+def binary(op: str, public_name: str) -> Binary:
+    def function(x: Any, y: Any, name: str | None = None) -> Tensor:
+        if type(x) is Tensor and type(y) is Tensor:
+            return Tensor(_native.apply(op, (x._handle, y._handle), None, name)[0])
+        return tensor.binary(op, x, y, name)
+
+    _describe(function, op, public_name)
+    function.__module__ = "tensorflow.math"
+    return function
+
+
+_ATTR_CONVERTERS: dict[str, Callable[[Any], Any]] = {
+    "float": float,
+    "list(int)": tuple,
+    "shape": lambda value: TensorShape(value)._dims,
+    "tensor": lambda value: tensor.convert(value)._handle,
+    "type": lambda value: dtypes.as_dtype(value)._number,
+}
+
+
+def _convert_inputs(op: OpDef, given: dict[str, Any]) -> list[_native.Value]:
+    """Converts together the inputs that share a type, and returns all of them in order."""
+    groups: dict[str, list[Any]] = {}
+    order = []
+    for arg in op.inputs:
+        values = list(given[arg.name]) if arg.length else [given[arg.name]]
+        groups.setdefault(arg.type, []).extend(values)
+        order += [arg.type] * len(values)
+    tensors = {key: iter(tensor.convert_together(values)) for key, values in groups.items()}
+    return [next(tensors[key])._handle for key in order]
+
+
+@functools.cache
+def raw(op_name: str) -> Callable[..., Any]:
+    """Returns a function that takes the op's inputs and attrs as keywords."""
+    op = all_ops()[op_name]
+    inferred = {name for arg in op.inputs for name in (arg.type, arg.length)}
+    attrs = [attr for attr in op.attrs if attr.name not in inferred]
+    required = [arg.name for arg in op.inputs] + [attr.name for attr in attrs if not attr.optional]
+    known = {*required, *(attr.name for attr in attrs)}
+
+    def function(*, name: str | None = None, **given: Any) -> Any:
+        if unknown := given.keys() - known:
+            raise TypeError(f"{op_name} does not support the argument `{min(unknown)}`.")
+        if missing := [key for key in required if key not in given]:
+            raise TypeError(f"{op_name} needs the argument `{missing[0]}`.")
+        values = {
+            attr.name: _ATTR_CONVERTERS.get(attr.kind, lambda value: value)(given[attr.name])
+            for attr in attrs
+            if attr.name in given and not (attr.optional and given[attr.name] is None)
+        }
+        outputs = list(
+            map(Tensor, _native.apply(op_name, _convert_inputs(op, given), values, name))
+        )
+        if any(arg.length for arg in op.outputs):
+            return outputs
+        return tuple(outputs) if len(outputs) > 1 else next(iter(outputs), None)
+
+    _describe(function, op_name, op_name)
+    optional = [attr.name for attr in attrs if attr.optional and not attr.name.startswith("_")]
+    function.__doc__ = f"{op.doc}\n\nKeywords: {', '.join(required + optional) or 'none'}."
+    return function

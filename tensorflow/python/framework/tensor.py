@@ -1,0 +1,352 @@
+"""Tensors, their operators, and the conversion of other values to them."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tensorflow.python import _native
+from tensorflow.python.framework import arrays, dtypes, errors
+from tensorflow.python.framework.dtypes import DType
+from tensorflow.python.framework.tensor_shape import TensorShape
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+_Operator = Callable[["TensorLike", Any], "Tensor"]
+
+
+def _operators(op: str) -> tuple[_Operator, _Operator]:
+    def forward(x: TensorLike, y: Any) -> Tensor:
+        if type(x) is Tensor and type(y) is Tensor:
+            return Tensor(_native.apply(op, (x._handle, y._handle), None, None)[0])
+        return binary(op, x, y)
+
+    return forward, lambda y, x: binary(op, x, y)
+
+
+def _logical(op: str) -> _Operator:
+    return lambda x, y: binary(op, _as_mask(x), y)
+
+
+def _as_mask(x: TensorLike) -> TensorLike:
+    if x.dtype.is_integer:
+        raise NotImplementedError("Bitwise operators on integer tensors are not supported.")
+    return x
+
+
+class TensorLike:
+    """What tensors and variables share: Python's operators, and conversions to NumPy."""
+
+    __slots__ = ("__weakref__",)
+    __array_priority__ = 100  # Makes `array + tensor` a tensor.
+
+    def _as_tensor(self) -> Tensor:
+        raise NotImplementedError
+
+    @property
+    def dtype(self) -> DType:
+        raise NotImplementedError
+
+    @property
+    def shape(self) -> TensorShape:
+        raise NotImplementedError
+
+    def get_shape(self) -> TensorShape:
+        return self.shape
+
+    def ref(self) -> Reference:
+        """Returns a stand-in that can be a dictionary's key."""
+        return Reference(self)
+
+    def _array(self, error: type[Exception], use: str) -> NDArray[Any]:
+        tensor = self._as_tensor()
+        array = static_value(tensor)
+        if _native.is_symbolic(tensor._handle):
+            raise error(
+                f"{tensor!r} is symbolic, so it cannot be {use}: it has no value while tf.function"
+                " traces. Choose between values with tf.where, or do this outside the function."
+            )
+        if array is None:
+            raise TypeError(f"The handle of a variable cannot be {use}.")
+        return array
+
+    def numpy(self) -> Any:
+        """Returns a copy of the value: an array, or a NumPy scalar if there are no axes."""
+        error = AttributeError if type(self) is Tensor else NotImplementedError
+        array = self._array(error, "turned into an array by numpy()")
+        return array if array.ndim else array[()]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        if copy is False:
+            raise ValueError("A tensor cannot become an array without a copy.")
+        return np.asarray(self._array(NotImplementedError, "given to NumPy"), dtype)
+
+    def __bool__(self) -> bool:
+        array = self._array(errors.OperatorNotAllowedInGraphError, "a Python condition")
+        return array.size > 0 and bool(array)
+
+    def __float__(self) -> float:
+        return float(self._array(TypeError, "a Python float").item())
+
+    def __int__(self) -> int:
+        return int(self._array(TypeError, "a Python int").item())
+
+    def __index__(self) -> int:
+        return operator.index(self._array(TypeError, "a Python int")[()])
+
+    def __iter__(self) -> Iterator[Tensor]:
+        tensor = self._as_tensor()
+        parts = _native.apply("Unpack", (tensor._handle,), {"num": len(tensor)}, None)
+        return map(Tensor, parts)
+
+    def __getitem__(self, key: object) -> Tensor:
+        raise NotImplementedError("Indexing a tensor is not supported. Use tf.unstack or numpy().")
+
+    __add__, __radd__ = _operators("AddV2")
+    __sub__, __rsub__ = _operators("Sub")
+    __mul__, __rmul__ = _operators("Mul")
+    __floordiv__, __rfloordiv__ = _operators("FloorDiv")
+    __mod__, __rmod__ = _operators("FloorMod")
+    __pow__, __rpow__ = _operators("Pow")
+    __lt__, _ = _operators("Less")
+    __le__, _ = _operators("LessEqual")
+    __gt__, _ = _operators("Greater")
+    __ge__, _ = _operators("GreaterEqual")
+    del _
+    __and__ = __rand__ = _logical("LogicalAnd")
+    __or__ = __ror__ = _logical("LogicalOr")
+
+    def __xor__(self, other: Any) -> Tensor:
+        return binary("NotEqual", self | other, self & other)
+
+    __rxor__ = __xor__
+
+    def __invert__(self) -> Tensor:
+        return apply("LogicalNot", _as_mask(self)._as_tensor())
+
+    def __neg__(self) -> Tensor:
+        return apply("Neg", self._as_tensor())
+
+    def __abs__(self) -> Tensor:
+        return apply("Abs", self._as_tensor())
+
+    def __truediv__(self, other: Any) -> Tensor:
+        return true_divide(self, other)
+
+    def __rtruediv__(self, other: Any) -> Tensor:
+        return true_divide(other, self)
+
+    def __matmul__(self, other: Any) -> Tensor:
+        return matrix_product(self, other)
+
+    def __rmatmul__(self, other: Any) -> Tensor:
+        return matrix_product(other, self)
+
+    def __eq__(self, other: object) -> Any:
+        return other is not None and _compare("Equal", self, other)
+
+    def __ne__(self, other: object) -> Any:
+        return other is None or _compare("NotEqual", self, other)
+
+
+class Reference:
+    """Stands for a tensor or variable by its identity. `deref()` returns it."""
+
+    def __init__(self, target: TensorLike) -> None:
+        self._target = target
+
+    def deref(self) -> TensorLike:
+        return self._target
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Reference) and other._target is self._target
+
+    def __hash__(self) -> int:
+        return id(self._target)
+
+
+class Tensor(TensorLike):
+    """An immutable array. Inside `tf.function` it is symbolic: it has a shape, but no value yet.
+
+    >>> x = tf.constant([[1.0, 2.0]])
+    >>> x * 2 + 1
+    <tf.Tensor: shape=(1, 2), dtype=float32, numpy=array([[3., 5.]], dtype=float32)>
+    """
+
+    __slots__ = ("_handle",)
+
+    def __init__(self, handle: _native.Value) -> None:
+        self._handle = handle
+
+    def _as_tensor(self) -> Tensor:
+        return self
+
+    @property
+    def dtype(self) -> DType:
+        return dtypes.BY_NUMBER[_native.dtype(self._handle)]
+
+    @property
+    def shape(self) -> TensorShape:
+        return TensorShape(_native.shape(self._handle))
+
+    @property
+    def ndim(self) -> int | None:
+        dims = _native.shape(self._handle)
+        return None if dims is None else len(dims)
+
+    def __len__(self) -> int:
+        dims = _native.shape(self._handle)
+        if not dims or dims[0] is None:
+            raise TypeError(f"A tensor of shape {self.shape} has no known length.")
+        return dims[0]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return convert_to_tensor, (self.numpy(),)
+
+    def _shown(self) -> NDArray[Any] | None:
+        return None if _native.is_symbolic(self._handle) else static_value(self)
+
+    def __repr__(self) -> str:
+        array = self._shown()
+        value = "" if array is None else f", numpy={format_array(array)}"
+        return f"<tf.Tensor: shape={self.shape}, dtype={self.dtype.name}{value}>"
+
+    def __str__(self) -> str:
+        if (array := self._shown()) is None:
+            return repr(self)
+        text = str(array) if array.ndim else format_array(array)
+        return f"tf.Tensor({_on_own_line(text)}, shape={self.shape}, dtype={self.dtype.name})"
+
+    def __format__(self, spec: str) -> str:
+        return format(repr(self) if (array := self._shown()) is None else array, spec)
+
+
+def _on_own_line(text: str) -> str:
+    return f"\n{text}" if "\n" in text else text
+
+
+def format_array(array: NDArray[Any]) -> str:
+    return _on_own_line(repr(array)) if array.ndim else str(array.item())
+
+
+def static_value(tensor: Tensor) -> NDArray[Any] | None:
+    """Returns a copy of the value of an eager tensor or a traced constant, and otherwise None."""
+    if not _native.has_data(tensor._handle):
+        return None
+    dims: Any = _native.shape(tensor._handle)
+    array = np.empty(dims, tensor.dtype._numpy)
+    _native.copy_to(tensor._handle, array)
+    return array
+
+
+def apply(op: str, *inputs: Tensor, name: str | None = None, **attrs: Any) -> Tensor:
+    """Runs or traces an op of the runtime, and returns its first output."""
+    return Tensor(_native.apply(op, [tensor._handle for tensor in inputs], attrs or None, name)[0])
+
+
+def convert_to_tensor(
+    value: Any, dtype: Any = None, dtype_hint: Any = None, name: str | None = None
+) -> Tensor:
+    """Returns `value` as a tensor: of type `dtype`, or else of type `dtype_hint` if it can be.
+
+    >>> tf.convert_to_tensor([1, 2], dtype_hint=tf.float32).dtype
+    tf.float32
+    >>> tf.convert_to_tensor([1.5, 2], dtype_hint=tf.int32).dtype
+    tf.float32
+    """
+    if dtype is not None:
+        return convert(value, dtypes.as_dtype(dtype))
+    if dtype_hint is not None and not isinstance(value, TensorLike):
+        hint = dtypes.as_dtype(dtype_hint)
+        try:
+            return convert(value, hint)
+        except (TypeError, ValueError):
+            pass
+    return convert(value)
+
+
+def convert(value: Any, dtype: DType | None = None) -> Tensor:
+    if isinstance(value, TensorLike):
+        if dtype is not None and value.dtype is not dtype:
+            raise ValueError(f"Expected {dtype.name}, but got {value.dtype.name}. Use tf.cast.")
+        return value._as_tensor()
+    if dtype is dtypes.resource:
+        raise TypeError("Only the handle of a variable can have the type resource.")
+    if type(value) is float or type(value) is int:
+        array = arrays.from_number(value, dtype)
+    elif hasattr(value, "__array__"):
+        array = arrays.from_numpy(value, dtype)
+    else:
+        value = value.as_list() if isinstance(value, TensorShape) else value
+        types = arrays.leaf_types(value)
+        if any(issubclass(kind, TensorLike) for kind in types):
+            return convert(apply("Pack", *convert_together(value, dtype)), dtype)
+        array = arrays.from_python(value, types, dtype)
+    return Tensor(_native.constant(array, (dtype or dtypes.as_dtype(array.dtype))._number))
+
+
+def _first_dtype(values: Any) -> DType | None:
+    for value in values:
+        if isinstance(value, TensorLike):
+            return value.dtype
+        if isinstance(value, (list, tuple)) and (dtype := _first_dtype(value)):
+            return dtype
+    return None
+
+
+def convert_together(values: Any, dtype: DType | None = None) -> list[Tensor]:
+    """Converts the operands of one op. Plain values take the first tensor's type."""
+    dtype = dtype or _first_dtype(values)
+    tensors: list[Tensor] = []
+    for value in values:
+        if isinstance(value, TensorLike):
+            tensors.append(value._as_tensor())
+        elif dtype is None and tensors:
+            tensors.append(convert_to_tensor(value, dtype_hint=tensors[0].dtype))
+        else:
+            tensors.append(convert(value, dtype))
+    return tensors
+
+
+def binary(op: str, x: Any, y: Any, name: str | None = None) -> Tensor:
+    if op == "AddV2" and isinstance(x, TensorLike) and not isinstance(y, TensorLike):
+        # TensorFlow leaves an unsuitable addend to the op, so its error is of another class.
+        x, y = x._as_tensor(), convert_to_tensor(y, dtype_hint=x.dtype)
+    else:
+        x, y = convert_together((x, y))
+    return Tensor(_native.apply(op, (x._handle, y._handle), None, name)[0])
+
+
+def _compare(op: str, x: Any, y: Any) -> Tensor:
+    """Unlike `tf.equal`, the operators find tensors of incompatible shapes unequal."""
+    x, y = convert_together((x, y))
+    pairs = zip((x.shape._dims or ())[::-1], (y.shape._dims or ())[::-1], strict=False)
+    if x.dtype is y.dtype and any(len({a, b} - {1, None}) > 1 for a, b in pairs):
+        return convert(op == "NotEqual")
+    return apply(op, x, y)
+
+
+def true_divide(x: Any, y: Any, name: str | None = None) -> Tensor:
+    x, y = convert_together((x, y))
+    dtype = x.dtype
+    if y.dtype is not dtype:
+        raise TypeError(f"Cannot divide {dtype.name} by {y.dtype.name}. Use tf.cast.")
+    if dtype.is_integer:
+        x, y = (apply("Cast", operand, DstT=dtypes.float64._number) for operand in (x, y))
+    return apply("RealDiv", x, y, name=name)
+
+
+def matrix_product(
+    a: Any, b: Any, transpose_a: bool = False, transpose_b: bool = False, name: str | None = None
+) -> Tensor:
+    a, b = convert_together((a, b))
+    ranks = a.ndim, b.ndim
+    if ranks == (2, 2):
+        return apply("MatMul", a, b, name=name, transpose_a=transpose_a, transpose_b=transpose_b)
+    if 0 in ranks or 1 in ranks:
+        raise ValueError(f"matmul needs 2 axes or more, but got shapes {a.shape} and {b.shape}.")
+    return apply("BatchMatMulV2", a, b, name=name, adj_x=transpose_a, adj_y=transpose_b)

@@ -1,0 +1,1 @@
+"""The ops, with TensorFlow's signatures."""

@@ -1,0 +1,235 @@
+"""Ops that make tensors or move their elements about."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tensorflow.python import _native
+from tensorflow.python.framework import dtypes, errors
+from tensorflow.python.framework.tensor import (
+    Tensor,
+    TensorLike,
+    apply,
+    convert,
+    convert_together,
+    static_value,
+)
+from tensorflow.python.framework.tensor_shape import TensorShape
+
+
+def as_indices(value: Any) -> Tensor:
+    """Converts a shape, axes or a permutation. Plain values become int64."""
+    if isinstance(value, TensorLike):
+        return value._as_tensor()
+    if isinstance(value, (list, tuple)) and any(isinstance(item, TensorLike) for item in value):
+        return convert(value)
+    return convert(value, dtypes.int64)
+
+
+def known_rank(x: Tensor, needed_for: str) -> int:
+    if x.ndim is None:
+        raise NotImplementedError(f"{needed_for} is not supported for a tensor of unknown rank.")
+    return x.ndim
+
+
+def constant(value: Any, dtype: Any = None, shape: Any = None, name: str = "Const") -> Tensor:
+    """Returns a tensor with a copy of `value`, which is reshaped or repeated to `shape`.
+
+    >>> tf.constant([1, 2, 3])
+    <tf.Tensor: shape=(3,), dtype=int32, numpy=array([1, 2, 3], dtype=int32)>
+    >>> tf.constant(0.5, shape=[1, 2]).numpy()
+    array([[0.5, 0.5]], dtype=float32)
+    """
+    dtype = None if dtype is None else dtypes.as_dtype(dtype)
+    if isinstance(value, TensorLike) and dtype is not None and value.dtype is not dtype:
+        raise TypeError(f"Expected {dtype.name}, but got {value.dtype.name}. Use tf.cast.")
+    x = convert(value, dtype)
+    if not _native.has_data(x._handle):
+        raise TypeError("tf.constant cannot take a symbolic tensor. Use tf.convert_to_tensor.")
+    if shape is None:
+        return x
+    shape = TensorShape(shape)
+    if x.shape.num_elements() == shape.num_elements():
+        return reshape(x, shape, name)
+    if x.shape.num_elements() != 1:
+        raise TypeError(f"A value of shape {x.shape} cannot fill the shape {shape}.")
+    return fill(shape, reshape(x, []), name)
+
+
+def fill(dims: Any, value: Any, name: str | None = None, layout: None = None) -> Tensor:
+    """Returns a tensor of shape `dims` in which every element is the scalar `value`.
+
+    >>> tf.fill([2], 7).numpy()
+    array([7, 7], dtype=int32)
+    """
+    errors.reject_unsupported("tf.fill", layout=layout)
+    return apply("Fill", as_indices(dims), convert(value), name=name)
+
+
+def zeros(
+    shape: Any, dtype: Any = dtypes.float32, name: str | None = None, layout: None = None
+) -> Tensor:
+    """Returns a tensor of zeros.
+
+    >>> tf.zeros([1, 2], tf.int32).numpy()
+    array([[0, 0]], dtype=int32)
+    """
+    errors.reject_unsupported("tf.zeros", layout=layout)
+    return fill(shape, convert(False, dtypes.as_dtype(dtype)), name)
+
+
+def ones(
+    shape: Any, dtype: Any = dtypes.float32, name: str | None = None, layout: None = None
+) -> Tensor:
+    """Returns a tensor of ones.
+
+    >>> tf.ones([2]).numpy()
+    array([1., 1.], dtype=float32)
+    """
+    errors.reject_unsupported("tf.ones", layout=layout)
+    return fill(shape, convert(True, dtypes.as_dtype(dtype)), name)
+
+
+def zeros_like(
+    input: Any, dtype: Any = None, name: str | None = None, layout: None = None
+) -> Tensor:
+    """Returns zeros of the shape, and by default of the type, of `input`."""
+    x = convert(input)
+    return zeros(shape(x, dtypes.int64), x.dtype if dtype is None else dtype, name, layout)
+
+
+def ones_like(
+    input: Any, dtype: Any = None, name: str | None = None, layout: None = None
+) -> Tensor:
+    """Returns ones of the shape, and by default of the type, of `input`."""
+    x = convert(input)
+    return ones(shape(x, dtypes.int64), x.dtype if dtype is None else dtype, name, layout)
+
+
+def _index_type(out_type: Any) -> dtypes.DType:
+    return dtypes.int32 if out_type is None else dtypes.as_dtype(out_type)
+
+
+def shape(input: Any, out_type: Any = None, name: str | None = None) -> Tensor:
+    """Returns the sizes of the axes as a vector, of int32 by default.
+
+    >>> tf.shape([[1, 2, 3]]).numpy()
+    array([1, 3], dtype=int32)
+    """
+    x, dtype = convert(input), _index_type(out_type)
+    if _native.is_tracing() and dtype.is_integer and x.shape.is_fully_defined():
+        return convert(x.shape, dtype)  # As a constant, it keeps later shapes static.
+    return apply("Shape", x, name=name, out_type=dtype._number)
+
+
+def size(input: Any, out_type: Any = None, name: str | None = None) -> Tensor:
+    """Returns the number of elements, as an int32 by default."""
+    return apply("Size", convert(input), name=name, out_type=_index_type(out_type)._number)
+
+
+def rank(input: Any, name: str | None = None) -> Tensor:
+    """Returns the number of axes."""
+    return size(shape(input, dtypes.int64), name=name)
+
+
+def identity(input: Any, name: str | None = None) -> Tensor:
+    """Returns a new tensor with the same value."""
+    return apply("Identity", convert(input), name=name)
+
+
+def stop_gradient(input: Any, name: str | None = None) -> Tensor:
+    """Returns a tensor with the same value, through which no gradient flows."""
+    return apply("StopGradient", convert(input), name=name)
+
+
+def reshape(tensor: Any, shape: Any, name: str | None = None) -> Tensor:
+    """Gives the elements another shape, without a copy. One size may be -1, to be inferred.
+
+    >>> tf.reshape([1, 2, 3, 4, 5, 6], [-1, 2]).shape
+    TensorShape([3, 2])
+    """
+    return apply("Reshape", convert(tensor), as_indices(shape), name=name)
+
+
+def expand_dims(input: Any, axis: Any, name: str | None = None) -> Tensor:
+    """Inserts an axis of size 1.
+
+    >>> tf.expand_dims([1, 2], -1).shape
+    TensorShape([2, 1])
+    """
+    return apply("ExpandDims", convert(input), as_indices(axis), name=name)
+
+
+def broadcast_to(input: Any, shape: Any, name: str | None = None) -> Tensor:
+    """Repeats `input` until it has the given shape."""
+    return apply("BroadcastTo", convert(input), as_indices(shape), name=name)
+
+
+def transpose(a: Any, perm: Any = None, conjugate: bool = False, name: str = "transpose") -> Tensor:
+    """Reorders the axes by `perm`, or reverses them. A real number is its own conjugate.
+
+    >>> tf.transpose([[1, 2, 3]]).shape
+    TensorShape([3, 1])
+    """
+    x = convert(a)
+    if perm is None:
+        perm = list(reversed(range(known_rank(x, "tf.transpose without `perm`"))))
+    return apply("Transpose", x, as_indices(perm), name=name)
+
+
+def _check_axis(axis: int, rank: int) -> None:
+    if not -rank <= axis < rank:
+        raise ValueError(f"axis {axis} is not in the range [{-rank}, {rank}).")
+
+
+def stack(values: Any, axis: int = 0, name: str = "stack") -> Tensor:
+    """Joins tensors of one shape along a new axis.
+
+    >>> tf.stack([[1, 2], [3, 4]], axis=1).numpy().tolist()
+    [[1, 3], [2, 4]]
+    """
+    if axis == 0:
+        return convert(values)
+    parts = convert_together(list(values))
+    if parts and parts[0].ndim is not None:
+        _check_axis(axis, parts[0].ndim + 1)
+    return apply("Pack", *parts, name=name, axis=int(axis))
+
+
+def unstack(
+    value: Any, num: int | None = None, axis: int = 0, name: str = "unstack"
+) -> list[Tensor]:
+    """Splits a tensor into its slices along an axis, of which there must be `num`.
+
+    >>> [int(part) for part in tf.unstack([4, 5])]
+    [4, 5]
+    """
+    x = convert(value)
+    if num is None and x.ndim is not None:
+        _check_axis(axis, x.ndim)
+        num = x.shape[axis]
+    if num is None:
+        raise ValueError(f"Cannot infer `num` from the shape {x.shape}. Pass it.")
+    attrs = {"num": int(num), "axis": int(axis)}
+    return list(map(Tensor, _native.apply("Unpack", (x._handle,), attrs, name)))
+
+
+def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None) -> Tensor:
+    """Takes `x` where `condition` holds and `y` elsewhere, with broadcasting.
+
+    >>> tf.where([True, False], [1, 2], 0).numpy()
+    array([1, 0], dtype=int32)
+    """
+    if x is None and y is None:
+        raise NotImplementedError("tf.where without `x` and `y` is not supported.")
+    if x is None or y is None:
+        raise ValueError("tf.where needs both `x` and `y`.")
+    return apply("SelectV2", convert(condition), *convert_together((x, y)), name=name)
+
+
+def static_int(value: Any, what: str) -> int:
+    """Returns a number that must be known while tracing."""
+    array = static_value(as_indices(value))
+    if array is None:
+        raise NotImplementedError(f"A symbolic tensor is not supported as {what}.")
+    return int(array.item())

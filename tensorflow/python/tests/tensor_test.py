@@ -1,0 +1,134 @@
+"""Conversion, types and shapes."""
+
+import copy
+import pickle
+
+import numpy as np
+import pytest
+
+import tensorflow as tf
+
+
+@pytest.mark.parametrize(
+    ("value", "dtype", "expected"),
+    [
+        (1, None, np.int32(1)),
+        (2**40, None, np.int64(2**40)),
+        (0.1, None, np.float32(0.1)),
+        (0.1, tf.float64, np.float64(0.1)),
+        (2**70, tf.float64, np.float64(2**70)),
+        (True, None, np.True_),
+        ([], None, np.zeros(0, np.float32)),
+        ([1, 2.5], None, np.float32([1, 2.5])),
+        (range(2), None, np.int32([0, 1])),
+        ([np.zeros(1)], None, np.zeros((1, 1))),
+        (np.array([1.5]), "int32", np.int32([1])),
+        (np.arange(6).reshape(2, 3).T, None, np.int64([[0, 3], [1, 4], [2, 5]])),
+        (np.array([1, 2], ">f4"), None, np.float32([1, 2])),
+        (np.uint8([2, 0]).view(bool), None, np.array([True, False])),
+        ([[tf.constant(1.0), 2], [3, 4]], None, np.float32([[1, 2], [3, 4]])),
+    ],
+)
+def test_conversion(value, dtype, expected):
+    result = tf.constant(value, dtype).numpy()
+    assert type(result) is type(expected)
+    np.testing.assert_array_equal(result, expected, strict=True)
+    assert result.tobytes() == expected.tobytes()
+
+
+@pytest.mark.parametrize(
+    ("value", "dtype", "error", "words"),
+    [
+        (1.5, tf.int32, TypeError, "tf.cast"),
+        (1, tf.bool, TypeError, "bool"),
+        (2**40, tf.int32, ValueError, "int32"),
+        ([2**63, -1], None, ValueError, "int64"),
+        (1e50, None, ValueError, "float64"),
+        ([[1], [1, 2]], None, ValueError, "rectangular"),
+        ([True, 2], None, ValueError, "mixes"),
+        (None, None, ValueError, "None"),
+        ("text", None, TypeError, "text"),
+        (1j, None, TypeError, "1j"),
+        (np.float16(1), None, TypeError, "float16"),
+        (np.array(["1"]), tf.float32, TypeError, "U1"),
+        (1, "bfloat16", TypeError, "bfloat16"),
+        (tf.constant(1), tf.float32, TypeError, "int32"),
+    ],
+)
+def test_bad_conversion(value, dtype, error, words):
+    with pytest.raises(error, match=words):
+        tf.constant(value, dtype)
+
+
+def test_a_list_that_holds_itself_is_refused():
+    endless = []
+    endless += [endless, endless]
+    with pytest.raises(ValueError, match="nested"):
+        tf.constant(endless)
+
+
+def test_a_tensor_shares_no_memory_with_arrays():
+    source = np.ones(3)
+    x = tf.constant(source)
+    source[0] = x.numpy()[1] = np.asarray(x)[2] = 7
+    assert x.numpy().tolist() == [1, 1, 1]
+
+
+def test_plain_operands_take_the_tensors_type_but_tensors_are_never_promoted():
+    x = tf.constant([1.0, 2.0])
+    assert (np.ones(2) + x).dtype == (2 * x).dtype == (1 / x).dtype == tf.float32
+    assert (tf.constant(1) / 2).dtype == tf.float64
+    with pytest.raises(tf.errors.InvalidArgumentError, match="float64"):
+        x + tf.cast(x, tf.float64)
+    with pytest.raises(TypeError, match="int32"):
+        tf.constant(1) * 1.5
+
+
+def test_python_protocols():
+    x = tf.constant([[1, 2], [3, 4]])
+    assert [[int(item) for item in row] for row in x] == [[1, 2], [3, 4]]
+    assert "abc"[tf.constant(1)] == "b"
+    assert f"{tf.constant(1.5):.2f}" == "1.50"
+    assert str(tf.constant([1])) == "tf.Tensor([1], shape=(1,), dtype=int32)"
+    assert not x == [1, 2, 3]  # noqa: SIM201
+    assert {x.ref(): 1}[x.ref()] == 1
+    with pytest.raises(TypeError, match="unhashable"):
+        hash(x)
+
+
+def test_pickling():
+    x, dtype, error = pickle.loads(
+        pickle.dumps((tf.constant(1.5, tf.float64), tf.int64, tf.errors.NotFoundError(0, 0, "no")))
+    )
+    assert (float(x), x.dtype, dtype) == (1.5, tf.float64, tf.int64)
+    assert (type(error), str(error), error.error_code) == (tf.errors.NotFoundError, "no", 5)
+    assert copy.deepcopy(tf.float32) is tf.float32
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: tf.matmul([[1]], [[1]], a_is_sparse=True), "a_is_sparse"),
+        (lambda: tf.zeros([1], layout="x"), "layout"),
+        (lambda: tf.Variable(1, constraint=abs), "constraint"),
+        (lambda: tf.Variable(1, shape=tf.TensorShape(None)), "shape"),
+        (lambda: tf.function(abs, jit_compile=True), "jit_compile"),
+        (lambda: tf.function(input_signature=[]), "input_signature"),
+        (lambda: tf.where([True]), "without"),
+        (lambda: tf.constant([1])[0], "Indexing"),
+        (lambda: tf.constant(1) & 1, "Bitwise"),
+    ],
+)
+def test_what_is_unsupported_is_named(call, words):
+    with pytest.raises(NotImplementedError, match=words):
+        call()
+
+
+def test_raw_ops_come_from_the_definitions():
+    assert all(getattr(tf.raw_ops, name).__doc__ for name in dir(tf.raw_ops))
+    parts = tf.raw_ops.Unpack(value=tf.raw_ops.Pack(values=[1.0, 2]), num=2)
+    assert [float(part) for part in parts] == [1, 2]
+    with pytest.raises(TypeError, match="colour"):
+        tf.raw_ops.Neg(x=1, colour=2)
+    with pytest.raises(AttributeError, match="Conv2D"):
+        tf.raw_ops.Conv2D()

@@ -1,0 +1,37 @@
+"""Macros for the framework's libraries and tests."""
+
+load("@tfci//:defs.bzl", "pytest_test")
+
+_COPTS = [
+    "-Wall",
+    "-Wextra",
+    "-Wno-missing-field-initializers",
+    "-fvisibility=hidden",
+    # Otherwise results would differ between CPUs with and without fused multiply-add.
+    "-ffp-contract=off",
+    "-fno-math-errno",
+]
+
+def tf_cc_library(name, copts = [], **kwargs):
+    """A cc_library with the framework's compiler options, which is always linked statically."""
+    native.cc_library(name = name, copts = _COPTS + copts, linkstatic = True, **kwargs)
+
+def tf_cc_test(name, deps = [], copts = [], size = "small", **kwargs):
+    """A GoogleTest binary; it brings its own main()."""
+    native.cc_test(
+        name = name,
+        size = size,
+        # Optimizing test bodies takes far longer than running them.
+        copts = _COPTS + ["-O0"] + copts,
+        linkstatic = True,
+        deps = deps + ["@gtest//:gtest_main"],
+        **kwargs
+    )
+
+def tf_cuda_cc_test(name, tags = [], **kwargs):
+    """A tf_cc_test that needs a GPU. Its tag `gpu` keeps it out of the CPU suites."""
+    tf_cc_test(name = name, tags = tags + ["gpu"], **kwargs)
+
+def tf_py_test(name, deps = [], size = "small", **kwargs):
+    """A pytest suite that imports tensorflow: NAME from this tree, NAME.wheel from the wheel."""
+    pytest_test(name = name, size = size, deps = deps + ["//tensorflow:tensorflow_py"], **kwargs)

@@ -1,0 +1,14 @@
+load("//tensorflow:tensorflow.bzl", "tf_py_test")
+
+py_binary(
+    name = "tf_doctest",
+    srcs = ["tf_doctest.py"],
+    deps = ["//tensorflow:tensorflow_py"],
+)
+
+tf_py_test(
+    name = "tf_doctest_test",
+    srcs = ["tf_doctest_test.py"],
+    data = ["tf_doctest.py"],
+    wheel = False,
+)

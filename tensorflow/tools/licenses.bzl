@@ -1,0 +1,8 @@
+"""The licences of everything in libtensorflow, each with its name in a package."""
+
+RUNTIME_LICENSES = {
+    "//:LICENSE": "LICENSE",
+    "@highway//:license": "highway/LICENSE",
+    "@openblas//:license": "openblas/LICENSE",
+    "@tfci_cc//:license": "gcc/RUNTIME.LIBRARY.EXCEPTION",
+}
