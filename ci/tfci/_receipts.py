@@ -27,6 +27,8 @@ class Receipt:
     engine: EngineRecord = field(default_factory=EngineRecord)
     gates: dict[str, GateStatus] = field(default_factory=dict)
     waived_rules: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    """What the gates remarked on, such as a check that could only run in part."""
     built_elsewhere: bool = False
     """True for `wheel --from`: `source` then describes the tests, not the wheel."""
     run: str = ""

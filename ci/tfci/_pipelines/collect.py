@@ -38,6 +38,7 @@ def collect(
         engine=run.record.engine,
         gates=gates,
         waived_rules=sorted({finding.rule for finding in findings if finding.waived}),
+        warnings=[settings.mask(str(finding)) for finding in findings if not finding.waived],
         built_elsewhere=built_elsewhere,
         run=run.record.id,
         tfci_version=__version__,

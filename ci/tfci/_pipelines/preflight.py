@@ -11,11 +11,13 @@ from pathlib import Path
 from tfci._errors import FULL_DISK_HINT, MachineError, UsageError
 from tfci._plan import Command, Step
 from tfci._plan.job import Job
+from tfci._report.text import count
 from tfci._runner.layout import Layout
 from tfci._runner.runner import Runner, open_runner
 from tfci._settings.project import WORKSPACE_FILES
 from tfci._sizes import format_size
 from tfci._toolchain import python_group
+from tfci._toolchain.lock import Group
 
 _LEAST_CACHE_SPACE = 512 << 20
 _LEAST_OUTPUT_SPACE = 16 << 20
@@ -23,7 +25,7 @@ _LEAST_MEMORY = 768 << 20
 _UNPACKED_PER_DOWNLOADED = 5
 
 
-def check_project(layout: Layout) -> None:
+def check_project(layout: Layout, *, dry_run: bool = False) -> None:
     """Raise `UsageError` for what is wrong before anything is installed."""
     settings, lock = layout.settings, layout.toolchain.lock
     if not any((layout.root / name).is_file() for name in WORKSPACE_FILES):
@@ -34,10 +36,14 @@ def check_project(layout: Layout) -> None:
     for version in layout.pythons:
         if python_group(version, tests=True) not in lock.groups:
             locked = [f"3.{m[1]}" for g in lock.groups if (m := re.fullmatch(r"py3(\d+)-test", g))]
-            raise UsageError(
+            error = UsageError(
                 f"{settings.values['TFCI_PYTHON_VERSION'].origin}: the lock has no Python {version}.",
                 hint=f"Choose from {', '.join(locked)}, or add it with `tfci lock --python {version}`.",
             )
+            if not (dry_run and settings.project.official):
+                raise error
+            settings.warnings.append(f"{error.message} A run needs `tfci lock --python {version}`.")
+            lock.groups[python_group(version, tests=True)] = Group()
     for group in layout.groups:
         lock.group(group)
     if not settings.text("TFCI_BAZEL_BIN"):
@@ -91,7 +97,7 @@ def check_memory(runner: Runner) -> str:
             f"{format_size(_LEAST_MEMORY)}.",
             hint="Raise the limit of the cgroup or the container.",
         )
-    return f"{runner.jobs} jobs for {runner.cpus} CPUs and {format_size(runner.memory)}"
+    return f"{count(runner.jobs, 'job')} for {count(runner.cpus, 'CPU')} and {format_size(runner.memory)}"
 
 
 def check_bazel(layout: Layout, status: int, said: str) -> None:

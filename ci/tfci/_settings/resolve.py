@@ -13,6 +13,7 @@ from tfci._errors import UsageError, did_you_mean
 from tfci._secrets import Masker
 from tfci._settings import Settings, Value, values
 from tfci._settings.evaluate import Trace, evaluate
+from tfci._settings.official import facts
 from tfci._settings.order import check_order
 from tfci._settings.project import DEFAULTS_FILE, Project
 from tfci._settings.variables import PLATFORM, PYTHON, VARIABLES
@@ -37,10 +38,16 @@ def resolve(project: Project, environ: Mapping[str, str], cwd: Path, *, complete
 
     start = {name: variable.default for name, variable in VARIABLES.items()}
     start["TFCI_CACHE_DIR"] = str(default_cache_dir(environ))
-    if not project.official:  # There, it is empty while the files load.
-        start["TFCI_GIT_DIR"] = str(project.root)
+    official = facts(project)
+    start |= {**dict.fromkeys(official.empty_unless_set, ""), **official.defaults}
+    # The files of ci/official must see what they see under plain bash: none of our defaults.
+    seen = {} if project.official else {**start, "TFCI_GIT_DIR": str(project.root)}
+    for program in official.skipped_programs:
+        seen[f"BASH_FUNC_{program}%%"] = f"() {{ echo 'tfci did not run `{program}`.' >&2; }}"
     fixed = [name for name in exported if name.isidentifier() and name.isascii()]
-    trace = evaluate([path for _, path in files], project, {**environ, **start, **exported}, fixed)
+    trace = evaluate([path for _, path in files], project, {**environ, **seen, **exported}, fixed)
+    if project.official:
+        trace.final = start | trace.final
 
     resolved = _with_origins(trace, start, exported)
     resolved["TFCI_GIT_DIR"] = Value(str(project.root), "computed")
@@ -54,7 +61,9 @@ def resolve(project: Project, environ: Mapping[str, str], cwd: Path, *, complete
     try:
         _check_names(settings, trace, environ)
         _check_values(settings, trace, environ)
-        check_order(trace.commands, [name for name, _ in files], exported)
+        settings.warnings += check_order(
+            trace.commands, [name for name, _ in files], exported, guest=project.official
+        )
         if complete:
             _check_complete(settings)
     except UsageError as error:
@@ -94,13 +103,15 @@ def _check_names(settings: Settings, trace: Trace, environ: Mapping[str, str]) -
         if not name.startswith("TFCI_") and sorted(name[:5].upper()) == sorted("TFCI_"):
             unknown.setdefault(name, EXPORTED)
     for name, origin in unknown.items():
-        hint = did_you_mean(name, VARIABLES, otherwise="docs/settings.md lists them all.")
+        hint = did_you_mean(name, VARIABLES, otherwise="docs/variables.md lists them all.")
         if not settings.project.official:
             raise UsageError(f"{origin}: {name} is not a tfci variable.", hint=hint)
         settings.warnings.append(f"{origin}: {name} is not known to tfci, and has no effect.")
     for name, value in settings.values.items():
         if name in VARIABLES and value.text and VARIABLES[name].kind == "inert":
             settings.warnings.append(f"{value.origin}: tfci does not act on {name}.")
+        if difference := facts(settings.project).differences.get(f"{name}={value.text}"):
+            settings.warnings.append(f"{value.origin}: {name}: {difference}")
 
 
 def _is_near_miss(name: str) -> bool:

@@ -16,6 +16,7 @@ import rattler
 
 from tfci._cache import is_complete, mark_complete
 from tfci._errors import MachineError
+from tfci._files import write_text
 from tfci._network import NETWORK_HINT, ca_bundle, pip_environment
 from tfci._process import last_lines
 from tfci._toolchain import pypi
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from tfci._toolchain import Toolchain
 
 _TIME_LIMIT = 3600
+_UNUSED = r"/lib/python3[^/]*/(.*/)?(tests?|idlelib|lib2to3|tkinter|turtledemo|setuptools)/"
 
 
 def install(toolchain: Toolchain, names: Sequence[str]) -> None:
@@ -88,9 +90,9 @@ async def _install_group(toolchain: Toolchain, name: str, lock: int, progress: P
         licenses = toolchain.cache.packages / package.stem / "info" / "licenses"
         if licenses.is_dir():
             shutil.copytree(licenses, prefix / "licenses" / package.name, dirs_exist_ok=True)
-    if group.pypi:
+    for argv in _python_commands(group, prefix):
         progress.describe(name, "Python packages")
-        await _install_pypi(toolchain, group, prefix, lock)
+        await _run(argv, toolchain, name, lock)
     mark_complete(prefix)  # Now, so that another group's failure does not cost us this one.
     progress.finish(name)
 
@@ -111,45 +113,57 @@ def _record(package: CondaPackage, channel: str) -> rattler.RepoDataRecord:
     return rattler.RepoDataRecord(record, file_name, f"{base}/{package.subdir}/{file_name}", base)
 
 
-async def _install_pypi(toolchain: Toolchain, group: Group, prefix: Path, lock: int) -> None:
-    wheelhouse = prefix / pypi.WHEELHOUSE
-    wheelhouse.mkdir()
-    pins = wheelhouse / "pins.txt"
-    pins.write_text(
-        "".join(f"{p.name}=={p.version} --hash=sha256:{p.sha256}\n" for p in group.pypi)
-    )
-    pinned = ["--no-deps", "--require-hashes", "-r", str(pins)]
+def _python_commands(group: Group, prefix: Path) -> list[list[str]]:
+    """Return the commands that compile a Python's library, and add the group's PyPI packages."""
+    if group.platform != "linux-64" or all(package.name != "pip" for package in group.packages):
+        return []
     pip = pypi.pip(prefix)
-    (site,) = {path.resolve() for path in prefix.glob("lib/python3.*/site-packages")}
-    for argv in (
-        [*pip, "download", "--dest", str(wheelhouse), *pypi.platform_options(), *pinned],
-        [*pip, "install", "--no-compile", "--no-index", *pypi.find_links([wheelhouse]), *pinned],
-        # The prefix is read-only in a container, so bytecode must be there from the start.
-        [*pip[:3], "-c", _COMPILE, str(site)],
-    ):
-        child = await asyncio.create_subprocess_exec(
-            *argv,
-            env=pip_environment(toolchain.environ),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            pass_fds=[lock],
+    (library,) = {path.resolve() for path in prefix.glob("lib/python3.*")}
+    # The prefix is read-only in a container, and the bytecode in conda's packages is stale on
+    # arrival, as it goes by file dates. Without this, each start of Python would compile anew.
+    compile_all = [*pip[:-1], "compileall", "-qq", "-f", "--invalidation-mode=unchecked-hash", "-x"]
+    commands = [[*compile_all, _UNUSED, str(library)]]
+    if group.pypi:
+        wheelhouse = prefix / pypi.WHEELHOUSE
+        pins = wheelhouse / "pins.txt"
+        write_text(
+            pins, "".join(f"{p.name}=={p.version} --hash=sha256:{p.sha256}\n" for p in group.pypi)
         )
-        try:
-            output, _ = await child.communicate()
-        finally:
-            if child.returncode is None:
-                child.kill()
-                await child.wait()
-        if child.returncode != 0:
-            raise MachineError(
-                f"Cannot install the pinned Python packages into {prefix}: "
-                f"{last_lines(output.decode(errors='replace'))}",
-                hint=f"{NETWORK_HINT} pip's own settings, such as PIP_INDEX_URL, are honoured.",
-            )
+        pinned = ["--no-deps", "--require-hashes", "-r", str(pins)]
+        commands += [
+            [*pip, "download", "--dest", str(wheelhouse), *pypi.platform_options(), *pinned],
+            [
+                *pip,
+                "install",
+                "--no-compile",
+                "--no-index",
+                *pypi.find_links([wheelhouse]),
+                *pinned,
+            ],
+            [*compile_all, f"{_UNUSED}|/site-packages/pip/", str(library / "site-packages")],
+        ]
+    return commands
 
 
-_COMPILE = (
-    "import compileall, re, sys;"
-    "compileall.compile_dir(sys.argv[1], quiet=2, rx=re.compile('site-packages/.*/tests/'))"
-)
+async def _run(argv: list[str], toolchain: Toolchain, name: str, lock: int) -> None:
+    child = await asyncio.create_subprocess_exec(
+        *argv,
+        env=pip_environment(toolchain.environ),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        pass_fds=[lock],
+    )
+    try:
+        output, _ = await child.communicate()
+    finally:
+        if child.returncode is None:
+            child.kill()
+            await child.wait()
+    # Some packages ship files that are not meant to compile.
+    if child.returncode != 0 and "compileall" not in argv:
+        raise MachineError(
+            f"Cannot install the pinned Python packages of {name!r}: "
+            f"{last_lines(output.decode(errors='replace'))}",
+            hint=f"{NETWORK_HINT} pip's own settings, such as PIP_INDEX_URL, are honoured.",
+        )

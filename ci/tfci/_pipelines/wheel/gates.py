@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from tfci._audit import AuditOptions, audit_wheel
-from tfci._errors import CheckError, UsageError
+from tfci._errors import CheckError, MachineError, UsageError
 from tfci._findings import Finding
 from tfci._pipelines.wheel.lane import Lane
 from tfci._plan import Command, Step
@@ -50,19 +50,19 @@ def size(lane: Lane) -> Step:
     limit = settings.text("TFCI_WHL_SIZE_LIMIT")
 
     def action(job: Job) -> None:
+        from tfci._audit.rules import apply_waivers
         from tfci._audit.size import check_size
 
         wheel = job.path(lane.wheel)
         has_baseline = settings.text("TFCI_WHL_SIZE_BASELINE")
         job.record.note = f"{format_size(wheel.stat().st_size)} of {limit}"
-        job.report(
-            check_size(
-                wheel,
-                limit=settings.size("TFCI_WHL_SIZE_LIMIT"),
-                baseline=settings.path("TFCI_WHL_SIZE_BASELINE") if has_baseline else None,
-                growth_limit=settings.text("TFCI_WHL_SIZE_GROWTH_LIMIT"),
-            )
+        findings = check_size(
+            wheel,
+            limit=settings.size("TFCI_WHL_SIZE_LIMIT"),
+            baseline=settings.path("TFCI_WHL_SIZE_BASELINE") if has_baseline else None,
+            growth_limit=settings.text("TFCI_WHL_SIZE_GROWTH_LIMIT"),
         )
+        job.report(apply_waivers(findings, tuple(settings.text("TFCI_WHL_AUDIT_WAIVE").split())))
 
     return lane.step(
         "size",
@@ -92,4 +92,34 @@ def metadata(lane: Lane) -> Step:
 
 
 def verify(lane: Lane) -> list[Step]:
-    return []
+    """It is never cached: the newest NumPy changes from day to day."""
+    settings = lane.settings
+    if not settings.on("TFCI_WHL_VERIFY_ENABLE"):
+        return []
+
+    def action(job: Job) -> None:
+        from tfci._verify import VerifyOptions, verify_wheel
+
+        options = VerifyOptions(
+            python=lane.python,
+            imports=tuple(settings.text("TFCI_WHL_IMPORT_NAMES").split()),
+            code=settings.text("TFCI_WHL_IMPORT_CODE"),
+            pip_args=tuple(settings.words("TFCI_PYTHON_VERIFY_PIP_INSTALL_ARGS")),
+        )
+        report = verify_wheel(
+            job.path(lane.wheel),
+            options,
+            lane.layout.toolchain,
+            on_check=lambda check: job.log.say(f"{check.name}: {check.status}: {check.summary}"),
+        )
+        job.record.note = ", ".join(f"{check.name} {check.status}" for check in report.checks)
+        findings = [finding for check in report.checks for finding in check.findings]
+        job.report(findings)
+        for check in report.checks:
+            if check.status in ("failed", "not run"):
+                error = CheckError if check.status == "failed" else MachineError
+                fix = next((finding.fix for finding in check.findings), "")
+                raise error(f"The {check.name} check: {check.status}: {check.summary}.", hint=fix)
+
+    does = "on the host, try the oldest glibc, an old CPU, and the oldest and newest NumPy"
+    return [lane.step("verify", does, action=action)]
