@@ -39,3 +39,25 @@ def docker():
         subprocess.run(["docker", "info"], capture_output=True, check=True, timeout=30)
     except (OSError, subprocess.SubprocessError) as error:
         missing(f"no Docker engine answers: {error}")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_unconfigure(config):
+    """End with what was left out, and with a plain count."""
+    reporter = config.pluginmanager.get_plugin("terminalreporter")
+    if reporter is None or config.option.collectonly or not reporter.stats:
+        return
+    left = [
+        item for item in reporter.stats.get("deselected", []) if item.get_closest_marker("slow")
+    ]
+    if left:
+        files = ", ".join(sorted({item.path.stem.removeprefix("test_") for item in left}))
+        reporter.write_line(
+            f"Left to ci/full.sh: the benchmarks, and {len(left)} slow tests ({files})."
+        )
+    passed, failed, errors, skipped = (
+        len(reporter.stats.get(key, [])) for key in ("passed", "failed", "error", "skipped")
+    )
+    reporter.write_line(
+        f"{passed} passed, {failed + errors} failed" + (f", {skipped} skipped" if skipped else "")
+    )

@@ -5,11 +5,13 @@ import json
 import os
 import shutil
 import subprocess
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
 from support import REPO
 from tfci._cache import Cache, default_cache_dir
+from tfci._context import Context
 from tfci._files import remove_tree
 from tfci._runner.agent import stop_bazel_server
 
@@ -136,3 +138,38 @@ class Project:
         stop_bazel_server(str(self.work / "host" / "bazel"))
         with contextlib.suppress(OSError):
             remove_tree(self.work)
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"waited {seconds} s for {condition}"
+        time.sleep(0.02)
+    return value
+
+
+def processes_with(word):
+    """Return the ids of the live processes, in containers too, that have `word` as an argument."""
+    found = []
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        with contextlib.suppress(OSError):
+            if word.encode() in path.read_bytes().split(b"\0"):
+                found.append(int(path.parent.name))
+    return found
+
+
+def add_endless_target(project):
+    """Add //:endless, whose action ignores polite signals. Return the word that finds it."""
+    word = f"600.{int.from_bytes(os.urandom(4), 'big')}"
+    command = f"trap '' INT TERM; sleep {word}"
+    project.append(
+        "BUILD", f'genrule(name = "endless", outs = ["endless.whl"], cmd = "{command}")\n'
+    )
+    return word
+
+
+def locked_prefix(group):
+    toolchain = Context(clean_environ(), REPO).toolchain()
+    with contextlib.closing(toolchain):
+        toolchain.ensure(group)
+    return toolchain.prefix(group)

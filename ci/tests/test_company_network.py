@@ -1,0 +1,97 @@
+"""A proxy and a company CA reach Bazel's JVM in the container."""
+
+import contextlib
+import datetime
+import http.server
+import ipaddress
+import ssl
+import threading
+
+import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from harness import CONTAINER
+
+pytestmark = [pytest.mark.bazel, pytest.mark.container]
+
+FETCH = """
+def _fetch(ctx):
+    ctx.download(ctx.attr.url, "file")
+    ctx.file("BUILD", "")
+
+fetch = repository_rule(implementation = _fetch, attrs = {"url": attr.string()})
+"""
+
+
+class Handler(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.paths.append(self.path)
+        self.send_response(200)
+        self.send_header("Content-Length", "2")
+        self.end_headers()
+        self.wfile.write(b"ok")
+
+
+@contextlib.contextmanager
+def serving(pem=None):
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.paths = []
+        if pem:
+            tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            tls.load_cert_chain(pem)
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+def self_signed(path):
+    key = ec.generate_private_key(ec.SECP256R1())
+    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, path.stem)])
+    now, day = datetime.datetime.now(datetime.timezone.utc), datetime.timedelta(days=1)
+    address = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+    certificate = builder.add_extension(address, critical=False).sign(key, hashes.SHA256())
+    pem = serialization.Encoding.PEM
+    private = key.private_bytes(
+        pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+    path.write_bytes(private + certificate.public_bytes(pem))
+    return certificate.public_bytes(pem)
+
+
+def test_bazel_downloads_through_the_proxy_and_trusts_just_that_ca(docker, fresh, tmp_path):
+    fresh.listing = CONTAINER
+    fresh.tfci("doctor").expect(0)
+    bundle = tmp_path / "company ca.pem"
+    bundle.write_bytes(self_signed(tmp_path / "company.pem").replace(b"\n", b"\r\n"))
+    self_signed(tmp_path / "stranger.pem")
+    with (
+        serving() as proxy,
+        serving(tmp_path / "company.pem") as ours,
+        serving(tmp_path / "stranger.pem") as theirs,
+    ):
+        urls = {
+            "proxied": "http://files.example.invalid/a",
+            "trusted": f"https://127.0.0.1:{ours.server_port}/b",
+            "untrusted": f"https://127.0.0.1:{theirs.server_port}/c",
+        }
+        fresh.write("fetch.bzl", FETCH)
+        fresh.append("WORKSPACE", 'load("//:fetch.bzl", "fetch")\n')
+        fresh.append(
+            "WORKSPACE", "".join(f'fetch(name = "{n}", url = "{u}")\n' for n, u in urls.items())
+        )
+        network = dict.fromkeys(["https_proxy", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"])
+        network |= {
+            "http_proxy": f"http://127.0.0.1:{proxy.server_port}",
+            "no_proxy": "127.0.0.1",
+            "SSL_CERT_FILE": bundle,
+        }
+        query = ("shell", "--", "bazel", "query", "--http_connector_attempts=1")
+        fresh.tfci(*query, "@proxied//:* + @trusted//:*", **network).expect(0)
+        fresh.tfci(*query, "@untrusted//:*", **network).expect(7, "SSLHandshakeException")
+    assert (proxy.paths, ours.paths, theirs.paths) == ([urls["proxied"]], ["/b"], [])

@@ -1,0 +1,104 @@
+"""This repository itself, through its own drivers: linters, types and the framework."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+
+from harness import CONTAINER, Project, clean_environ
+from support import REPO
+
+SOURCES = {
+    "toolkit": ["--python-version=3.10", "ci/tfci", *sorted(REPO.glob("ci/*.py"))],
+    "glue": ["--python-version=3.12", *sorted(REPO.glob("third_party/tfci/private/*.py"))],
+    "framework": [
+        "--python-version=3.12",
+        r"--exclude=_test\.py$|/tests/",
+        "tensorflow",
+        "examples",
+        "benchmarks",
+    ],
+}
+
+
+class Drivers(Project):
+    """The tree's drivers. Their output goes aside, so that the user's build_output stays."""
+
+    def __init__(self, root):
+        super().__init__(root, listing=CONTAINER, program=())
+        self.output = self.root / "build_output" / "tests"
+
+    def start(self, driver, *arguments, **variables):
+        variables = {"TFCI_OUTPUT_DIR": self.output, **variables}
+        return super().start(self.root / "ci" / driver, *arguments, **variables)
+
+
+@pytest.fixture(scope="module")
+def tree():
+    return Drivers(REPO)
+
+
+def mypy(*arguments, cache):
+    command = [sys.executable, "-m", "mypy", "--strict", f"--cache-dir={cache}", *arguments]
+    env = clean_environ(
+        MYPYPATH=REPO / "third_party" / "tfci" / "private" if "glue" in str(cache) else None
+    )
+    return subprocess.run(command, cwd=REPO, env=env, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("part", SOURCES)
+def test_types(part):
+    done = mypy(*SOURCES[part], cache=f".mypy_cache/{part}")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_type_check_can_fail():
+    assert "no-untyped-def" in mypy("-c", "def f(x): return x", cache=".mypy_cache/toolkit").stdout
+
+
+@pytest.mark.bazel
+def test_linters_and_hygiene(tree):
+    tree.tfci("code_check_full.sh").expect(0)
+
+
+@pytest.mark.bazel
+def test_the_wheel_earns_manylinux2014_and_trains_the_example(tree):
+    result = tree.tfci("wheel.sh").expect(0)
+    (wheel,) = tree.output.glob("*cp311*.whl")
+    tests = {test["label"].rpartition(":")[2]: test for test in result.record["tests"]}
+    assert [case["status"] for case in tests["train_digits_test.wheel"]["cases"]] == ["passed"]
+    shown = subprocess.check_output([sys.executable, "-m", "auditwheel", "show", wheel], text=True)
+    assert 'platform tag: "manylinux_2_17_x86_64"' in " ".join(shown.split())
+
+
+@pytest.mark.bazel
+def test_the_suites_pass_and_count_as_bazel_does(tree):
+    result = tree.tfci("pycpp.sh").expect(0)
+    log = (tree.output / "script.log").read_text()
+    (total,) = re.findall(r"Executed \d+ out of (\d+) tests", log)
+    assert len(result.record["tests"]) == int(total) > 0
+
+
+@pytest.mark.bazel
+def test_the_c_library(tree):
+    tree.tfci("libtensorflow.sh").expect(0)
+    assert (tree.output / "libtensorflow-cpu-linux-x86_64.tar.gz").is_file()
+
+
+@pytest.mark.slow
+def test_our_wheel_is_fit_to_release_and_reproducible(tree):
+    result = tree.tfci("wheel.sh", "--check-reproducible", TFCI=f"{CONTAINER},release").expect(0)
+    assert result.step("verify")["note"] == "import passed, glibc passed, cpu passed, numpy passed"
+
+
+@pytest.mark.slow
+def test_every_python(tree):
+    result = tree.tfci("wheel.sh", "--python=3.10,3.11,3.12,3.13,3.14").expect(0)
+    assert len(result.record["artifacts"]) == 5
+
+
+@pytest.mark.slow
+def test_the_cpp_tests_under_asan(tree):
+    result = tree.tfci("pycpp.sh", "--", "--config=asan").expect(0)
+    assert result.record["tests"]
