@@ -16,11 +16,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from tfci import _resources
-from tfci._cache import Cache, is_complete
+from tfci._cache import Cache, default_cache_dir, is_complete
 from tfci._errors import MachineError
 from tfci._files import fingerprint, sha256_file
 from tfci._network import NETWORK_HINT, pip_environment
 from tfci._process import capture
+from tfci._secrets import Masker
 
 _VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
 _BASE_PYTHON = sys.executable
@@ -32,6 +33,18 @@ def activate(cache: Cache, environ: Mapping[str, str]) -> None:
         venv = ensure_venv(_resources.PACKAGE.parent / "requirements.txt", cache, environ)
         site.addsitedir(str(venv / "lib" / f"python{_VERSION}" / "site-packages"))
         sys.executable = str(venv / "bin" / "python")
+
+
+def print_development_venv(environ: Mapping[str, str]) -> int:
+    cache = Cache(Path(environ.get("TFCI_CACHE_DIR") or default_cache_dir(environ)).resolve())
+    try:
+        print(ensure_venv(_resources.PACKAGE.parent / "requirements-dev.txt", cache, environ))
+    except MachineError as error:
+        print(
+            Masker.for_values(environ)(f"error: {error.message}\n  {error.hint}"), file=sys.stderr
+        )
+        return error.exit_code
+    return 0
 
 
 def ensure_venv(requirements: Path, cache: Cache, environ: Mapping[str, str]) -> Path:

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# The peer of `tfci wheel`: the same toolchain and the same checks, as one would script them.
+# pipeline.py runs it in a checkout, on the host, with the locked tools on its PATH.
+set -euo pipefail
+out=$1
+tools=$HERMETIC_PREFIX_TOOLS/bin/python3
+python=$HERMETIC_PREFIX_PY311_TEST
+rm -rf "$out"
+
+bazel build --config=release_cpu_linux //tensorflow/tools/pip_package:wheel
+"$tools" -m auditwheel repair --plat manylinux2014_x86_64 -w "$out" bazel-bin/tensorflow/tools/pip_package/wheel_house/*.whl
+wheel=$(echo "$out"/*.whl)
+test "$(stat -c %s "$wheel")" -le $((12 << 20))
+"$tools" -m twine check --strict "$wheel"
+"$python/bin/python3" -m venv "$out/venv"
+# To the peer's advantage, nothing is downloaded, and the test packages are only linked in.
+"$out/venv/bin/python" -m pip install --quiet --no-index --find-links "$python/wheelhouse" "$wheel"
+"$out/venv/bin/python" -I -c "$TFCI_WHL_IMPORT_CODE"
+echo "$python/lib/python3.11/site-packages" >"$out/venv/lib/python3.11/site-packages/tests.pth"
+mkdir -p "$out/tensorflow/python"
+cp -r examples "$out"
+cp -r tensorflow/python/tests "$out/tensorflow/python"
+cd "$out"
+venv/bin/python -I -m pytest -q -p no:cacheprovider tensorflow/python/tests
