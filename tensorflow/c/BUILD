@@ -1,5 +1,5 @@
 load("@tfci//:defs.bzl", "project_version")
-load("//tensorflow:tensorflow.bzl", "tf_cc_library")
+load("//tensorflow:tensorflow.bzl", "tf_cc_library", "tf_cc_test")
 
 HEADERS = [
     "c_api.h",
@@ -56,7 +56,6 @@ cc_binary(
     linkopts = [
         "-Wl,-soname,libtensorflow.so.1",
         "-Wl,--version-script,$(location version_script.lds)",
-        "-Wl,-z,defs",
     ],
     linkshared = True,
     visibility = [
@@ -76,4 +75,11 @@ cc_library(
     srcs = ["libtensorflow.so.1"],
     visibility = ["//visibility:public"],
     deps = [":headers"],
+)
+
+tf_cc_test(
+    name = "c_api_test",
+    srcs = ["c_api_test.cc"],
+    linkopts = ["-ldl"],
+    deps = [":c_api"],
 )

@@ -1,4 +1,4 @@
-load("//tensorflow:tensorflow.bzl", "tf_cc_library")
+load("//tensorflow:tensorflow.bzl", "tf_cc_library", "tf_cc_test")
 
 tf_cc_library(
     name = "loops",
@@ -34,4 +34,13 @@ tf_cc_library(
         "//third_party/openblas",
     ],
     alwayslink = True,  # Only the registry reaches these.
+)
+
+tf_cc_test(
+    name = "loops_test",
+    srcs = ["loops_test.cc"],
+    deps = [
+        ":loops",
+        "//third_party/highway",
+    ],
 )

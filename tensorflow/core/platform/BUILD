@@ -1,4 +1,4 @@
-load("//tensorflow:tensorflow.bzl", "tf_cc_library")
+load("//tensorflow:tensorflow.bzl", "tf_cc_library", "tf_cc_test")
 
 tf_cc_library(
     name = "platform",
@@ -20,4 +20,11 @@ tf_cc_library(
         "//tensorflow/c:__subpackages__",
         "//tensorflow/core:__subpackages__",
     ],
+)
+
+tf_cc_test(
+    name = "platform_test",
+    srcs = ["platform_test.cc"],
+    env = {"TF_NUM_INTRAOP_THREADS": "4"},
+    deps = [":platform"],
 )

@@ -1,4 +1,4 @@
-load("//tensorflow:tensorflow.bzl", "tf_cc_library")
+load("//tensorflow:tensorflow.bzl", "tf_cc_library", "tf_cc_test")
 
 tf_cc_library(
     name = "runtime",
@@ -9,6 +9,21 @@ tf_cc_library(
     hdrs = glob(["*.h"]),
     visibility = ["//tensorflow/c:__subpackages__"],
     deps = [
+        "//tensorflow/core/framework",
+        "//tensorflow/core/platform",
+    ],
+)
+
+tf_cc_test(
+    name = "runtime_test",
+    srcs = [
+        "all_ops_test.cc",
+        "executor_test.cc",
+    ],
+    env = {"TF_NUM_INTRAOP_THREADS": "4"},
+    deps = [
+        ":runtime",
+        "//tensorflow/core:all_ops",
         "//tensorflow/core/framework",
         "//tensorflow/core/platform",
     ],

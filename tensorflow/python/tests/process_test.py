@@ -13,13 +13,15 @@ import pytest
 
 import tensorflow as tf
 
+ROOT = str(Path(tf.__file__).absolute().parents[1])
+
 
 def run(code, **environment):
-    paths = os.pathsep.join(sys.path)
+    paths = os.pathsep.join([ROOT, *sys.path])
     program = "import os, threading, tensorflow as tf\n" + textwrap.dedent(code)
     result = subprocess.run(
         [sys.executable, "-c", program],
-        env={**os.environ, "PYTHONPATH": paths, "PYTHONSAFEPATH": "1", **environment},
+        env={**os.environ, "PYTHONPATH": paths, **environment},
         cwd=os.sep,
         capture_output=True,
         text=True,
@@ -96,10 +98,9 @@ def test_a_bad_number_of_threads_is_refused():
 
 
 def test_the_version_is_the_distributions():
-    root = str(Path(tf.__file__).parents[1])
     owners = [
         found.version
-        for found in importlib.metadata.distributions(path=[root])
+        for found in importlib.metadata.distributions(path=[ROOT])
         if "tensorflow/__init__.py" in (found.read_text("RECORD") or "")
     ]
     if owners:

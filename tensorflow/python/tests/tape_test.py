@@ -37,9 +37,9 @@ def test_several_targets_seeds_and_intermediate_sources():
     with tf.GradientTape(persistent=True) as tape:
         middle = v * 3
         y = middle * middle
-    by_middle, by_v = tape.gradient([y, v], [middle, v], [[1, 0], None])
+    by_middle, by_v = tape.gradient([y, v], [middle, v], [tf.constant([1.0, 0.0]), None])
     assert (by_middle.numpy().tolist(), by_v.numpy().tolist()) == ([6, 0], [19, 1])
-    seeded = tape.gradient({"a": y, "b": middle}, v, {"b": [1, 1], "a": [0, 0]})
+    seeded = tape.gradient({"a": y, "b": middle}, v, {"b": tf.ones([2]), "a": tf.zeros([2])})
     assert seeded.numpy().tolist() == [3, 3]
     with pytest.raises(tf.errors.InvalidArgumentError, match="output gradient"):
         tape.gradient(y, v, tf.ones([3]))
