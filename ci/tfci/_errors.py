@@ -27,6 +27,10 @@ class CheckError(TfciError):
     exit_code = 1
 
 
+class BuildError(CheckError):
+    """The code does not build, so nothing is known of how it would behave."""
+
+
 class UsageError(TfciError):
     """Bad usage, settings or input."""
 

@@ -26,6 +26,8 @@ class Failure:
     excerpt: str = ""
     """The part of the step's output that shows the cause. At most a few kilobytes."""
     reproduce: str = ""
+    unbuilt: bool = False
+    """Whether Bazel could not build the code, as opposed to a test or a gate failing."""
 
 
 @dataclass(kw_only=True)

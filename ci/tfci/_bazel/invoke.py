@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tfci._bazel import events
-from tfci._errors import FULL_DISK_HINT, CheckError, MachineError, TfciError, UsageError
+from tfci._errors import FULL_DISK_HINT, BuildError, MachineError, TfciError, UsageError
 from tfci._network import NETWORK_HINT
 from tfci._pipelines import disarm
 from tfci._plan import RUN_FOLDER, Command, Ref, Word
@@ -144,8 +144,8 @@ def explain_failure(job: Job, status: int, build: events.Build) -> TfciError:
         )
     if build.failed_actions:
         action = build.failed_actions[0]
-        return CheckError(f"{action.label} failed to build ({action.mnemonic}).")
-    return CheckError(f"The build failed. {detail}".strip())
+        return BuildError(f"{action.label} failed to build ({action.mnemonic}).")
+    return BuildError(f"The build failed. {detail}".strip())
 
 
 def _head(path: Path | None) -> str:

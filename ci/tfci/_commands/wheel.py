@@ -34,7 +34,7 @@ def run(args: argparse.Namespace, context: Context) -> int:
     contexts = [context.with_variables(TFCI_PYTHON_VERSION=v) for v in versions] or [context]
     every = [each.settings() for each in contexts]
     layout = make_layout(contexts[0], pythons=versions, bazel_args=args.passed_on)
-    given = _given_wheel(args.given, layout.pythons) if args.given else None
+    given = given_wheel(args.given, layout.pythons) if args.given else None
     names = (
         []
         if given
@@ -68,7 +68,7 @@ def run(args: argparse.Namespace, context: Context) -> int:
     )
 
 
-def _given_wheel(path: Path, pythons: list[str]) -> Path:
+def given_wheel(path: Path, pythons: list[str]) -> Path:
     if not path.is_file() or not re.fullmatch(r"[^-]+(-[^-]+){4,5}\.whl", path.name):
         raise UsageError(
             f"--from {path} is not a wheel.", hint="Give a file named NAME-VERSION-TAGS.whl."

@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 from tfci import __version__
 from tfci._context import Context
-from tfci._errors import EXIT_INTERRUPTED, CheckError, MachineError, TfciError
+from tfci._errors import EXIT_INTERRUPTED, BuildError, CheckError, MachineError, TfciError
 from tfci._files import locked
 from tfci._git import describe_source
 from tfci._plan import RUN_FOLDER, Step, output
@@ -43,7 +43,7 @@ def execute(
         settings.cache.create()
         output.create_output_dir(out)
         waiting = f"Waiting for another tfci run in {settings.root}..."
-        for lock in (out / ".lock", settings.cache.lock_file(layout.work, "run")):
+        for lock in (out / output.LOCK, settings.cache.lock_file(layout.work, "run")):
             stack.enter_context(locked(lock, on_wait=lambda: live.say(waiting)))
         stack.callback(layout.toolchain.close)
         began, now = time.monotonic(), datetime.datetime.now(datetime.timezone.utc)
@@ -135,6 +135,7 @@ def _run_step(job: Job) -> int:
             fix=error.hint,
             excerpt=job.excerpt or job.log.last_lines(),
             reproduce=job.reproduce or job.run.record.command,
+            unbuilt=isinstance(error, BuildError),
         )
         with contextlib.suppress(OSError):
             job.log.say(f"error: {error.message}")

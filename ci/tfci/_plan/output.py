@@ -17,6 +17,7 @@ from tfci._record import RunRecord
 from tfci._secrets import Masker
 from tfci._stored import convert
 
+LOCK = ".lock"
 RUNS = "runs"
 PREVIOUS = "previous"
 LATEST_FILES = ("junit.xml", "index.html", "script.log", "profile.json.gz", "run.json")

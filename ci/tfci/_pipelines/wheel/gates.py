@@ -32,14 +32,15 @@ def audit_findings(lane: Lane, wheel: Path) -> list[Finding]:
 
 def audit(lane: Lane) -> Step:
     plat = lane.settings.text("TFCI_WHL_AUDIT_PLAT")
+    options, tag = ([f"--plat={plat}"], plat) if plat else ([], "its own tag")
 
     def action(job: Job) -> None:
         wheel = job.path(lane.wheel)
-        job.reproduce = job.run.tfci_line("audit", str(wheel), f"--plat={plat}")
+        job.reproduce = job.run.tfci_line("audit", str(wheel), *options)
         job.report(audit_findings(lane, wheel))
-        job.record.note = f"earns {plat}"
+        job.record.note = f"earns {tag}"
 
-    does = f"apply every rule of `tfci audit`, for {plat}"
+    does = f"apply every rule of `tfci audit`, for {tag}"
     return lane.step(
         "audit", does, action=action, switch="TFCI_WHL_AUDIT_ENABLE", depends_on=_AUDIT_SETTINGS
     )
