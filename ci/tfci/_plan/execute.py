@@ -15,6 +15,7 @@ from tfci._context import Context
 from tfci._errors import EXIT_INTERRUPTED, BuildError, CheckError, MachineError, TfciError
 from tfci._files import locked
 from tfci._git import describe_source
+from tfci._housekeeping import limits
 from tfci._plan import RUN_FOLDER, Step, output
 from tfci._plan.finish import finish
 from tfci._plan.job import Job, Run
@@ -71,6 +72,7 @@ def execute(
                 prepare(run)
                 record.source = describe_source(settings.root, context.environ, output_dir=out)
                 status = _run_steps(run, steps, script, began)
+                limits.enforce(run)
             except OSError as error:
                 record.notes.append(MachineError.from_os_error(error).message)
                 status = MachineError.exit_code

@@ -1,0 +1,1 @@
+"""Finds, measures and frees what tfci made."""
