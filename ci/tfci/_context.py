@@ -11,7 +11,9 @@ from tfci._cache import Cache
 
 if TYPE_CHECKING:
     from tfci._settings import Settings
+    from tfci._settings.project import Project
     from tfci._toolchain import Toolchain
+    from tfci._toolchain.lock import Lock
 
 
 @dataclass
@@ -26,14 +28,18 @@ class Context:
     """Whether tfci runs from its sources, and must install its own Python packages."""
     _settings: dict[bool, Settings] = field(default_factory=dict, init=False)
 
+    def project(self) -> Project:
+        from tfci._settings.project import find_project
+
+        start = self.cwd if self.envs_dir else self.project_dir or self.cwd
+        return find_project(start.resolve(), self.envs_dir)
+
     def settings(self, *, complete: bool = True) -> Settings:
         """Return the settings. With `complete`, they must name a Python and a platform."""
         if True not in self._settings and complete not in self._settings:
-            from tfci._settings.project import find_project
             from tfci._settings.resolve import resolve
 
-            start = self.cwd if self.envs_dir else self.project_dir or self.cwd
-            project = find_project(start.resolve(), self.envs_dir)
+            project = self.project()
             self._settings[complete] = resolve(project, self.environ, self.cwd, complete=complete)
         return self._settings.get(True) or self._settings[complete]
 
@@ -63,7 +69,7 @@ class Context:
 
             activate(self.cache, self.environ)
 
-    def toolchain(self) -> Toolchain:
+    def toolchain(self, pinned: Lock | None = None) -> Toolchain:
         """Return the project's toolchain; outside a project, tfci's default one."""
         from tfci._errors import UsageError
         from tfci._toolchain import Toolchain, lock
@@ -73,13 +79,13 @@ class Context:
             settings.path("TFCI_TOOLCHAIN_LOCK"),
             settings.values["TFCI_TOOLCHAIN_LOCK"].origin,
         )
-        if origin != "default" and not path.is_file():
+        if pinned is None and origin != "default" and not path.is_file():
             raise UsageError(
                 f"{origin}: the toolchain lock {path} does not exist.",
                 hint="Correct TFCI_TOOLCHAIN_LOCK, or make the file with `tfci lock`.",
             )
         return Toolchain(
-            lock.load(path),
+            pinned or lock.load(path),
             settings.cache,
             channel=settings.text("TFCI_CONDA_CHANNEL") or "conda-forge",
             environ=self.environ,

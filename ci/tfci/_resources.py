@@ -9,6 +9,8 @@ INSTALLED = (PACKAGE / "_data").is_dir()
 _ROOT = PACKAGE / "_data" if INSTALLED else PACKAGE.parent.parent
 
 IMAGE_RECIPE = _ROOT / "docker"
+DRIVERS = _ROOT / "ci"
+OFFICIAL = _ROOT / "ci" / "official.json"
 ENVS = _ROOT / "envs"
 GLUE = _ROOT / "third_party" / "tfci"
 DEFAULT_LOCK = GLUE / "default.lock.json"

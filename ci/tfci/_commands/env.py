@@ -19,7 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, context: Context) -> int:
     context.envs_dir = args.envs_dir
-    settings = context.settings()
+    # ci/official also has lines without a Python or a platform, for drivers that build nothing.
+    settings = context.settings(complete=not context.project().official)
     shown = settings.shown()
     warnings = [settings.mask(warning) for warning in settings.warnings]
     for warning in warnings:

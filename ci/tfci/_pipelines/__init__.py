@@ -33,7 +33,9 @@ def make_layout(
     settings = context.settings()
     versions = [*pythons] or [settings.text("TFCI_PYTHON_VERSION")]
     layout = Layout(settings, context.toolchain(), versions, [*bazel_args])
-    check_project(layout)
+    check_project(
+        layout, dry_run="--dry-run" in context.argv[: len(context.argv) - len(bazel_args)]
+    )
     return layout
 
 

@@ -63,7 +63,9 @@ def _options(layout: Layout, engine: str, jobs: int) -> list[str]:
         options.append(f"--override_repository=tfci={layout.support / 'glue'}")
     if "cc" in layout.groups and not inherits_image(layout, engine):
         # In a container the path is the same for everyone, and so are the keys of cached actions.
-        path = (layout.tools if engine == "host" else TOOLS_MOUNT) / "bin"
+        path = str((layout.tools if engine == "host" else TOOLS_MOUNT) / "bin")
+        if not layout.uses_glue:  # Its rules may take the first python3 that they find.
+            path = f"{layout.python(layout.settings.text('TFCI_PYTHON_VERSION'))}/bin:{path}"
         options += ["--incompatible_strict_action_env"]
         options += [f"--action_env=PATH={path}", f"--host_action_env=PATH={path}"]
     return options

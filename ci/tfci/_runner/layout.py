@@ -103,7 +103,12 @@ class Layout:
         elif self.settings.text("TFCI_DOCKER_IMAGE") and self.settings.on("TFCI_DOCKER_ENABLE"):
             return None
         found = shutil.which(name, path=self.toolchain.environ.get("PATH")) if name else None
-        return Path(found).resolve() if found else None
+        if found is None:
+            return None
+        # npm installs a Node script, beside which lies the binary that needs nothing else.
+        program = Path(found).resolve()
+        binary = program.with_name("bazelisk-linux_amd64")
+        return binary if program.name == "bazelisk.js" and binary.is_file() else program
 
     def create(self) -> None:
         for path, writable in self.mounts().items():

@@ -9,9 +9,26 @@ from tfci._settings.evaluate import Command
 from tfci._settings.variables import PLATFORM, PYTHON
 
 
-def check_order(commands: Sequence[Command], names: Sequence[str], fixed: Collection[str]) -> None:
-    """Raise `UsageError` at the first loss. `names[0]` is the defaults, which all may replace."""
+def check_order(
+    commands: Sequence[Command],
+    names: Sequence[str],
+    fixed: Collection[str],
+    *,
+    guest: bool = False,
+) -> list[str]:
+    """Raise `UsageError` at the first loss. `names[0]` is the defaults, which all may replace.
+
+    A `guest` only returns a warning for a loss among add-ons, whose order ci/official leaves free.
+    """
     platforms = {c.top for c in commands if c.top and c.assigns.get(PLATFORM)}
+    leading = platforms | {c.top for c in commands if PYTHON in c.assigns}
+    warnings = []
+
+    def lost(cause: str, earlier: Command, later: Command) -> None:
+        if not guest or later.top in leading:
+            raise _error(cause, earlier, later, names, commands, platforms)
+        warnings.append(f"{cause}.")
+
     values: dict[str, str] = {}
     setters: dict[str, list[Command]] = {}
     """The commands whose work is still part of each variable's value."""
@@ -26,7 +43,7 @@ def check_order(commands: Sequence[Command], names: Sequence[str], fixed: Collec
                     for earlier in setters.get(name, []):
                         if _is_lost(earlier, command, name, platforms):
                             cause = f"{command.place} replaces {name}, which {earlier.place} set"
-                            raise _error(cause, earlier, command, names, commands, platforms)
+                            lost(cause, earlier, command)
                 readers = (c for c in commands[:index] if name in c.reads - c.assigns.keys())
                 stale += [(c, command, name) for c in readers if 0 < c.top < command.top]
             values[name] = value
@@ -35,7 +52,8 @@ def check_order(commands: Sequence[Command], names: Sequence[str], fixed: Collec
         # A value that was derived again afterwards, or that the caller fixed, lost nothing.
         if not reader.assigns or any(reader in setters.get(n, []) for n in reader.assigns):
             cause = f"{reader.place} uses {name} before {changer.place} sets it"
-            raise _error(cause, reader, changer, names, commands, platforms)
+            lost(cause, reader, changer)
+    return warnings
 
 
 def _is_lost(earlier: Command, later: Command, name: str, platforms: set[int]) -> bool:

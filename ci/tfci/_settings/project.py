@@ -32,7 +32,9 @@ class Project:
         if not self.envs.is_dir():
             return []
         names = (path.name for path in self.envs.iterdir() if path.is_file())
-        names = (n for n in names if n != DEFAULTS_FILE and not re.search(r"^\.|\.md$|~$", n))
+        names = (
+            n for n in names if n != DEFAULTS_FILE and not re.search(r"^\.|\.(md|bazelrc)$|~$", n)
+        )
         return sorted(names, key=lambda name: re.sub(r"\d+", lambda m: m[0].zfill(4), name))
 
     def env_files(self, listing: str, cwd: Path) -> list[tuple[str, Path]]:

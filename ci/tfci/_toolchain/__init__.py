@@ -36,6 +36,15 @@ class Toolchain:
         self._prefixes: dict[str, Path] = {}
         self._in_use = contextlib.ExitStack()
 
+    def with_lock(self, lock: Lock) -> Toolchain:
+        return Toolchain(
+            lock,
+            self.cache,
+            channel=self.channel,
+            environ=self.environ,
+            need_packages=self._need_packages,
+        )
+
     def prefix(self, group: str) -> Path:
         """Return where `group` is or will be. The name changes whenever its contents would."""
         if group not in self._prefixes:

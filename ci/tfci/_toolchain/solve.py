@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+import re
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +19,8 @@ from tfci._process import capture, last_lines
 from tfci._toolchain import Toolchain, pypi
 from tfci._toolchain.install import client
 from tfci._toolchain.lock import CondaPackage, Group, PypiPackage
+
+_NETWORK_FAULTS = ("Retrying (", "ConnectionError", "SSLError", "did not finish")
 
 
 def spec_name(spec: str) -> str:
@@ -34,13 +37,7 @@ def solve_conda(toolchain: Toolchain, group: Group, *, keep: list[CondaPackage])
     if not group.specs:
         return replace(group, packages=[])
     names = {spec_name(spec) for spec in group.specs}
-    held = [f"{p.name} =={p.version} {p.build}" for p in keep]
-    try:
-        records = _solve(toolchain, group, held)
-    except UsageError:
-        if not held:
-            raise
-        records = _solve(toolchain, group, [])
+    records = _solve(toolchain, group, keep)
     if any(record.noarch.python for record in records if record.name.normalized in names):
         names.add("python")  # Such a package cannot be installed without one.
     packages = [
@@ -61,7 +58,9 @@ def solve_conda(toolchain: Toolchain, group: Group, *, keep: list[CondaPackage])
     return replace(group, packages=sorted(packages, key=lambda package: package.name))
 
 
-def _solve(toolchain: Toolchain, group: Group, held: list[str]) -> list[rattler.RepoDataRecord]:
+def _solve(
+    toolchain: Toolchain, group: Group, keep: list[CondaPackage]
+) -> list[rattler.RepoDataRecord]:
     # Left to itself, the solver takes the newest builds that this host can run.
     system = {"__glibc": group.glibc, "__linux": "4.18", "__unix": "0"}
     virtual = [
@@ -70,19 +69,27 @@ def _solve(toolchain: Toolchain, group: Group, held: list[str]) -> list[rattler.
         )
         for name, version in system.items()
     ]
-    try:
-        return asyncio.run(
-            rattler.solve(
-                [toolchain.channel],
-                group.specs,
-                gateway=rattler.Gateway(
-                    cache_dir=toolchain.cache.packages / "repodata", client=client(toolchain)
-                ),
-                platforms=[rattler.Subdir(group.platform), rattler.Subdir("noarch")],
-                virtual_packages=virtual,
-                constraints=held,
-            )
+    channels = [toolchain.channel]
+    platforms = [rattler.Subdir(group.platform), rattler.Subdir("noarch")]
+    hashes = {bytes.fromhex(package.sha256) for package in keep}
+
+    async def solve() -> list[rattler.RepoDataRecord]:
+        gateway = rattler.Gateway(
+            cache_dir=toolchain.cache.packages / "repodata", client=client(toolchain)
         )
+        # The lock omits each package's dependencies, so the solver gets the index's records.
+        known = await gateway.query(channels, platforms, [p.name for p in keep], recursive=False)
+        return await rattler.solve(
+            channels,
+            group.specs,
+            gateway=gateway,
+            platforms=platforms,
+            virtual_packages=virtual,
+            locked_packages=[r for records in known for r in records if r.sha256 in hashes],
+        )
+
+    try:
+        return asyncio.run(solve())
     except SolverError as error:
         raise UsageError(
             f"Cannot resolve {', '.join(group.specs)} for glibc {group.glibc}: "
@@ -107,8 +114,8 @@ def solve_pypi(
         argv = [*pypi.pip(python), "install", "--dry-run", "--ignore-installed", "--quiet"]
         argv += [f"--target={folder}", f"--report={report}", f"--constraint={held}"]
         argv += [*pypi.platform_options(), "--", *group.pypi_specs]
-        for packages in (keep, []):
-            held.write_text("".join(f"{p.name}=={p.version}\n" for p in packages))
+        while True:
+            held.write_text("".join(f"{p.name}=={p.version}\n" for p in keep))
             try:
                 capture(
                     argv,
@@ -119,9 +126,15 @@ def solve_pypi(
                     error=UsageError,
                 )
                 break
-            except UsageError:
-                if not packages:
+            except UsageError as error:
+                if any(sign in error.message for sign in _NETWORK_FAULTS):
+                    raise MachineError(error.message, hint=NETWORK_HINT) from error
+                if not keep:
                     raise
+                # pip has no preferences, only constraints: give up those that it names, or all.
+                named = set(re.findall(r"[\w.-]+", error.message.partition("failed:")[2].lower()))
+                rest = [package for package in keep if package.name not in named]
+                keep = rest if len(rest) < len(keep) else []
         found = [_pinned(item) for item in json.loads(report.read_bytes())["install"]]
     return replace(group, pypi=sorted(found, key=lambda package: package.name))
 

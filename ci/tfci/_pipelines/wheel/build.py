@@ -13,6 +13,7 @@ from tfci._pipelines.wheel.gates import audit_findings
 from tfci._pipelines.wheel.lane import Lane
 from tfci._plan import Command, Ref, Step
 from tfci._plan.job import Job
+from tfci._settings.official import facts
 
 # The date of every file in a wheel. A constant, unlike the commit's date, lets a commit that
 # changes nothing in the wheel give the same bytes.
@@ -21,9 +22,8 @@ _EPOCH = "946684800"
 
 def _build_command(lane: Lane, *extra: str, profile: str, startup: tuple[str, ...] = ()) -> Command:
     settings = lane.settings
-    official = ["--config=cuda_wheel"] if settings.project.official else []
     arguments = [
-        *official,
+        *facts(settings.project).wheel_options,
         settings.text("TFCI_WHL_TARGET"),
         *lane.bazel_options,
         "--verbose_failures",
@@ -55,7 +55,7 @@ def build(lane: Lane) -> Step:
 
 def _check_name(lane: Lane, file_name: str) -> None:
     """A workspace with rules of its own may ignore what we asked for."""
-    parts = file_name.split("-")
+    parts, name = file_name.split("-"), lane.renamed(lane.extra_name)
     wrong = ""
     if len(parts) not in (5, 6):
         wrong = "is not NAME-VERSION-PYTHON-ABI-PLATFORM.whl"
@@ -63,8 +63,8 @@ def _check_name(lane: Lane, file_name: str) -> None:
         wrong = f"is not for Python {lane.python}"
     elif not parts[1].endswith(lane.version_suffix):
         wrong = f"lacks the version suffix {lane.version_suffix}"
-    elif lane.extra_name and parts[0].lower() != re.sub(r"[-_.]+", "_", lane.extra_name.lower()):
-        wrong = f"is not named {lane.extra_name}"
+    elif name and parts[0].lower() != re.sub(r"[-_.]+", "_", name.lower()):
+        wrong = f"is not named {name}"
     if wrong:
         raise CheckError(
             f"Bazel built {file_name}, which {wrong}.",

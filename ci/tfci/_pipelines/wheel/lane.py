@@ -12,6 +12,7 @@ from tfci._plan import Command, Ref, Step, run_commands
 from tfci._plan.job import Job
 from tfci._runner.layout import Layout
 from tfci._settings import Settings
+from tfci._settings.official import facts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +74,14 @@ class Lane:
         if self.extra_name:
             name = [f"--repo_env=WHEEL_NAME={self.extra_name}"]
         base = self.settings.words("TFCI_BUILD_PIP_PACKAGE_BASE_ARGS")
-        return [*base, *name, *version_options(self.version_suffix)]
+        return [*base, *map(self.renamed, name), *version_options(self.version_suffix)]
+
+    def renamed(self, text: str) -> str:
+        """ci/official publishes its nightlies under other names."""
+        if self.settings.on("TFCI_NIGHTLY_UPDATE_VERSION_ENABLE"):
+            for release, nightly in facts(self.settings.project).nightly_names.items():
+                text = text.replace(release, nightly, 1)
+        return text
 
     @property
     def bazel_env(self) -> dict[str, str]:

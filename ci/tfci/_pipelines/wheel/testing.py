@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from tfci._bazel.invoke import bazel_command
-from tfci._bazel.results import run_tests
+from tfci._bazel.suite import Suite
 from tfci._errors import CheckError
-from tfci._files import remove_tree
+from tfci._files import copy_file, remove_tree
 from tfci._findings import Finding
 from tfci._pipelines.wheel.lane import Lane
 from tfci._plan import Command, Step
 from tfci._plan.job import Job
+from tfci._settings.official import facts
 from tfci._settings.variables import PLATFORM
 
 WHEEL_TEST_TAG = "wheel_test"
@@ -25,14 +25,15 @@ def steps(lane: Lane) -> list[Step]:
 def _bazel_tests(lane: Lane) -> Step:
     settings = lane.settings
     arguments = [*lane.bazel_options, f"--repo_env=TF_PYTHON_VERSION={lane.python}"]
-    arguments += [f"--config={settings.text(PLATFORM)}_wheel_test", *lane.layout.bazel_args]
     arguments += ["--nocache_test_results"] if lane.force else []
-    command = bazel_command(
-        settings, "test", arguments, profile=lane.profile("profile-tests"), env=lane.bazel_env
-    )
+    config, profile = f"{settings.text(PLATFORM)}_wheel_test", lane.profile("profile-tests")
+    arguments += [f"--config={config}", *lane.layout.bazel_args]
+    suite = Suite(settings, "test", arguments, config=config, profile=profile, env=lane.bazel_env)
 
     def action(job: Job) -> None:
-        records, build = run_tests(job, command)
+        if folder := facts(settings.project).wheel_test_folder:
+            copy_file(job.path(lane.wheel), settings.root / folder / job.path(lane.wheel).name)
+        records, build = suite.run_whole(job)
         proven = [r for r in records if WHEEL_TEST_TAG in build.targets[r.label].tags]
         if any(case.status == "passed" for record in proven for case in record.cases):
             return
@@ -48,7 +49,8 @@ def _bazel_tests(lane: Lane) -> Step:
         job.report([Finding(rule="tests-unproven", severity="warning", message=message, fix=fix)])
 
     does = "run Bazel's wheel tests against the install"
-    return lane.step("tests", does, command, action=action, switch="TFCI_WHL_BAZEL_TEST_ENABLE")
+    commands = [*suite.selecting, *suite.running]
+    return lane.step("tests", does, *commands, action=action, switch="TFCI_WHL_BAZEL_TEST_ENABLE")
 
 
 def _own_command(lane: Lane) -> Step:
