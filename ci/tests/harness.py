@@ -168,6 +168,15 @@ def add_endless_target(project):
     return word
 
 
+def start_endless_build(project):
+    """Return a `tfci wheel` that is in the middle of an action, and the word that finds that."""
+    word = add_endless_target(project)
+    process = project.start("wheel", TFCI_WHL_TARGET="//:endless")
+    wait_until(lambda: processes_with(word) or process.poll() is not None)
+    assert process.poll() is None, project.wait(process).text
+    return process, word
+
+
 def locked_prefix(group):
     toolchain = Context(clean_environ(), REPO).toolchain()
     with contextlib.closing(toolchain):

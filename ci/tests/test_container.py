@@ -11,9 +11,9 @@ import pytest
 from harness import (
     CONTAINER,
     Project,
-    add_endless_target,
     clean_environ,
     processes_with,
+    start_endless_build,
     wait_until,
 )
 from support import REPO, missing
@@ -32,7 +32,8 @@ class Checkout(Project):
 
     def choose(self, engine):
         self.engine = engine
-        self.listing = f"{CONTAINER},{self.write('envs/engine', f'TFCI_DOCKER_ENGINE={engine}')}"
+        self.write("envs/engine", f"TFCI_DOCKER_ENGINE={engine}")
+        self.listing = f"{CONTAINER},engine"
         self.commit("Choose the engine")
         return self
 
@@ -53,6 +54,7 @@ def shared(request, tmp_path_factory):
     doctor = project.tfci("doctor")
     if doctor.status == 3:
         missing(f"{request.param} cannot start a container here: {doctor.stderr}")
+    doctor.expect(0)
     yield project
     project.close()
 
@@ -93,9 +95,7 @@ def test_a_warm_container_and_server_are_reused(inside):
 @pytest.mark.bazel
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_stops_bazel_and_leaves_a_record(inside, stop):
-    word = add_endless_target(inside)
-    process = inside.start("wheel", TFCI_WHL_TARGET="//:endless")
-    wait_until(lambda: processes_with(word))
+    process, word = start_endless_build(inside)
     process.send_signal(stop)
     wait_until(lambda: not processes_with(word), 5)
     result = inside.wait(process).expect(130)

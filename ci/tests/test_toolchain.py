@@ -122,7 +122,7 @@ def test_a_group_is_installed_once_with_its_licences(channel, tmp_path):
 
 def test_a_package_with_another_hash_is_refused(channel, tmp_path):
     toolchain = toolchain_of(replace(channel.add("one"), sha256="0" * 64), channel, tmp_path)
-    with pytest.raises(MachineError, match="(?i)hash"):
+    with pytest.raises(MachineError, match=r"(?i)hash"):
         toolchain.ensure("small")
     assert toolchain.missing(["small"]) == ["small"]
 
@@ -200,7 +200,8 @@ def test_a_lock_cannot_name_a_path(channel, tmp_path):
 
 @pytest.mark.parametrize("module", ["venv", "ensurepip"])
 def test_a_python_without_venv_or_pip_gets_the_fix(fresh, tmp_path, module):
-    code = f"import runpy, sys; sys.modules[{module!r}] = None; runpy.run_path({str(REPO / 'ci' / 'launch.py')!r})"
+    launcher = str(REPO / "ci" / "launch.py")
+    code = f"import runpy, sys; sys.modules[{module!r}] = None; runpy.run_path({launcher!r})"
     crippled = Project(fresh.root, program=[sys.executable, "-I", "-S", "-c", code])
     crippled.tfci("wheel", TFCI_CACHE_DIR=tmp_path / "cache").expect(3, module, "apt-get install")
 
@@ -214,10 +215,11 @@ def test_a_missing_python_is_named(fresh):
     [
         ({"TFCI_PYTHON_VERSION": "3.8"}, "the lock has no Python 3.8"),
         ({"TFCI_TOOLCHAIN_GROUPS": "cc pybind"}, "Did you mean pybind11?"),
+        ({"TFCI_CACHE_DIR": "/no/a:b"}, "has a colon"),
         ({"TFCI_TOOLCHAIN_LOCK": "nowhere.json"}, "does not exist"),
     ],
 )
-def test_what_the_lock_lacks_is_refused(fresh, variables, phrase):
+def test_what_cannot_be_installed_is_refused(fresh, variables, phrase):
     fresh.tfci("wheel", **variables).expect(2, phrase)
 
 

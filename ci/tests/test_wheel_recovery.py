@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from harness import add_endless_target, processes_with, wait_until
+from harness import add_endless_target, processes_with, start_endless_build, wait_until
 from support import missing
 from tfci._files import sha256_file
 
@@ -56,9 +56,7 @@ def test_sigkill_at_each_step(tiny):
 
 
 def test_sigkill_stops_bazel_too(tiny):
-    word = add_endless_target(tiny)
-    process = tiny.start("wheel", TFCI_WHL_TARGET="//:endless")
-    wait_until(lambda: processes_with(word))
+    process, word = start_endless_build(tiny)
     process.kill()
     assert tiny.wait(process).status == -signal.SIGKILL
     wait_until(lambda: not processes_with(word), 30)
@@ -73,9 +71,7 @@ def test_a_step_is_stopped_at_its_time_limit(tiny):
 
 
 def test_a_second_run_waits_for_the_first(tiny):
-    word = add_endless_target(tiny)
-    first = tiny.start("wheel", TFCI_WHL_TARGET="//:endless")
-    wait_until(lambda: processes_with(word))
+    first, word = start_endless_build(tiny)
     second = tiny.start("wheel")
     assert "Waiting for another tfci run" in second.stdout.readline()
     first.terminate()

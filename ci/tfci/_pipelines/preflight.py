@@ -33,6 +33,11 @@ def check_project(layout: Layout, *, dry_run: bool = False) -> None:
             f"{layout.root} has no WORKSPACE or MODULE.bazel.",
             hint="Run tfci in a Bazel project, or make this folder one with `tfci init`.",
         )
+    if ":" in str(settings.cache.root):
+        raise UsageError(
+            f"The cache folder {settings.cache.root} has a colon in its path, which PATH cannot hold.",
+            hint="Set TFCI_CACHE_DIR to another folder.",
+        )
     for version in layout.pythons:
         if python_group(version, tests=True) not in lock.groups:
             locked = [f"3.{m[1]}" for g in lock.groups if (m := re.fullmatch(r"py3(\d+)-test", g))]
