@@ -74,7 +74,7 @@ def _dispatch(context: Context) -> int:
         argv, passed_on = argv[: argv.index("--")], argv[argv.index("--") + 1 :]
     args = parser.parse_args(argv or ["--help"])
     args.passed_on = passed_on
-    context.project_dir = args.project
+    context.project_dir, context.dry_run = args.project, getattr(args, "dry_run", False)
     if args.project and not args.project.is_dir():
         raise UsageError(
             f"{args.project} is not a folder.", hint="Give --project the project's root."

@@ -24,6 +24,7 @@ class Context:
     project_dir: Path | None = None
     """Where to look for the project, if not in `cwd`. The drivers set it."""
     envs_dir: Path | None = None
+    dry_run: bool = False
     from_checkout: bool = False
     """Whether tfci runs from its sources, and must install its own Python packages."""
     _settings: dict[bool, Settings] = field(default_factory=dict, init=False)

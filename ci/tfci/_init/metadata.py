@@ -153,7 +153,7 @@ def _locate_version(tree: Tree, document: Table, legacy: Table, result: Metadata
     for path, pattern in [*candidates, *guesses]:
         found = _search(tree, path, pattern)
         if found and ((path, pattern) in candidates or stated in ("", found)):
-            result.version_file = posixpath.normpath(path)
+            result.version_file = posixpath.normpath(str(path))
             result.version_pattern = "" if pattern == _ASSIGNED.format("__version__") else pattern
             return
     result.overlay["version"] = stated or "0.0.0"

@@ -78,7 +78,7 @@ def _follow_includes(tree: Tree, native: Native, sources: Iterable[str]) -> None
     by_name: dict[str, list[str]] = {}
     for path in tree.files:
         by_name.setdefault(posixpath.basename(path), []).append(path)
-    queue, included, folders = list(sources), set(), {}
+    queue, included, folders = list(sources), set(), set()
     for path in queue:
         for bracket, name in _INCLUDE.findall(_code(tree, path)):
             target = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
@@ -87,7 +87,7 @@ def _follow_includes(tree: Tree, native: Native, sources: Iterable[str]) -> None
                 target = _search(name, bracket, candidates, path)
                 if not target:
                     continue
-                folders[target.removesuffix(name).rstrip("/") or "."] = None
+                folders.add(target.removesuffix(name).rstrip("/") or ".")
             if target not in included:
                 included.add(target)
                 queue.append(target)

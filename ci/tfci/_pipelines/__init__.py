@@ -33,9 +33,7 @@ def make_layout(
     settings = context.settings()
     versions = [*pythons] or [settings.text("TFCI_PYTHON_VERSION")]
     layout = Layout(settings, context.toolchain(), versions, [*bazel_args])
-    check_project(
-        layout, dry_run="--dry-run" in context.argv[: len(context.argv) - len(bazel_args)]
-    )
+    check_project(layout, dry_run=context.dry_run)
     return layout
 
 
