@@ -16,8 +16,10 @@ def git(
     *arguments: str,
     error: type[TfciError] = MachineError,
     hint: str = "",
+    hooks: bool = True,
 ) -> str:
-    argv = ["git", "--no-optional-locks", *arguments]
+    config = [] if hooks else ["-c", "core.hooksPath=/dev/null"]
+    argv = ["git", "--no-optional-locks", *config, *arguments]
     return capture(
         argv, what=f"git {arguments[0]}", cwd=root, env=environ, timeout=600, error=error, hint=hint
     )
