@@ -56,6 +56,7 @@ cc_binary(
     linkopts = [
         "-Wl,-soname,libtensorflow.so.1",
         "-Wl,--version-script,$(location version_script.lds)",
+        "-Wl,-z,nodelete",  # The pool's threads outlive a dlclose().
     ],
     linkshared = True,
     visibility = [

@@ -26,6 +26,7 @@ tf_cc_library(
         "walk.cc",
         "walk.h",
     ],
+    copts = ["-ftree-vectorize"],  # For the casts and other plain loops.
     visibility = ["//tensorflow/core:__pkg__"],
     deps = [
         ":loops",

@@ -28,6 +28,11 @@ void Binary(KernelContext& c) {
   RunBinary(c, LoopsFor(c.input(0).dtype()).*loop);
 }
 
+template <BinaryLoop Loops::* loop>
+void Swapped(KernelContext& c) {
+  ApplyBinary(LoopsFor(c.input(0).dtype()).*loop, c.input(1), c.input(0), c.Allocate(0));
+}
+
 // Kernels from a generic function of single elements.
 template <auto f>
 void FloatingUnary(KernelContext& c) {
@@ -44,9 +49,10 @@ void NumericBinary(KernelContext& c) {
   VisitNumeric(c.input(0).dtype(), [&]<typename T>(T) { RunBinary(c, ScalarBinary<T, f>); });
 }
 
-template <auto f>
-void PlainBinary(KernelContext& c) {
-  VisitPlain(c.input(0).dtype(), [&]<typename T>(T) { RunBinary(c, ScalarBinary<T, f>); });
+template <BinaryLoop Loops::* loop, auto of_bools>
+void Equality(KernelContext& c) {
+  const DType dtype = c.input(0).dtype();
+  RunBinary(c, dtype == DType::kBool ? ScalarBinary<bool, of_bools> : LoopsFor(dtype).*loop);
 }
 
 constexpr auto kSign = []<typename T>(T x) -> T { return x != x ? x : (x > 0) - (x < 0); };
@@ -54,12 +60,8 @@ constexpr auto kSin = [](auto x) { return std::sin(x); };
 constexpr auto kCos = [](auto x) { return std::cos(x); };
 constexpr auto kFloor = [](auto x) { return std::floor(x); };
 constexpr auto kNot = [](bool x) { return !x; };
-constexpr auto kEqual = [](auto x, auto y) { return x == y; };
-constexpr auto kNotEqual = [](auto x, auto y) { return x != y; };
-constexpr auto kLess = [](auto x, auto y) { return x < y; };
-constexpr auto kLessEqual = [](auto x, auto y) { return x <= y; };
-constexpr auto kGreater = [](auto x, auto y) { return x > y; };
-constexpr auto kGreaterEqual = [](auto x, auto y) { return x >= y; };
+constexpr auto kSame = [](bool x, bool y) { return x == y; };
+constexpr auto kXor = [](bool x, bool y) { return x != y; };
 
 // Dividing the lowest integer by -1 traps on x86, so both of these treat -1 apart.
 constexpr auto kFloorDiv = []<typename T>(T x, T y) -> T {
@@ -143,12 +145,12 @@ TF_REGISTER_KERNEL(FloorDiv, kCpu, NumericBinary<kFloorDiv>);
 TF_REGISTER_KERNEL(FloorMod, kCpu, NumericBinary<kFloorMod>);
 TF_REGISTER_KERNEL(Pow, kCpu, NumericBinary<kPow>);
 
-TF_REGISTER_KERNEL(Equal, kCpu, PlainBinary<kEqual>);
-TF_REGISTER_KERNEL(NotEqual, kCpu, PlainBinary<kNotEqual>);
-TF_REGISTER_KERNEL(Less, kCpu, NumericBinary<kLess>);
-TF_REGISTER_KERNEL(LessEqual, kCpu, NumericBinary<kLessEqual>);
-TF_REGISTER_KERNEL(Greater, kCpu, NumericBinary<kGreater>);
-TF_REGISTER_KERNEL(GreaterEqual, kCpu, NumericBinary<kGreaterEqual>);
+TF_REGISTER_KERNEL(Equal, kCpu, Equality<&Loops::equal, kSame>);
+TF_REGISTER_KERNEL(NotEqual, kCpu, Equality<&Loops::not_equal, kXor>);
+TF_REGISTER_KERNEL(Less, kCpu, Binary<&Loops::less>);
+TF_REGISTER_KERNEL(LessEqual, kCpu, Binary<&Loops::less_equal>);
+TF_REGISTER_KERNEL(Greater, kCpu, Swapped<&Loops::less>);
+TF_REGISTER_KERNEL(GreaterEqual, kCpu, Swapped<&Loops::less_equal>);
 TF_REGISTER_KERNEL(LogicalNot, kCpu,
                    [](KernelContext& c) { RunUnary(c, ScalarUnary<bool, kNot>); });
 TF_REGISTER_KERNEL(LogicalAnd, kCpu,

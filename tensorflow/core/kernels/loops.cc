@@ -17,6 +17,10 @@ struct Integer {
   static T Mul(T x, T y) { return U(x) * U(y); }
   static T Max(T x, T y) { return x < y ? y : x; }
   static T Min(T x, T y) { return y < x ? y : x; }
+  static bool Equal(T x, T y) { return x == y; }
+  static bool NotEqual(T x, T y) { return x != y; }
+  static bool Less(T x, T y) { return x < y; }
+  static bool LessEqual(T x, T y) { return x <= y; }
 };
 
 template <typename T>
@@ -32,6 +36,10 @@ constexpr Loops IntegerLoops() {
   loops.mul = ScalarBinary<T, I::Mul>;
   loops.max = ScalarBinary<T, I::Max>;
   loops.min = ScalarBinary<T, I::Min>;
+  loops.equal = ScalarBinary<T, I::Equal>;
+  loops.not_equal = ScalarBinary<T, I::NotEqual>;
+  loops.less = ScalarBinary<T, I::Less>;
+  loops.less_equal = ScalarBinary<T, I::LessEqual>;
   loops.fold_add = ScalarFold<T, I::Add>;
   loops.fold_mul = ScalarFold<T, I::Mul>;
   loops.fold_max = ScalarFold<T, I::Max>;

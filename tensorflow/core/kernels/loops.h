@@ -29,6 +29,7 @@ using SoftmaxLoop = void (*)(const void* logits, void* probabilities, void* loga
 struct Loops {
   UnaryLoop neg, abs, square, relu, sqrt, rsqrt, reciprocal, exp, log, tanh, sigmoid;
   BinaryLoop add, sub, mul, div, max, min, relu_grad;
+  BinaryLoop equal, not_equal, less, less_equal;  // These write bools.
   FoldLoop fold_add, fold_mul, fold_max, fold_min;
   SoftmaxLoop softmax;
 };

@@ -72,6 +72,10 @@ void CheckLength(const Loops& loops, int n) {
   const T three = 3;
   loops.sub(&three, false, x.data(), true, y.data(), n);
   for (int i = 0; i < n; ++i) EXPECT_EQ(y[i], 4 + i);
+  std::vector<char> flags(n);
+  const T five = 5;
+  loops.less_equal(y.data(), true, &five, false, flags.data(), n);
+  for (int i = 0; i < n; ++i) EXPECT_EQ(flags[i], i < 2);
 
   T result;
   loops.fold_add(x.data(), &result, n);

@@ -24,6 +24,15 @@ constexpr size_t kStripBytes = 2048;
 // Combines `rows` rows of `width` elements, which lie `stride` elements apart, into `out`.
 void CombineRows(const Combiner& op, size_t size, const char* in, int64_t rows, int64_t stride,
                  int64_t width, char* out) {
+  const int64_t joined = stride > 1 && stride == width ? kStripBytes / size / width : 1;
+  if (joined >= 8 && rows >= 2 * joined) {
+    // Narrow rows would leave the vectors empty, so take many of them as one.
+    alignas(64) char wide[kStripBytes];
+    const int64_t rest = rows % joined;
+    CombineRows(op, size, in, rows / joined, joined * width, joined * width, wide);
+    op.combine(wide, true, in + (rows - rest) * width * size, true, wide, rest * width);
+    return CombineRows(op, size, wide, joined, width, width, out);
+  }
   if (rows > (stride == 1 ? 1024 : 32)) {
     alignas(64) char second[kStripBytes];
     const int64_t half = rows / 2;

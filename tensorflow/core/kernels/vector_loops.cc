@@ -26,6 +26,7 @@ template <typename T>
 struct Vectorized {
   using D = hn::ScalableTag<T>;
   using V = hn::Vec<D>;
+  using M = hn::Mask<D>;
   static constexpr D d{};
   static constexpr int64_t kLanes = hn::MaxLanes(d);
   static constexpr T kInfinity = std::numeric_limits<T>::infinity();
@@ -39,6 +40,15 @@ struct Vectorized {
   }
   static HWY_INLINE void Store(V v, T* p, int64_t n) {
     HWY_LIKELY(n >= kLanes) ? hn::StoreU(v, d, p) : hn::StoreN(v, d, p, n);
+  }
+
+  static HWY_INLINE void Store(M mask, bool* p, int64_t n) {
+    const hn::RebindToUnsigned<D> wide;
+    const hn::Rebind<uint8_t, D> narrow;
+    const auto ones = hn::IfThenElseZero(hn::RebindMask(wide, mask), hn::Set(wide, 1));
+    uint8_t bytes[kLanes];
+    hn::StoreU(hn::TruncateTo(narrow, ones), narrow, bytes);
+    HWY_LIKELY(n >= kLanes) ? std::memcpy(p, bytes, kLanes) : std::memcpy(p, bytes, n);
   }
 
   static HWY_INLINE V Neg(V x) { return hn::Neg(x); }
@@ -74,6 +84,10 @@ struct Vectorized {
   static HWY_INLINE V Max(V x, V y) { return KeepNaN(y, hn::IfThenElse(x < y, y, x)); }
   static HWY_INLINE V Min(V x, V y) { return KeepNaN(y, hn::IfThenElse(y < x, y, x)); }
   static HWY_INLINE V ReluGrad(V g, V x) { return hn::IfThenElseZero(x > Splat(0), g); }
+  static HWY_INLINE M Equal(V x, V y) { return x == y; }
+  static HWY_INLINE M NotEqual(V x, V y) { return hn::Not(x == y); }
+  static HWY_INLINE M Less(V x, V y) { return x < y; }
+  static HWY_INLINE M LessEqual(V x, V y) { return x <= y; }
 
   template <V (*f)(V)>
   static void Unary(const void* x, void* out, int64_t n) {
@@ -82,17 +96,21 @@ struct Vectorized {
     }
   }
 
-  template <V (*f)(V, V)>
+  template <auto f, typename Out = T>
   static void Binary(const void* x, bool x_steps, const void* y, bool y_steps, void* out,
                      int64_t n) {
     if (n == 0) return;
     const T* a = static_cast<const T*>(x);
     const T* b = static_cast<const T*>(y);
+    Out* to = static_cast<Out*>(out);
     const V a0 = Splat(*a), b0 = Splat(*b);
-    for (int64_t i = 0; i < n; i += kLanes) {
-      const V result = f(x_steps ? Load(a + i, n - i) : a0, y_steps ? Load(b + i, n - i) : b0);
-      Store(result, static_cast<T*>(out) + i, n - i);
+    int64_t i = 0;
+    for (; i + kLanes <= n; i += kLanes) {
+      const V left = x_steps ? hn::LoadU(d, a + i) : a0, right = y_steps ? hn::LoadU(d, b + i) : b0;
+      Store(f(left, right), to + i, kLanes);
     }
+    if (i == n) return;
+    Store(f(x_steps ? Load(a + i, n - i) : a0, y_steps ? Load(b + i, n - i) : b0), to + i, n - i);
   }
 
   // Lane i is combined with lane i ^ 1, then i ^ 2, and so on, which leaves the total in each.
@@ -167,6 +185,10 @@ struct Vectorized {
       .max = Binary<Max>,
       .min = Binary<Min>,
       .relu_grad = Binary<ReluGrad>,
+      .equal = Binary<Equal, bool>,
+      .not_equal = Binary<NotEqual, bool>,
+      .less = Binary<Less, bool>,
+      .less_equal = Binary<LessEqual, bool>,
       .fold_add = Fold<Add, T{0}>,
       .fold_mul = Fold<Mul, T{1}>,
       .fold_max = Fold<Max, -kInfinity>,

@@ -65,10 +65,13 @@ void TransposeMatrix(const T* in, T* out, int64_t rows, int64_t columns) {
   ParallelFor(rows, kGrain / columns + kTile, [&](int64_t begin, int64_t end) {
     for (int64_t top = begin; top < end; top += kTile) {
       for (int64_t left = 0; left < columns; left += kTile) {
-        for (int64_t i = top; i < std::min(top + kTile, end); ++i) {
-          for (int64_t j = left; j < std::min(left + kTile, columns); ++j) {
-            out[i * columns + j] = in[j * rows + i];
-          }
+        const int64_t height = std::min(kTile, end - top), width = std::min(kTile, columns - left);
+        T tile[kTile][kTile];
+        for (int64_t j = 0; j < width; ++j) {
+          for (int64_t i = 0; i < height; ++i) tile[i][j] = in[(left + j) * rows + top + i];
+        }
+        for (int64_t i = 0; i < height; ++i) {
+          for (int64_t j = 0; j < width; ++j) out[(top + i) * columns + left + j] = tile[i][j];
         }
       }
     }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cstdlib>
 #include <mutex>
 
 namespace tf {
@@ -15,18 +16,29 @@ void (*after_hook)(void*) = nullptr;
 std::mutex entrance;
 std::atomic<int> active{0};
 
-void BeforeFork() {
+thread_local bool is_exiting = false;
+
+void CloseAndWait() {
+  if (is_exiting) return;
   entrance.lock();
   while (active != 0) usleep(100);
 }
 
-void AfterFork() { entrance.unlock(); }
+void Reopen() {
+  if (!is_exiting) entrance.unlock();
+}
 
-// Handlers that are registered later run earlier. Waiting until first use puts ours ahead of
-// OpenBLAS's, which frees buffers that a running product still needs.
-void RegisterForkHandlers() {
+// OpenBLAS frees its buffers at exit, even under a running product. Registering at first use, not
+// at load time, makes our exit handler run before that.
+void RegisterHandlers() {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, [] { pthread_atfork(BeforeFork, AfterFork, AfterFork); });
+  pthread_once(&once, [] {
+    pthread_atfork(CloseAndWait, Reopen, Reopen);
+    std::atexit([] {
+      CloseAndWait();
+      is_exiting = true;
+    });
+  });
 }
 
 }  // namespace
@@ -37,9 +49,10 @@ void SetLongWorkHooks(void* (*before)(), void (*after)(void*)) {
 }
 
 LongWork::LongWork() {
-  RegisterForkHandlers();
+  RegisterHandlers();
   if (before_hook != nullptr) hook_state_ = before_hook();
-  std::lock_guard lock(entrance);
+  std::unique_lock lock(entrance, std::defer_lock);
+  if (!is_exiting) lock.lock();
   ++active;
 }
 

@@ -7,9 +7,9 @@ namespace tf {
 // `before` returned. Set them once, before any work starts.
 void SetLongWorkHooks(void* (*before)(), void (*after)(void*));
 
-// Marks work that runs without the interpreter's lock. A fork() on another thread waits until the
-// scope ends, so that the child inherits no held lock and no half-updated variable.
-// Scopes must not nest.
+// Marks work that runs without the interpreter's lock. A fork() or exit() on another thread waits
+// until the scope ends, so that a child inherits no held lock and no half-updated variable, and
+// nothing is torn down under a kernel. Scopes must not nest.
 class LongWork {
  public:
   LongWork();

@@ -70,11 +70,12 @@ class Executor::Step : public std::enable_shared_from_this<Step> {
     std::copy(feeds.begin(), feeds.end(), slots_.begin());
     Drain(plan_.roots);
     HelpUntilZero(branches_);
+    // A worker may hold this object a moment longer, but not the caller's tensors.
+    const std::vector<Tensor> slots = std::move(slots_);
     if (error_) std::rethrow_exception(error_);
     std::vector<Tensor> results;
     results.reserve(plan_.fetch_slots.size());
-    for (const int slot : plan_.fetch_slots) results.push_back(slots_[slot]);
-    slots_.clear();
+    for (const int slot : plan_.fetch_slots) results.push_back(slots[slot]);
     return results;
   }
 

@@ -47,7 +47,7 @@ class Signature:
         if value is None or (kind.__hash__ is not object.__hash__ and _is_hashable(value)):
             return kind, value
         self.objects.append(value)
-        return object, id(value), None
+        return object, id(value)
 
 
 def _is_hashable(value: object) -> bool:

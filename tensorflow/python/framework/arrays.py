@@ -54,8 +54,8 @@ def from_python(value: Any, types: set[type], dtype: dtypes.DType | None) -> NDA
     if dtype is None:
         if kind != "b" and bool in types:
             raise ValueError(f"Cannot convert {reprlib.repr(value)}: it mixes bools and numbers.")
-        dtype = _default_type(array, types)
-    elif array.size > 0 and not dtype.is_floating:
+        return np.asarray(array, _default_type(array, types)._numpy, order="C")
+    if array.size > 0 and not dtype.is_floating:
         if kind == "f" or (dtype.is_bool and kind != "b"):
             raise TypeError(f"Cannot convert {reprlib.repr(value)} to {dtype.name}. Use tf.cast.")
         if dtype is dtypes.int32 and not _fits_int32(array):
@@ -78,6 +78,10 @@ def _fits_int32(array: NDArray[Any]) -> bool:
     return array.size == 0 or (int(array.min()) >= -(2**31) and int(array.max()) < 2**31)
 
 
+def _fits_float32(array: NDArray[Any]) -> bool:
+    return array.size == 0 or float(np.abs(array).max()) <= _FLOAT32_MAX
+
+
 def _default_type(array: NDArray[Any], types: set[type]) -> dtypes.DType:
     if array.dtype.kind == "b":
         return dtypes.bool_
@@ -85,6 +89,6 @@ def _default_type(array: NDArray[Any], types: set[type]) -> dtypes.DType:
         return dtypes.int32 if _fits_int32(array) else dtypes.int64
     if np.float64 in types:
         return dtypes.float64
-    if float(np.abs(array[np.isfinite(array)]).max(initial=0)) > _FLOAT32_MAX:
+    if not _fits_float32(array) and not _fits_float32(array[np.isfinite(array)]):
         raise ValueError("A value is too large for float32. Pass dtype=tf.float64.")
     return dtypes.float32

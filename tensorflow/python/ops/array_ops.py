@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 from tensorflow.python import _native
@@ -17,12 +18,24 @@ from tensorflow.python.framework.tensor import (
 from tensorflow.python.framework.tensor_shape import TensorShape
 
 
+@functools.lru_cache(maxsize=1024)
+def _eager_indices(value: int | tuple[int, ...]) -> Tensor:
+    return convert(value, dtypes.int64)
+
+
 def as_indices(value: Any) -> Tensor:
     """Converts a shape, axes or a permutation. Plain values become int64."""
     if isinstance(value, TensorLike):
         return value._as_tensor()
-    if isinstance(value, (list, tuple)) and any(isinstance(item, TensorLike) for item in value):
-        return convert(value)
+    if isinstance(value, (list, tuple, TensorShape)):
+        value = tuple(value)
+        plain = set(map(type, value)) <= {int}
+        if not plain and any(isinstance(item, TensorLike) for item in value):
+            return convert(value)
+    else:
+        plain = type(value) is int
+    if plain and not _native.is_tracing():
+        return _eager_indices(value)  # Programs use the same few over and over.
     return convert(value, dtypes.int64)
 
 

@@ -93,6 +93,7 @@ def test_logic():
     x, y = np.array([True, False]), np.array([[True], [False]])
     for op in operator.and_, operator.or_, operator.xor:
         check(op(tf.constant(x), y), op(x, y))
+    check(tf.equal(x, y), x == y)
     check(~tf.constant(x), ~x)
 
 

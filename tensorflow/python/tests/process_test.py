@@ -59,6 +59,10 @@ def test_fork_and_exit_while_another_thread_computes():
                 value = step()
                 os._exit(int(tf.reduce_min(value) != tf.reduce_max(value)))
             print(os.wait()[1])
+        # The process ends in the middle of a long product.
+        big = tf.ones([1500, 1500])
+        step = lambda: big @ big
+        threading.Event().wait(0.01)
     """
     assert run(code, TF_NUM_INTRAOP_THREADS="2") == ["0"] * 5
 
