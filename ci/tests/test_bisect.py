@@ -113,6 +113,7 @@ def test_stopping_it_leaves_the_checkout_as_it_was_and_the_next_one_works(projec
     wait = f'touch junk "{gate}.reached"; until [ -e "{gate}" ]; do sleep 0.1; done; exit 1'
     commits = scripted(project, ["true", wait, "false"])
     project.git("bisect", "start")
+    project.write(".git/hooks/post-checkout", "#!/bin/sh\nexit 1\n").chmod(0o755)
     project.append("README.md", "Not committed.")
     before = snapshot(project)
     process = project.start("bisect", "--good", commits[0], "--script", "ci/try.sh")
@@ -182,6 +183,15 @@ def test_the_script_cannot_publish_and_its_log_holds_no_secret(project, tmp_path
     assert seen["TFCI_GIT_DIR"]["value"] == str(tree(project))
     written = [path.read_text() for path in project.output.rglob("*") if path.is_file()]
     assert "sesame" not in "".join([result.text, *written])
+
+
+def test_a_commit_from_before_the_project_is_not_mistaken_for_the_checkout(project):
+    project.git("rm", "-r", "--quiet", "envs", "WORKSPACE")
+    (bare,) = statuses(project, [0])
+    project.git("checkout", "HEAD~", "--", "envs", "WORKSPACE")
+    statuses(project, [1])
+    inside = project.root / "cache"
+    bisect(project, [bare], TFCI=None, TFCI_CACHE_DIR=inside).expect(2, "project's files")
 
 
 def test_bad_usage_and_a_dry_run_start_nothing(project):

@@ -9,7 +9,7 @@ import pytest
 
 from harness import CACHE, CONTAINER, locked_prefix, processes_with, wait_until
 from tfci._cache import Cache
-from tfci._files import locked, write_text
+from tfci._files import locked, remove_tree, write_text
 
 MIB = 1 << 20
 QUICK_RUN = ("code-check", "--changed", "HEAD")
@@ -219,6 +219,25 @@ def test_it_stops_its_own_bazel_server_and_no_other(working, tiny):
     working.tfci("clean").expect(0)
     wait_until(lambda: not processes_with(ours), 10)
     assert processes_with(other)
+
+
+@pytest.mark.bazel
+def test_a_build_survives_losing_files_from_the_disk_cache(tiny, tmp_path):
+    tiny.write("a/last.txt", "1")
+    tiny.write(
+        "a/BUILD",
+        'genrule(name = "first", outs = ["1"], cmd = "echo 1 > $@")\n'
+        'genrule(name = "last", srcs = ["1", "last.txt"], outs = ["2"], cmd = "cat $(SRCS) > $@")\n',
+    )
+    build = ("any", "--mode=build", "//a:last", "--", f"--disk_cache={tmp_path / 'disk'}")
+    tiny.tfci(*build).expect(0)
+    # Bazel now finds this file in the cache, and fetches it only when an action needs it.
+    (tiny.root / "bazel-bin/a/1").unlink()
+    tiny.tfci(*build).expect(0)
+    remove_tree(tmp_path / "disk" / "cas")
+    tiny.write("a/last.txt", "2")
+    tiny.tfci(*build).expect(0)
+    assert (tiny.root / "bazel-bin/a/2").read_text() == "1\n2"
 
 
 @pytest.mark.container

@@ -28,7 +28,7 @@ def run(args: argparse.Namespace, context: Context) -> int:
     every = files.project_files(layout.settings, context.environ)
     changed = None
     if args.changed is not None:
-        changed = files.changed_files(layout.root, context.environ, args.changed)
+        changed = files.changed_files(layout.settings, context.environ, args.changed)
     steps = [
         *linters.steps(layout, every, changed),
         *hygiene.steps(layout, every, with_bazel=changed is None),

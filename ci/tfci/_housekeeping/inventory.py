@@ -151,14 +151,14 @@ def _disk_cache(settings: Settings) -> Iterator[Entry]:
                     yield _entry(Kind.DISK_CACHE, [file], locks)
 
 
-def output_entries(out: Path) -> Iterator[Entry]:
+def output_entries(out: Path, *, current: Path | None = None) -> Iterator[Entry]:
     """Yield what counts against TFCI_RUNS_SIZE_LIMIT."""
     runs = [path for path in _named(out / output.RUNS, _RUN) if (path / "logs").is_dir()]
     ordinary = [run for run in runs if not (run / output.LOCK).exists()]
     for run in runs:
         # A bisection has a lock of its own, as other runs go on meanwhile.
         lock = run / output.LOCK if (run / output.LOCK).exists() else out / output.LOCK
-        is_latest = run in (*ordinary[-1:], runs[-1])
+        is_latest = run in (*ordinary[-1:], runs[-1], current)
         yield _entry(Kind.LATEST if is_latest else Kind.RUN, [run], [lock], run / "logs")
     for receipt in _named(out / output.PREVIOUS, rf".+{re.escape(_receipts.SUFFIX)}"):
         artifact = receipt.with_name(receipt.name.removesuffix(_receipts.SUFFIX))

@@ -6,6 +6,7 @@ Measuring takes seconds, so it is done only when a cheap estimate says that a li
 from __future__ import annotations
 
 import contextlib
+import os
 import shutil
 import time
 from collections.abc import Iterable
@@ -34,7 +35,9 @@ class _Measurement:
     size: int = 0
     disk_used: int = 0
     added: int = 0
-    """What runs have written since."""
+    """What finished runs have written since."""
+    uncounted: str = ""
+    """The first run that `added` lacks: its reports were yet to come."""
 
     def is_stale(self, limit: int, growth: int) -> bool:
         # If what is in use fills the limit, measuring again is no use until it has grown.
@@ -56,10 +59,13 @@ def _enforce_runs(run: Run) -> None:
     out = run.settings.output_dir
     path = out / output.RUNS / ".measured.json"
     known = _load(path)
-    # Each new artifact will one day lie in previous/.
-    known.added += disk_usage([run.folder], set()) + sum(a.size for a in run.record.artifacts)
-    if known.is_stale(run.settings.size(RUNS_LIMIT), known.added):
-        known = _trim(run, RUNS_LIMIT, inventory.output_entries(out))
+    since = [n for n in os.listdir(path.parent) if known.uncounted <= n < run.folder.name]
+    known.added += disk_usage((path.parent / name for name in since), set())
+    known.added += sum(a.size for a in run.record.artifacts)  # They will lie in previous/.
+    growth = known.added + disk_usage([run.folder], set())
+    if known.is_stale(run.settings.size(RUNS_LIMIT), growth):
+        known = _trim(run, RUNS_LIMIT, inventory.output_entries(out, current=run.folder))
+    known.uncounted = run.folder.name
     write_json(path, asdict(known))
 
 

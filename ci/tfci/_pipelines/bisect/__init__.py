@@ -83,12 +83,13 @@ class Bisection:
     @contextlib.contextmanager
     def _workplace(self, live: Live) -> Iterator[None]:
         history, cache = self._history, self._settings.cache
-        work = cache.work(history.root)
+        work, its_work = cache.work(history.root), cache.work(history.project)
         cache.create()
         output.create_output_dir(self._settings.output_dir)
         waiting = "Waiting for another bisection of this checkout..."
         with (
             cache.using(work),
+            cache.using(its_work),
             locked(cache.lock_file(work, "bisect"), on_wait=lambda: live.say(waiting)),
             locked(self._folder / output.LOCK),
             contextlib.ExitStack() as stack,
@@ -96,10 +97,10 @@ class Bisection:
             write_text(work / CHECKOUT_FILE, str(history.root))
             (self._folder / "logs").mkdir()
             # The worktree's Bazel state stays for next time, but no server outlives its folder.
-            stop_environment(self._context, cache.work(history.project))
+            stop_environment(self._context, its_work)
             stack.callback(remove_tree, self._script.output_dir)
             stack.enter_context(history.worktree())
-            stack.callback(stop_environment, self._context, cache.work(history.project))
+            stack.callback(stop_environment, self._context, its_work)
             yield
 
     def _search(self, live: Live) -> str:
@@ -180,8 +181,6 @@ class Bisection:
     def _run_script(self, commit: str, log: StepLog, reports: Path) -> Verdict:
         out = self._script.output_dir
         self._history.check_out(commit)
-        if not self._history.project.is_dir():
-            return Verdict("cannot be tested", "It does not have the project's folder.")
         try:
             environ = self._script.environ()
         except UsageError as error:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -48,8 +47,7 @@ class History:
         return self._goods[-1]
 
     def _git(self, folder: Path, *arguments: str) -> str:
-        no_hooks = ("-c", f"core.hooksPath={os.devnull}")
-        return git(folder, self.environ, *no_hooks, *arguments).strip()
+        return git(folder, self.environ, *arguments, hooks=False).strip()
 
     def _commit(self, ref: str) -> str:
         try:

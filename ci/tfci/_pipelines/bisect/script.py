@@ -10,12 +10,13 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from tfci import _resources
 from tfci._context import Context
 from tfci._errors import UsageError
+from tfci._files import write_text
 from tfci._pipelines.bisect.history import History
 from tfci._pipelines.disarm import disarm
 from tfci._settings.values import split_words
@@ -88,30 +89,35 @@ class Script:
             is_path = name in VARIABLES and VARIABLES[name].kind == "path"
             if is_path and value.text and value.origin == "exported":
                 environ[name] = str(self._file(str(settings.path(name))) or settings.path(name))
-        listing = [
-            name
-            if path == settings.project.envs / name and history.tracks(path)
-            else str(self._file(str(path)))
-            for name, path in settings.project.env_files(settings.listing, self._context.cwd)
-        ]
         environ |= {
-            "TFCI": ",".join(listing),
+            "TFCI": ",".join([*self._env_files(), *self._disk_cache_env()]),
             "TFCI_CACHE_DIR": str(settings.cache.root),
             "TFCI_OUTPUT_DIR": str(self.output_dir),
             "PWD": str(history.project),
         }
-        disarmed = disarm(Context(environ, history.project))
-        return {**disarmed.environ, **self._shared_disk_cache(disarmed)}
+        child = disarm(Context(environ, history.project))
+        # The search for a project goes upwards, and the cache may lie in the user's checkout.
+        if not history.project.is_dir() or child.settings(complete=False).root != history.project:
+            raise UsageError("It does not have the project's files.")
+        return dict(child.environ)
 
-    def _shared_disk_cache(self, child: Context) -> dict[str, str]:
-        """A disk cache in the output folder, or at a relative path, is to be the user's."""
+    def _env_files(self) -> Iterator[str]:
+        project = self._settings.project
+        for name, path in project.env_files(self._settings.listing, self._context.cwd):
+            is_shipped = path == project.envs / name and self._history.tracks(path)
+            yield name if is_shipped else str(self._file(str(path)))
+
+    def _disk_cache_env(self) -> list[str]:
+        """Return an add-on that leads to the user's disk cache, if there is one."""
         name, option = "TFCI_BAZEL_COMMON_ARGS", "--disk_cache="
-        users = [word for word in self._settings.words(name) if word.startswith(option)]
-        theirs = child.settings(complete=False).text(name)
-        if not users or users[-1] == option:
-            return {}
-        folder = self._history.root / os.path.expanduser(users[-1].removeprefix(option))
-        return {name: f"{theirs} {shlex.quote(f'{option}{folder}')}"}
+        given = [w.removeprefix(option) for w in self._settings.words(name) if w.startswith(option)]
+        # The drivers in ci/official take no env file by its path.
+        if not given or not given[-1] or self._settings.project.official:
+            return []
+        word = shlex.quote(f"{option}{self._history.root / os.path.expanduser(given[-1])}")
+        path = self._history.folder / "users_disk_cache"
+        write_text(path, f'{name}="${name} "{shlex.quote(word)}\n')
+        return [str(path)]
 
     def run(self, environ: dict[str, str], write: Callable[[bytes], None]) -> int:
         """Return the exit status, which is 127 if it cannot start."""

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from tfci._errors import MachineError, UsageError
 from tfci._git import git
+from tfci._pipelines.suite import changes
 from tfci._settings import Settings
 
 _MAIN_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
-_UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard")
+_LIST = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 
 
 def project_files(settings: Settings, environ: Mapping[str, str]) -> list[str]:
@@ -19,7 +21,7 @@ def project_files(settings: Settings, environ: Mapping[str, str]) -> list[str]:
     root = settings.root
     ours = [f for f in (settings.output_dir, settings.cache.root) if not root.is_relative_to(f)]
     try:
-        names = set(git(root, environ, *_UNTRACKED, "--cached").split("\0")) - {""}
+        names = set(git(root, environ, *_LIST).split("\0")) - {""}
     except MachineError:
         names = set()
     return sorted(
@@ -37,18 +39,12 @@ def _walk(root: Path, ours: list[Path]) -> Iterator[str]:
         yield from (str(Path(folder, name).relative_to(root)) for name in names)
 
 
-def changed_files(root: Path, environ: Mapping[str, str], ref: str) -> set[str]:
-    """Return what differs from where the branch left `ref`, be it committed, deleted or new."""
+def changed_files(settings: Settings, environ: Mapping[str, str], ref: str) -> set[str]:
+    """Return what differs from where the branch left `ref`, or else the main branch."""
     for candidate in [ref] if ref else _MAIN_BRANCHES:
-        try:
-            base = git(root, environ, "merge-base", "--end-of-options", candidate, "HEAD").strip()
-        except MachineError:
-            continue
-        differing = git(
-            root, environ, "diff", "-z", "--name-only", "--no-renames", "--relative", base, "--"
-        )
-        return set((differing + git(root, environ, *_UNTRACKED)).split("\0")) - {""}
+        with contextlib.suppress(UsageError):
+            return set(changes.changed_files(settings, environ, candidate))
     raise UsageError(
-        f"--changed: git finds no commit that HEAD shares with {ref or 'a main branch'}.",
-        hint="Name a branch or a commit after --changed. In a shallow clone, fetch more history.",
+        f"--changed: git does not know {ref or 'a main branch'} in {settings.root}.",
+        hint="Name a branch or a commit after --changed. In a shallow clone, fetch it first.",
     )

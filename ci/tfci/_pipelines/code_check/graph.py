@@ -1,13 +1,13 @@
-"""The targets that a Bazel query names, read from its JSON output."""
+"""What a target depends on, as `bazel cquery` tells it."""
 
 from __future__ import annotations
 
-import contextlib
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+
+from tfci._bazel.events import text
 
 
 @dataclass(frozen=True)
@@ -16,8 +16,7 @@ class Node:
     kind: str = ""
     """The rule's class; empty for a file."""
     inputs: list[str] = field(default_factory=list)
-    lists: dict[str, list[str]] = field(default_factory=dict)
-    """The attributes that were asked for."""
+    linkopts: list[str] = field(default_factory=list)
 
     @property
     def repository(self) -> str:
@@ -32,40 +31,23 @@ class Node:
 Graph = Mapping[str, Node]
 
 
-def read_query(path: Path) -> Graph:
-    """Read `query --output=streamed_jsonproto`."""
-    with path.open("rb") as stream:
-        return _graph(json.loads(line) for line in stream if line.strip())
-
-
 def read_cquery(path: Path) -> Graph:
     """Read `cquery --output=jsonproto`."""
-    results = json.loads(path.read_bytes() or b"{}").get("results", [])
-    return _graph(result["target"] for result in results)
-
-
-def _graph(targets: Iterable[dict[str, Any]]) -> Graph:
     graph = {}
-    for target in targets:
+    for result in json.loads(path.read_bytes() or b"{}").get("results", []):
+        target = result["target"]
         if rule := target.get("rule"):
             lists = {a["name"]: a.get("stringListValue", []) for a in rule.get("attribute", [])}
-            inputs = [_text(label) for label in rule.get("ruleInput", [])]
-            node = Node(_text(rule["name"]), rule["ruleClass"], inputs, lists)
+            inputs = [text(label) for label in rule.get("ruleInput", [])]
+            node = Node(text(rule["name"]), rule["ruleClass"], inputs, lists.get("linkopts", []))
         elif file := target.get("generatedFile"):
-            node = Node(_text(file["name"]), inputs=[_text(file["generatingRule"])])
+            node = Node(text(file["name"]), inputs=[text(file["generatingRule"])])
         elif file := target.get("sourceFile"):
-            node = Node(_text(file["name"]))
+            node = Node(text(file["name"]))
         else:
             continue
         graph[node.label] = node
     return graph
-
-
-def _text(label: str) -> str:
-    """Before version 8, Bazel gives each byte of a name as a character of its own."""
-    with contextlib.suppress(UnicodeError):
-        return label.encode("latin-1").decode()
-    return label
 
 
 def reach(graph: Graph, through: Callable[[Node], bool] = lambda _: True) -> dict[str, list[str]]:

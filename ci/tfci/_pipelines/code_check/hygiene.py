@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from tfci._bazel.invoke import bazel_command, explain_failure, run_bazel
+from tfci._bazel.query import Rule, query_command, run_query
 from tfci._errors import BuildError, UsageError
 from tfci._pipelines.code_check import graph, rules
 from tfci._plan import Command, Step
@@ -17,35 +18,38 @@ from tfci._runner.layout import Layout
 from tfci._settings.variables import PLATFORM
 
 _SOURCES = "TFCI_CODE_CHECK_SOURCES"
-# `query` refuses the options of a build, and any config that is defined only for one.
-_LOADING_OPTION = re.compile(
-    r"--(repo_env|override_repository|override_module|repository_cache|distdir)=.*"
-    r"|--(no)?enable_(bzlmod|workspace)(=.*)?"
-)
+_UNLOADABLE = "Bazel cannot load or analyse the BUILD files."
 
 
 def steps(layout: Layout, files: Sequence[str], *, with_bazel: bool) -> list[Step]:
     settings = layout.settings
     sources = _sources(layout, files)
-    targets, wheel = _query(layout), _cquery(layout)
+    targets, wheel = query_command(settings, "--noimplicit_deps", env={}, when=""), _cquery(layout)
+
+    def all_targets(job: Job) -> list[Rule]:
+        options = [*settings.words("TFCI_BAZEL_COMMON_ARGS"), *layout.bazel_args]
+        found, is_whole = run_query(job, targets, "//...", options)
+        if not is_whole:
+            raise BuildError(_UNLOADABLE)
+        return found
 
     def check_sources(job: Job) -> None:
         job.record.note = count(len(sources), "file")
-        found = graph.read_query(_ask(job, targets))
+        found = all_targets(job)
         job.report(rules.sources_in_targets(found, sources))
 
     def check_tags(job: Job) -> None:
-        found = graph.read_query(_ask(job, targets))
+        found = all_targets(job)
         job.record.note = count(len(rules.tests(found)), "test")
         job.report(rules.known_tags(found, settings.words("TFCI_CODE_CHECK_TAGS")))
 
     def check_licenses(job: Job) -> None:
-        found = graph.read_cquery(_ask(job, wheel))
+        found = _dependencies(job, wheel)
         job.record.note = ", ".join(sorted(rules.libraries(found))) or "no outside library"
         job.report(rules.licenses_shipped(found))
 
     def check_cuda(job: Job) -> None:
-        found = graph.read_cquery(_ask(job, wheel))
+        found = _dependencies(job, wheel)
         job.record.note = count(len(found), "target")
         job.report(rules.no_cuda(found))
 
@@ -96,15 +100,6 @@ def _sources(layout: Layout, files: Sequence[str]) -> list[str]:
     ]
 
 
-def _query(layout: Layout) -> Command:
-    settings = layout.settings
-    given = [*settings.words("TFCI_BAZEL_COMMON_ARGS"), *layout.bazel_args]
-    argv = ["bazel", *settings.words("TFCI_BAZEL_BAZELRC_ARGS"), "query", "//..."]
-    argv += [*filter(_LOADING_OPTION.fullmatch, given), "--noimplicit_deps"]
-    argv += ["--output=streamed_jsonproto", "--proto:output_rule_attrs=tags"]
-    return Command(argv, stdout=layout.work / "code-check" / "targets.json")
-
-
 def _cquery(layout: Layout) -> Command:
     """Unlike `query`, it follows only the branches of a select() that this platform takes."""
     settings = layout.settings
@@ -120,14 +115,14 @@ def _cquery(layout: Layout) -> Command:
     return replace(command, stdout=layout.work / "code-check" / "wheel.json")
 
 
-def _ask(job: Job, command: Command) -> Path:
+def _dependencies(job: Job, command: Command) -> graph.Graph:
     assert command.stdout is not None
     command.stdout.parent.mkdir(exist_ok=True)
     status, build = run_bazel(job, command)
     if status != 0:
         error = explain_failure(job, status, build)
         if isinstance(error, BuildError):
-            raise BuildError("Bazel cannot load or analyse the BUILD files.")
+            raise BuildError(_UNLOADABLE)
         raise error
     job.reproduce = ""
-    return command.stdout
+    return graph.read_cquery(command.stdout)

@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import PurePosixPath
 
 from tfci._audit.rules import some
+from tfci._bazel.query import Rule
 from tfci._errors import did_you_mean
 from tfci._findings import Finding
 from tfci._licenses import is_license
@@ -40,8 +41,8 @@ _CUDA_FILE = re.compile(rf".*\.cu(\.cc)?|(.*/)?lib{_CUDA}(Lt|_static)?\.(a|so[.0
 _CUDA_OPTION = re.compile(rf"-l(:lib)?{_CUDA}(Lt|_static)?(\..*)?")
 
 
-def sources_in_targets(graph: Graph, sources: Iterable[str]) -> Iterator[Finding]:
-    inputs = (Node(label) for node in graph.values() for label in node.inputs)
+def sources_in_targets(targets: Iterable[Rule], sources: Iterable[str]) -> Iterator[Finding]:
+    inputs = (Node(label) for target in targets for label in target.inputs)
     used = {file.path for file in inputs if not file.repository}
     for source in sources:
         if source not in used:
@@ -53,14 +54,14 @@ def sources_in_targets(graph: Graph, sources: Iterable[str]) -> Iterator[Finding
             )
 
 
-def tests(graph: Graph) -> list[Node]:
-    return [n for n in graph.values() if n.kind.endswith("_test") or n.kind == "test_suite"]
+def tests(targets: Iterable[Rule]) -> list[Rule]:
+    return [rule for rule in targets if rule.kind.endswith("_test") or rule.kind == "test_suite"]
 
 
-def known_tags(graph: Graph, own: Collection[str]) -> Iterator[Finding]:
+def known_tags(targets: Iterable[Rule], own: Collection[str]) -> Iterator[Finding]:
     known = _KNOWN_TAGS.union(own)
-    for test in tests(graph):
-        tags = test.lists.get("tags", [])
+    for test in tests(targets):
+        tags = test.tags
         if test.kind == "test_suite":  # Its tags are a filter.
             tags = [tag.lstrip("+-") for tag in tags if tag.lstrip("+-") not in _SIZES]
         for tag in tags:
@@ -111,7 +112,7 @@ def _is_cuda(node: Node) -> bool:
         return bool(_CUDA_FILE.fullmatch(node.path))
     if not _CODE.fullmatch(node.kind):  # A select() may ask about CUDA, and get no for an answer.
         return False
-    options = (word for option in node.lists.get("linkopts", []) for word in option.split())
+    options = (word for option in node.linkopts for word in option.split())
     return bool(
         _CUDA_REPOSITORY.fullmatch(node.repository)
         or (node.repository and _CUDA_TARGET.fullmatch(node.label))

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from tfci import _receipts
 from tfci._bazel.invoke import bazel_command, build_one_file
+from tfci._bazel.suite import Suite
 from tfci._errors import UsageError
 from tfci._files import copy_file, remove_tree, sha256_file
 from tfci._pipelines.collect import collect, refresh_release_files
@@ -20,6 +21,8 @@ from tfci._plan.job import Job, Run
 from tfci._report.text import count
 from tfci._runner.layout import Layout
 from tfci._settings import Settings
+from tfci._settings.official import facts
+from tfci._settings.variables import PLATFORM
 
 _TARGET, _SUFFIX, _PROGRAM = "TFCI_LIB_TARGET", "TFCI_LIB_SUFFIX", "TFCI_LIB_TEST_PROGRAM"
 _EXTENSION = ".tar.gz"
@@ -27,11 +30,17 @@ _ARCHIVE, _SHA256, _VERSION = Ref("archive"), Ref("sha256"), Ref("version")
 _PC_FILE, _LIBRARY_DIR = Ref("pkg-config file"), Ref("library folder")
 
 
+def _official_configs(settings: Settings) -> dict[str, str]:
+    """In the `ci/official` layout, a config for each of Bazel's verbs stands for the target."""
+    by_platform = {} if settings.text(_TARGET) else facts(settings.project).library_configs
+    return next((c for p, c in by_platform.items() if settings.text(PLATFORM).startswith(p)), {})
+
+
 def check_settings(settings: Settings) -> None:
     def refuse(name: str, fault: str, hint: str) -> UsageError:
         return UsageError(f"{settings.values[name].origin}: {name} {fault}.", hint=hint)
 
-    if not settings.text(_TARGET):
+    if not settings.text(_TARGET) and not _official_configs(settings):
         raise refuse(_TARGET, "is empty", "Set it to the target that builds the .tar.gz.")
     if not re.fullmatch(r"[\w.+-]*", settings.text(_SUFFIX)):
         raise refuse(_SUFFIX, "cannot be part of a file name", "Write it like -cpu-linux-x86_64.")
@@ -57,7 +66,7 @@ class Library:
 
     def steps(self) -> list[Step]:
         gates = [self._contents(), self._exports(), self._pkg_config(), self._program()]
-        return [self._build(), *gates, self._collect(gates)]
+        return [*self._tests(), self._build(), *gates, self._collect(gates)]
 
     def clear_earlier(self, run: Run) -> None:
         """The archives of other targets and platforms stay: several runs may fill one folder."""
@@ -71,15 +80,37 @@ class Library:
         )
         refresh_release_files(run)
 
-    def _build(self) -> Step:
+    @property
+    def _options(self) -> list[str]:
+        return [*version_options(self.version_suffix), *self.layout.bazel_args]
+
+    def _tests(self) -> list[Step]:
         settings = self.layout.settings
-        options = [*version_options(self.version_suffix), "--verbose_failures"]
-        command = bazel_command(
-            settings, "build", [settings.text(_TARGET), *options, *self.layout.bazel_args]
-        )
+        if not (config := _official_configs(settings).get("test")):
+            return []
+        arguments = [f"--config={config}", *self._options]
+        suite = Suite(settings, "test", arguments, config=config, profile="profile-tests")
 
         def action(job: Job) -> None:
-            built = build_one_file(job, command, _EXTENSION, _TARGET)
+            suite.run_whole(job)
+
+        commands = [*suite.selecting, *suite.running]
+        return [Step(name="tests", does=f"run {config}", commands=commands, action=action)]
+
+    def _build(self) -> Step:
+        settings, config = (
+            self.layout.settings,
+            _official_configs(self.layout.settings).get("build"),
+        )
+        wanted = (
+            [f"--config={config}"] if config else [settings.text(_TARGET), "--verbose_failures"]
+        )
+        command = bazel_command(settings, "build", [*wanted, *self._options])
+
+        def action(job: Job) -> None:
+            # That config builds several archives, one of which is named like the command.
+            ending = (job.run.record.pipeline if config else "") + _EXTENSION
+            built = build_one_file(job, command, ending, _TARGET)
             name = built.name.removesuffix(_EXTENSION) + settings.text(_SUFFIX) + _EXTENSION
             # Another target may have made a file of this name.
             output.move_aside(settings.output_dir, glob.escape(name), lambda _: True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gzip
 import re
 import shlex
 import shutil
@@ -19,6 +20,7 @@ from tfci._sizes import format_size
 MAX_BYTES = 16 << 30
 MAX_MEMBERS = 100_000
 _LIBRARY = re.compile(r"(lib.+\.so)(\.[0-9]+)*")
+_DAMAGE = (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError)
 _ADD = "Add it to the archive's target."
 
 
@@ -39,7 +41,7 @@ def unpack(archive: Path, folder: Path) -> list[Finding]:
     try:
         with tarfile.open(archive, "r:gz") as tar:
             return [*_extract(tar, folder)]
-    except (tarfile.TarError, EOFError, zlib.error, FileExistsError, NotADirectoryError) as error:
+    except (*_DAMAGE, FileExistsError, NotADirectoryError) as error:
         message = f"It cannot be unpacked: {error}."
         fix = "Make it a gzipped tar file that has each path once."
         return [Finding(rule="archive", path=archive.name, message=message, fix=fix)]
