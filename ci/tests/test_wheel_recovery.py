@@ -71,7 +71,7 @@ def test_a_step_is_stopped_at_its_time_limit(tiny):
 
 
 def test_a_second_run_waits_for_the_first(tiny):
-    first, word = start_endless_build(tiny)
+    first, _ = start_endless_build(tiny)
     second = tiny.start("wheel")
     assert "Waiting for another tfci run" in second.stdout.readline()
     first.terminate()

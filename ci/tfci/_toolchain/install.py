@@ -90,6 +90,8 @@ async def _install_group(toolchain: Toolchain, name: str, lock: int, progress: P
         licenses = toolchain.cache.packages / package.stem / "info" / "licenses"
         if licenses.is_dir():
             shutil.copytree(licenses, prefix / "licenses" / package.name, dirs_exist_ok=True)
+    if (prefix / "bin" / "bash").exists() and not (prefix / "bin" / "sh").exists():
+        (prefix / "bin" / "sh").symlink_to("bash")  # Scripts expect it, and no package has it.
     for argv in _python_commands(group, prefix):
         progress.describe(name, "Python packages")
         await _run(argv, toolchain, name, lock)
