@@ -59,12 +59,19 @@ def test_fork_and_exit_while_another_thread_computes():
                 value = step()
                 os._exit(int(tf.reduce_min(value) != tf.reduce_max(value)))
             print(os.wait()[1])
-        # The process ends in the middle of a long product.
-        big = tf.ones([1500, 1500])
-        step = lambda: big @ big
-        threading.Event().wait(0.01)
     """
     assert run(code, TF_NUM_INTRAOP_THREADS="2") == ["0"] * 5
+
+
+def test_exit_in_the_middle_of_a_daemon_threads_product():
+    code = """
+        x = tf.ones([2500, 2500])
+        thread = threading.Thread(target=lambda: x @ x, daemon=True)
+        thread.start()
+        thread.join(0.02)
+        print("exiting")
+    """
+    assert run(code, TF_NUM_INTRAOP_THREADS="4") == ["exiting"]
 
 
 def test_heavy_work_releases_the_gil():
