@@ -58,6 +58,14 @@ class Build:
     failed_actions: list[FailedAction] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     """Why loading or analysis stopped, and Bazel's closing verdict."""
+    options: list[str] = field(default_factory=list)
+    """Every option in the order in which it applies, with rc files read and configs expanded."""
+    patterns: list[str] = field(default_factory=list)
+    matched: list[str] | None = None
+    """The labels that the patterns stand for. None if they could not be loaded."""
+    execution_root: str = ""
+    succeeded: bool = False
+    """For `bazel run`, whose exit status is the program's, this tells of the build."""
     executed: int = 0
     cache_hits: int = 0
     _file_sets: dict[str, Event] = field(default_factory=dict)
@@ -72,6 +80,20 @@ class Build:
                 files += [_local(file) for file in file_set.get("files", [])]
                 pending += [child["id"] for child in file_set.get("fileSets", [])]
         return sorted({file for file in files if file})
+
+
+def text(raw: str) -> str:
+    """Bazel 7 takes each byte of a label or an option for a Latin-1 character. Undo that."""
+    try:
+        return raw.encode("latin-1").decode()
+    except UnicodeError:
+        return raw
+
+
+def label(raw: str) -> str:
+    """Return the one spelling of a label, which events and queries write differently."""
+    bare = text(raw).lstrip("@")
+    return bare if bare.startswith("//") else f"@@{bare}"
 
 
 def read(path: Path) -> Build:
@@ -91,25 +113,36 @@ def _take(build: Build, event: Event) -> None:
         "LOADING_FAILURE",
         "ANALYSIS_FAILURE",
     ):
-        build.problems.append(aborted["description"])
+        build.problems.append(text(aborted["description"]))
     if kind in ("targetConfigured", "targetCompleted", "testResult", "testSummary"):
         if "aspect" not in identity:
-            label = identity["label"]
-            target = build.targets.setdefault(label, Target(label))
+            name = label(identity["label"])
+            target = build.targets.setdefault(name, Target(name))
             target.selected |= kind == "testSummary"
             _take_target(target, identity, event)
-    elif kind == "namedSet":
+    elif kind == "optionsParsed":
+        build.options = [text(word) for word in event.get(kind, {}).get("cmdLine", [])]
+    elif kind == "pattern" and "expanded" in event:
+        build.patterns = [text(word) for word in identity.get("pattern", [])]
+        children = (child.get("targetConfigured") for child in event.get("children", []))
+        build.matched = [label(child["label"]) for child in children if child]
+    elif kind == "workspace":
+        build.execution_root = text(event.get("workspaceInfo", {}).get("localExecRoot", ""))
+    elif kind == "namedSet" and "namedSetOfFiles" in event:
         build._file_sets[identity["id"]] = event["namedSetOfFiles"]
     elif kind == "actionCompleted" and "action" in event and not event["action"].get("success"):
         action = event["action"]
         message = action.get("failureDetail", {}).get("message", "")
         code, stderr = action.get("exitCode", 0), _local(action.get("stderr", {}))
+        owner = label(identity["label"]) if "label" in identity else ""
         build.failed_actions.append(
-            FailedAction(identity.get("label", ""), action.get("type", ""), code, message, stderr)
+            FailedAction(owner, action.get("type", ""), code, message, stderr)
         )
     elif kind == "buildFinished":
-        if message := event.get("finished", {}).get("failureDetail", {}).get("message"):
-            build.problems.append(message)
+        finished = event.get("finished", {})
+        build.succeeded = finished.get("exitCode", {}).get("name") == "SUCCESS"
+        if message := finished.get("failureDetail", {}).get("message"):
+            build.problems.append(text(message))
     elif kind == "buildMetrics":
         summary = event.get("buildMetrics", {}).get("actionSummary", {})
         build.cache_hits += summary.get("actionCacheStatistics", {}).get("hits", 0)
@@ -123,7 +156,7 @@ def _take(build: Build, event: Event) -> None:
 def _take_target(target: Target, identity: Event, event: Event) -> None:
     if configured := event.get("configured"):
         target.kind = configured.get("targetKind", "").removesuffix(" rule")
-        target.tags = configured.get("tag", [])
+        target.tags = [text(tag) for tag in configured.get("tag", [])]
         target.is_test = "testSize" in configured
     elif completed := event.get("completed"):
         target.built = completed.get("success", False)

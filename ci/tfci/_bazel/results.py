@@ -5,14 +5,13 @@ from __future__ import annotations
 import re
 
 from tfci._bazel import events
-from tfci._bazel.invoke import NO_TESTS, TESTS_FAILED, explain_failure, run_bazel
+from tfci._bazel.invoke import NO_TESTS, TESTS_FAILED, explain_failure
 from tfci._bazel.test_xml import read_cases
 from tfci._errors import CheckError
 from tfci._files import fingerprint
-from tfci._plan import Command
 from tfci._plan.job import Job
 from tfci._plan.log import copy_masked
-from tfci._record import LeftOut, TargetRecord, TestStatus
+from tfci._record import CaseRecord, LeftOut, TargetRecord, TestStatus
 from tfci._report.text import count
 
 _STATUSES: dict[str, TestStatus] = {
@@ -26,11 +25,12 @@ _STATUSES: dict[str, TestStatus] = {
 # none has left its framework early, unless its tags say that it has no framework.
 _FRAMEWORK_KINDS = ("cc_test", "py_test")
 PLAIN_TAG = "no_test_xml"
+GPU_TAG = re.compile(r"gpu|requires-gpu.*")
+_GPU_NAME = re.compile(r"gpu|cuda|rocm", re.IGNORECASE)
 
 
-def run_tests(job: Job, command: Command) -> tuple[list[TargetRecord], events.Build]:
-    """Run a `bazel test`, record every target, and raise unless all passed and some really ran."""
-    status, build = run_bazel(job, command)
+def take_results(job: Job, status: int, build: events.Build) -> list[TargetRecord]:
+    """Add each test of a `bazel test` to the run's record. Raise if the build failed."""
     records = []
     for target in sorted(build.targets.values(), key=lambda target: target.label):
         if target.is_test and target.skipped:
@@ -42,8 +42,7 @@ def run_tests(job: Job, command: Command) -> tuple[list[TargetRecord], events.Bu
     job.run.record.tests += records
     if status not in (0, TESTS_FAILED, NO_TESTS):
         raise explain_failure(job, status, build)
-    _judge(job, status, records)
-    return records, build
+    return records
 
 
 def _record(job: Job, target: events.Target) -> TargetRecord:
@@ -62,7 +61,8 @@ def _record(job: Job, target: events.Target) -> TargetRecord:
         and target.kind in _FRAMEWORK_KINDS
         and PLAIN_TAG not in target.tags
     )
-    for attempt in last:
+    # With --runs_per_test_detects_flakes, a flaky test's last attempt of a run may have failed.
+    for attempt in (a for a in last if record.status != "flaky" or a.status == "PASSED"):
         cases, generated = read_cases(attempt.xml)
         if not (generated and expects_xml and attempt.status == "PASSED"):
             record.cases += cases
@@ -79,7 +79,9 @@ def _record(job: Job, target: events.Target) -> TargetRecord:
     return record
 
 
-def _judge(job: Job, status: int, records: list[TargetRecord]) -> None:
+def judge(job: Job, status: int, records: list[TargetRecord]) -> None:
+    """Raise unless every test passed, and some case really ran."""
+
     def those(*statuses: TestStatus) -> str:
         labels = [record.label for record in records if record.status in statuses]
         return ", ".join(labels[:5]) + (f" and {len(labels) - 5} more" if len(labels) > 5 else "")
@@ -89,10 +91,7 @@ def _judge(job: Job, status: int, records: list[TargetRecord]) -> None:
     job.record.note = f"{count(len(records), 'target')}, {count(ran, 'case')}"
     job.record.note += f"; Bazel reused {reused}" if reused else ""
     if not records:
-        raise CheckError(
-            "No test target matched, so nothing was tested.",
-            hint="Check the targets and the filters; `tfci pycpp --list` shows what each leaves out.",
-        )
+        raise nothing_matched()
     if failed := those("failed", "timeout", "not built", "not run"):
         job.check_disk()
         raise CheckError(f"Tests failed: {failed}.")
@@ -113,3 +112,29 @@ def _judge(job: Job, status: int, records: list[TargetRecord]) -> None:
             f"These tests passed only on a retry: {flaky}.",
             hint="Mend them, or set TFCI_TEST_FLAKY_FATAL_ENABLE=0.",
         )
+
+
+def nothing_matched() -> CheckError:
+    return CheckError(
+        "No test target matched, so nothing was tested.",
+        hint="Check the targets and the filters; `tfci pycpp --list` shows what each leaves out.",
+    )
+
+
+def judge_gpu(records: list[TargetRecord], build: events.Build) -> None:
+    """Raise if a GPU suite passed without a GPU, on the strength of its other cases."""
+    tagged = [r for r in records if any(map(GPU_TAG.fullmatch, build.targets[r.label].tags))]
+    cases = [case for record in tagged for case in _gpu_cases(record)]
+    if cases and all(case.status == "skipped" for case in cases):
+        reason = cases[0].message.strip().partition("\n")[0][:200]
+        raise CheckError(
+            f"Every GPU case was skipped, so no GPU was tested. {cases[0].name}: {reason}",
+            hint="Run on a machine with a GPU, and give the container `--gpus all` in TFCI_DOCKER_ARGS.",
+        )
+
+
+def _gpu_cases(record: TargetRecord) -> list[CaseRecord]:
+    """Those named for a GPU; failing that, those whose class is; failing that, all."""
+    named = [case for case in record.cases if _GPU_NAME.search(case.name)]
+    own = [case for case in named if _GPU_NAME.search(case.name.rpartition(".")[2])]
+    return own or named or record.cases

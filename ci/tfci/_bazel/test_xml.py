@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from xml.parsers import expat
 
 from tfci._record import CaseRecord
+from tfci._report.text import printable
 
+_LONGEST_NAME = 1000
 _LONGEST_MESSAGE = 2000
+_LONGEST_TAG = 8 << 20
+"""The parser holds a tag whole, unlike text."""
+_BLOCK = 1 << 20
 _GENERATED = "Generated test.log"
 # Test frameworks do write these, though XML forbids them.
-_FORBIDDEN = re.compile(
-    r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#(?:x0*1?[0-9a-fA-F]|0*[12]?[0-9]|3[01]);"
-)
+_FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]+")
+_REFERENCE = re.compile(r"&#(?:x([0-9a-fA-F]{1,8})|([0-9]{1,8}));")
+_UNFINISHED_REFERENCE = re.compile(r"&#?\w{0,9}\Z")
 
 
 class _Reader:
@@ -23,7 +29,7 @@ class _Reader:
         self._inside = ""
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        self._inside = tag
+        self._inside = tag if tag == "system-out" else ""
         if tag == "testcase":
             name = ".".join(filter(None, (attributes.get("classname"), attributes.get("name"))))
             ran = attributes.get("status") != "notrun" and attributes.get("result") not in (
@@ -31,24 +37,32 @@ class _Reader:
                 "suppressed",
             )
             time = attributes.get("time", "")
-            seconds = float(time) if re.fullmatch(r"[0-9]{1,9}(\.[0-9]*)?", time) else 0.0
             self.cases.append(
-                CaseRecord(name=name[:1000], status="passed" if ran else "skipped", seconds=seconds)
+                CaseRecord(
+                    name=name[:_LONGEST_NAME],
+                    status="passed" if ran else "skipped",
+                    seconds=float(time) if re.fullmatch(r"[0-9]{1,9}(\.[0-9]*)?", time) else 0.0,
+                )
             )
-        elif (
-            tag in ("failure", "error", "skipped")
-            and self.cases
-            and self.cases[-1].status != "failed"
-        ):
-            self.cases[-1].status = "skipped" if tag == "skipped" else "failed"
-            self.cases[-1].message = attributes.get("message", "")[:_LONGEST_MESSAGE]
+        elif tag in ("failure", "error", "skipped") and self.cases:
+            case = self.cases[-1]
+            if case.status != "failed":
+                case.status = "skipped" if tag == "skipped" else "failed"
+                case.message = attributes.get("message", "")[:_LONGEST_MESSAGE]
+                self._inside = "" if case.message else "message"
+
+    def end(self, _: str) -> None:
+        self._inside = ""
 
     def text(self, data: str) -> None:
-        if self._inside == "system-out" and data.strip():
-            self.generated |= data.lstrip().startswith(_GENERATED)
+        if self._inside == "message":
+            case = self.cases[-1]
+            case.message += data[: _LONGEST_MESSAGE - len(case.message)]
+        elif self._inside == "system-out" and data.strip():
             self._inside = ""
-        if self.generated:
-            raise _Enough
+            if data.lstrip().startswith(_GENERATED):
+                self.generated = True
+                raise _Enough
 
 
 class _Enough(Exception):
@@ -56,20 +70,47 @@ class _Enough(Exception):
 
 
 def read_cases(path: Path | None) -> tuple[list[CaseRecord], bool]:
-    """Return the cases, and whether Bazel made the file up because the test wrote none."""
+    """Return the cases, and whether Bazel made the file up because the test wrote none.
+
+    A file that breaks off may hide a failure, so it gets one more case, which has failed.
+    """
     reader = _Reader()
     parser = expat.ParserCreate("utf-8")
     parser.buffer_text = True
-    parser.StartElementHandler, parser.CharacterDataHandler = reader.start, reader.text
-    parser.EntityDeclHandler = _refuse_entities
+    parser.StartElementHandler, parser.EndElementHandler = reader.start, reader.end
+    parser.CharacterDataHandler, parser.EntityDeclHandler = reader.text, _refuse_entities
+    fed = 0
     try:
-        if path is not None:
-            with path.open(encoding="utf-8-sig", errors="replace") as stream:
-                while block := stream.read(1 << 20):
-                    parser.Parse(_FORBIDDEN.sub(" ", block).encode())
-    except (OSError, expat.ExpatError, _Enough):
-        pass  # The cases before the fault still count. With none, the test fails as "no cases".
+        for block in _blocks(path) if path else ():
+            fed += len(block)
+            parser.Parse(block)
+            if fed - parser.CurrentByteIndex > _LONGEST_TAG:
+                raise expat.ExpatError(f"a tag is longer than {_LONGEST_TAG >> 20} MB")
+        parser.Parse(b"", True)
+    except (FileNotFoundError, _Enough):
+        pass
+    except expat.ExpatError as error:
+        if fed:
+            message = f"The test's XML cannot be read: {error}."
+            reader.cases.append(CaseRecord(name="test.xml", status="failed", message=message))
     return reader.cases, reader.generated
+
+
+def _blocks(path: Path) -> Iterator[bytes]:
+    """Yield the file as UTF-8, with what XML forbids spelled out."""
+    held = ""
+    with path.open(encoding="utf-8-sig", errors="surrogateescape") as stream:
+        while block := stream.read(_BLOCK):
+            block = held + block
+            cut = _UNFINISHED_REFERENCE.search(block, max(0, len(block) - 16))
+            block, held = (block[: cut.start()], cut[0]) if cut else (block, "")
+            block = _REFERENCE.sub(_allowed_reference, block)
+            yield _FORBIDDEN.sub(lambda run: printable(run[0][:_LONGEST_MESSAGE]), block).encode()
+
+
+def _allowed_reference(match: re.Match[str]) -> str:
+    character = chr(min(int(match[1], 16) if match[1] else int(match[2]), 0x10FFFF))
+    return character if _FORBIDDEN.match(character) or character == "\U0010ffff" else match[0]
 
 
 def _refuse_entities(*_: object) -> None:

@@ -12,6 +12,11 @@ PASSES_ON = True
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--compile-commands",
+        action="store_true",
+        help="write compile_commands.json, and start no shell; what follows -- goes to Bazel",
+    )
     parser.epilog = "What follows -- is run in place of bash."
 
 
@@ -24,6 +29,12 @@ def run(args: argparse.Namespace, context: Context) -> int:
     from tfci._runner.runner import open_runner
 
     layout = make_layout(context, bazel_args=args.passed_on)
+    if args.compile_commands:
+        from tfci._bazel import compile_commands
+        from tfci._pipelines.aside import run_aside
+
+        run_aside([compile_commands.step(layout)], layout, context)
+        return 0
     check_machine(layout)
     create_output_dir(layout.settings.output_dir)
     engine = EngineRecord()

@@ -42,9 +42,9 @@ def bazel_options(settings: Settings, options: Sequence[str]) -> tuple[list[str]
         return [*options], []
     kept: list[str] = []
     for word in options:
-        joined = f"{kept.pop()}={word}" if kept[-1:] == ["--config"] else word
-        if not (push := _PUSH_CONFIG.fullmatch(joined)):
-            kept.append(joined)
+        option = [kept.pop(), word] if kept[-1:] == ["--config"] else [word]
+        if not (push := _PUSH_CONFIG.fullmatch("=".join(option))):
+            kept += option
         elif push[1]:
             kept.append(f"--config={push[1]}")
     # Any config may turn these on, whatever it is called.

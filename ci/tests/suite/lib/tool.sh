@@ -1,0 +1,3 @@
+#!/bin/bash
+echo "the tool exits with $1"
+exit "$1"

@@ -1,0 +1,2 @@
+def test_never_called():
+    raise AssertionError
