@@ -1,0 +1,1 @@
+const char* compiler(void) { return __VERSION__; }

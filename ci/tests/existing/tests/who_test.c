@@ -1,0 +1,3 @@
+const char* compiler(void);
+
+int main(void) { return compiler()[0] == 0; }
