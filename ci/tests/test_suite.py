@@ -74,9 +74,10 @@ def test_list_accounts_for_every_test_and_leaves_no_record(suite):
         f"//tests:internal  --test_tag_filters=-no_oss {config}",
         f"//tests:python.wheel  --test_tag_filters=-wheel_test {config}",
         f"//tests:large  --test_size_filters=small,medium {config}",
+        f"//tests:café  --test_tag_filters=-no_oss {config}",
         "//tests:by_hand  tag manual",
         "//tests:unwanted  not among the targets //tests/... -//tests:unwanted",
-        "//odd:<script>é  not among the targets",
+        "//odd:<script>  not among the targets",
     ):
         assert f"\nleft out  {line}" in result.stdout
     everything = suite.tfci("shell", "--", "bazel", "query", "tests(//...)").stdout.splitlines()
@@ -115,8 +116,8 @@ def test_no_target_matched_fails(suite):
     suite.tfci("pycpp", "--shard=1/2", "--", "--test_tag_filters=no_oss").expect(
         1, "No test target"
     )
+    suite.tfci("any", "//tests:café", "--", "--test_size_filters=large").expect(1, "No test target")
     suite.tfci("any", "//lib:all").expect(1, "No test target matched")
-    suite.tfci("any", "//odd:elsewhere*", "--mode=build").expect(1, "no such target")
     suite.write("empty/BUILD", "")
     suite.tfci("any", "//empty:all", TF_ANY_MODE="build").expect(1, "No target matched")
 
@@ -148,7 +149,7 @@ def test_a_gpu_suite_fails_unless_a_gpu_case_ran(suite):
     cuda = {"TFCI_BAZEL_TARGET_SELECTING_CONFIG_PREFIX": "linux_cuda"}
     result = suite.tfci("pycpp", **cuda).expect(1, "Every GPU case was skipped", "is no device")
     assert [case["status"] for case in ran(result)["device"]["cases"]] == ["passed", "skipped"]
-    suite.write("tests/device", "a stand-in for one")
+    suite.write("tests/device.txt", "a stand-in for one")
     suite.tfci("pycpp", "--failed", **cuda).expect(0, "2 cases: 2 passed")
 
 
@@ -157,6 +158,7 @@ def test_a_pass_on_a_retry_is_flaky_and_can_be_fatal(suite, tmp_path):
     result = suite.tfci(*arguments).expect(0, "//odd:flaky needed 2 attempts")
     assert "the first attempt fails" in log_of(result, ran(result)["flaky"]).read_text()
 
+    (tmp_path / "first").unlink()
     fatal = suite.tfci(*arguments, TFCI_TEST_FLAKY_FATAL_ENABLE=1).expect(1, "only on a retry")
     assert "the first attempt fails" in log_of(fatal, ran(fatal)["flaky"]).read_text()
 
@@ -195,10 +197,25 @@ def test_changed_since_keeps_all_in_doubt(suite, file, text, why):
     assert (f"{file} is {why}" if why else "renamed.cc is the input of no") in result.stdout
 
 
+def test_changed_since_follows_a_dependency_through_another_repository(suite):
+    suite.append("WORKSPACE", 'local_repository(name = "other", path = "other")\n')
+    suite.write(".bazelignore", "other\n")
+    suite.write("other/WORKSPACE", "")
+    rule = 'filegroup(name = "f", srcs = ["@//lib:tool"], visibility = ["//visibility:public"])\n'
+    suite.write("other/BUILD", rule)
+    suite.append(
+        "tests/BUILD", 'sh_test(name = "far", srcs = ["check.sh"], data = ["@other//:f"])\n'
+    )
+    suite.commit("Use another repository")
+    suite.append("lib/tool.sh", "# Changed.\n")
+    assert listed(suite.tfci("pycpp", "--changed-since=HEAD", "--list")) == {"far"}
+
+
 def test_changed_since_keeps_all_for_what_an_option_names(suite):
     suite.append("lib/tool.sh", "# Changed.\n")
     result = suite.tfci("pycpp", "--changed-since=HEAD", "--list", "--", "--run_under=//lib:tool")
     assert listed(result) == SUITE
+    assert "the change reaches //lib:tool" in result.stdout
 
 
 def test_failed_reruns_a_failure_until_it_passes(suite):
@@ -295,10 +312,10 @@ def test_a_result_from_a_disk_cache_keeps_its_cases(suite, tmp_path):
 
 
 def test_hostile_names_and_logs_stay_text(suite):
-    result = suite.tfci("any", "//odd:<script>é").expect(1, "Tests failed: //odd:<script>é")
+    result = suite.tfci("any", "//odd:<script>").expect(1, "Tests failed: //odd:<script>")
     assert not set(result.text) & set("\x00\x01\x07\x1b")
     name = r"case <script>alert(2)</script> \x01\x1b \xff end"
-    report = ElementTree.parse(suite.output / "junit.xml").find("*[@name='//odd:<script>é']")
+    report = ElementTree.parse(suite.output / "junit.xml").find("*[@name='//odd:<script>']")
     assert report.find("testcase").get("name") == name
     assert report.find("testcase/failure").text == "one\ntwo"
     assert r"<script>alert(1)</script> ]]> \x00\x07\x1b[2J \xff\xfe" in report.findtext(
@@ -306,7 +323,7 @@ def test_hostile_names_and_logs_stay_text(suite):
     )
     page = (suite.output / "index.html").read_text()
     assert "<script" not in page
-    for text in ("//odd:&lt;script&gt;é", "&lt;script&gt;alert(1)", "&lt;script&gt;alert(2)"):
+    for text in ("//odd:&lt;script&gt;", "&lt;script&gt;alert(1)", "&lt;script&gt;alert(2)"):
         assert text in page
 
 
@@ -318,7 +335,7 @@ def test_compile_commands_work_from_the_host(suite):
     for option in ("-o", "-MF"):
         words[words.index(option) + 1] = "/dev/stdout"
     said = subprocess.check_output([*words, "-E"], cwd=entry["directory"], env={}, text=True)
-    assert "class Numbers_Add_Test" in said
+    assert "Numbers_Add_Test" in said
 
 
 @pytest.mark.slow

@@ -76,7 +76,7 @@ def test_a_dry_run_prints_the_commands_that_a_run_executes(tiny):
     ]
     steps = tiny.tfci("wheel", "--force").expect(0).record["steps"]
     executed = ["\0".join(shlex.split(line)) for step in steps for line in step["commands"]]
-    assert len(executed) == 7
+    assert len(executed) in (7, 9)  # Two more if the tests' filters were not known yet.
     remaining = iter(patterns)
     for command in executed:
         assert any(re.fullmatch(pattern, command) for pattern in remaining), command
@@ -148,8 +148,9 @@ def test_a_wheel_test_that_imports_from_the_source_tree_fails(built):
 
 
 def test_tests_that_do_not_use_the_wheel_do_not_count(built):
-    arguments = ("--", "--test_tag_filters=-wheel_test")
-    expect_stop(built, "tests", "none of them ran against the installed wheel", arguments=arguments)
+    rc = (built.root / ".bazelrc").read_text()
+    built.write(".bazelrc", rc.replace("filters=wheel_test", "filters=-wheel_test"))
+    expect_stop(built, "tests", "none of them ran against the installed wheel")
 
 
 def test_a_compile_error_shows_its_cause(built):

@@ -160,6 +160,7 @@ def _take_target(target: Target, identity: Event, event: Event) -> None:
         target.is_test = "testSize" in configured
     elif completed := event.get("completed"):
         target.built = completed.get("success", False)
+        target.selected |= target.is_test and not target.built  # It will get no summary.
         groups = [g for g in completed.get("outputGroup", []) if g["name"] == "default"]
         target.file_sets = [file_set["id"] for g in groups for file_set in g.get("fileSets", [])]
     elif result := event.get("testResult"):

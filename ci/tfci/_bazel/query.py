@@ -55,7 +55,6 @@ def query_command(settings: Settings, *options: str, env: dict[str, str], when: 
         *settings.words("TFCI_BAZEL_BAZELRC_ARGS"),
         f"--bazelrc={_file(settings, 'bazelrc')}",
         "query",
-        f"--query_file={_file(settings, 'txt')}",
         "--keep_going",
         "--consistent_labels",
         "--output=streamed_jsonproto",
@@ -75,8 +74,9 @@ def run_query(
     options = [w.replace(prefix, "--repo_env=", 1) for w in build_options if w.startswith(prefix)]
     options += filter(_LOADING_OPTION.fullmatch, build_options)
     # Of `common` lines, a command takes the options that it knows.
-    write_text(_file(settings, "bazelrc"), "".join(f"common {rc_word(o)}\n" for o in options))
-    write_text(_file(settings, "txt"), expression)
+    lines = [f"common {rc_word(option)}\n" for option in options]
+    # The expression may be too long for a command line, and --query_file garbles what is not ASCII.
+    write_text(_file(settings, "bazelrc"), "".join([*lines, f"query {rc_word(expression)}\n"]))
     job.log.say(f"query: {expression[:1000]}")
     try:
         status = job.attempt(command)
@@ -87,7 +87,7 @@ def run_query(
             found = (json.loads(line).get("rule") for line in stream if line.strip())
             return [_rule(rule) for rule in found if rule], status == 0
     finally:
-        for suffix in ("bazelrc", "txt", "jsonl"):
+        for suffix in ("bazelrc", "jsonl"):
             _file(settings, suffix).unlink(missing_ok=True)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from tfci._files import write_text
-from tfci._runner.environment import TRUST_STORE_PASSWORD, inherits_image
+from tfci._runner.environment import TRUST_STORE_PASSWORD, detected_binutils, inherits_image
 from tfci._runner.layout import TOOLS_MOUNT, Layout
 
 _GIB = 1 << 30
@@ -59,13 +59,17 @@ def _options(layout: Layout, engine: str, jobs: int) -> list[str]:
     """`common` lines come first, so that a project's `build` lines and its flags still win."""
     options = [f"--jobs={jobs}", "--local_termination_grace_seconds=1"]
     options.append("--max_test_output_bytes=1048576")  # The run's folder gets the whole log.
+    options.append("--remote_download_regex=.*/test[.](xml|log)")  # Results are read from these.
     if layout.uses_glue:
         options.append(f"--override_repository=tfci={layout.support / 'glue'}")
+    if detected_binutils(layout):
+        options.append("--nostart_end_lib")  # The locked linker does not have it.
     if "cc" in layout.groups and not inherits_image(layout, engine):
         # In a container the path is the same for everyone, and so are the keys of cached actions.
         path = str((layout.tools if engine == "host" else TOOLS_MOUNT) / "bin")
         if not layout.uses_glue:  # Its rules may take the first python3 that they find.
-            path = f"{layout.python(layout.settings.text('TFCI_PYTHON_VERSION'))}/bin:{path}"
+            python = layout.python(layout.settings.text("TFCI_PYTHON_VERSION")) / "bin"
+            path = ":".join([*detected_binutils(layout), str(python), path])
         options += ["--incompatible_strict_action_env"]
         options += [f"--action_env=PATH={path}", f"--host_action_env=PATH={path}"]
     return options

@@ -20,7 +20,7 @@ sh_test(
 )
 
 sh_test(
-    name = "<script>é",
+    name = "<script>",
     size = "small",
     srcs = ["hostile.sh"],
 )

@@ -50,6 +50,7 @@ load("@tfci//:defs.bzl", "pytest_test")
             ["manual"],
             [],
         ),
+        ("café", "small", ["no_oss"], []),
         ("unwanted", "small", [], []),
     ]
 ]
@@ -64,7 +65,7 @@ pytest_test(
     name = "device",
     size = "small",
     srcs = ["device_test.py"],
-    data = glob(["device*"]),
+    data = glob(["*.txt"]),
     tags = ["gpu"],
     wheel = False,
 )

@@ -23,6 +23,8 @@ _CONFIGURATION = re.compile(
 )
 # A build depends on these by resolution, which a query does not follow.
 _RESOLVED_KINDS = ("toolchain", "platform")
+# From a depth of 20, Bazel fetches even the implicit tools that no build needs.
+_DEPTH = 19
 
 
 class Changes:
@@ -48,14 +50,9 @@ class Changes:
     ) -> tuple[set[str], str]:
         if file := _first_configuration(job.run.settings, files):
             return set(), f"{file} is part of the build's configuration"
-        own, whole = run_query(job, self.commands[0], "//...", selection.options)
-        # Other repositories may depend on our files. Following implicit edges there would fetch
-        # tools that no build needs.
-        beyond = f"deps({union(selection.selected)}) except //..."
-        foreign, also_whole = run_query(job, self.commands[1], beyond, selection.options)
-        if not (whole and also_whole):
+        rules = self._graph(job, selection)
+        if rules is None:
             return set(), "Bazel could not load the whole dependency graph"
-        rules = [*own, *foreign]
         users = _users(rules)
         by_path = {
             label.removeprefix("//").replace(":", "/", 1).lstrip("/"): label for label in users
@@ -69,6 +66,21 @@ class Changes:
         if shared := reached & named:
             return set(), f"the change reaches {min(shared)}, which any test may use"
         return reached, ""
+
+    def _graph(self, job: Job, selection: Selection) -> list[Rule] | None:
+        """Return our rules, and those that the tests use elsewhere: they may use our files too."""
+        own, whole = run_query(job, self.commands[0], "//...", selection.options)
+        rules = {rule.label: rule for rule in own}
+        seen: set[str] = set()
+        pending = set(selection.selected)
+        while whole and pending:
+            expression = f"deps({union(sorted(pending))}, {_DEPTH})"
+            found, whole = run_query(job, self.commands[1], expression, selection.options)
+            rules = {rule.label: rule for rule in found} | rules
+            seen |= pending
+            used = {name for rule in found for name in (rule.label, *rules[rule.label].inputs)}
+            pending = (used & rules.keys()) - seen
+        return [*rules.values()] if whole else None
 
 
 def resolve_ref(settings: Settings, environ: Mapping[str, str], ref: str) -> str:
