@@ -190,11 +190,18 @@ def test_a_source_archive_gives_what_is_dynamic(project):
     assert any("tfci lock --pypi mock six" in note for note in made.notes)
 
 
+def test_a_version_from_git_is_the_latest_tag(project):
+    project.git("init", "--quiet")
+    project.commit("Start")
+    project.git("tag", "v4.2")
+    assert overlay(plan(project, {"pyproject.toml": DYNAMIC})) == {"version": "4.2"}
+
+
 def test_setup_cfg_is_read_and_setup_py_is_never_run(project):
     files = {
         "pyproject.toml": None,
         "setup.cfg": "[metadata]\nname = cfg\n[options]\npython_requires = >=3.13\n",
-        "setup.py": f"open({str(project.root / 'ran')!r}, 'w')\nsetup(install_requires=read())",
+        "setup.py": f"open({str(project.root / 'ran')!r}, 'w')\nsetup(install_requires=read(), project_urls=7)",
     }
     made = plan(project, files)
     assert not (project.root / "ran").exists()

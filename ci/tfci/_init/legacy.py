@@ -98,7 +98,17 @@ def _setup_py(text: str) -> tuple[Table, list[str]]:
             except (ValueError, TypeError):
                 if keyword.arg in ("name", "install_requires", "extras_require", "entry_points"):
                     unread.append(keyword.arg)
-    return values, unread
+    usable = {key: value for key, value in values.items() if _is_text(value)}
+    if not isinstance(usable.get("project_urls", {}), dict):
+        del usable["project_urls"]
+    return usable, unread
+
+
+def _is_text(value: object) -> bool:
+    """Whether this is a string, or lists and tables of them."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    return all(map(_is_text, value)) if isinstance(value, list | tuple) else isinstance(value, str)
 
 
 def _setup_cfg(text: str) -> Table:

@@ -10,9 +10,10 @@ import sys
 from dataclasses import dataclass, field
 from typing import Any
 
-from tfci._errors import UsageError
+from tfci._errors import MachineError, UsageError
 from tfci._init.legacy import Table, read_legacy
 from tfci._init.tree import Tree, is_aside
+from tfci._process import capture
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -156,12 +157,24 @@ def _locate_version(tree: Tree, document: Table, legacy: Table, result: Metadata
             result.version_file = posixpath.normpath(str(path))
             result.version_pattern = "" if pattern == _ASSIGNED.format("__version__") else pattern
             return
+    stated = stated or _latest_tag(tree)
     result.overlay["version"] = stated or "0.0.0"
     result.notes.append(
         f"The version {stated} is copied to {OVERLAY}. Keep it current, or give BUILD a version_file."
         if stated
         else f"No version was found. Set it in {OVERLAY}."
     )
+
+
+def _latest_tag(tree: Tree) -> str:
+    if not (tree.root / ".git").exists():
+        return ""
+    try:
+        tag = capture(["git", "describe", "--tags", "--abbrev=0"], what="git", cwd=tree.root)
+    except MachineError:
+        return ""
+    found = re.fullmatch(r"v?(\d+(\.\d+)+((a|b|rc)\d+)?)", tag.strip())
+    return found[1] if found else ""
 
 
 def _search(tree: Tree, path: object, pattern: object) -> str:

@@ -53,14 +53,21 @@ def inherits_image(layout: Layout, engine: str) -> bool:
     return engine != "host" and bool(layout.settings.text("TFCI_DOCKER_IMAGE"))
 
 
+def detected_binutils(layout: Layout) -> list[str]:
+    """Return the folder of the locked `ld`, if Bazel is to find it: it looks on the PATH."""
+    if "cc" not in layout.groups or layout.uses_glue:
+        return []
+    return [str(path) for path in layout.toolchain.prefix("cc").glob("*-conda-linux-gnu/bin")]
+
+
 def _path(layout: Layout, engine: str, callers: str) -> list[str]:
-    ours = str(layout.engine_dir(engine) / "bin")
+    ours = [str(layout.engine_dir(engine) / "bin"), *detected_binutils(layout)]
     python = layout.python(layout.settings.text("TFCI_PYTHON_VERSION")) / "bin"
     locked = [str(python), str(layout.tools / "bin")]
     if inherits_image(layout, engine):
-        return [ours, "{inherited}", *locked]
+        return [*ours, "{inherited}", *locked]
     # Leaving `cc` out of the groups is how a project asks for the host's compiler.
-    return [ours, *locked, *([callers] if engine == "host" and "cc" not in layout.groups else [])]
+    return [*ours, *locked, *([callers] if engine == "host" and "cc" not in layout.groups else [])]
 
 
 def _compiler(layout: Layout) -> dict[str, str]:
@@ -69,18 +76,11 @@ def _compiler(layout: Layout) -> dict[str, str]:
     # A workspace of its own lets Bazel detect the compiler; these lead it to the locked one.
     prefix = layout.toolchain.prefix("cc")
     (specs,) = prefix.glob("lib/gcc/*/*/builtin.specs")
-    tools = {
-        "CC": "gcc",
-        "AR": "ar",
-        "LD": "ld",
-        "NM": "nm",
-        "OBJCOPY": "objcopy",
-        "STRIP": "strip",
-    }
     return {
-        **{name: str(prefix / "bin" / f"{specs.parts[-3]}-{tool}") for name, tool in tools.items()},
+        "CC": str(prefix / "bin" / f"{specs.parts[-3]}-gcc"),
         "BAZEL_LINKLIBS": "-l%:libstdc++.a:-lm",
-        "BAZEL_LINKOPTS": f"-specs={specs}:-static-libgcc:-Wl,--exclude-libs,libstdc++.a",
+        # Bazel prefers an image's gold or lld, which do not know the locked sysroot.
+        "BAZEL_LINKOPTS": f"-fuse-ld=bfd:-specs={specs}:-static-libgcc:-Wl,--exclude-libs,libstdc++.a",
     }
 
 

@@ -60,6 +60,9 @@ def _options(layout: Layout, engine: str, jobs: int) -> list[str]:
     options = [f"--jobs={jobs}", "--local_termination_grace_seconds=1"]
     options.append("--max_test_output_bytes=1048576")  # The run's folder gets the whole log.
     options.append("--remote_download_regex=.*/test[.](xml|log)")  # Results are read from these.
+    if not layout.settings.text("TFCI_BAZEL_BIN"):
+        # The size limit may take a file from the disk cache that Bazel 7 still counts on.
+        options.append("--experimental_remote_cache_eviction_retries=2")
     if layout.uses_glue:
         options.append(f"--override_repository=tfci={layout.support / 'glue'}")
     if detected_binutils(layout):
