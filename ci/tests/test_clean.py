@@ -1,14 +1,17 @@
 """`tfci clean` and the size limits, always on a cache of the test's own."""
 
+import contextlib
 import json
 import os
+import shlex
 import subprocess
 import time
 
 import pytest
 
-from harness import CACHE, CONTAINER, locked_prefix, processes_with, wait_until
+from harness import CACHE, CONTAINER, clean_environ, processes_with, wait_until
 from tfci._cache import Cache
+from tfci._context import Context
 from tfci._files import locked, remove_tree, write_text
 
 MIB = 1 << 20
@@ -163,14 +166,16 @@ def test_a_process_that_took_a_dead_servers_id_is_left_alone(store):
 
 @pytest.fixture
 def working(store):
-    """A store in which pipelines can run: its toolchains are hard links to the usual ones."""
+    """A store in which pipelines can run. It links to the usual toolchains; tfci frees no link."""
     store.project.tfci(*QUICK_RUN).expect(0)
-    needed = [locked_prefix(group) for group in ("tools", "bazel", "py311-test", "sysroot_2_28")]
+    groups = ("tools", "bazel", "py311-test", "sysroot_2_28")
+    with contextlib.closing(Context(clean_environ(), store.project.root).toolchain()) as toolchain:
+        toolchain.ensure(*groups)
+    needed = map(toolchain.prefix, groups)
     for entry in [*needed, *CACHE.host.iterdir()]:
-        folder = store.cache.root / entry.parent.name
-        folder.mkdir(exist_ok=True)
-        if subprocess.run(["cp", "-al", entry, folder], capture_output=True).returncode:
-            subprocess.run(["cp", "-a", entry, folder], check=True)  # Another file system.
+        link = store.cache.root / entry.relative_to(CACHE.root)
+        link.parent.mkdir(exist_ok=True)
+        link.symlink_to(entry)
     store.project.append("envs/ci_default", "TFCI_TOOLCHAIN_GROUPS=\n")
     yield store
     store.tfci("clean", "--all").expect(0)
@@ -181,10 +186,13 @@ def test_a_run_enforces_both_limits_but_seldom_measures(working, tmp_path):
     old = [store.run(1, 3), store.previous(2), store.toolchain("old", 9), store.disk_cache("a")]
     old.append(store.work(tmp_path / "gone"))
     kept = store.run(2, 1)
-    limits = {"TFCI_RUNS_SIZE_LIMIT": "1.9M", "TFCI_CACHE_SIZE_LIMIT": "1M"}
+    limits = {"TFCI_RUNS_SIZE_LIMIT": "1.9M", "TFCI_CACHE_SIZE_LIMIT": "1k"}
     result = store.tfci(*QUICK_RUN, **limits).expect(0, "Freed 2.0 MiB to keep to TFCI_RUNS_SIZE")
-    result.expect(0, "stays despite TFCI_CACHE_SIZE_LIMIT=1M: it is in use")
+    result.expect(0, "stays despite TFCI_CACHE_SIZE_LIMIT=1k: it is in use")
     assert existing([*old, kept]) == [kept]
+    assert result.step("toolchain")["note"] == "in the cache"
+    assert list(store.cache.toolchains.glob("support-*"))
+    assert store.cache.work(store.project.root).exists()
 
     limits["TFCI_CACHE_SIZE_LIMIT"] = "1000G"
     assert store.tfci(*QUICK_RUN, **limits).expect(0).step("toolchain")["note"] == "in the cache"
@@ -250,7 +258,8 @@ def test_it_removes_its_own_container_and_no_other(docker, working):
 
     project, variables = working.project, {"TFCI": CONTAINER, "TFCI_DOCKER_ENGINE": "docker"}
     project.tfci("shell", "--", "true", **variables).expect(0)
-    working.tfci("shell", "--", "true", **variables).expect(0)
+    links = f"--volume={CACHE.toolchains}:{CACHE.toolchains}:ro"
+    working.tfci("shell", "--", "true", TFCI_DOCKER_ARGS=shlex.quote(links), **variables).expect(0)
     ours, other = container(working.cache.work(project.root)), container(project.work)
     assert ours in running()
     working.tfci("clean").expect(0)

@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from tfci._pipelines.code_check.rules import distinct_paths
+from tfci._pipelines.code_check.graph import Node
+from tfci._pipelines.code_check.rules import distinct_paths, no_cuda
 
 LINTERS = ["ruff check", "ruff format", "buildifier", "shellcheck", "clang-format"]
 CLEAN = {
@@ -35,7 +36,8 @@ def paths_found(result, lane):
 
 @pytest.mark.bazel
 def test_a_sound_project_passes_every_check_and_stays_as_it_was(tiny):
-    write(tiny, {**CLEAN, "tiny/größe.py": "", "tiny/with space.py": ""})
+    write(tiny, {**CLEAN, "tools/größe.c": "", "tools/with space.c": ""})
+    tiny.write("tools/BUILD", 'filegroup(\n    name = "c",\n    srcs = glob(["*.c"]),\n)\n')
     before = tiny.git("status", "--porcelain", "--ignored", "--", ":!build_output", ":!bazel-*")
     result = tiny.tfci("code-check").expect(0)
     assert set(result.steps.values()) == {"passed"}
@@ -137,3 +139,20 @@ def test_a_folder_without_git_is_checked_in_full(fresh):
 def test_paths_clash_by_folder_and_by_unicode_form():
     found = distinct_paths(["a/x", "A/y", "A/z", "b/\u00e9", "b/e\u0301", "c/x", "d/X"])
     assert [finding.path for finding in found] == ["A", "b/e\u0301"]
+
+
+@pytest.mark.parametrize(
+    ("label", "kind", "is_cuda"),
+    [
+        ("@cuda_cublas//:lib", "cc_import", True),
+        ("@@nccl~//:nccl", "cc_library", True),
+        ("@local_config_cuda//cuda:cudart", "cc_library", True),
+        ("//prebuilt:libcudnn.so.9", "", True),
+        ("@local_config_cuda//:is_cuda_enabled", "config_setting", False),
+        ("//runtime:cuda_stub", "cc_library", False),
+        ("@barracuda//:lib", "cc_library", False),
+    ],
+)
+def test_what_counts_as_cuda(label, kind, is_cuda):
+    graph = {"//:wheel": Node("//:wheel", "python_wheel", [label]), label: Node(label, kind)}
+    assert [finding.path for finding in no_cuda(graph)] == [label] * is_cuda

@@ -62,9 +62,8 @@ def demo(tiny):
     for name, text in FILES.items():
         tiny.write(f"demo/{name}", text)
     yield tiny
-    for name in (f"{NAME}*", "SHA256SUMS", "sbom.cdx.json", "provenance.jsonl"):
-        for path in tiny.output.glob(name):
-            path.unlink()
+    for path in tiny.output.glob(f"{NAME}*"):
+        path.unlink()
 
 
 def edit(project, name, old, new):
