@@ -201,7 +201,8 @@ def test_setup_cfg_is_read_and_setup_py_is_never_run(project):
     files = {
         "pyproject.toml": None,
         "setup.cfg": "[metadata]\nname = cfg\n[options]\npython_requires = >=3.13\n",
-        "setup.py": f"open({str(project.root / 'ran')!r}, 'w')\nsetup(install_requires=read(), project_urls=7)",
+        "setup.py": f"open({str(project.root / 'ran')!r}, 'w')\n"
+        "setup(install_requires=read(), project_urls=7)",
     }
     made = plan(project, files)
     assert not (project.root / "ran").exists()

@@ -1,11 +1,13 @@
 """`tfci lock`, against the real indexes."""
 
 import shutil
+import time
 from dataclasses import replace
 
 import pytest
 
 from tfci import _resources
+from tfci._runner.launcher import keep_ahead
 from tfci._toolchain import lock
 
 LOCK = "third_party/toolchain.lock.json"
@@ -86,6 +88,15 @@ def test_a_bad_request_changes_nothing(fresh, arguments, phrase):
     assert not (fresh.root / LOCK).exists()
 
 
+def test_an_older_bazel_package_is_dated_ahead_again(tmp_path):
+    files = [tmp_path / "A-server.jar", tmp_path / "tools" / "BUILD"]
+    files[1].parent.mkdir()
+    for path in files:
+        path.touch()
+    keep_ahead(tmp_path)
+    assert min(path.stat().st_mtime for path in files) > time.time() + 10 * 365 * 86400
+
+
 @pytest.mark.slow
 def test_a_pypi_package_goes_to_every_python_and_to_a_new_one(fresh):
     fresh.tfci("lock", "--pypi", "six").expect(0)
@@ -105,8 +116,10 @@ def test_update_moves_every_group_of_the_project(fresh):
 
 
 @pytest.mark.slow
+@pytest.mark.bazel
 def test_the_advice_for_another_bazel_works(fresh):
-    fresh.write(".bazelversion", "8.7.0\n")
-    fresh.tfci("wheel", "--dry-run").expect(2, "tfci lock --group bazel bazel=8.7.0")
-    fresh.tfci("lock", "--group", "bazel", "bazel=8.7.0").expect(0, "bazel 7.7.1")
-    fresh.tfci("wheel", "--dry-run").expect(0)
+    fresh.write(".bazelversion", "7.6.1\n")
+    fresh.tfci("wheel", "--dry-run").expect(2, "tfci lock --group bazel bazel=7.6.1")
+    fresh.tfci("lock", "--group", "bazel", "bazel=7.6.1").expect(0, "-> 7.6.1")
+    assert versions(groups(fresh)["bazel"])["openjdk"] == lock.load().version_of("bazel", "openjdk")
+    fresh.tfci("any", "--mode", "build", "//:add").expect(0, "1 target built")

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import shlex
+import time
 import urllib.parse
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,6 +13,7 @@ from tfci._files import write_text
 from tfci._runner.environment import TRUST_STORE_PASSWORD, detected_binutils, inherits_image
 from tfci._runner.layout import TOOLS_MOUNT, Layout
 
+_YEAR = 365 * 86400
 _GIB = 1 << 30
 _SERVER_MEMORY = _GIB
 _JOB_MEMORY = _GIB * 5 // 4
@@ -43,6 +46,7 @@ def write_launcher(layout: Layout, engine: str, env: Mapping[str, str], *, jobs:
         # base that the package ships.
         prefix = layout.toolchain.prefix("bazel")
         (install_base,) = (prefix / "share" / "bazel" / "install").iterdir()
+        keep_ahead(install_base)
         startup.append(f"--install_base={install_base}")
         setup = f"export JAVA_HOME={shlex.quote(str(prefix / 'lib' / 'jvm'))}"
         program = str(prefix / "bin" / "bazel-real")
@@ -53,6 +57,15 @@ def write_launcher(layout: Layout, engine: str, env: Mapping[str, str], *, jobs:
         f'exec {shlex.join([program, *startup])} "$@"',
     ]
     write_text(folder / "bin" / "bazel", "\n".join(script) + "\n", executable=True)
+
+
+def keep_ahead(install_base: Path) -> None:
+    """Bazel calls its files corrupt unless they are dated nine years ahead; a package's dates age."""
+    marker, now = install_base / "A-server.jar", time.time()
+    if marker.stat().st_mtime < now + 9.5 * _YEAR:
+        files = (path for path in install_base.rglob("*") if path.is_file())
+        for path in sorted(files, key=lambda path: path == marker):
+            os.utime(path, (now, now + 11 * _YEAR))
 
 
 def _options(layout: Layout, engine: str, jobs: int) -> list[str]:
