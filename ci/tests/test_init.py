@@ -279,3 +279,10 @@ def test_the_cuda_sample_is_compiled_and_audited(project):
     assert json.loads(report)["wheels"][0]["platform_tag"] == "manylinux_2_17_x86_64"
     for architecture in ("sm_75", "sm_80", "sm_90", "compute_90"):
         assert architecture in report
+    # The module itself may be a .cu file.
+    source = project.root / "src" / "my_project" / "core.cc"
+    source.rename(source.with_suffix(".cu"))
+    project.append("src/my_project/core.cu", "static_assert(sizeof(VERSION_INFO) == 6);\n")
+    (project.root / "BUILD").unlink()
+    project.tfci("init").expect(0, "wrote BUILD")
+    project.tfci("wheel").expect(0)

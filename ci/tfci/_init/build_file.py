@@ -98,22 +98,8 @@ def _native_rules(found: Findings) -> list[Call]:
         )
     for name, source in native.modules.items():
         target, deps = found.packages.path(found.places[name]), [*headers, *shared]
-        if source.endswith(".cu"):
-            rules.append(
-                _rule(
-                    "cuda_library",
-                    name=f"{target}.cuda",
-                    srcs=[source],
-                    copts=copts,
-                    deps=deps,
-                    alwayslink=True,
-                )
-            )
-            rules.append(_rule("pybind_extension", name=target, deps=[f":{target}.cuda"]))
-        else:
-            rules.append(
-                _rule("pybind_extension", name=target, srcs=[source], copts=copts, deps=deps)
-            )
+        options = {"cuda_copts" if source.endswith(".cu") else "copts": copts}
+        rules.append(_rule("pybind_extension", name=target, srcs=[source], deps=deps, **options))
     return rules
 
 
