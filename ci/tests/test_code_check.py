@@ -62,7 +62,7 @@ def test_every_check_can_fail_and_none_hides_another(tiny):
     )
     build = (tiny.root / "BUILD").read_text()
     build = build.replace('deps = [":add"]', 'deps = [":add", "//third_party/zip"]')
-    build = build.replace('licenses = {"@pybind11//:license": "pybind11"},', "")
+    build = build.replace('license_files = {"@pybind11//:license": "pybind11"},', "")
     tags = '["no-oss", "no_oss_py312", "gpu", "cpu:2", "ours"]'
     tiny.write("BUILD", build.replace('size = "small",', f"tags = {tags},"))
 

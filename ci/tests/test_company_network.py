@@ -2,6 +2,7 @@
 
 import contextlib
 import datetime
+import hashlib
 import http.server
 import ipaddress
 import ssl
@@ -18,7 +19,8 @@ pytestmark = [pytest.mark.bazel, pytest.mark.container]
 
 FETCH = """
 def _fetch(ctx):
-    ctx.download(ctx.attr.url, "file")
+    # Plain HTTP needs a hash. With one, the others would be found in Bazel's download cache.
+    ctx.download(ctx.attr.url, "file", sha256 = "SHA256" if ctx.name == "proxied" else "")
     ctx.file("BUILD", "")
 
 fetch = repository_rule(implementation = _fetch, attrs = {"url": attr.string()})
@@ -80,7 +82,7 @@ def test_bazel_downloads_through_the_proxy_and_trusts_just_that_ca(docker, fresh
             "trusted": f"https://127.0.0.1:{ours.server_port}/b",
             "untrusted": f"https://127.0.0.1:{theirs.server_port}/c",
         }
-        fresh.write("fetch.bzl", FETCH)
+        fresh.write("fetch.bzl", FETCH.replace("SHA256", hashlib.sha256(b"ok").hexdigest()))
         fresh.append("WORKSPACE", 'load("//:fetch.bzl", "fetch")\n')
         fresh.append(
             "WORKSPACE", "".join(f'fetch(name = "{n}", url = "{u}")\n' for n, u in urls.items())

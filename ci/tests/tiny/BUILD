@@ -24,7 +24,7 @@ py_library(
 python_wheel(
     name = "wheel",
     data = ["README.md"],
-    licenses = {"@pybind11//:license": "pybind11"},
+    license_files = {"@pybind11//:license": "pybind11"},
     pyproject = "pyproject.toml",
     deps = [":package"],
 )

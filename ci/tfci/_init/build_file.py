@@ -130,7 +130,7 @@ def _python_rules(found: Findings) -> list[Call]:
             "python_wheel",
             name="wheel",
             data=metadata.data,
-            licenses=licenses,
+            license_files=licenses,
             strip_prefix=packages.root,
             deps=[":py_package"],
             **_project(metadata),

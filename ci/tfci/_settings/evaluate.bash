@@ -70,6 +70,7 @@ source() {
   _tfci_emit leave "$_tfci_file"
   _tfci_source=("${_tfci_source[@]:1}")
 }
+# shellcheck source=/dev/null
 function . { source "$@"; }
 # Files are read inside a function, where a plain `declare` would make a local.
 declare() { builtin declare -g "$@"; }

@@ -6,7 +6,7 @@ exports_files(["pyproject.toml"])
 python_wheel(
     name = "wheel",
     data = ["README.md"],
-    licenses = RUNTIME_LICENSES | {"@pybind11//:license": "pybind11/LICENSE"},
+    license_files = RUNTIME_LICENSES | {"@pybind11//:license": "pybind11/LICENSE"},
     pyproject = "pyproject.toml",
     visibility = ["//visibility:public"],
     deps = ["//tensorflow:tensorflow_py"],

@@ -50,7 +50,12 @@ load("@tfci//:defs.bzl", "pytest_test")
             ["manual"],
             [],
         ),
-        ("café", "small", ["no_oss"], []),
+        (
+            "café",
+            "small",
+            ["no_oss"],
+            [],
+        ),
         ("unwanted", "small", [], []),
     ]
 ]

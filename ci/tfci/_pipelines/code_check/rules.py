@@ -103,7 +103,7 @@ def licenses_shipped(graph: Graph) -> Iterator[Finding]:
                 rule="missing-license",
                 path=path[-1],
                 message=f"The wheel has {name} but not its licence: {' -> '.join(path)}.",
-                fix=f"Add a licence file from @{name} or third_party/{name} to the wheel's `licenses`.",
+                fix=f"Add a licence file from @{name} or third_party/{name} to the wheel's `license_files`.",
             )
 
 
