@@ -42,6 +42,10 @@ def test_nothing_but_dates_or_unused_files(warm):
 def test_source(warm):
     warm.append("tiny/__init__.py", "# One more line.\n")
     assert work_done(warm) == EVERYTHING
+    assert "repair was reused" in (warm.output / "run.json").read_text()
+    incremental = warm.wheels()[0].read_bytes()
+    assert warm.tfci("wheel", "--force").expect(0).step("repair")["commands"]
+    assert warm.wheels()[0].read_bytes() == incremental
 
 
 def test_source_that_leaves_the_wheel_as_it_was(warm):
@@ -64,6 +68,7 @@ def test_env_file(warm):
 def test_bazelrc(warm):
     warm.append(".bazelrc", "build --conlyopt=-O2\n")
     assert work_done(warm) == EVERYTHING
+    assert "repair was reused" not in (warm.output / "run.json").read_text()
 
 
 def test_lock(warm):

@@ -28,6 +28,15 @@ def _tfci_itself() -> object:
     )
 
 
+def surroundings(job: Job) -> object:
+    """Return all that any command's result may depend on, besides its arguments and files."""
+    run, layout = job.run, job.run.layout
+    tools = [layout.support.name, [layout.toolchain.lock.digest(group) for group in layout.groups]]
+    place = [run.runner.engine, run.runner.image_id, run.settings.text("TFCI_DOCKER_ARGS")]
+    passed = {name: run.runner.env.get(name) for name in run.settings.words("TFCI_PASS_ENV")}
+    return _tfci_itself(), tools, place, passed, run.settings.extra
+
+
 class StepCache:
     def __init__(self, job: Job) -> None:
         assert job.step.inputs is not None
@@ -37,13 +46,8 @@ class StepCache:
         self._file = (
             layout.work / "steps" / f"{fingerprint(run.record.pipeline, job.step.name, lane)}.json"
         )
-        tools = [layout.support.name, [run.layout.toolchain.lock.digest(g) for g in layout.groups]]
-        place = [run.runner.engine, run.runner.image_id, run.settings.text("TFCI_DOCKER_ARGS")]
-        passed = {name: run.runner.env.get(name) for name in run.settings.words("TFCI_PASS_ENV")}
         commands = [command.line(run.outputs) for command in job.step.commands]
-        self._key = fingerprint(
-            _tfci_itself(), tools, place, passed, run.settings.extra, commands, job.step.inputs(job)
-        )
+        self._key = fingerprint(surroundings(job), commands, job.step.inputs(job))
 
     def restore(self) -> bool:
         """Take over the earlier result, if there is one that still holds."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tfci import _receipts
 from tfci._pipelines.collect import collect, lane_records, refresh_release_files
-from tfci._pipelines.wheel import build, gates, install, testing
+from tfci._pipelines.wheel import build, gates, install, repair, testing
 from tfci._pipelines.wheel.lane import Lane
 from tfci._plan import Step, output
 from tfci._plan.job import Job, Run
@@ -19,7 +19,7 @@ def steps(lane: Lane) -> list[Step]:
     trials += build.reproducible(lane)
     return [
         build.build(lane),
-        build.repair(lane),
+        repair.step(lane),
         *checks,
         install.install(lane),
         *trials,

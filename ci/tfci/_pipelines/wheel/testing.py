@@ -24,7 +24,9 @@ def steps(lane: Lane) -> list[Step]:
 
 def _bazel_tests(lane: Lane) -> Step:
     settings = lane.settings
-    arguments = [*lane.bazel_options, f"--repo_env=TF_PYTHON_VERSION={lane.python}"]
+    arguments = lane.bazel_options
+    if settings.project.official:  # Elsewhere it would only make Bazel check every repository anew.
+        arguments += [f"--repo_env=TF_PYTHON_VERSION={lane.python}"]
     arguments += ["--nocache_test_results"] if lane.force else []
     config, profile = f"{settings.text(PLATFORM)}_wheel_test", lane.profile("profile-tests")
     arguments += [f"--config={config}", *lane.layout.bazel_args]

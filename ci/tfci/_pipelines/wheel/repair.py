@@ -1,0 +1,102 @@
+"""The step that makes the final file: auditwheel grafts libraries and sets the tag."""
+
+from __future__ import annotations
+
+import zipfile
+import zlib
+from pathlib import Path
+
+from tfci._errors import CheckError
+from tfci._files import fingerprint, remove_tree, sha256_file, write_text
+from tfci._findings import errors
+from tfci._pipelines.wheel import repack
+from tfci._pipelines.wheel.gates import audit_findings
+from tfci._pipelines.wheel.lane import Lane
+from tfci._plan import Command, Ref, Step
+from tfci._plan.job import Job
+from tfci._plan.step_cache import surroundings
+
+
+class Repair:
+    """One wheel's repair, with `folder` as its working space."""
+
+    def __init__(self, lane: Lane, folder: Path) -> None:
+        self._lane, self._folder = lane, folder
+        self._part = Ref(f"native files {lane.title}".strip())
+        settings, layout = lane.settings, lane.layout
+        options = [f"--plat={settings.text('TFCI_WHL_AUDIT_PLAT')}", "--only-plat"]
+        options += [f"--wheel-dir={folder / 'native-repaired'}"]
+        options += [f"--exclude={name}" for name in settings.words("TFCI_WHL_AUDIT_EXCLUDE")]
+        if "cc" in layout.groups and not settings.text("TFCI_DOCKER_IMAGE"):
+            # Graft from the lock alone, never from the host.
+            prefixes = map(layout.toolchain.prefix, settings.words("TFCI_TOOLCHAIN_GROUPS"))
+            options.append("--ldpaths=" + ":".join(str(prefix / "lib") for prefix in prefixes))
+        self.command = Command(
+            lane.tool("auditwheel", "repair", *options, self._part),
+            env={"SOURCE_DATE_EPOCH": str(repack.EPOCH)},
+            when="if the native files or the metadata changed",
+        )
+
+    def run(self, job: Job, wheel: Path) -> Path:
+        """Return the final file."""
+        lane = self._lane
+        if not lane.settings.on("TFCI_WHL_AUDIT_ENABLE"):
+            job.record.note = "left as built: the audit is off"
+            return wheel
+        # A wheel that was repaired elsewhere must be judged as it is, byte for byte.
+        if wheel.name.endswith("-any.whl") or (lane.given and "-linux_" not in wheel.name):
+            job.record.note = "nothing to repair"
+            return wheel
+        part, results = self._folder / "native" / wheel.name, self._folder / "repaired"
+        for folder in (part.parent, results):
+            remove_tree(folder)
+            folder.mkdir(parents=True)
+        try:
+            repack.write_native_part(wheel, part)
+            repaired = self._repair_part(job, part, wheel)
+            repack.join(wheel, repaired, results / repaired.name)
+        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+            job.report(errors(audit_findings(lane, wheel)))
+            raise CheckError(f"{wheel.name} cannot be unpacked: {error}") from error
+        return results / repaired.name
+
+    def _repair_part(self, job: Job, part: Path, wheel: Path) -> Path:
+        folder = self._folder / "native-repaired"
+        job.provide(self._part, part)
+        inputs = surroundings(job), self.command.line(job.run.outputs), sha256_file(part)
+
+        def proof(result: Path) -> Path:
+            return folder / fingerprint(inputs, result.name, sha256_file(result))
+
+        for earlier in folder.glob("*.whl"):
+            if not job.run.force and proof(earlier).exists():
+                job.record.note = "the native files are unchanged, so their repair was reused"
+                return earlier
+        remove_tree(folder)
+        if job.attempt(self.command) != 0:
+            job.check_disk()
+            # auditwheel's refusal names neither the symbol nor the library. Ours does.
+            job.report(errors(audit_findings(self._lane, wheel)))
+            raise CheckError(f"auditwheel cannot repair {wheel.name}.")
+        results = list(folder.glob("*.whl"))
+        if len(results) != 1:
+            raise CheckError(f"auditwheel made {len(results)} wheels from {wheel.name}, not one.")
+        write_text(proof(results[0]), "")
+        return results[0]
+
+
+def step(lane: Lane) -> Step:
+    repair = Repair(lane, lane.folder)
+
+    def action(job: Job) -> None:
+        lane.provide_wheel(job, repair.run(job, job.path(lane.built)))
+
+    def inputs(job: Job) -> object:
+        return str(job.path(lane.built)), sha256_file(job.path(lane.built)), bool(lane.given)
+
+    if not lane.settings.on("TFCI_WHL_AUDIT_ENABLE"):
+        return lane.step(
+            "repair", "leave the wheel as built, since the audit is off", action=action
+        )
+    does = "graft libraries and set the tag"
+    return lane.step("repair", does, repair.command, action=action, depends_on=inputs)
