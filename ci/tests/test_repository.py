@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from harness import CONTAINER, Project, clean_environ
+from harness import CONTAINER, HOST, Project, clean_environ, locked_prefix
 from support import REPO
 
 SOURCES = {
@@ -102,3 +102,26 @@ def test_every_python(tree):
 def test_the_cpp_tests_under_asan(tree):
     result = tree.tfci("pycpp.sh", "--", "--config=asan").expect(0)
     assert result.record["tests"]
+
+
+@pytest.mark.slow
+def test_the_wheel_agrees_with_the_original_tensorflow(tree, tmp_path):
+    oracle = tmp_path / "oracle" / "bin" / "python"
+    subprocess.run(
+        [locked_prefix("py311") / "bin" / "python3", "-m", "venv", oracle.parents[1]], check=True
+    )
+    packages = ["tensorflow-cpu==2.22.0", "scikit-learn"]
+    subprocess.run(
+        [oracle, "-m", "pip", "install", "--quiet", "--no-compile", *packages], check=True
+    )
+    tree.tfci("wheel.sh").expect(0)
+    tree.tfci(
+        "wheel.sh",
+        "--from",
+        *tree.output.glob("*cp311*.whl"),
+        TFCI=HOST,
+        TFCI_WHL_BAZEL_TEST_ENABLE="0",
+        TFCI_WHL_TEST_COMMAND="pytest {project}/tensorflow/tools/oracle/oracle_test.py",
+        TFCI_PASS_ENV="TF_ORACLE_PYTHON",
+        TF_ORACLE_PYTHON=oracle,
+    ).expect(0)
