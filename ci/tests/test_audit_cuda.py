@@ -1,13 +1,12 @@
 """The reader of GPU code. Only the slow test needs NVIDIA's tools, and none needs a GPU."""
 
 import re
-import shutil
 import struct
 import subprocess
 
 import pytest
 
-from support import missing
+from harness import locked_prefix
 from tfci._audit import AuditOptions, audit_wheel
 from wheel_factory import MODULE, make_wheel, module
 
@@ -57,21 +56,23 @@ def test_an_unknown_format_is_not_taken_for_no_code(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("compression", ["-compress=false", "-compress-all"])
 def test_the_reader_agrees_with_cuobjdump(tmp_path, compression):
-    if not (shutil.which("nvcc") and shutil.which("cuobjdump")):
-        missing("nvcc and cuobjdump are not on PATH")
+    nvcc = [
+        locked_prefix("cuda") / "bin" / "nvcc",
+        "-ccbin",
+        *locked_prefix("cc").glob("bin/*-g++"),
+    ]
+    cuobjdump = locked_prefix("cuobjdump") / "bin" / "cuobjdump"
     for name in "ab":
         (tmp_path / f"{name}.cu").write_text(f"__global__ void {name}(float *x) {{ *x = 1; }}")
     targets = ["80,code=sm_80", "90a,code=sm_90a", "86,code=[sm_86,compute_86]"]
     subprocess.run(
-        ["nvcc", "-shared", "-Xcompiler=-fPIC", "--cudart=none", f"-Xfatbin={compression}"]
+        [*nvcc, "-shared", "-Xcompiler=-fPIC", "--cudart=none", f"-Xfatbin={compression}"]
         + [f"-gencode=arch=compute_{target}" for target in targets]
         + ["a.cu", "b.cu", "-o", "libk.so"],
         cwd=tmp_path,
         check=True,
     )
-    listed = subprocess.check_output(
-        ["cuobjdump", "-lelf", "-lptx", tmp_path / "libk.so"], text=True
-    )
+    listed = subprocess.check_output([cuobjdump, "-lelf", "-lptx", tmp_path / "libk.so"], text=True)
     wheel = make_wheel(tmp_path, {"demo/libk.so": (tmp_path / "libk.so").read_bytes()})
     (code,) = audit_wheel(wheel, AuditOptions()).cuda
     assert list(code.sass) == sorted(set(re.findall(r"(sm_\w+)\.cubin", listed)))
