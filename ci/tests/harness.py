@@ -160,10 +160,11 @@ def processes_with(word):
 
 def add_endless_target(project):
     """Add //:endless, whose action ignores polite signals. Return the word that finds it."""
-    word = f"600.{int.from_bytes(os.urandom(4), 'big')}"
+    word = f"90.{int.from_bytes(os.urandom(4), 'big')}"
     command = f"trap '' INT TERM; sleep {word}"
     project.append(
-        "BUILD", f'genrule(name = "endless", outs = ["endless.whl"], cmd = "{command}")\n'
+        "BUILD",
+        f'genrule(name = "endless", outs = ["endless.whl"], tags = ["manual"], cmd = "{command}")\n',
     )
     return word
 

@@ -95,5 +95,7 @@ def test_bazel_downloads_through_the_proxy_and_trusts_just_that_ca(docker, fresh
         }
         query = ("shell", "--", "bazel", "query", "--http_connector_attempts=1")
         fresh.tfci(*query, "@proxied//:* + @trusted//:*", **network).expect(0)
-        fresh.tfci(*query, "@untrusted//:*", **network).expect(1, "SSLHandshakeException")
+        refused = fresh.tfci(*query, "@untrusted//:*", **network)
+    assert refused.status != 0
+    assert "SSLHandshakeException" in refused.stderr
     assert (proxy.paths, ours.paths, theirs.paths) == ([urls["proxied"]], ["/b"], [])

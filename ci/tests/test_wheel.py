@@ -87,29 +87,22 @@ def test_a_wheel_that_is_too_large_fails(built):
     expect_stop(built, "size", "tiny/weights.bin")
 
 
-def test_a_symbol_from_a_newer_glibc_fails(built):
+def add_library(project, name, source, *options):
     (gcc,) = locked_prefix("cc").glob("bin/x86_64-conda-linux-gnu-gcc")
+    (specs,) = locked_prefix("cc").glob("lib/gcc/*/*/builtin.specs")
+    command = [gcc, f"-specs={specs}", "-shared", "-fPIC", *options, "-xc", "-"]
+    subprocess.run([*command, "-o", project.root / name], input=source, text=True, check=True)
+
+
+def test_a_symbol_from_a_newer_glibc_fails(built):
     (sysroot,) = locked_prefix("sysroot_2_28").glob("*/sysroot")
-    source = b"#include <sys/random.h>\nlong draw(void *p) { return getrandom(p, 1, 0); }"
-    options = [f"--sysroot={sysroot}", f"-L{sysroot}/usr/lib64", "-shared", "-fPIC", "-xc", "-"]
-    subprocess.run([gcc, *options, "-o", built.root / "tiny" / "new.bin"], input=source, check=True)
+    source = "#include <sys/random.h>\nlong draw(void *p) { return getrandom(p, 1, 0); }"
+    add_library(built, "tiny/new.bin", source, f"--sysroot={sysroot}", f"-L{sysroot}/usr/lib64")
     expect_stop(built, "repair", "getrandom", "GLIBC_2.25", "tiny/new.bin")
 
 
 def test_the_audit_sees_what_the_repair_lets_through_and_a_waiver_is_recorded(built):
-    (gcc,) = locked_prefix("cc").glob("bin/x86_64-conda-linux-gnu-gcc")
-    (specs,) = locked_prefix("cc").glob("lib/gcc/*/*/builtin.specs")
-    command = [
-        gcc,
-        f"-specs={specs}",
-        "-shared",
-        "-Wl,-z,execstack",
-        "-xc",
-        "-",
-        "-o",
-        built.root / "tiny" / "stack.bin",
-    ]
-    subprocess.run(command, input=b"int one = 1;", check=True)
+    add_library(built, "tiny/stack.bin", "int one = 1;", "-Wl,-z,execstack")
     (rule,) = {f["rule"] for f in expect_stop(built, "audit", "stack").step("audit")["findings"]}
     built.tfci("wheel", TFCI_WHL_AUDIT_WAIVE=rule).expect(0)
     receipt = receipt_of(*built.wheels())

@@ -95,8 +95,9 @@ def small_disk(folder):
 
 
 def fill(path, *, leave=0):
-    free = os.statvfs(path.parent)
-    path.write_bytes(bytes(free.f_bavail * free.f_frsize - leave))
+    with contextlib.suppress(OSError):
+        path.write_bytes(bytes(20 << 20))
+    os.truncate(path, path.stat().st_size - leave)
 
 
 def test_a_full_disk(tiny, tmp_path):
