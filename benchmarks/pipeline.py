@@ -69,6 +69,7 @@ def measure(folder: Path, env: Mapping[str, str]) -> bool:
         "import json, os; print(json.dumps({**os.environ}))",
     ]
     peer = json.loads(timed(dump, theirs, {**env, "TFCI_DOCKER_ENABLE": "0"})[1])
+    os.sync()  # Or the first contestant would pay for writing the toolchain out.
     cold = [tfci(), plain()]
     unchanged = medians(tfci, plain)
     changed = medians(lambda: tfci(edited=True), lambda: plain(edited=True))

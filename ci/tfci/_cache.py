@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import shutil
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,12 +31,20 @@ class Cache:
         tag = self.root / "CACHEDIR.TAG"
         try:
             if not tag.exists():
+                if not self.root.exists():
+                    self.root.mkdir(parents=True, exist_ok=True)
+                    write_text(self.birth, str(shutil.disk_usage(self.root).used))
                 write_text(tag, _TAG)
         except OSError as error:
             raise MachineError(
                 f"Cannot write the cache folder {self.root}: {error.strerror}.",
                 hint="Set TFCI_CACHE_DIR to a folder that you can write.",
             ) from error
+
+    @property
+    def birth(self) -> Path:
+        """Holds how full the disk was when the cache was empty, which bounds its size for a while."""
+        return self.root / "locks" / "birth"
 
     @property
     def host(self) -> Path:

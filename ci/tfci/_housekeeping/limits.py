@@ -72,8 +72,14 @@ def _enforce_runs(run: Run) -> None:
 def _enforce_cache(run: Run) -> None:
     root = run.settings.cache.root
     path = root / "locks" / "measured.json"
-    known = _load(path)
-    if known.is_stale(run.settings.size(CACHE_LIMIT), _disk_used(run) - known.disk_used):
+    known, limit = _load(path), run.settings.size(CACHE_LIMIT)
+    if not known.time:
+        with contextlib.suppress(OSError, ValueError):
+            birth = run.settings.cache.birth
+            known = _Measurement(
+                time=birth.stat().st_mtime, limit=limit, disk_used=int(birth.read_text())
+            )
+    if known.is_stale(limit, _disk_used(run) - known.disk_used):
         known = _trim(run, CACHE_LIMIT, inventory.cache_entries(run.settings))
         known.disk_used = _disk_used(run)
         write_json(path, asdict(known))
