@@ -49,7 +49,7 @@ class Checkout(Project):
 def shared(request, tmp_path_factory):
     if request.param == "docker":
         request.getfixturevalue("docker")
-    root = tmp_path_factory.mktemp("engine") / "it's a, checkout"
+    root = tmp_path_factory.mktemp("engine") / "it's José's, checkout"
     project = Checkout.from_fixture("tiny", root).choose(request.param)
     doctor = project.tfci("doctor")
     if doctor.status == 3:

@@ -25,12 +25,17 @@ def own_tag(toolchain: Toolchain) -> str:
     return f"localhost/tfci-build:{fingerprint(inputs, toolchain.lock.digest(GLIBC_GROUP))[:12]}"
 
 
+def glibc_sysroot(toolchain: Toolchain) -> Path:
+    toolchain.ensure(GLIBC_GROUP)
+    (sysroot,) = toolchain.prefix(GLIBC_GROUP).glob("*-conda-linux-gnu/sysroot")
+    return sysroot
+
+
 def ensure_own_image(engine: Engine, toolchain: Toolchain) -> None:
     tag = own_tag(toolchain)
     if _image_id(engine, tag):
         return
-    toolchain.ensure(GLIBC_GROUP)
-    (sysroot,) = toolchain.prefix(GLIBC_GROUP).glob("*-conda-linux-gnu/sysroot")
+    sysroot = glibc_sysroot(toolchain)
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(_resources.IMAGE_RECIPE, folder, dirs_exist_ok=True)
         _write_rootfs(sysroot, Path(folder, "rootfs.tar"))

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from tfci._files import write_text
 from tfci._runner.environment import TRUST_STORE_PASSWORD, detected_binutils, inherits_image
+from tfci._runner.latin1 import locale_folder
 from tfci._runner.layout import TOOLS_MOUNT, Layout
 
 _YEAR = 365 * 86400
@@ -50,8 +51,10 @@ def write_launcher(layout: Layout, engine: str, env: Mapping[str, str], *, jobs:
         startup.append(f"--install_base={install_base}")
         setup = f"export JAVA_HOME={shlex.quote(str(prefix / 'lib' / 'jvm'))}"
         program = str(prefix / "bin" / "bazel-real")
+    locale = locale_folder(layout)
     script = [
         "#!/bin/bash",
+        f"export LOCPATH={shlex.quote(str(locale))}" if locale else "",
         setup,
         f"[[ $* == --version ]] && exec {shlex.quote(program)} --version",
         f'exec {shlex.join([program, *startup])} "$@"',
