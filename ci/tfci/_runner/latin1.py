@@ -16,7 +16,14 @@ from tfci._runner.image import glibc_sysroot
 from tfci._runner.layout import Layout
 
 _NAME = "en_US.ISO-8859-1"
-_DEFINITION = "LC_CTYPE\nEND LC_CTYPE\nLC_COLLATE\norder_start forward\nUNDEFINED\norder_end\nEND LC_COLLATE\n"
+_DEFINITION = """LC_CTYPE
+END LC_CTYPE
+LC_COLLATE
+order_start forward
+UNDEFINED
+order_end
+END LC_COLLATE
+"""
 
 
 def locale_folder(layout: Layout) -> Path | None:
