@@ -94,10 +94,12 @@ def add_library(project, name, source, *options):
     subprocess.run([*command, "-o", project.root / name], input=source, text=True, check=True)
 
 
-def test_a_symbol_from_a_newer_glibc_fails(built):
+def test_a_symbol_from_a_newer_glibc_fails(built, tmp_path):
     (sysroot,) = locked_prefix("sysroot_2_28").glob("*/sysroot")
     source = "#include <sys/random.h>\nlong draw(void *p) { return getrandom(p, 1, 0); }"
-    add_library(built, "tiny/new.bin", source, f"--sysroot={sysroot}", f"-L{sysroot}/usr/lib64")
+    link = tmp_path / "sysroot"  # GCC splits a sysroot's path at blanks.
+    link.symlink_to(sysroot)
+    add_library(built, "tiny/new.bin", source, f"--sysroot={link}", f"-L{link}/usr/lib64")
     expect_stop(built, "repair", "getrandom", "GLIBC_2.25", "tiny/new.bin")
 
 
