@@ -94,12 +94,10 @@ def add_library(project, name, source, *options):
     subprocess.run([*command, "-o", project.root / name], input=source, text=True, check=True)
 
 
-def test_a_symbol_from_a_newer_glibc_fails(built, tmp_path):
-    (sysroot,) = locked_prefix("sysroot_2_28").glob("*/sysroot")
-    source = "#include <sys/random.h>\nlong draw(void *p) { return getrandom(p, 1, 0); }"
-    link = tmp_path / "sysroot"  # GCC splits a sysroot's path at blanks.
-    link.symlink_to(sysroot)
-    add_library(built, "tiny/new.bin", source, f"--sysroot={link}", f"-L{link}/usr/lib64")
+def test_a_symbol_from_a_newer_glibc_fails(built):
+    (libc,) = locked_prefix("sysroot_2_28").glob("*/sysroot/lib64/libc.so.6")
+    source = "long getrandom(void *, long, int); long draw(void *p) { return getrandom(p, 1, 0); }"
+    add_library(built, "tiny/new.bin", source, "-nostdlib", "-Wl,--no-as-needed", libc)
     expect_stop(built, "repair", "getrandom", "GLIBC_2.25", "tiny/new.bin")
 
 
