@@ -1,5 +1,6 @@
 load("@tfci//:defs.bzl", "project_version")
 load("//tensorflow:tensorflow.bzl", "tf_cc_library", "tf_cc_test")
+load("//tensorflow/tools/lib_package:shared_library.bzl", "tf_shared_library")
 
 HEADERS = [
     "c_api.h",
@@ -50,24 +51,16 @@ tf_cc_library(
     alwayslink = True,
 )
 
-# The number is the ABI's version. It changes only if existing programs would break.
-cc_binary(
-    name = "libtensorflow.so.1",
-    linkopts = [
-        "-Wl,-soname,libtensorflow.so.1",
-        "-Wl,--version-script,$(location version_script.lds)",
-        "-Wl,-z,nodelete",  # The pool's threads outlive a dlclose().
-    ],
-    linkshared = True,
+# Declares libtensorflow.so.1.
+tf_shared_library(
+    name = "tensorflow",
+    private_deps = ["//tensorflow/c/internal:implementation"],
+    version_script = "version_script.lds",
     visibility = [
         "//tensorflow/python:__pkg__",
         "//tensorflow/tools:__subpackages__",
     ],
-    deps = [
-        "version_script.lds",
-        ":implementation",
-        "//tensorflow/c/internal:implementation",
-    ],
+    deps = [":implementation"],
 )
 
 # The public API, through the shared library.
