@@ -29,6 +29,7 @@ COMMANDS = {
     "verify": "install and import any wheel, on old systems too",
     "doctor": "check the engine, disk, memory and toolchain",
     "shell": "enter the build environment",
+    "remote-server": "run a shared cache and a worker on loopback",
     "clean": "show and free what tfci made",
     "lock": "add or update toolchain packages",
     "init": "set a project up for tfci",

@@ -86,6 +86,10 @@ class BuildStats:
     executed: int = 0
     cache_hits: int = 0
     """Actions that the local action cache, a disk cache or a remote cache answered."""
+    remote_hits: int = 0
+    """Those of `cache_hits` that a remote cache answered."""
+    remote_executed: int = 0
+    """Those of `executed` that ran on a remote worker."""
     slowest: list[ActionRecord] = field(default_factory=list)
 
 

@@ -68,6 +68,8 @@ class Build:
     """For `bazel run`, whose exit status is the program's, this tells of the build."""
     executed: int = 0
     cache_hits: int = 0
+    remote_hits: int = 0
+    remote_executed: int = 0
     _file_sets: dict[str, Event] = field(default_factory=dict)
 
     def outputs(self, target: Target) -> list[Path]:
@@ -147,10 +149,13 @@ def _take(build: Build, event: Event) -> None:
         summary = event.get("buildMetrics", {}).get("actionSummary", {})
         build.cache_hits += summary.get("actionCacheStatistics", {}).get("hits", 0)
         for runner in summary.get("runnerCount", []):
-            if "cache hit" in runner["name"]:
-                build.cache_hits += runner.get("count", 0)
-            elif runner["name"] not in ("total", "internal"):
-                build.executed += runner.get("count", 0)
+            name, number = runner["name"], runner.get("count", 0)
+            if "cache hit" in name:
+                build.cache_hits += number
+                build.remote_hits += number if name == "remote cache hit" else 0
+            elif name not in ("total", "internal"):
+                build.executed += number
+                build.remote_executed += number if name == "remote" else 0
 
 
 def _take_target(target: Target, identity: Event, event: Event) -> None:

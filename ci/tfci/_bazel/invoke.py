@@ -85,6 +85,8 @@ def run_bazel(job: Job, command: Command) -> tuple[int, events.Build]:
     stats = job.run.record.build
     stats.executed += build.executed
     stats.cache_hits += build.cache_hits
+    stats.remote_hits += build.remote_hits
+    stats.remote_executed += build.remote_executed
     for word in command.words(job.run.outputs):
         if build.executed and word.startswith("--profile="):
             actions = [*stats.slowest, *_actions(Path(word.partition("=")[2]))]
@@ -156,12 +158,21 @@ def _head(path: Path | None) -> str:
     return ""
 
 
+def _work_done(build: events.Build) -> str:
+    parts = [
+        (build.executed, f"{count(build.executed, 'action')} ran"),
+        (build.remote_executed, f"{build.remote_executed:,} of them remotely"),
+        (build.remote_hits, count(build.remote_hits, "remote cache hit")),
+    ]
+    return ", ".join(text for number, text in parts if number) or "up to date"
+
+
 def build_one_file(job: Job, command: Command, suffix: str, setting: str) -> Path:
     """Run a `bazel build`, and return its one output that ends in `suffix`."""
     status, build = run_bazel(job, command)
     if status != 0:
         raise explain_failure(job, status, build)
-    job.record.note = f"{count(build.executed, 'action')} ran" if build.executed else "up to date"
+    job.record.note = _work_done(build)
     outputs = [file for target in build.targets.values() for file in build.outputs(target)]
     files = [
         found for file in outputs for found in ([*file.iterdir()] if file.is_dir() else [file])

@@ -49,8 +49,9 @@ def launch(
     """Run `steps` after the set-up and the preflight, or print them all for `--dry-run`."""
     from tfci._pipelines.preflight import first_steps
     from tfci._plan.execute import execute
+    from tfci._remote import step as remote
 
-    steps = [*first_steps(layout), *steps]
+    steps = [*first_steps(layout), *remote.steps(layout), *steps]
     if not args.dry_run:
         return execute(
             pipeline,

@@ -90,6 +90,18 @@ def cache_hit_rate(record: RunRecord) -> int | None:
     return 100 * record.build.cache_hits // total if total else None
 
 
+def remote_work(record: RunRecord) -> str:
+    """Return what a remote server did for the run, or "" if it neither used nor asked for one."""
+    build = record.build
+    asked = any(step.name == "remote" and step.status == "passed" for step in record.steps)
+    if not (asked or build.remote_hits or build.remote_executed):
+        return ""
+    return (
+        f"{count(build.remote_hits, 'cache hit')}, {count(build.remote_executed, 'action')} "
+        f"executed remotely, {build.executed - build.remote_executed:,} locally"
+    )
+
+
 def fell_back_to_host(record: RunRecord) -> bool:
     return record.engine.name == "host" and bool(record.engine.failures)
 

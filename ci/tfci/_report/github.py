@@ -83,6 +83,8 @@ def _blocks(record: RunRecord) -> Iterator[str]:
     yield _inline(f"Engine: {facts.engine(record)}.")
     if record.tests:
         yield _inline(f"Tests: {facts.target_counts(record)}; {facts.case_counts(record)}.")
+    if remote := facts.remote_work(record):
+        yield _inline(f"Remote: {remote}.")
     yield from _table(
         ("Step", "Status", "Time", "Note"),
         [

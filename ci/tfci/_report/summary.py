@@ -35,6 +35,7 @@ def render(record: RunRecord, run_dir: Path, output_dir: Path, *, color: bool) -
     _steps(page, record.steps)
     page.gap()
     _engine(page, record)
+    page.field("Remote", facts.remote_work(record))
     _tests(page, record)
     for artifact in record.artifacts:
         page.field("Artifact", f"{output_dir / artifact.file} ({format_size(artifact.size)})")

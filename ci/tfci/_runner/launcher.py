@@ -10,6 +10,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from tfci._files import write_text
+from tfci._remote import configured, credentials
+from tfci._remote.options import RBE_BASE, bazel_options
 from tfci._runner.environment import TRUST_STORE_PASSWORD, detected_binutils, inherits_image
 from tfci._runner.latin1 import locale_folder
 from tfci._runner.layout import TOOLS_MOUNT, Layout
@@ -18,18 +20,29 @@ _YEAR = 365 * 86400
 _GIB = 1 << 30
 _SERVER_MEMORY = _GIB
 _JOB_MEMORY = _GIB * 5 // 4
+# For actions that other machines share: no folder of the cache. The first leads from a test's
+# runfiles to its own Python, which the stub of a py_test looks for by name.
+_SHARED_PATH = "../tfci_python/bin:/usr/bin:/bin"
 
 
 def job_count(cpus: int, memory: int) -> int:
     return max(1, min(cpus, (memory - _SERVER_MEMORY) // _JOB_MEMORY))
 
 
-def write_launcher(layout: Layout, engine: str, env: Mapping[str, str], *, jobs: int) -> None:
-    folder = layout.engine_dir(engine)
-    write_text(
-        folder / "bazelrc",
-        "".join(f"common {shlex.quote(o)}\n" for o in _options(layout, engine, jobs)),
-    )
+def write_launcher(
+    layout: Layout, engine: str, env: Mapping[str, str], *, jobs: int, offline: bool = False
+) -> None:
+    """`offline` leaves the remote server out, and changes no action."""
+    folder, options = layout.engine_dir(engine), _options(layout, engine, jobs)
+    if (remote := configured(layout.settings)) and not offline:
+        helper = folder / "credential-helper"
+        credentials.write_helper(helper, layout.tools / "bin" / "python3")
+        fixed = bool(layout.settings.number("TFCI_BAZEL_JOBS"))
+        options += bazel_options(remote, helper, jobs=jobs, jobs_are_fixed=fixed)
+    lines = [f"common {shlex.quote(option)}\n" for option in options]
+    if layout.settings.on("TFCI_REMOTE_EXECUTOR_ENABLE"):
+        lines += [f"common:rbe_base {option}\n" for option in RBE_BASE]
+    write_text(folder / "bazelrc", "".join(lines))
     startup = [
         f"--output_user_root={folder / 'root'}",
         f"--output_base={layout.output_base(engine)}",
@@ -89,6 +102,8 @@ def _options(layout: Layout, engine: str, jobs: int) -> list[str]:
         if not layout.uses_glue:  # Its rules may take the first python3 that they find.
             python = layout.python(layout.settings.text("TFCI_PYTHON_VERSION")) / "bin"
             path = ":".join([*detected_binutils(layout), str(python), path])
+        elif configured(layout.settings):
+            path = _SHARED_PATH if engine == "host" else f"{path}:{_SHARED_PATH}"
         options += ["--incompatible_strict_action_env"]
         options += [f"--action_env=PATH={path}", f"--host_action_env=PATH={path}"]
     return options

@@ -16,6 +16,7 @@ from typing import Any
 from tfci._errors import MachineError
 from tfci._files import locked, write_text
 from tfci._record import EngineRecord
+from tfci._remote import configured, credentials
 from tfci._runner import agent
 from tfci._runner.container import Container
 from tfci._runner.engines import ENGINE_ORDER, find_engine
@@ -108,7 +109,10 @@ def open_runner(layout: Layout, record: EngineRecord) -> Iterator[Runner]:
         stack.callback(session.close)
         record.name = container.engine.name if container else "host"
         record.image = container.image if container else ""
-        yield Runner(layout, session, container, limits)
+        runner = Runner(layout, session, container, limits)
+        if (remote := configured(layout.settings)) and remote.headers:
+            runner.env |= stack.enter_context(credentials.serving(remote.headers, layout.work))
+        yield runner
 
 
 def _connect(

@@ -50,6 +50,16 @@ SECTIONS: dict[str, list[Variable]] = {
         _v("BAZEL_JOBS", "number", "", "Parallel jobs; by default what the cgroup's CPUs and memory allow."),
         _v("BAZEL_IDLE_TIMEOUT", "duration", "30m", "An idle Bazel server, and its container, end after this."),
     ],
+    "Remote": [
+        _v("REMOTE_CACHE_ENABLE", "switch", "0", "Read the remote cache. `remote_cache` turns it on."),
+        _v("REMOTE_CACHE_PUSH_ENABLE", "switch", "0", "Read the remote cache, and fill it. `remote_cache_push` turns it on."),
+        _v("REMOTE_EXECUTOR_ENABLE", "switch", "0", "Execute actions remotely. `rbe` turns it on."),
+        _v("REMOTE_CACHE_URL", "text", "", "The cache's grpc, grpcs, http or https address. There is no default."),
+        _v("REMOTE_EXECUTOR_URL", "text", "", "The executor's grpc or grpcs address. There is no default."),
+        _v("REMOTE_INSTANCE_NAME", "text", "", "The instance, for a server that has several."),
+        _v("REMOTE_TOKEN", "secret", "", "Sent to both as `Authorization: Bearer TOKEN`."),
+        _v("REMOTE_AUTH_HEADER", "text", "", "Another header to send the token in, with nothing put before it."),
+    ],
     "Container": [
         _v("DOCKER_ENABLE", "switch", "1", "Run steps in a container."),
         _v("DOCKER_ENGINE", "choice", "auto", "The engine. Any but auto rules out the fallback to the host.", "auto", "docker", "podman", "locked-podman"),

@@ -113,6 +113,7 @@ def solve_pypi(
         report, held = Path(folder, "report.json"), Path(folder, "held.txt")
         argv = [*pypi.pip(python), "install", "--dry-run", "--ignore-installed", "--quiet"]
         argv += [f"--target={folder}", f"--report={report}", f"--constraint={held}"]
+        argv += [] if group.dependencies else ["--no-deps"]
         argv += [*pypi.platform_options(), "--", *group.pypi_specs]
         while True:
             held.write_text("".join(f"{p.name}=={p.version}\n" for p in keep))
