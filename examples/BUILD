@@ -1,1 +1,7 @@
-exports_files(["train_digits.py"])
+exports_files(glob(["*.py"]))
+
+filegroup(
+    name = "programs",
+    srcs = glob(["*.py"]),
+    visibility = ["//tensorflow:__subpackages__"],
+)

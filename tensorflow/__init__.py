@@ -1,167 +1,53 @@
 """A small, independent implementation of a part of the TensorFlow API."""
 
-from tensorflow import config, dtypes, errors, linalg, math, nn, raw_ops
-from tensorflow.python import _native
-from tensorflow.python.eager.backprop import GradientTape, UnconnectedGradients
-from tensorflow.python.eager.function import executing_eagerly, function
-from tensorflow.python.framework.dtypes import (
-    DType,
-    as_dtype,
-    float32,
-    float64,
-    int32,
-    int64,
-    resource,
-)
-from tensorflow.python.framework.dtypes import bool_ as bool
-from tensorflow.python.framework.tensor import Tensor, convert_to_tensor
-from tensorflow.python.framework.tensor_shape import TensorShape
-from tensorflow.python.ops.array_ops import (
-    broadcast_to,
-    constant,
-    expand_dims,
-    fill,
-    identity,
-    ones,
-    ones_like,
-    rank,
-    reshape,
-    shape,
-    size,
-    stack,
-    stop_gradient,
-    transpose,
-    unstack,
-    where,
-    zeros,
-    zeros_like,
-)
-from tensorflow.python.ops.math_ops import (
-    abs,
-    add,
-    argmax,
-    argmin,
-    cast,
-    cos,
-    divide,
-    equal,
-    exp,
-    floor,
-    greater,
-    greater_equal,
-    less,
-    less_equal,
-    logical_and,
-    logical_not,
-    logical_or,
-    matmul,
-    maximum,
-    minimum,
-    multiply,
-    negative,
-    not_equal,
-    pow,
-    reduce_all,
-    reduce_any,
-    reduce_max,
-    reduce_mean,
-    reduce_min,
-    reduce_prod,
-    reduce_sum,
-    sigmoid,
-    sign,
-    sin,
-    sqrt,
-    square,
-    subtract,
-    tanh,
-)
-from tensorflow.python.ops.variables import Variable
+# ruff: noqa: F403
 
-double = float64
-truediv = divide
+import importlib as _importlib
+import types as _types
+
+from tensorflow import _api, config, dtypes, errors, linalg, math, nn, raw_ops
+from tensorflow._api.arrays import *
+from tensorflow._api.devices import *
+from tensorflow._api.exchange import *
+from tensorflow._api.graphs import *
+from tensorflow._api.math import *
+from tensorflow._api.state import *
+from tensorflow.python import _native
+
 __version__ = _native.version()
 
-__all__ = [
-    "DType",
-    "GradientTape",
-    "Tensor",
-    "TensorShape",
-    "UnconnectedGradients",
-    "Variable",
-    "abs",
-    "add",
-    "argmax",
-    "argmin",
-    "as_dtype",
-    "bool",
-    "broadcast_to",
-    "cast",
-    "config",
-    "constant",
-    "convert_to_tensor",
-    "cos",
-    "divide",
-    "double",
-    "dtypes",
-    "equal",
-    "errors",
-    "executing_eagerly",
-    "exp",
-    "expand_dims",
-    "fill",
-    "float32",
-    "float64",
-    "floor",
-    "function",
-    "greater",
-    "greater_equal",
-    "identity",
-    "int32",
-    "int64",
-    "less",
-    "less_equal",
-    "linalg",
-    "logical_and",
-    "logical_not",
-    "logical_or",
-    "math",
-    "matmul",
-    "maximum",
-    "minimum",
-    "multiply",
-    "negative",
-    "nn",
-    "not_equal",
-    "ones",
-    "ones_like",
-    "pow",
-    "rank",
-    "raw_ops",
-    "reduce_all",
-    "reduce_any",
-    "reduce_max",
-    "reduce_mean",
-    "reduce_min",
-    "reduce_prod",
-    "reduce_sum",
-    "reshape",
-    "resource",
-    "shape",
-    "sigmoid",
-    "sign",
-    "sin",
-    "size",
-    "sqrt",
-    "square",
-    "stack",
-    "stop_gradient",
-    "subtract",
-    "tanh",
-    "transpose",
-    "truediv",
-    "unstack",
-    "where",
-    "zeros",
-    "zeros_like",
-]
+# These are imported on first use, which keeps `import tensorflow` quick.
+_LAZY_MODULES = (
+    "autograph",
+    "bitwise",
+    "compat",
+    "data",
+    "debugging",
+    "distribute",
+    "experimental",
+    "image",
+    "io",
+    "nest",
+    "random",
+    "strings",
+    "sysconfig",
+    "test",
+    "train",
+)
+
+__all__ = ["config", "dtypes", "errors", "linalg", "math", "nn", "raw_ops"]
+for _area in _api.arrays, _api.devices, _api.exchange, _api.graphs, _api.math, _api.state:
+    __all__ += _area.__all__
+
+
+def __getattr__(name: str) -> _types.ModuleType:
+    if name in _LAZY_MODULES:
+        return _importlib.import_module(f"tensorflow.{name}")
+    raise AttributeError(
+        f"module 'tensorflow' has no attribute {name!r}. "
+        "This implementation supports only a part of TensorFlow's API."
+    )
+
+
+def __dir__() -> list[str]:
+    return sorted({*__all__, *_LAZY_MODULES, "__version__"})

@@ -10,10 +10,10 @@ from tensorflow.python.framework import op_defs as _op_defs
 
 
 def __getattr__(name: str) -> _typing.Callable[..., _typing.Any]:
-    if name not in _op_defs.all_ops():
+    if name not in _op_defs.op_names():
         raise AttributeError(f"The op {name} is not supported.")
     return _op_defs.raw(name)
 
 
 def __dir__() -> list[str]:
-    return list(_op_defs.all_ops())
+    return list(_op_defs.op_names())

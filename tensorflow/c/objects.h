@@ -17,6 +17,7 @@ struct TF_Status {
   TF_Code code = TF_OK;
   tf::Cause cause = tf::Cause::kOther;
   std::string message;
+  std::shared_ptr<const void> origin;  // See tf::Error.
 };
 
 struct TF_Tensor {

@@ -16,6 +16,7 @@ void Guard(TF_Status* status, FunctionRef<void()> body) noexcept {
       const Error error = CurrentError();
       TF_SetStatus(status, static_cast<TF_Code>(error.code()), error.what());
       status->cause = error.cause();
+      status->origin = error.origin();
     } catch (const std::bad_alloc&) {
       TF_SetStatus(status, TF_RESOURCE_EXHAUSTED, "");
     }
@@ -31,6 +32,7 @@ void TF_DeleteStatus(TF_Status* status) { delete status; }
 void TF_SetStatus(TF_Status* status, TF_Code code, const char* message) {
   status->code = code;
   status->cause = tf::Cause::kOther;
+  status->origin = nullptr;
   if (code == TF_OK || message == nullptr) return status->message.clear();
   try {
     status->message = message;

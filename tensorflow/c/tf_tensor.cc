@@ -38,7 +38,7 @@ Shape ShapeFromC(const int64_t* dims, int count) {
 }
 
 std::unique_ptr<TF_Tensor> TensorToC(Tensor tensor) {
-  if (tensor.dtype() != DType::kResource) {
+  if (!IsOpaque(tensor.dtype())) {
     if (!tensor.is_exclusive()) tensor = tensor.Clone();
     tensor = Tensor(tensor.dtype(), tensor.shape(), std::make_shared<ExposedBuffer>(tensor));
   }

@@ -19,12 +19,7 @@ pybind_extension(
 
 py_library(
     name = "python",
-    srcs = glob([
-        "*.py",
-        "eager/*.py",
-        "framework/*.py",
-        "ops/*.py",
-    ]),
+    srcs = glob(["**/*.py"]),
     data = ["_native.pyi"],
     visibility = ["//tensorflow:__pkg__"],
     deps = [":_native"],

@@ -13,12 +13,25 @@ static void Park(void* unused) {
   for (;;) pause();
 }
 
-// Other code in the process may call the C API without holding the GIL.
-void* ReleaseGil(void) { return PyGILState_Check() ? PyEval_SaveThread() : NULL; }
+// The runtime's own threads, and other code in the process, get here without holding the GIL.
+void* ReleaseGil(void) {
+  if (PyGILState_GetThisThreadState() == NULL || !PyGILState_Check()) return NULL;
+  return PyEval_SaveThread();
+}
 
 void ReacquireGil(void* thread_state) {
   if (thread_state == NULL) return;
   pthread_cleanup_push(Park, NULL);
   PyEval_RestoreThread(thread_state);
   pthread_cleanup_pop(0);
+}
+
+int WithGil(void (*body)(void*), void* argument) {
+  if (!Py_IsInitialized()) return 0;
+  pthread_cleanup_push(Park, NULL);
+  const PyGILState_STATE state = PyGILState_Ensure();
+  body(argument);
+  PyGILState_Release(state);
+  pthread_cleanup_pop(0);
+  return 1;
 }

@@ -4,7 +4,6 @@
 
 #include <pybind11/pybind11.h>
 
-#include <array>
 #include <cstring>
 #include <memory>
 #include <string>
@@ -19,6 +18,12 @@ namespace {
 
 PyObject* error_factory = nullptr;
 
+// Takes over the result of a function of Python's C API.
+py::object Own(PyObject* result) {
+  if (result == nullptr) throw py::error_already_set();
+  return py::reinterpret_steal<py::object>(result);
+}
+
 // The status of one call. Check() raises its error.
 class Status {
  public:
@@ -26,8 +31,14 @@ class Status {
 
   void Check() const {
     if (TF_GetCode(*this) == TF_OK) return;
-    const py::object error = py::handle(error_factory)(static_cast<int>(TF_GetCode(*this)),
-                                                       TFI_StatusCause(*this), TF_Message(*this));
+    auto error =
+        py::reinterpret_borrow<py::object>(static_cast<PyObject*>(TFI_StatusOrigin(*this)));
+    if (!error) {
+      const char* message = TF_Message(*this);
+      error = py::handle(error_factory)(
+          static_cast<int>(TF_GetCode(*this)), TFI_StatusCause(*this),
+          Own(PyUnicode_DecodeUTF8(message, std::strlen(message), "backslashreplace")));
+    }
     py::set_error(py::type::handle_of(error), error);
     throw py::error_already_set();
   }
@@ -63,11 +74,7 @@ struct Capsule {
     return capsule;
   }
 
-  py::object Wrap(T* object) const {
-    PyObject* capsule = TryWrap(object);
-    if (capsule == nullptr) throw py::error_already_set();
-    return py::reinterpret_steal<py::object>(capsule);
-  }
+  py::object Wrap(T* object) const { return Own(TryWrap(object)); }
 
   T* Unwrap(py::handle capsule) const {
     void* object = PyCapsule_GetPointer(capsule.ptr(), name);
@@ -77,21 +84,19 @@ struct Capsule {
 };
 
 constexpr Capsule<TFI_Value, TFI_DeleteValue> kValue{"tensorflow.Value"};
-constexpr Capsule<TFI_Function, TFI_DeleteFunction> kFunction{"tensorflow.Function"};
-constexpr Capsule<TFI_Tape, TFI_DeleteTape> kTape{"tensorflow.Tape"};
+constexpr Capsule<TFI_Datum, TFI_DeleteDatum> kObject{"tensorflow.Object"};
 
 TFI_ValueInfo Describe(py::handle value) { return TFI_DescribeValue(kValue.Unwrap(value)); }
 
 // Borrows the values in a Python list or tuple.
 class ValueList {
  public:
-  explicit ValueList(py::handle sequence, bool allow_none = false) {
+  explicit ValueList(py::handle sequence) {
     PyObject* items = sequence.ptr();
     if (!PyList_Check(items) && !PyTuple_Check(items)) throw py::type_error("expected a list");
     values_.resize(PySequence_Fast_GET_SIZE(items));
     for (size_t i = 0; i < values_.size(); ++i) {
-      PyObject* item = PySequence_Fast_GET_ITEM(items, i);
-      if (!allow_none || item != Py_None) values_[i] = kValue.Unwrap(item);
+      values_[i] = kValue.Unwrap(PySequence_Fast_GET_ITEM(items, i));
     }
   }
 
@@ -136,37 +141,132 @@ int64_t Int64(py::handle number) {
   return value;
 }
 
-// `lists` keeps the items of a list alive.
-TFI_Attr ToAttr(py::handle name, py::handle value, std::vector<std::vector<int64_t>>& lists) {
-  const char* key = Utf8(name);
-  PyObject* object = value.ptr();
-  if (PyBool_Check(object)) return {key, TFI_Attr::TFI_BOOL, object == Py_True, 0, nullptr};
-  if (PyLong_Check(object)) return {key, TFI_Attr::TFI_INT, Int64(value), 0, nullptr};
-  if (PyFloat_Check(object))
-    return {key, TFI_Attr::TFI_FLOAT, 0, PyFloat_AsDouble(object), nullptr};
+struct DatumDeleter {
+  void operator()(TFI_Datum* datum) const { TFI_DeleteDatum(datum); }
+};
+using OwnedDatum = std::unique_ptr<TFI_Datum, DatumDeleter>;
+
+OwnedDatum ToDatum(py::handle object);
+
+py::object ToPython(const TFI_Datum* datum) {
+  const TFI_DatumView view = TFI_ViewDatum(datum);
+  const char* text = static_cast<const char*>(view.pointer);
+  switch (view.kind) {
+    case TFI_NONE:
+      break;
+    case TFI_BOOL:
+      return py::bool_(view.number != 0);
+    case TFI_INT:
+      return py::int_(view.number);
+    case TFI_FLOAT:
+      return py::float_(view.real);
+    case TFI_TEXT:
+      return Own(PyUnicode_DecodeUTF8(text, view.number, "backslashreplace"));
+    case TFI_BYTES:
+      return py::bytes(text, view.number);
+    case TFI_LIST: {
+      py::list items(view.number);
+      for (int64_t i = 0; i < view.number; ++i) items[i] = ToPython(TFI_DatumItem(datum, i));
+      return items;
+    }
+    case TFI_VALUE:
+      return kValue.Wrap(Call(TFI_DatumToValue, datum));
+    case TFI_OBJECT:
+      return kObject.Wrap(Call(TFI_NewDatum, view));
+    case TFI_HOST:
+      return py::reinterpret_borrow<py::object>(
+          static_cast<PyObject*>(static_cast<const TFI_HostObject*>(view.pointer)->self));
+  }
+  return py::none();
+}
+
+// Sets `status` from an exception, with its code if it is an OpError.
+TFI_Datum* Report(const py::error_already_set& error, TF_Status* status) {
+  const py::object code = py::getattr(error.value(), "error_code", py::none());
+  const long number = PyLong_CheckExact(code.ptr()) ? PyLong_AsLong(code.ptr()) : 0;
+  PyErr_Clear();
+  const bool is_code = number > TF_OK && number <= TF_UNAUTHENTICATED;
+  TF_SetStatus(status, is_code ? static_cast<TF_Code>(number) : TF_UNKNOWN, error.what());
+  return ToDatum(error.value()).release();
+}
+
+TFI_Datum* CallHost(void* self, const TFI_Datum* arguments, TF_Status* status) {
+  TFI_Datum* result = nullptr;
+  auto body = [&] {
+    try {
+      try {
+        const py::tuple items(ToPython(arguments));
+        result =
+            ToDatum(Own(PyObject_CallObject(static_cast<PyObject*>(self), items.ptr()))).release();
+      } catch (const py::error_already_set& error) {
+        result = Report(error, status);
+      }
+    } catch (const std::exception& error) {
+      TF_SetStatus(status, TF_INTERNAL, error.what());
+    }
+  };
+  if (!WithGil([](void* f) { (*static_cast<decltype(body)*>(f))(); }, &body)) {
+    TF_SetStatus(status, TF_CANCELLED, "Python is shutting down");
+  }
+  return result;
+}
+
+void ReleaseHost(void* self) {
+  WithGil([](void* object) { Py_DECREF(static_cast<PyObject*>(object)); }, self);
+}
+
+OwnedDatum NewDatum(const TFI_DatumView& view) { return OwnedDatum(Call(TFI_NewDatum, view)); }
+
+OwnedDatum ToList(PyObject* const* items, Py_ssize_t count) {
+  if (Py_EnterRecursiveCall(" while converting a list") != 0) throw py::error_already_set();
+  const std::unique_ptr<PyObject, void (*)(PyObject*)> leave(
+      Py_None, [](PyObject*) { Py_LeaveRecursiveCall(); });
+  std::vector<OwnedDatum> owned;
+  std::vector<TFI_Datum*> pointers;
+  for (Py_ssize_t i = 0; i < count; ++i)
+    pointers.push_back(owned.emplace_back(ToDatum(items[i])).get());
+  return NewDatum({TFI_LIST, count, 0, pointers.data()});
+}
+
+OwnedDatum ToDatum(py::handle handle) {
+  PyObject* object = handle.ptr();
+  if (PyCapsule_IsValid(object, kValue.name))
+    return NewDatum({TFI_VALUE, 0, 0, kValue.Unwrap(handle)});
+  if (PyCapsule_IsValid(object, kObject.name))
+    return NewDatum({TFI_OBJECT, 0, 0, kObject.Unwrap(handle)});
+  if (object == Py_None) return NewDatum({TFI_NONE});
+  if (PyBool_Check(object)) return NewDatum({TFI_BOOL, object == Py_True});
+  if (PyLong_Check(object)) return NewDatum({TFI_INT, Int64(handle)});
+  if (PyFloat_Check(object)) return NewDatum({TFI_FLOAT, 0, PyFloat_AsDouble(object)});
+  if (PyBytes_Check(object))
+    return NewDatum({TFI_BYTES, PyBytes_GET_SIZE(object), 0, PyBytes_AS_STRING(object)});
   if (PyUnicode_Check(object)) {
     Py_ssize_t size = 0;
-    const char* text = Utf8(value, &size);
-    return {key, TFI_Attr::TFI_STRING, size, 0, text};
+    const char* text = Utf8(handle, &size);
+    return NewDatum({TFI_TEXT, size, 0, text});
   }
-  if (object == Py_None) return {key, TFI_Attr::TFI_LIST, -1, 0, nullptr};
-  if (!PyTuple_Check(object)) return {key, TFI_Attr::TFI_TENSOR, 0, 0, kValue.Unwrap(value)};
-  std::vector<int64_t>& items = lists.emplace_back();
-  for (const py::handle item : value) items.push_back(item.is_none() ? -1 : Int64(item));
-  return {key, TFI_Attr::TFI_LIST, std::ssize(items), 0, items.data()};
+  if (PyList_Check(object) || PyTuple_Check(object)) {
+    return ToList(PySequence_Fast_ITEMS(object), PySequence_Fast_GET_SIZE(object));
+  }
+  const TFI_HostObject host{Py_NewRef(object), CallHost, ReleaseHost};
+  return NewDatum({TFI_HOST, 0, 0, &host});
+}
+
+py::object Invoke(py::handle command, const py::args& arguments) {
+  return ToPython(OwnedDatum(Call(TFI_Invoke, Utf8(command), ToDatum(arguments).get())).get());
 }
 
 py::object Apply(py::handle op, py::handle inputs, py::handle attrs, py::handle name) {
-  std::vector<TFI_Attr> converted;
-  std::vector<std::vector<int64_t>> lists;
+  OwnedDatum converted;
   if (!attrs.is_none()) {
-    for (const auto [key, value] : attrs.cast<py::dict>()) {
-      converted.push_back(ToAttr(key, value, lists));
-    }
+    std::vector<PyObject*> items;
+    for (const auto [key, value] : attrs.cast<py::dict>())
+      items.insert(items.end(), {key.ptr(), value.ptr()});
+    converted = ToList(items.data(), std::ssize(items));
   }
   if (!name.is_none() && !PyUnicode_Check(name.ptr()))
     throw py::type_error("name must be a string");
-  return Collect(TFI_Apply, Utf8(op), ValueList(inputs), converted.data(), converted.size(),
+  return Collect(TFI_Apply, Utf8(op), ValueList(inputs), converted.get(),
                  name.is_none() ? "" : Utf8(name));
 }
 
@@ -195,34 +295,11 @@ py::object ShapeOf(py::handle value) {
   return dims;
 }
 
-py::object OpParts() {
-  using Parts = std::vector<std::array<std::string, 4>>;
-  Parts parts;
-  const TFI_OpVisitor visit = [](void* out, const char* role, const char* name, const char* first,
-                                 const char* second) {
-    static_cast<Parts*>(out)->push_back({role, name, first, second});
-  };
-  Call(TFI_VisitOps, visit, &parts);
-  py::list list;
-  for (const auto& part : parts) list.append(py::make_tuple(part[0], part[1], part[2], part[3]));
-  return list;
-}
-
-py::object WatchedVariables(py::handle tape) {
-  size_t count = 0;
-  const uint64_t* ids = TFI_WatchedVariables(kTape.Unwrap(tape), &count);
-  py::list list;
-  for (const uint64_t id : std::vector<uint64_t>(ids, ids + count)) list.append(py::int_(id));
-  return list;
-}
-
 // Functions that differ only in their bodies share one instantiation of pybind11's templates.
 template <typename... Handles>
 void Define(py::module_& module, const char* name, py::object (*function)(Handles...)) {
   module.def(name, function);
 }
-
-bool Truth(py::handle flag) { return py::bool_(py::reinterpret_borrow<py::object>(flag)); }
 
 }  // namespace
 
@@ -232,29 +309,14 @@ PYBIND11_MODULE(_native, m) {
   TFI_SetLongWorkHooks(ReleaseGil, ReacquireGil);
 
   Define(m, "version", +[]() -> Object { return py::str(TF_Version()); });
-  Define(m, "op_parts", OpParts);
+  m.def("invoke", Invoke);
   Define(
       m, "set_error_factory", +[](H factory) -> Object {
         error_factory = factory.inc_ref().ptr();
         return py::none();
       });
-  Define(
-      m, "set_thread_budget", +[](H threads) -> Object {
-        Call(TFI_SetThreadBudget, threads.cast<int>());
-        return py::none();
-      });
-  Define(
-      m, "requested_thread_budget",
-      +[]() -> Object { return py::int_(TFI_RequestedThreadBudget()); });
 
   Define(m, "constant", Constant);
-  Define(
-      m, "variable", +[](H initial, H trainable) {
-        return kValue.Wrap(Call(TFI_NewVariable, kValue.Unwrap(initial), Truth(trainable)));
-      });
-  Define(
-      m, "evaluate",
-      +[](H value) { return kValue.Wrap(Call(TFI_Evaluate, kValue.Unwrap(value))); });
   Define(m, "value_id", +[](H value) -> Object { return py::int_(Describe(value).id); });
   Define(m, "dtype", +[](H value) -> Object { return py::int_(int{Describe(value).dtype}); });
   Define(m, "is_symbolic", +[](H value) -> Object { return py::bool_(Describe(value).symbolic); });
@@ -264,45 +326,4 @@ PYBIND11_MODULE(_native, m) {
   Define(m, "apply", Apply);
 
   Define(m, "is_tracing", +[]() -> Object { return py::bool_(TFI_IsTracing()); });
-  Define(
-      m, "push_trace", +[]() -> Object {
-        Call(TFI_PushTrace);
-        return py::none();
-      });
-  Define(
-      m, "pop_trace", +[]() -> Object {
-        Call(TFI_PopTrace);
-        return py::none();
-      });
-  Define(
-      m, "add_argument",
-      +[](H like) { return kValue.Wrap(Call(TFI_AddArgument, kValue.Unwrap(like))); });
-  Define(
-      m, "function",
-      +[](H results) { return kFunction.Wrap(Call(TFI_NewFunction, ValueList(results))); });
-  Define(
-      m, "call", +[](H function, H arguments) -> Object {
-        return Collect(TFI_CallFunction, kFunction.Unwrap(function), ValueList(arguments));
-      });
-
-  Define(
-      m, "tape", +[](H persistent, H watch_trainable) {
-        return kTape.Wrap(Call(TFI_NewTape, Truth(persistent), Truth(watch_trainable)));
-      });
-  Define(
-      m, "set_recording", +[](H tape, H recording) -> Object {
-        Call(TFI_SetRecording, kTape.Unwrap(tape), Truth(recording));
-        return py::none();
-      });
-  Define(
-      m, "watch", +[](H tape, H value) -> Object {
-        Call(TFI_Watch, kTape.Unwrap(tape), kValue.Unwrap(value));
-        return py::none();
-      });
-  Define(m, "watched_variables", WatchedVariables);
-  Define(
-      m, "gradient", +[](H tape, H targets, H sources, H seeds) -> Object {
-        return Collect(TFI_Gradient, kTape.Unwrap(tape), ValueList(targets), ValueList(sources),
-                       ValueList(seeds, /*allow_none=*/true));
-      });
 }

@@ -9,7 +9,13 @@ tf_cc_library(
 
 tf_cc_library(
     name = "implementation",
-    srcs = ["binding_api.cc"],
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = ["binding_api.h"],
+    ),
     visibility = ["//tensorflow/c:__pkg__"],
     deps = [
         ":headers",

@@ -4,26 +4,14 @@
 #include <cstring>
 #include <utility>
 
+#include "tensorflow/c/internal/command.h"
 #include "tensorflow/c/objects.h"
-#include "tensorflow/core/framework/variable.h"
 #include "tensorflow/core/platform/long_work.h"
-#include "tensorflow/core/platform/threads.h"
 #include "tensorflow/core/runtime/dispatch.h"
-#include "tensorflow/core/runtime/function.h"
 #include "tensorflow/core/runtime/handle.h"
-#include "tensorflow/core/runtime/tape.h"
-#include "tensorflow/core/runtime/trace.h"
 
 struct TFI_Value {
   tf::Value value;
-};
-
-struct TFI_Function {
-  tf::Function function;
-};
-
-struct TFI_Tape {
-  std::shared_ptr<tf::Tape> tape;
 };
 
 namespace tf {
@@ -43,40 +31,38 @@ void Deliver(Values values, TFI_Sink sink) {
   }
 }
 
-AttrValue AttrFromC(const Op& op, const TFI_Attr& attr) {
-  const AttrKind wanted = op.attrs[op.FindAttr(attr.name)].kind;
-  switch (attr.kind) {
-    case TFI_Attr::TFI_BOOL:
-      return attr.number != 0;
-    case TFI_Attr::TFI_INT:
-      return wanted == AttrKind::kType ? AttrValue(DTypeFromNumber(attr.number)) : attr.number;
-    case TFI_Attr::TFI_FLOAT:
-      return static_cast<float>(attr.real);
-    case TFI_Attr::TFI_STRING:
-      return std::string(static_cast<const char*>(attr.pointer), attr.number);
-    case TFI_Attr::TFI_LIST: {
-      const auto* items = static_cast<const int64_t*>(attr.pointer);
-      if (wanted == AttrKind::kInts && attr.number >= 0) return Ints(items, items + attr.number);
-      return ShapeFromC(items, static_cast<int>(attr.number));
+Datum DatumFromC(const TFI_DatumView& view) {
+  const auto text = [&] {
+    return std::string(static_cast<const char*>(view.pointer), view.number);
+  };
+  switch (view.kind) {
+    case TFI_NONE:
+      return {};
+    case TFI_BOOL:
+      return view.number != 0;
+    case TFI_INT:
+      return view.number;
+    case TFI_FLOAT:
+      return view.real;
+    case TFI_TEXT:
+      return text();
+    case TFI_BYTES:
+      return Datum::Bytes(text());
+    case TFI_LIST: {
+      Datum::List items;
+      items.reserve(view.number);
+      const auto* given = static_cast<const TFI_Datum* const*>(view.pointer);
+      for (int64_t i = 0; i < view.number; ++i) items.push_back(given[i]->datum);
+      return items;
     }
-    case TFI_Attr::TFI_TENSOR:
-      return Evaluate(static_cast<const TFI_Value*>(attr.pointer)->value);
+    case TFI_VALUE:
+      return static_cast<const TFI_Value*>(view.pointer)->value;
+    case TFI_OBJECT:
+      return static_cast<const TFI_Datum*>(view.pointer)->datum;
+    case TFI_HOST:
+      return Datum::Host(*static_cast<const TFI_HostObject*>(view.pointer));
   }
-  Fail(Code::kInternal, "attr '", attr.name, "' is of no known kind");
-}
-
-Trace& InnermostTrace() {
-  if (CurrentTrace() == nullptr) Fail(Code::kFailedPrecondition, "nothing is being traced");
-  return *CurrentTrace();
-}
-
-void VisitArgs(const Op& op, const char* role, const std::vector<ArgDef>& args, TFI_OpVisitor visit,
-               void* context) {
-  for (const ArgDef& arg : args) {
-    const std::string type = arg.type_attr >= 0 ? op.attrs[arg.type_attr].name : Join({arg.dtype});
-    visit(context, role, arg.name.c_str(), type.c_str(),
-          arg.count_attr >= 0 ? op.attrs[arg.count_attr].name.c_str() : "");
-  }
+  Fail(Code::kInternal, "a datum is of no known kind");
 }
 
 }  // namespace
@@ -88,28 +74,13 @@ using tf::ValuesFromC;
 
 int TFI_StatusCause(const TF_Status* status) { return static_cast<int>(status->cause); }
 
+void* TFI_StatusOrigin(const TF_Status* status) {
+  const auto* origin = static_cast<const TFI_HostObject*>(status->origin.get());
+  return origin != nullptr ? origin->self : nullptr;
+}
+
 void TFI_SetLongWorkHooks(void* (*before)(), void (*after)(void*)) {
   tf::SetLongWorkHooks(before, after);
-}
-
-void TFI_SetThreadBudget(int threads, TF_Status* status) {
-  Guard(status, [&] { tf::SetThreadBudget(threads); });
-}
-
-int TFI_RequestedThreadBudget() { return tf::RequestedThreadBudget(); }
-
-void TFI_VisitOps(TFI_OpVisitor visit, void* context, TF_Status* status) {
-  Guard(status, [&] {
-    for (const tf::Op* op : tf::AllOps()) {
-      visit(context, "op", op->name.c_str(), op->doc, "");
-      tf::VisitArgs(*op, "input", op->inputs, visit, context);
-      tf::VisitArgs(*op, "output", op->outputs, visit, context);
-      for (const tf::AttrDef& attr : op->attrs) {
-        visit(context, "attr", attr.name.c_str(), tf::AttrKindName(attr.kind),
-              attr.default_value.kind() != tf::AttrKind::kUnset ? "optional" : "");
-      }
-    }
-  });
 }
 
 TFI_Value* TFI_NewConstant(TF_DataType dtype, const int64_t* dims, int rank, const void* data,
@@ -129,26 +100,12 @@ TFI_Value* TFI_NewConstant(TF_DataType dtype, const int64_t* dims, int rank, con
   });
 }
 
-TFI_Value* TFI_NewVariable(const TFI_Value* initial, bool trainable, TF_Status* status) {
-  return Guarded(status, [&] {
-    const tf::Tensor value = tf::Evaluate(initial->value);
-    tf::Tensor handle = tf::Variable::NewHandle(value.dtype(), value.shape());
-    tf::Variable::FromHandle(handle).Assign(value);
-    return new TFI_Value{tf::Handle::Eager(std::move(handle), trainable)};
-  });
-}
-
-TFI_Value* TFI_Evaluate(const TFI_Value* value, TF_Status* status) {
-  return Guarded(status,
-                 [&] { return new TFI_Value{tf::Handle::Eager(tf::Evaluate(value->value))}; });
-}
-
 void TFI_DeleteValue(TFI_Value* value) { delete value; }
 
 TFI_ValueInfo TFI_DescribeValue(const TFI_Value* value) {
   const tf::Handle& handle = tf::Handle::Of(value->value);
   const tf::Operand operand = handle.operand();
-  const bool has_data = operand.value != nullptr && operand.dtype != tf::DType::kResource;
+  const bool has_data = operand.value != nullptr && !tf::IsOpaque(operand.dtype);
   return {.id = handle.id(),
           .dtype = static_cast<TF_DataType>(operand.dtype),
           .rank = operand.shape->rank(),
@@ -159,77 +116,55 @@ TFI_ValueInfo TFI_DescribeValue(const TFI_Value* value) {
           .byte_size = has_data ? operand.value->byte_size() : 0};
 }
 
-void TFI_Apply(const char* op_name, TFI_Values inputs, const TFI_Attr* attrs, size_t num_attrs,
-               const char* name, TFI_Sink outputs, TF_Status* status) {
+TFI_Datum* TFI_NewDatum(TFI_DatumView view, TF_Status* status) {
+  return Guarded(status, [&] { return new TFI_Datum{tf::DatumFromC(view)}; });
+}
+
+void TFI_DeleteDatum(TFI_Datum* datum) { delete datum; }
+
+TFI_DatumView TFI_ViewDatum(const TFI_Datum* wrapper) {
+  const tf::Datum& datum = wrapper->datum;
+  const TFI_Kind kind = datum.kind();
+  switch (kind) {
+    case TFI_BOOL:
+      return {kind, datum.AsBool()};
+    case TFI_INT:
+      return {kind, datum.AsInt()};
+    case TFI_FLOAT:
+      return {kind, 0, datum.AsFloat()};
+    case TFI_TEXT:
+    case TFI_BYTES:
+      return {kind, std::ssize(datum.AsString()), 0, datum.AsString().data()};
+    case TFI_LIST:
+      return {kind, std::ssize(datum.AsList())};
+    case TFI_OBJECT:
+      return {kind, 0, 0, wrapper};
+    case TFI_HOST:
+      return {kind, 0, 0, &datum.AsHost()};
+    default:
+      return {kind};
+  }
+}
+
+const TFI_Datum* TFI_DatumItem(const TFI_Datum* list, int64_t index) {
+  return reinterpret_cast<const TFI_Datum*>(&list->datum.AsList()[index]);
+}
+
+TFI_Value* TFI_DatumToValue(const TFI_Datum* datum, TF_Status* status) {
+  return Guarded(status, [&] { return new TFI_Value{datum->datum.AsValue()}; });
+}
+
+TFI_Datum* TFI_Invoke(const char* command, const TFI_Datum* arguments, TF_Status* status) {
+  return Guarded(status, [&] { return new TFI_Datum{tf::FindCommand(command)(arguments->datum)}; });
+}
+
+void TFI_Apply(const char* op_name, TFI_Values inputs, const TFI_Datum* attrs, const char* name,
+               TFI_Sink outputs, TF_Status* status) {
   Guard(status, [&] {
     const tf::Op& op = tf::FindOp(op_name);
-    tf::Attrs named;
-    for (size_t i = 0; i < num_attrs; ++i) {
-      named.push_back({attrs[i].name, tf::AttrFromC(op, attrs[i])});
-    }
+    const tf::Attrs named = attrs != nullptr ? tf::AttrsFromDatum(op, attrs->datum) : tf::Attrs();
     tf::Deliver(tf::Dispatch(op, ValuesFromC(inputs), named, name), outputs);
   });
 }
 
 bool TFI_IsTracing() { return tf::CurrentTrace() != nullptr; }
-
-void TFI_PushTrace(TF_Status* status) {
-  Guard(status, [] { tf::PushTrace(std::make_shared<tf::Trace>()); });
-}
-
-void TFI_PopTrace(TF_Status* status) {
-  Guard(status, [] { tf::PopTrace(); });
-}
-
-TFI_Value* TFI_AddArgument(const TFI_Value* like, TF_Status* status) {
-  return Guarded(status, [&] {
-    const tf::Operand operand = like->value->operand();
-    return new TFI_Value{tf::InnermostTrace().AddArgument(operand.dtype, *operand.shape)};
-  });
-}
-
-TFI_Function* TFI_NewFunction(TFI_Values results, TF_Status* status) {
-  return Guarded(status, [&] {
-    return new TFI_Function{{tf::InnermostTrace().shared_from_this(), ValuesFromC(results)}};
-  });
-}
-
-void TFI_DeleteFunction(TFI_Function* function) { delete function; }
-
-void TFI_CallFunction(const TFI_Function* function, TFI_Values arguments, TFI_Sink results,
-                      TF_Status* status) {
-  Guard(status, [&] { tf::Deliver(function->function.Call(ValuesFromC(arguments)), results); });
-}
-
-TFI_Tape* TFI_NewTape(bool persistent, bool watch_trainable, TF_Status* status) {
-  return Guarded(status, [&] {
-    return new TFI_Tape{std::make_shared<tf::Tape>(persistent, watch_trainable)};
-  });
-}
-
-void TFI_DeleteTape(TFI_Tape* tape) { delete tape; }
-
-void TFI_SetRecording(TFI_Tape* tape, bool recording, TF_Status* status) {
-  Guard(status,
-        [&] { recording ? tf::StartRecording(tape->tape) : tf::StopRecording(*tape->tape); });
-}
-
-void TFI_Watch(TFI_Tape* tape, const TFI_Value* value, TF_Status* status) {
-  Guard(status, [&] { tape->tape->Watch(value->value); });
-}
-
-const uint64_t* TFI_WatchedVariables(const TFI_Tape* tape, size_t* count) {
-  *count = tape->tape->watched_variables().size();
-  return tape->tape->watched_variables().data();
-}
-
-void TFI_Gradient(TFI_Tape* tape, TFI_Values targets, TFI_Values sources, TFI_Values seeds,
-                  TFI_Sink gradients, TF_Status* status) {
-  Guard(status, [&] {
-    tf::Require(seeds.count == targets.count, "there are ", targets.count, " targets, but ",
-                seeds.count, " output gradients");
-    tf::Deliver(tape->tape->Gradient(tf::Dispatcher(), ValuesFromC(targets), ValuesFromC(sources),
-                                     ValuesFromC(seeds)),
-                gradients);
-  });
-}

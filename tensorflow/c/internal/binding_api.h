@@ -16,19 +16,11 @@ extern "C" {
 
 // Refines a status's code: 0 nothing, 1 a wrong type, 2 a value out of scope, 3 no gradient.
 TF_CAPI_EXPORT int TFI_StatusCause(const TF_Status* status);
+// The `self` of the host's exception that the error began as, or null.
+TF_CAPI_EXPORT void* TFI_StatusOrigin(const TF_Status* status);
 
 // The hooks are called around long work, on the thread that asked for it.
 TF_CAPI_EXPORT void TFI_SetLongWorkHooks(void* (*before)(void), void (*after)(void*));
-TF_CAPI_EXPORT void TFI_SetThreadBudget(int threads, TF_Status* status);
-TF_CAPI_EXPORT int TFI_RequestedThreadBudget(void);
-
-// Calls `visit` for each op, and after it for each of its parts:
-//   role "op":                name, doc, ""
-//   role "input" or "output": name, its type or type attr, its length attr or ""
-//   role "attr":              name, kind, "optional" or ""
-typedef void (*TFI_OpVisitor)(void* context, const char* role, const char* name, const char* first,
-                              const char* second);
-TF_CAPI_EXPORT void TFI_VisitOps(TFI_OpVisitor visit, void* context, TF_Status* status);
 
 // A computed or symbolic tensor.
 typedef struct TFI_Value TFI_Value;
@@ -48,11 +40,6 @@ typedef struct TFI_ValueInfo {
 // Copies `data`. While tracing, the result is symbolic.
 TF_CAPI_EXPORT TFI_Value* TFI_NewConstant(TF_DataType dtype, const int64_t* dims, int rank,
                                           const void* data, size_t byte_size, TF_Status* status);
-// Returns the handle of a variable that is initialized at once, even while tracing.
-TF_CAPI_EXPORT TFI_Value* TFI_NewVariable(const TFI_Value* initial, bool trainable,
-                                          TF_Status* status);
-// Computes a symbolic value that depends on no argument of its function.
-TF_CAPI_EXPORT TFI_Value* TFI_Evaluate(const TFI_Value* value, TF_Status* status);
 TF_CAPI_EXPORT void TFI_DeleteValue(TFI_Value* value);
 TF_CAPI_EXPORT TFI_ValueInfo TFI_DescribeValue(const TFI_Value* value);
 
@@ -67,43 +54,56 @@ typedef struct TFI_Sink {
   void* context;
 } TFI_Sink;
 
-// The op's definition says whether an int is a type, and whether a list is a shape.
-typedef struct TFI_Attr {
-  const char* name;
-  enum { TFI_BOOL, TFI_INT, TFI_FLOAT, TFI_STRING, TFI_LIST, TFI_TENSOR } kind;
-  int64_t number;  // Also the length of a string or list; -1 is a shape of unknown rank.
+// An argument or result of a command. command.h describes both.
+typedef struct TFI_Datum TFI_Datum;
+
+typedef enum TFI_Kind {
+  TFI_NONE,
+  TFI_BOOL,
+  TFI_INT,
+  TFI_FLOAT,
+  TFI_TEXT,
+  TFI_BYTES,
+  TFI_LIST,
+  TFI_VALUE,
+  TFI_OBJECT,
+  TFI_HOST
+} TFI_Kind;
+
+// A reference to an object of the host language. Its functions are called on any thread.
+typedef struct TFI_HostObject {
+  void* self;
+  // Returns the result; or sets `status`, and returns null or the exception as a host object.
+  TFI_Datum* (*call)(void* self, const TFI_Datum* arguments, TF_Status* status);
+  void (*release)(void* self);
+} TFI_HostObject;
+
+// `number` is also the length of text, bytes or a list. `pointer` is to their characters, to an
+// array of TFI_Datum*, a TFI_Value, the TFI_Datum that holds an object, or a TFI_HostObject.
+typedef struct TFI_DatumView {
+  TFI_Kind kind;
+  int64_t number;
   double real;
   const void* pointer;
-} TFI_Attr;
+} TFI_DatumView;
 
-// Runs an op, or adds it to the innermost trace under `name`, which may be empty.
-TF_CAPI_EXPORT void TFI_Apply(const char* op, TFI_Values inputs, const TFI_Attr* attrs,
-                              size_t num_attrs, const char* name, TFI_Sink outputs,
-                              TF_Status* status);
+// Copies what the view points to, and takes over a host object's reference.
+TF_CAPI_EXPORT TFI_Datum* TFI_NewDatum(TFI_DatumView view, TF_Status* status);
+TF_CAPI_EXPORT void TFI_DeleteDatum(TFI_Datum* datum);
+// The view of a list or a value has no pointer: use the two functions below.
+TF_CAPI_EXPORT TFI_DatumView TFI_ViewDatum(const TFI_Datum* datum);
+TF_CAPI_EXPORT const TFI_Datum* TFI_DatumItem(const TFI_Datum* list, int64_t index);
+TF_CAPI_EXPORT TFI_Value* TFI_DatumToValue(const TFI_Datum* datum, TF_Status* status);
 
-typedef struct TFI_Function TFI_Function;
+TF_CAPI_EXPORT TFI_Datum* TFI_Invoke(const char* command, const TFI_Datum* arguments,
+                                     TF_Status* status);
+
+// Runs an op, or adds it to the innermost trace under `name`, which may be empty. `attrs` is null,
+// or a list of alternating names and values.
+TF_CAPI_EXPORT void TFI_Apply(const char* op, TFI_Values inputs, const TFI_Datum* attrs,
+                              const char* name, TFI_Sink outputs, TF_Status* status);
 
 TF_CAPI_EXPORT bool TFI_IsTracing(void);
-TF_CAPI_EXPORT void TFI_PushTrace(TF_Status* status);
-TF_CAPI_EXPORT void TFI_PopTrace(TF_Status* status);
-// These two work on the innermost trace. The argument gets the type and shape of `like`.
-TF_CAPI_EXPORT TFI_Value* TFI_AddArgument(const TFI_Value* like, TF_Status* status);
-TF_CAPI_EXPORT TFI_Function* TFI_NewFunction(TFI_Values results, TF_Status* status);
-TF_CAPI_EXPORT void TFI_DeleteFunction(TFI_Function* function);
-TF_CAPI_EXPORT void TFI_CallFunction(const TFI_Function* function, TFI_Values arguments,
-                                     TFI_Sink results, TF_Status* status);
-
-typedef struct TFI_Tape TFI_Tape;
-
-TF_CAPI_EXPORT TFI_Tape* TFI_NewTape(bool persistent, bool watch_trainable, TF_Status* status);
-TF_CAPI_EXPORT void TFI_DeleteTape(TFI_Tape* tape);
-TF_CAPI_EXPORT void TFI_SetRecording(TFI_Tape* tape, bool recording, TF_Status* status);
-TF_CAPI_EXPORT void TFI_Watch(TFI_Tape* tape, const TFI_Value* value, TF_Status* status);
-// The ids of the watched variables' handles; valid until the tape next records.
-TF_CAPI_EXPORT const uint64_t* TFI_WatchedVariables(const TFI_Tape* tape, size_t* count);
-// There is one seed for each target, and it may be null. So may a gradient.
-TF_CAPI_EXPORT void TFI_Gradient(TFI_Tape* tape, TFI_Values targets, TFI_Values sources,
-                                 TFI_Values seeds, TFI_Sink gradients, TF_Status* status);
 
 #ifdef __cplusplus
 }

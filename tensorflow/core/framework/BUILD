@@ -7,12 +7,10 @@ tf_cc_library(
         exclude = ["*_test.cc"],
     ),
     hdrs = glob(["*.h"]),
+    copts = ["-ftree-vectorize"],  # For the conversions.
     visibility = [
         "//tensorflow/c:__subpackages__",
-        "//tensorflow/core/gradients:__pkg__",
-        "//tensorflow/core/kernels:__pkg__",
-        "//tensorflow/core/ops:__pkg__",
-        "//tensorflow/core/runtime:__pkg__",
+        "//tensorflow/core:__subpackages__",
     ],
     deps = ["//tensorflow/core/platform"],
 )

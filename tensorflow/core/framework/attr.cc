@@ -8,21 +8,42 @@
 namespace tf {
 
 const char* AttrKindName(AttrKind kind) {
-  constexpr const char* kNames[] = {"unset",  "bool",      "int",   "float", "type",
-                                    "string", "list(int)", "shape", "tensor"};
+  constexpr const char* kNames[] = {"unset",        "bool",        "int",         "float",
+                                    "type",         "string",      "list(int)",   "shape",
+                                    "tensor",       "func",        "list(float)", "list(type)",
+                                    "list(string)", "list(shape)", "list(func)"};
   return kNames[static_cast<int>(kind)];
 }
 
 AttrValue::AttrValue(float value)
     : kind_(AttrKind::kFloat), number_(std::bit_cast<int32_t>(value)) {}
-AttrValue::AttrValue(std::string value)
-    : kind_(AttrKind::kString), object_(std::make_shared<std::string>(std::move(value))) {}
-AttrValue::AttrValue(Ints value)
-    : kind_(AttrKind::kInts), object_(std::make_shared<Ints>(std::move(value))) {}
-AttrValue::AttrValue(Shape value)
-    : kind_(AttrKind::kShape), object_(std::make_shared<Shape>(std::move(value))) {}
-AttrValue::AttrValue(Tensor value)
-    : kind_(AttrKind::kTensor), object_(std::make_shared<Tensor>(std::move(value))) {}
+
+template <typename T>
+AttrValue::AttrValue(AttrKind kind, T object)
+    : kind_(kind), object_(std::make_shared<T>(std::move(object))) {}
+
+AttrValue::AttrValue(std::string value) : AttrValue(AttrKind::kString, std::move(value)) {}
+AttrValue::AttrValue(Ints value) : AttrValue(AttrKind::kInts, std::move(value)) {}
+AttrValue::AttrValue(Shape value) : AttrValue(AttrKind::kShape, std::move(value)) {}
+AttrValue::AttrValue(Tensor value) : AttrValue(AttrKind::kTensor, std::move(value)) {}
+AttrValue::AttrValue(FunctionPtr value) : AttrValue(AttrKind::kFunction, std::move(value)) {}
+AttrValue::AttrValue(std::vector<float> value) : AttrValue(AttrKind::kFloats, std::move(value)) {}
+AttrValue::AttrValue(std::vector<DType> value) : AttrValue(AttrKind::kTypes, std::move(value)) {}
+AttrValue::AttrValue(std::vector<std::string> value)
+    : AttrValue(AttrKind::kStrings, std::move(value)) {}
+AttrValue::AttrValue(std::vector<Shape> value) : AttrValue(AttrKind::kShapes, std::move(value)) {}
+AttrValue::AttrValue(std::vector<FunctionPtr> value)
+    : AttrValue(AttrKind::kFunctions, std::move(value)) {}
+
+AttrValue AttrValue::EmptyList(AttrKind kind) {
+  if (kind == AttrKind::kInts) return Ints();
+  if (kind == AttrKind::kFloats) return std::vector<float>();
+  if (kind == AttrKind::kTypes) return std::vector<DType>();
+  if (kind == AttrKind::kStrings) return std::vector<std::string>();
+  if (kind == AttrKind::kShapes) return std::vector<Shape>();
+  if (kind == AttrKind::kFunctions) return std::vector<FunctionPtr>();
+  Fail(Code::kInvalidArgument, "a ", AttrKindName(kind), " is not a list");
+}
 
 const AttrValue& AttrValue::Expect(AttrKind kind) const {
   if (kind_ != kind) {
@@ -41,20 +62,32 @@ float AttrValue::AsFloat() const {
 
 DType AttrValue::AsType() const { return static_cast<DType>(Expect(AttrKind::kType).number_); }
 
-const std::string& AttrValue::AsString() const {
-  return *static_cast<const std::string*>(Expect(AttrKind::kString).object_.get());
+template <typename T>
+const T& AttrValue::Object(AttrKind kind) const {
+  return *static_cast<const T*>(Expect(kind).object_.get());
 }
 
-const Ints& AttrValue::AsInts() const {
-  return *static_cast<const Ints*>(Expect(AttrKind::kInts).object_.get());
+const std::string& AttrValue::AsString() const { return Object<std::string>(AttrKind::kString); }
+const Ints& AttrValue::AsInts() const { return Object<Ints>(AttrKind::kInts); }
+const Shape& AttrValue::AsShape() const { return Object<Shape>(AttrKind::kShape); }
+const Tensor& AttrValue::AsTensor() const { return Object<Tensor>(AttrKind::kTensor); }
+const FunctionPtr& AttrValue::AsFunction() const {
+  return Object<FunctionPtr>(AttrKind::kFunction);
 }
-
-const Shape& AttrValue::AsShape() const {
-  return *static_cast<const Shape*>(Expect(AttrKind::kShape).object_.get());
+const std::vector<float>& AttrValue::AsFloats() const {
+  return Object<std::vector<float>>(AttrKind::kFloats);
 }
-
-const Tensor& AttrValue::AsTensor() const {
-  return *static_cast<const Tensor*>(Expect(AttrKind::kTensor).object_.get());
+const std::vector<DType>& AttrValue::AsTypes() const {
+  return Object<std::vector<DType>>(AttrKind::kTypes);
+}
+const std::vector<std::string>& AttrValue::AsStrings() const {
+  return Object<std::vector<std::string>>(AttrKind::kStrings);
+}
+const std::vector<Shape>& AttrValue::AsShapes() const {
+  return Object<std::vector<Shape>>(AttrKind::kShapes);
+}
+const std::vector<FunctionPtr>& AttrValue::AsFunctions() const {
+  return Object<std::vector<FunctionPtr>>(AttrKind::kFunctions);
 }
 
 }  // namespace tf

@@ -11,7 +11,27 @@
 
 namespace tf {
 
-enum class AttrKind { kUnset, kBool, kInt, kFloat, kType, kString, kInts, kShape, kTensor };
+struct FunctionBody;
+using FunctionPtr = std::shared_ptr<const FunctionBody>;
+
+enum class AttrKind {
+  kUnset,
+  kBool,
+  kInt,
+  kFloat,
+  kType,
+  kString,
+  kInts,
+  kShape,
+  kTensor,
+  kFunction,
+  kFloats,
+  kTypes,
+  kStrings,
+  kShapes,
+  kFunctions,
+};
+inline constexpr int kAttrKindCount = static_cast<int>(AttrKind::kFunctions) + 1;
 
 // The kind as op definitions spell it, such as "list(int)".
 const char* AttrKindName(AttrKind kind);
@@ -30,6 +50,15 @@ class AttrValue {
   AttrValue(Ints value);
   AttrValue(Shape value);
   AttrValue(Tensor value);
+  AttrValue(FunctionPtr value);
+  AttrValue(std::vector<float> value);
+  AttrValue(std::vector<DType> value);
+  AttrValue(std::vector<std::string> value);
+  AttrValue(std::vector<Shape> value);
+  AttrValue(std::vector<FunctionPtr> value);
+
+  // An empty list of the given kind. Fails if that is not a list's.
+  static AttrValue EmptyList(AttrKind kind);
 
   AttrKind kind() const { return kind_; }
 
@@ -42,8 +71,18 @@ class AttrValue {
   const Ints& AsInts() const;
   const Shape& AsShape() const;
   const Tensor& AsTensor() const;
+  const FunctionPtr& AsFunction() const;
+  const std::vector<float>& AsFloats() const;
+  const std::vector<DType>& AsTypes() const;
+  const std::vector<std::string>& AsStrings() const;
+  const std::vector<Shape>& AsShapes() const;
+  const std::vector<FunctionPtr>& AsFunctions() const;
 
  private:
+  template <typename T>
+  AttrValue(AttrKind kind, T object);
+  template <typename T>
+  const T& Object(AttrKind kind) const;
   const AttrValue& Expect(AttrKind kind) const;
 
   AttrKind kind_ = AttrKind::kUnset;

@@ -12,9 +12,22 @@ struct Description {
 };
 
 constexpr Description kTypes[] = {
-    {DType::kFloat32, "float32", 4}, {DType::kFloat64, "float64", 8},
-    {DType::kInt32, "int32", 4},     {DType::kInt64, "int64", 8},
-    {DType::kBool, "bool", 1},       {DType::kResource, "resource", 0},
+    {DType::kFloat32, "float32", 4},
+    {DType::kFloat64, "float64", 8},
+    {DType::kInt32, "int32", 4},
+    {DType::kInt64, "int64", 8},
+    {DType::kBool, "bool", 1},
+    {DType::kResource, "resource", 0},
+    {DType::kUint8, "uint8", 1},
+    {DType::kInt8, "int8", 1},
+    {DType::kUint16, "uint16", 2},
+    {DType::kInt16, "int16", 2},
+    {DType::kUint32, "uint32", 4},
+    {DType::kUint64, "uint64", 8},
+    {DType::kFloat16, "float16", 2},
+    {DType::kBfloat16, "bfloat16", 2},
+    {DType::kString, "string", sizeof(std::string_view)},
+    {DType::kVariant, "variant", 0},
 };
 
 Description Describe(DType dtype) {
@@ -31,7 +44,7 @@ DType DTypeFromNumber(int64_t number) {
     if (static_cast<int>(type.dtype) == number) return type.dtype;
   }
   Fail(Code::kUnimplemented, "data type number ", number,
-       " is not supported; use float32, float64, int32, int64 or bool");
+       " is not supported; use a real floating type, an integer type, bool or string");
 }
 
 DType DTypeFromName(std::string_view name) {

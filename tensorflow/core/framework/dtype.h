@@ -14,9 +14,19 @@ enum class DType : int {
   kFloat32 = 1,
   kFloat64 = 2,
   kInt32 = 3,
+  kUint8 = 4,
+  kInt16 = 5,
+  kInt8 = 6,
+  kString = 7,  // An element is a std::string_view.
   kInt64 = 9,
   kBool = 10,
-  kResource = 20,
+  kBfloat16 = 14,
+  kUint16 = 17,
+  kFloat16 = 19,
+  kResource = 20,  // A scalar whose buffer is some mutable object, such as a variable.
+  kVariant = 21,   // A scalar whose buffer is some immutable object, such as a dataset.
+  kUint32 = 22,
+  kUint64 = 23,
 };
 
 // Converts a TF_DataType; fails with kUnimplemented if this library lacks that type.
@@ -25,18 +35,42 @@ DType DTypeFromNumber(int64_t number);
 // Returns kInvalid for an unknown name.
 DType DTypeFromName(std::string_view name);
 
-// Bytes an element, or 0 for a type that is not plain data.
+// Bytes an element, or 0 for kResource and kVariant.
 size_t SizeOf(DType dtype);
 
 constexpr bool IsFloating(DType dtype) {
-  return dtype == DType::kFloat32 || dtype == DType::kFloat64;
+  return dtype == DType::kFloat32 || dtype == DType::kFloat64 || dtype == DType::kFloat16 ||
+         dtype == DType::kBfloat16;
+}
+
+constexpr bool IsUnsigned(DType dtype) {
+  return dtype == DType::kUint8 || dtype == DType::kUint16 || dtype == DType::kUint32 ||
+         dtype == DType::kUint64;
+}
+
+constexpr bool IsInteger(DType dtype) {
+  return dtype == DType::kInt32 || dtype == DType::kInt64 || dtype == DType::kInt8 ||
+         dtype == DType::kInt16 || IsUnsigned(dtype);
+}
+
+// Whether the buffer is an object, and not an array of elements.
+constexpr bool IsOpaque(DType dtype) {
+  return dtype == DType::kResource || dtype == DType::kVariant;
+}
+
+// The type in which kernels compute on `dtype`: float32 for the 16-bit floats, int32 or int64 for
+// every integer, and otherwise `dtype` itself. Few instantiations keep the library small.
+constexpr DType ComputeType(DType dtype) {
+  if (dtype == DType::kFloat16 || dtype == DType::kBfloat16) return DType::kFloat32;
+  if (dtype == DType::kUint32 || dtype == DType::kUint64) return DType::kInt64;
+  return IsInteger(dtype) && dtype != DType::kInt64 ? DType::kInt32 : dtype;
 }
 
 void AppendTo(std::string& out, DType dtype);
 
 [[noreturn]] void FailOnDType(DType dtype);
 
-// These call `f` with a zero of the C++ type for `dtype`:
+// These call `f` with a zero of the C++ type for `dtype`, which must be its own ComputeType:
 //
 //   VisitFloating(x.dtype(), [&]<typename T>(T) { Compute(x.data<T>()); });
 template <typename F>

@@ -8,16 +8,14 @@ namespace tf {
 
 const TensorSpec& Edge::spec() const { return node->outputs[index]; }
 
-Operand Edge::operand() const {
-  const bool constant = node->call.op().name == "Const";
-  return {spec(), constant ? &node->call.attr("value").AsTensor() : nullptr};
-}
+Operand Edge::operand() const { return spec(); }
 
 Graph::Graph() = default;
 Graph::~Graph() = default;
 
 const Node& Graph::AddNode(std::string name, const Op& op, std::vector<Edge> inputs,
-                           const Attrs& attrs, std::vector<const Node*> control_inputs) {
+                           const Attrs& attrs, std::vector<const Node*> control_inputs,
+                           std::string device) {
   Require(!name.empty(), "a node needs a name");
   std::vector<Operand> operands;
   for (const Edge input : inputs) {
@@ -26,13 +24,13 @@ const Node& Graph::AddNode(std::string name, const Op& op, std::vector<Edge> inp
   }
   for (const Node* input : control_inputs) CheckOwns(input);
   OpCall call(op, operands, attrs);
-  std::vector<TensorSpec> outputs = call.InferOutputs(operands);
+  std::vector<TensorSpec> outputs = call.InferOutputs(operands, /*for_graph=*/true);
 
   std::lock_guard lock(mutex_);
   Require(!by_name_.contains(name), "Duplicate node name in graph: '", name, "'");
   const Node& node = *nodes_.emplace_back(std::make_unique<Node>(
       Node{this, static_cast<int>(nodes_.size()), std::move(name), std::move(call),
-           std::move(inputs), std::move(control_inputs), std::move(outputs)}));
+           std::move(inputs), std::move(control_inputs), std::move(outputs), std::move(device)}));
   by_name_[node.name] = &node;
   return node;
 }

@@ -21,7 +21,7 @@ struct Edge {
   int index = 0;
 
   const TensorSpec& spec() const;
-  // Has a value if the node is a constant.
+  // Has a value if shape inference knows it, as it does a constant's.
   Operand operand() const;
   auto operator<=>(const Edge&) const = default;
 };
@@ -34,6 +34,7 @@ struct Node {
   std::vector<Edge> inputs;
   std::vector<const Node*> control_inputs;  // These run first, but pass no value.
   std::vector<TensorSpec> outputs;
+  std::string device;  // As it was asked for, such as "/device:GPU:0". Empty leaves the choice.
 };
 
 // A dataflow graph. Nodes are only ever added, and never change, so they can be read without a
@@ -46,7 +47,7 @@ class Graph {
   // Checks types and infers shapes. Fails, leaving the graph as it was, if they do not fit, an
   // input is not of this graph, or the name is taken.
   const Node& AddNode(std::string name, const Op& op, std::vector<Edge> inputs, const Attrs& attrs,
-                      std::vector<const Node*> control_inputs = {});
+                      std::vector<const Node*> control_inputs = {}, std::string device = "");
 
   // `base`, with a suffix if a node has that name.
   std::string UnusedName(std::string_view base) const;

@@ -1,11 +1,62 @@
 #include "tensorflow/core/framework/kernel.h"
 
+#include <algorithm>
 #include <utility>
+#include <vector>
+
+#include "tensorflow/core/framework/convert.h"
 
 namespace tf {
+namespace {
 
-const Tensor& KernelContext::Allocate(int i) {
-  return outputs_[i] = Tensor(specs_[i].dtype, specs_[i].shape);
+template <typename Range>
+bool HasNarrowType(const Range& items) {
+  return std::ranges::any_of(items, [](const auto& x) { return ComputeType(x.dtype) != x.dtype; });
+}
+
+void RunWidened(KernelFn kernel, const OpCall& call, Operands inputs,
+                std::span<const TensorSpec> specs, std::span<Tensor> outputs, KernelSite site) {
+  std::vector<Tensor> tensors;
+  for (const Operand& input : inputs) tensors.push_back(Widen(*input.value));
+  const std::vector<Operand> operands(tensors.begin(), tensors.end());
+  std::vector<TensorSpec> wide_specs(specs.begin(), specs.end());
+  for (TensorSpec& spec : wide_specs) spec.dtype = ComputeType(spec.dtype);
+  site.constant_inputs = 0;
+  KernelContext context(call, operands, wide_specs, outputs, site, Device::kCpu);
+  kernel(context);
+  for (size_t i = 0; i < outputs.size(); ++i) outputs[i] = Convert(outputs[i], specs[i].dtype);
+}
+
+}  // namespace
+
+std::shared_ptr<void> LazyState::Get(FunctionRef<std::shared_ptr<void>()> make) {
+  {
+    std::lock_guard lock(mutex_);
+    if (object_ != nullptr) return object_;
+  }
+  // Without the lock: `make` may help with other tasks, and one of those may come here too.
+  const std::shared_ptr<void> made = make();
+  std::lock_guard lock(mutex_);
+  if (object_ == nullptr) object_ = made;
+  return object_;
+}
+
+const Tensor& KernelContext::Allocate(int i) { return Allocate(i, specs_[i].shape); }
+
+const Tensor& KernelContext::Allocate(int i, Shape shape) {
+  return outputs_[i] = Tensor(specs_[i].dtype, std::move(shape), device_);
+}
+
+const Tensor& KernelContext::AllocateInPlace(int i) {
+  const TensorSpec& spec = specs_[i];
+  for (int j = 0; j < std::min(num_inputs(), 32); ++j) {
+    const Tensor& x = input(j);
+    if ((site_.expiring_inputs >> j & 1) && x.dtype() == spec.dtype &&
+        x.size() == spec.shape.num_elements() && x.device() == device_ && x.is_exclusive()) {
+      return outputs_[i] = x.Reshaped(spec.shape);
+    }
+  }
+  return Allocate(i);
 }
 
 void KernelContext::set_output(int i, Tensor tensor) { outputs_[i] = std::move(tensor); }
@@ -13,11 +64,18 @@ void KernelContext::set_output(int i, Tensor tensor) { outputs_[i] = std::move(t
 void RunKernel(const OpCall& call, Operands inputs, std::span<const TensorSpec> specs,
                std::span<Tensor> outputs, const KernelSite& site) {
   try {
-    const KernelFn kernel = call.op().kernels[static_cast<int>(Device::kCpu)];
-    if (kernel == nullptr) Fail(Code::kNotFound, "no kernel is registered for the CPU");
-    KernelContext context(call, inputs, specs, outputs, site);
-    kernel(context);
+    const Op& op = call.op();
+    const Kernel& kernel = op.kernels[static_cast<int>(Device::kCpu)];
+    if (kernel.run == nullptr) Fail(Code::kNotFound, "no kernel is registered for the CPU");
+    if (!op.has_run.load(std::memory_order_relaxed)) op.has_run = true;
+    if (!kernel.all_types && (HasNarrowType(inputs) || HasNarrowType(specs))) {
+      RunWidened(kernel.run, call, inputs, specs, outputs, site);
+    } else {
+      KernelContext context(call, inputs, specs, outputs, site, Device::kCpu);
+      kernel.run(context);
+    }
     for (size_t i = 0; i < outputs.size(); ++i) {
+      if (outputs[i].dtype() == DType::kString) outputs[i].OwnStrings();
       if (outputs[i].dtype() == specs[i].dtype) continue;
       Fail(Code::kInternal, "the kernel gave ", outputs[i].dtype(), " for output ", i);
     }
@@ -27,8 +85,9 @@ void RunKernel(const OpCall& call, Operands inputs, std::span<const TensorSpec> 
   }
 }
 
-bool IsHeavy(Operands inputs, std::span<const TensorSpec> specs) {
+bool IsHeavy(const Op& op, Operands inputs, std::span<const TensorSpec> specs) {
   constexpr int64_t kHeavyElements = 1 << 14;
+  if (op.slow) return true;
   for (const Operand& input : inputs) {
     if (input.shape->num_elements() >= kHeavyElements) return true;
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "tensorflow/core/framework/variable.h"
 #include "tensorflow/core/platform/error.h"
 
 namespace tf {
@@ -20,16 +19,26 @@ void CheckAllowed(const AttrDef& attr, DType dtype) {
         {"'", attr.name, "' cannot be ", dtype, "; the allowed types are ", names});
 }
 
+DType TypeOf(const ArgDef& arg, size_t i, const std::vector<AttrValue>& attrs) {
+  if (arg.types_attr >= 0) return attrs[arg.types_attr].AsTypes()[i];
+  return arg.type_attr >= 0 ? attrs[arg.type_attr].AsType() : arg.dtype;
+}
+
 }  // namespace
 
 Operand::Operand(const Tensor& tensor)
     : dtype(tensor.dtype()),
       shape(&tensor.shape()),
-      held_shape(dtype == DType::kResource ? &Variable::FromHandle(tensor).shape() : nullptr),
+      contents(IsOpaque(dtype) ? tensor.buffer()->contents() : nullptr),
+      ints(nullptr),
       value(&tensor) {}
 
-Operand::Operand(const TensorSpec& spec, const Tensor* constant)
-    : dtype(spec.dtype), shape(&spec.shape), held_shape(&spec.held_shape), value(constant) {}
+Operand::Operand(const TensorSpec& spec)
+    : dtype(spec.dtype),
+      shape(&spec.shape),
+      contents(&spec.contents),
+      ints(spec.ints.get()),
+      value(spec.value.get()) {}
 
 OpCall::OpCall(const OpCall&) = default;
 OpCall::OpCall(OpCall&&) noexcept = default;
@@ -52,32 +61,52 @@ OpCall::OpCall(const Op& op, Operands inputs, const Attrs& attrs)
   }
 }
 
+int64_t OpCall::Length(const ArgDef& arg) const {
+  if (arg.types_attr >= 0) return std::ssize(attrs_[arg.types_attr].AsTypes());
+  if (arg.count_attr < 0) return 1;
+  const int64_t count = attrs_[arg.count_attr].AsInt();
+  Require(count >= 0 && count <= kMaxListLength, "'", arg.name, "' cannot be ", count, " tensors");
+  return count;
+}
+
 void OpCall::BindInputs(Operands inputs) {
-  const int64_t given = inputs.size(), declared = op_->inputs.size();
-  const bool has_list =
-      std::ranges::any_of(op_->inputs, [](const ArgDef& arg) { return arg.count_attr >= 0; });
-  Require(has_list ? given >= declared : given == declared, "expected ",
-          has_list ? "at least " : "", declared, " inputs, but got ", given);
-  const Operand* input = inputs.data();
+  const auto is_open = [&](const ArgDef& arg) {
+    return arg.is_list() &&
+           attrs_[std::max(arg.count_attr, arg.types_attr)].kind() == AttrKind::kUnset;
+  };
+  // Lists of unsettled length share one attr, and take equal parts of what the others leave.
+  int64_t settled = 0, open = 0;
+  for (const ArgDef& arg : op_->inputs) is_open(arg) ? ++open : settled += Length(arg);
+  const int64_t given = std::ssize(inputs);
+  Require(open > 0 ? given >= settled : given == settled, "expected ", open > 0 ? "at least " : "",
+          settled, " inputs, but got ", given);
   for (const ArgDef& arg : op_->inputs) {
-    // An op has at most one list among its inputs, which takes all that the others leave.
-    const int64_t count = arg.count_attr >= 0 ? given - declared + 1 : 1;
-    if (arg.count_attr >= 0) {
-      AttrValue& length = attrs_[arg.count_attr];
-      Require(length.kind() == AttrKind::kUnset || length.AsInt() == count, "attr '",
-              op_->attrs[arg.count_attr].name, "' must be ", count, ", the length of ", arg.name);
-      length = count;
-    }
-    if (arg.type_attr >= 0 && attrs_[arg.type_attr].kind() == AttrKind::kUnset) {
-      attrs_[arg.type_attr] = input->dtype;
-    }
-    const DType expected = arg.type_attr >= 0 ? attrs_[arg.type_attr].AsType() : arg.dtype;
-    for (const Operand* end = input + count; input != end; ++input) {
-      if (input->dtype == expected) continue;
-      Throw(Code::kInvalidArgument, Cause::kType,
-            {"input '", arg.name, "' must be ", expected, ", but is ", input->dtype,
-             "; types are never promoted, so cast it"});
-    }
+    const size_t count = is_open(arg) ? (given - settled) / open : Length(arg);
+    BindInput(arg, inputs.first(count));
+    inputs = inputs.subspan(count);
+  }
+  Require(inputs.empty(), "the lists among the inputs must be equally long");
+}
+
+void OpCall::BindInput(const ArgDef& arg, Operands tensors) {
+  const auto is_unset = [&](int attr) {
+    return attr >= 0 && attrs_[attr].kind() == AttrKind::kUnset;
+  };
+  if (is_unset(arg.count_attr)) attrs_[arg.count_attr] = int64_t{std::ssize(tensors)};
+  if (is_unset(arg.type_attr) && !tensors.empty()) attrs_[arg.type_attr] = tensors[0].dtype;
+  if (is_unset(arg.types_attr)) {
+    std::vector<DType> types;
+    for (const Operand& tensor : tensors) types.push_back(tensor.dtype);
+    attrs_[arg.types_attr] = std::move(types);
+  }
+  // Shape functions count on the first tensor of a list that gives the op its type.
+  Require(arg.type_attr < 0 || !tensors.empty(), "'", arg.name, "' needs at least one tensor");
+  for (size_t i = 0; i < tensors.size(); ++i) {
+    const DType expected = TypeOf(arg, i, attrs_);
+    if (tensors[i].dtype == expected) continue;
+    Throw(Code::kInvalidArgument, Cause::kType,
+          {"input '", arg.name, "' must be ", expected, ", but is ", tensors[i].dtype,
+           "; types are never promoted, so cast it"});
   }
 }
 
@@ -96,16 +125,15 @@ Attrs OpCall::attrs() const {
   return named;
 }
 
-std::vector<TensorSpec> OpCall::InferOutputs(Operands inputs) const {
+std::vector<TensorSpec> OpCall::InferOutputs(Operands inputs, bool for_graph) const {
   std::vector<TensorSpec> outputs;
   try {
     for (const ArgDef& arg : op_->outputs) {
-      const int64_t count = arg.count_attr >= 0 ? attrs_[arg.count_attr].AsInt() : 1;
-      Require(count >= 0 && count <= kMaxListLength, "cannot have ", count, " outputs");
-      const DType dtype = arg.type_attr >= 0 ? attrs_[arg.type_attr].AsType() : arg.dtype;
-      for (int64_t i = 0; i < count; ++i) outputs.emplace_back().dtype = dtype;
+      for (int64_t i = 0, count = Length(arg); i < count; ++i) {
+        outputs.emplace_back().dtype = TypeOf(arg, i, attrs_);
+      }
     }
-    ShapeContext context(*this, inputs, outputs);
+    ShapeContext context(*this, inputs, outputs, for_graph);
     op_->shape(context);
   } catch (Error& error) {
     error.AddContext(op_->name);
@@ -121,12 +149,57 @@ Shape ShapeContext::InputOfRank(int i, int rank) const {
   return input(i);
 }
 
-Shape ShapeContext::held_shape(int i) const {
-  return inputs_[i].held_shape != nullptr ? *inputs_[i].held_shape : Shape::Unknown();
+std::optional<PartialInts> ShapeContext::ints(int i) const {
+  if (value(i) != nullptr) {
+    const Ints known = value(i)->ToInts();
+    return PartialInts(known.begin(), known.end());
+  }
+  if (inputs_[i].ints != nullptr) return *inputs_[i].ints;
+  const int64_t count = input(i).num_elements();
+  if (count < 0 || count > 2 * kMaxRank) return std::nullopt;
+  return PartialInts(count);
+}
+
+Shape ShapeContext::ValueAsShape(int i) const {
+  InputOfRank(i, 1);
+  const std::optional<PartialInts> sizes = ints(i);
+  if (!sizes) return Shape::Unknown();
+  Ints dims;
+  for (const std::optional<int64_t> size : *sizes) {
+    Require(size.value_or(0) >= 0, "a size must not be negative, but one is ", size.value_or(0));
+    dims.push_back(size.value_or(kUnknownDim));
+  }
+  return Shape(std::move(dims));
+}
+
+Contents ShapeContext::contents(int i) const {
+  return inputs_[i].contents != nullptr ? *inputs_[i].contents : Contents();
 }
 
 void ShapeContext::set_output(int i, Shape shape) { outputs_[i].shape = std::move(shape); }
 
-void ShapeContext::set_held_shape(int i, Shape shape) { outputs_[i].held_shape = std::move(shape); }
+void ShapeContext::set_contents(int i, Contents contents) {
+  outputs_[i].contents = std::move(contents);
+}
+
+void ShapeContext::set_ints(int i, PartialInts ints) {
+  TensorSpec& spec = outputs_[i];
+  const bool is_index = spec.dtype == DType::kInt32 || spec.dtype == DType::kInt64;
+  if (!for_graph_ || !is_index || spec.shape.num_elements() != std::ssize(ints)) return;
+  Ints known;
+  for (std::optional<int64_t>& item : ints) {
+    if (item && spec.dtype == DType::kInt32 && !std::in_range<int32_t>(*item)) item.reset();
+    if (item) known.push_back(*item);
+  }
+  if (known.size() == ints.size()) {
+    set_value(i, Tensor::FromInts(spec.dtype, known).Reshaped(spec.shape));
+  } else {
+    spec.ints = std::make_shared<PartialInts>(std::move(ints));
+  }
+}
+
+void ShapeContext::set_value(int i, Tensor value) {
+  if (for_graph_) outputs_[i].value = std::make_shared<Tensor>(std::move(value));
+}
 
 }  // namespace tf

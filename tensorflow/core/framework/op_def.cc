@@ -1,5 +1,6 @@
 #include "tensorflow/core/framework/op_def.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "tensorflow/core/platform/error.h"
@@ -27,14 +28,21 @@ DType ParseType(std::string_view name) {
   return dtype;
 }
 
-std::vector<DType> ParseTypeSet(std::string_view text) {
-  if (text == "floating") text = "float32|float64";
-  if (text == "index") text = "int32|int64";
-  if (text == "numeric") text = "float32|float64|int32|int64";
-  if (text == "plain") text = "float32|float64|int32|int64|bool";
-  std::vector<DType> types;
-  while (!text.empty()) types.push_back(ParseType(Take(text, '|')));
-  return types;
+void AddTypes(std::string_view text, std::vector<DType>& types) {
+  constexpr std::pair<std::string_view, std::string_view> kSets[] = {
+      {"floating", "float16|bfloat16|float32|float64"},
+      {"signed", "int8|int16|int32|int64"},
+      {"unsigned", "uint8|uint16|uint32|uint64"},
+      {"integer", "signed|unsigned"},
+      {"index", "int32|int64"},
+      {"numeric", "floating|integer"},
+      {"plain", "numeric|bool"},
+  };
+  while (!text.empty()) {
+    const std::string_view name = Take(text, '|');
+    const auto* set = std::ranges::find(kSets, name, [](const auto& pair) { return pair.first; });
+    set != std::end(kSets) ? AddTypes(set->second, types) : types.push_back(ParseType(name));
+  }
 }
 
 AttrValue ParseDefault(AttrKind kind, std::string_view text) {
@@ -43,7 +51,14 @@ AttrValue ParseDefault(AttrKind kind, std::string_view text) {
   if (kind == AttrKind::kFloat) return std::stof(std::string(text));
   if (kind == AttrKind::kType) return ParseType(text);
   if (kind == AttrKind::kShape && text == "unknown") return Shape::Unknown();
-  if (kind == AttrKind::kInts && text == "[]") return Ints();
+  if (text == "[]") return AttrValue::EmptyList(kind);
+  if (kind == AttrKind::kInts && text.starts_with('[') && text.ends_with(']')) {
+    Ints items;
+    for (text = text.substr(1, text.size() - 2); !text.empty();) {
+      items.push_back(ParseDefault(AttrKind::kInt, Take(text, ',')).AsInt());
+    }
+    return items;
+  }
   if (kind == AttrKind::kString && text.size() >= 2 && text[0] == '\'' && text.back() == '\'') {
     return std::string(text.substr(1, text.size() - 2));
   }
@@ -54,12 +69,12 @@ AttrDef ParseAttr(std::string_view text) {
   AttrDef attr;
   attr.name = Take(text, ':');
   const std::string_view kind = Take(text, '=');
-  for (int i = 1; i <= static_cast<int>(AttrKind::kTensor); ++i) {
+  for (int i = 1; i < kAttrKindCount; ++i) {
     if (kind == AttrKindName(static_cast<AttrKind>(i))) attr.kind = static_cast<AttrKind>(i);
   }
   if (attr.kind == AttrKind::kUnset) {
     attr.kind = AttrKind::kType;
-    attr.allowed_types = ParseTypeSet(kind);
+    AddTypes(kind, attr.allowed_types);
   }
   if (!text.empty()) attr.default_value = ParseDefault(attr.kind, text);
   return attr;
@@ -73,7 +88,9 @@ std::vector<ArgDef> ParseArgs(const OpDef& op, std::string_view list) {
     arg.name = Take(text, ':');
     if (text.find('*') != std::string_view::npos) arg.count_attr = op.FindAttr(Take(text, '*'));
     arg.dtype = DTypeFromName(text);
-    if (arg.dtype == DType::kInvalid) arg.type_attr = op.FindAttr(text);
+    if (arg.dtype != DType::kInvalid) continue;
+    const int attr = op.FindAttr(text);
+    (op.attrs[attr].kind == AttrKind::kTypes ? arg.types_attr : arg.type_attr) = attr;
   }
   return args;
 }
@@ -92,6 +109,7 @@ OpDef ParseOpSpec(std::string_view name, const OpSpec& spec) {
   op.name = name;
   op.shape = spec.shape;
   op.effect = spec.effect;
+  op.slow = spec.slow;
   op.doc = spec.doc;
   Require(op.shape != nullptr && *op.doc != '\0', name, " needs a shape function and a doc");
   for (std::string_view list = spec.attrs; !list.empty();) {

@@ -16,12 +16,17 @@ std::unordered_map<std::string_view, Op>& Entries() {
 
 }  // namespace
 
-const Op& FindOp(std::string_view name) {
+const Op* FindOpOrNull(std::string_view name) {
   const auto found = Entries().find(name);
-  if (found == Entries().end() || found->second.name.empty()) {
+  return found == Entries().end() || found->second.name.empty() ? nullptr : &found->second;
+}
+
+const Op& FindOp(std::string_view name) {
+  const Op* op = FindOpOrNull(name);
+  if (op == nullptr) {
     Fail(Code::kNotFound, "Op type not registered '", name, "': this library does not support it");
   }
-  return found->second;
+  return *op;
 }
 
 std::vector<const Op*> AllOps() {
@@ -33,25 +38,22 @@ std::vector<const Op*> AllOps() {
   return ops;
 }
 
-bool RegisterOp(const char* name, const OpSpec& spec) {
+void RegisterOp(const char* name, const OpSpec& spec) {
   OpDef& op = Entries()[name];
   Require(op.name.empty(), "op ", name, " is defined twice");
   op = ParseOpSpec(name, spec);
-  return true;
 }
 
-bool RegisterKernel(const char* name, Device device, KernelFn kernel) {
-  KernelFn& slot = Entries()[name].kernels[static_cast<int>(device)];
-  Require(slot == nullptr, "op ", name, " has two kernels for one device");
-  slot = kernel;
-  return true;
+void RegisterKernel(const char* name, Device device, KernelFn kernel, KernelOptions options) {
+  Kernel& slot = Entries()[name].kernels[static_cast<int>(device)];
+  Require(slot.run == nullptr, "op ", name, " has two kernels for one device");
+  slot = {options, kernel};
 }
 
-bool RegisterGradient(const char* name, GradientFn gradient) {
+void RegisterGradient(const char* name, GradientFn gradient) {
   GradientFn& slot = Entries()[name].gradient;
   Require(slot == nullptr, "op ", name, " has two gradients");
   slot = gradient;
-  return true;
 }
 
 }  // namespace tf

@@ -31,6 +31,12 @@ Shape::Shape(Ints dims) : dims_(std::move(dims)) {
   num_elements_ = unknown ? kUnknownDim : empty ? 0 : product;
 }
 
+Shape::Shape(const Shape&) = default;
+Shape::Shape(Shape&&) noexcept = default;
+Shape& Shape::operator=(const Shape&) = default;
+Shape& Shape::operator=(Shape&&) noexcept = default;
+Shape::~Shape() = default;
+
 Shape Shape::Unknown() {
   Shape shape;
   shape.has_rank_ = false;

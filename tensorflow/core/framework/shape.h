@@ -3,12 +3,15 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace tf {
 
 using Ints = std::vector<int64_t>;
+// The elements of an integer tensor, of which a graph may know only some.
+using PartialInts = std::vector<std::optional<int64_t>>;
 
 inline constexpr int64_t kUnknownDim = -1;
 inline constexpr int kMaxRank = 254;
@@ -20,6 +23,12 @@ class Shape {
   // These fail on a size below kUnknownDim, a rank above kMaxRank, or 2^63 elements or more.
   Shape(std::initializer_list<int64_t> dims);
   explicit Shape(Ints dims);
+  // Out of line, which keeps the code of every user small.
+  Shape(const Shape&);
+  Shape(Shape&&) noexcept;
+  Shape& operator=(const Shape&);
+  Shape& operator=(Shape&&) noexcept;
+  ~Shape();
 
   static Shape Unknown();
   // Unknown sizes, and an unknown rank if `rank` is negative.

@@ -16,7 +16,12 @@ Variable& Variable::FromHandle(const Tensor& handle) {
   return *variable;
 }
 
-Variable::Variable(DType dtype, Shape shape) : dtype_(dtype), shape_(std::move(shape)) {}
+Variable::Variable(DType dtype, Shape shape) : contents_{dtype, std::move(shape)} {}
+
+bool Variable::is_initialized() const {
+  std::lock_guard lock(mutex_);
+  return value_.valid();
+}
 
 void Variable::CheckInitialized() const {
   if (!value_.valid())
@@ -30,8 +35,8 @@ Tensor Variable::Read() const {
 }
 
 void Variable::Assign(const Tensor& value) {
-  Require(value.dtype() == dtype_ && shape_.CompatibleWith(value.shape()), "cannot assign ",
-          value.dtype(), value.shape(), " to a variable of ", dtype_, shape_);
+  Require(value.dtype() == dtype() && shape().CompatibleWith(value.shape()), "cannot assign ",
+          value.dtype(), value.shape(), " to a variable of ", dtype(), shape());
   Tensor replacement = value.buffer()->is_private() ? value : value.Clone();
   std::lock_guard lock(mutex_);
   std::swap(value_, replacement);
@@ -41,7 +46,7 @@ void Variable::Update(FunctionRef<void(const Tensor&, const Tensor&)> update) {
   std::lock_guard lock(mutex_);
   CheckInitialized();
   if (value_.is_exclusive()) return update(value_, value_);
-  Tensor next(dtype_, value_.shape());
+  Tensor next(dtype(), value_.shape(), value_.device());
   update(value_, next);
   value_ = std::move(next);
 }

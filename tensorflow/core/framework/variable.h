@@ -22,8 +22,10 @@ class Variable final : public Buffer {
 
   Variable(DType dtype, Shape shape);
 
-  DType dtype() const { return dtype_; }
-  const Shape& shape() const { return shape_; }
+  DType dtype() const { return contents_.dtype; }
+  const Shape& shape() const { return contents_.shape; }
+  const Contents* contents() const override { return &contents_; }
+  bool is_initialized() const;
 
   // Read and Update fail with kFailedPrecondition before the first Assign.
   Tensor Read() const;
@@ -34,8 +36,7 @@ class Variable final : public Buffer {
  private:
   void CheckInitialized() const;
 
-  const DType dtype_;
-  const Shape shape_;
+  const Contents contents_;
   mutable std::mutex mutex_;
   Tensor value_;
 };

@@ -16,16 +16,17 @@ tf_cc_library(
 
 tf_cc_library(
     name = "kernels",
-    srcs = [
-        "array.cc",
-        "elementwise.cc",
-        "matmul.cc",
-        "reduce.cc",
-        "softmax.cc",
-        "variable.cc",
-        "walk.cc",
-        "walk.h",
-    ],
+    srcs = glob(
+        [
+            "*.cc",
+            "*.h",
+        ],
+        exclude = [
+            "*_test.cc",
+            "*loops.cc",
+            "loops.h",
+        ],
+    ),
     copts = ["-ftree-vectorize"],  # For the casts and other plain loops.
     visibility = ["//tensorflow/core:__pkg__"],
     deps = [

@@ -109,26 +109,28 @@ void Select(KernelContext& c) {
 
 TF_REGISTER_KERNEL(NoOp, kCpu, [](KernelContext&) {});
 TF_REGISTER_KERNEL(Const, kCpu,
-                   [](KernelContext& c) { c.set_output(0, c.attr("value").AsTensor()); });
+                   [](KernelContext& c) { c.set_output(0, c.attr("value").AsTensor()); },
+                   {.all_types = true});
 TF_REGISTER_KERNEL(Placeholder, kCpu, [](KernelContext& c) {
   Fail(Code::kInvalidArgument, "You must feed a value for placeholder '", c.site().node_name, "'");
 });
-TF_REGISTER_KERNEL(Identity, kCpu, Forward);
-TF_REGISTER_KERNEL(StopGradient, kCpu, Forward);
-TF_REGISTER_KERNEL(Shape, kCpu, [](KernelContext& c) { SetInts(c, 0, c.input(0).shape().dims()); });
-TF_REGISTER_KERNEL(Size, kCpu, Size);
-TF_REGISTER_KERNEL(Reshape, kCpu, Reshape);
-TF_REGISTER_KERNEL(ExpandDims, kCpu, Reshape);
-TF_REGISTER_KERNEL(Transpose, kCpu, Transpose);
-TF_REGISTER_KERNEL(InvertPermutation, kCpu, InvertPermutation);
-TF_REGISTER_KERNEL(BroadcastTo, kCpu, BroadcastInput<0>);
-TF_REGISTER_KERNEL(BroadcastGradientArgs, kCpu, BroadcastGradientArgs);
-TF_REGISTER_KERNEL(Fill, kCpu, BroadcastInput<1>);
-TF_REGISTER_KERNEL(ZerosLike, kCpu, FillLike<0>);
-TF_REGISTER_KERNEL(OnesLike, kCpu, FillLike<1>);
-TF_REGISTER_KERNEL(Pack, kCpu, Pack);
-TF_REGISTER_KERNEL(Unpack, kCpu, Unpack);
-TF_REGISTER_KERNEL(SelectV2, kCpu, Select);
+TF_REGISTER_KERNEL(Identity, kCpu, Forward, {.all_types = true});
+TF_REGISTER_KERNEL(StopGradient, kCpu, Forward, {.all_types = true});
+TF_REGISTER_KERNEL(Shape, kCpu, [](KernelContext& c) { SetInts(c, 0, c.input(0).shape().dims()); },
+                   {.all_types = true});
+TF_REGISTER_KERNEL(Size, kCpu, Size, {.all_types = true});
+TF_REGISTER_KERNEL(Reshape, kCpu, Reshape, {.all_types = true});
+TF_REGISTER_KERNEL(ExpandDims, kCpu, Reshape, {.all_types = true});
+TF_REGISTER_KERNEL(Transpose, kCpu, Transpose, {.all_types = true});
+TF_REGISTER_KERNEL(InvertPermutation, kCpu, InvertPermutation, {.all_types = true});
+TF_REGISTER_KERNEL(BroadcastTo, kCpu, BroadcastInput<0>, {.all_types = true});
+TF_REGISTER_KERNEL(BroadcastGradientArgs, kCpu, BroadcastGradientArgs, {.all_types = true});
+TF_REGISTER_KERNEL(Fill, kCpu, BroadcastInput<1>, {.all_types = true});
+TF_REGISTER_KERNEL(ZerosLike, kCpu, FillLike<0>, {.all_types = true});
+TF_REGISTER_KERNEL(OnesLike, kCpu, FillLike<1>, {.all_types = true});
+TF_REGISTER_KERNEL(Pack, kCpu, Pack, {.all_types = true});
+TF_REGISTER_KERNEL(Unpack, kCpu, Unpack, {.all_types = true});
+TF_REGISTER_KERNEL(SelectV2, kCpu, Select, {.all_types = true});
 
 }  // namespace
 }  // namespace tf

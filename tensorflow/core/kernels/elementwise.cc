@@ -4,6 +4,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "tensorflow/core/framework/convert.h"
 #include "tensorflow/core/framework/kernel.h"
 #include "tensorflow/core/kernels/loops.h"
 #include "tensorflow/core/kernels/walk.h"
@@ -98,23 +99,7 @@ constexpr auto kPow = []<typename T>(T x, T y) -> T {
   }
 };
 
-template <typename From, typename To>
-To Convert(From x) {
-  if constexpr (std::is_floating_point_v<From> && std::is_integral_v<To> && std::is_signed_v<To>) {
-    // C++ leaves NaN and values out of range undefined. They give what x86 gives, everywhere.
-    constexpr To kLowest = std::numeric_limits<To>::min();
-    if (!(std::abs(x) < -static_cast<From>(kLowest))) return kLowest;
-  }
-  return static_cast<To>(x);
-}
-
-void Cast(KernelContext& c) {
-  const DType from = c.input(0).dtype(), to = c.output_spec(0).dtype;
-  if (from == to) return c.set_output(0, c.input(0));
-  VisitPlain(from, [&]<typename From>(From) {
-    VisitPlain(to, [&]<typename To>(To) { RunUnary(c, ScalarUnary<From, Convert<From, To>>); });
-  });
-}
+void Cast(KernelContext& c) { c.set_output(0, Convert(c.input(0), c.output_spec(0).dtype)); }
 
 TF_REGISTER_KERNEL(Neg, kCpu, Unary<&Loops::neg>);
 TF_REGISTER_KERNEL(Abs, kCpu, Unary<&Loops::abs>);
@@ -131,7 +116,7 @@ TF_REGISTER_KERNEL(Sign, kCpu, NumericUnary<kSign>);
 TF_REGISTER_KERNEL(Sin, kCpu, FloatingUnary<kSin>);
 TF_REGISTER_KERNEL(Cos, kCpu, FloatingUnary<kCos>);
 TF_REGISTER_KERNEL(Floor, kCpu, FloatingUnary<kFloor>);
-TF_REGISTER_KERNEL(Cast, kCpu, Cast);
+TF_REGISTER_KERNEL(Cast, kCpu, Cast, {.all_types = true});
 
 TF_REGISTER_KERNEL(Add, kCpu, Binary<&Loops::add>);
 TF_REGISTER_KERNEL(AddV2, kCpu, Binary<&Loops::add>);

@@ -43,8 +43,10 @@ void Update(KernelContext& c) {
 
 TF_REGISTER_KERNEL(VarHandleOp, kCpu, Handle);
 TF_REGISTER_KERNEL(ReadVariableOp, kCpu,
-                   [](KernelContext& c) { c.set_output(0, Target(c).Read()); });
-TF_REGISTER_KERNEL(AssignVariableOp, kCpu, [](KernelContext& c) { Target(c).Assign(c.input(1)); });
+                   [](KernelContext& c) { c.set_output(0, Target(c).Read()); },
+                   {.all_types = true});
+TF_REGISTER_KERNEL(AssignVariableOp, kCpu, [](KernelContext& c) { Target(c).Assign(c.input(1)); },
+                   {.all_types = true});
 TF_REGISTER_KERNEL(AssignAddVariableOp, kCpu, Update<&Loops::add>);
 TF_REGISTER_KERNEL(AssignSubVariableOp, kCpu, Update<&Loops::sub>);
 

@@ -47,10 +47,14 @@ void VisitSize(DType dtype, const F& f) {
   switch (SizeOf(dtype)) {
     case 1:
       return f(uint8_t{});
+    case 2:
+      return f(uint16_t{});
     case 4:
       return f(uint32_t{});
     case 8:
       return f(uint64_t{});
+    case 16:
+      return f(std::array<uint64_t, 2>{});
   }
   FailOnDType(dtype);
 }

@@ -22,11 +22,14 @@ void ConstShape(ShapeContext& c) {
   Require(value.dtype() == c.attr("dtype").AsType(), "the value is ", value.dtype(),
           ", but dtype is ", c.attr("dtype").AsType());
   c.set_output(0, value.shape());
+  c.set_value(0, c.attr("value").AsTensor());
 }
 
 void PlaceholderShape(ShapeContext& c) {
   c.set_output(0, c.attr("shape").AsShape());
-  c.set_held_shape(0, c.attr("_held_shape").AsShape());
+  const int64_t held = c.attr("_held_type").AsInt();
+  c.set_contents(
+      0, {held == 0 ? DType::kInvalid : DTypeFromNumber(held), c.attr("_held_shape").AsShape()});
 }
 
 void ReshapeShape(ShapeContext& c) {
@@ -129,12 +132,14 @@ void FillShape(ShapeContext& c) {
 
 TF_REGISTER_OP(NoOp, .shape = NoOutputs, .doc = "Does nothing; it gathers control inputs.");
 
-TF_REGISTER_OP(Const, .outputs = "output: dtype", .attrs = "value: tensor; dtype: plain",
+TF_REGISTER_OP(Const, .outputs = "output: dtype", .attrs = "value: tensor; dtype: plain|string",
                .shape = ConstShape, .doc = "Returns a constant.");
 
-TF_REGISTER_OP(Placeholder, .outputs = "output: dtype",
-               .attrs = "dtype: type; shape: shape = unknown; _held_shape: shape = unknown",
-               .shape = PlaceholderShape, .doc = "Stands for a value that is fed to the graph.");
+TF_REGISTER_OP(
+    Placeholder, .outputs = "output: dtype",
+    .attrs =
+        "dtype: type; shape: shape = unknown; _held_shape: shape = unknown; _held_type: int = 0",
+    .shape = PlaceholderShape, .doc = "Stands for a value that is fed to the graph.");
 
 TF_REGISTER_OP(Identity, .inputs = "input: T", .outputs = "output: T", .attrs = "T: type",
                .shape = SameShape, .doc = "Returns its input.");

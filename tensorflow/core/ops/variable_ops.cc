@@ -7,11 +7,11 @@ namespace {
 
 void HandleShape(ShapeContext& c) {
   c.set_output(0, Shape());
-  c.set_held_shape(0, c.attr("shape").AsShape());
+  c.set_contents(0, {c.attr("dtype").AsType(), c.attr("shape").AsShape()});
 }
 
 void AssignShape(ShapeContext& c) {
-  const Shape held = c.held_shape(0);
+  const Shape held = c.contents(0).shape;
   Require(held.CompatibleWith(c.input(1)), "the variable has shape ", held, ", but the value has ",
           c.input(1));
 }
@@ -25,7 +25,7 @@ TF_REGISTER_OP(VarHandleOp, .outputs = "resource: resource",
 
 TF_REGISTER_OP(
     ReadVariableOp, .inputs = "resource: resource", .outputs = "value: dtype",
-    .attrs = "dtype: plain", .shape = [](ShapeContext& c) { c.set_output(0, c.held_shape(0)); },
+    .attrs = "dtype: plain", .shape = [](ShapeContext& c) { c.set_output(0, c.contents(0).shape); },
     .effect = Effect::kRead, .doc = "Returns a variable's current value.");
 
 #define ASSIGN_OP(name, types, summary)                                                        \

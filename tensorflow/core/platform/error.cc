@@ -5,8 +5,11 @@
 
 namespace tf {
 
-Error::Error(Code code, std::string message, Cause cause)
-    : code_(code), cause_(cause), message_(std::move(message)) {}
+Error::Error(Code code, std::string message, Cause cause, std::shared_ptr<const void> origin)
+    : code_(code), cause_(cause), message_(std::move(message)), origin_(std::move(origin)) {}
+Error::Error(const Error&) = default;
+Error& Error::operator=(const Error&) = default;
+Error::~Error() = default;
 
 const char* Error::what() const noexcept { return message_.c_str(); }
 

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <exception>
 #include <initializer_list>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -17,14 +18,22 @@ namespace tf {
 
 // The numbers are those of TF_Code.
 enum class Code {
+  kCancelled = 1,
   kUnknown = 2,
   kInvalidArgument = 3,
+  kDeadlineExceeded = 4,
   kNotFound = 5,
+  kAlreadyExists = 6,
+  kPermissionDenied = 7,
   kResourceExhausted = 8,
   kFailedPrecondition = 9,
+  kAborted = 10,
   kOutOfRange = 11,
   kUnimplemented = 12,
   kInternal = 13,
+  kUnavailable = 14,
+  kDataLoss = 15,
+  kUnauthenticated = 16,
 };
 
 // Refines a code for languages that have exception classes of their own for these.
@@ -32,10 +41,16 @@ enum class Cause { kOther, kType, kScope, kNoGradient };
 
 class Error : public std::exception {
  public:
-  Error(Code code, std::string message, Cause cause = Cause::kOther);
+  // `origin` is the host language's own exception, if the error began there.
+  Error(Code code, std::string message, Cause cause = Cause::kOther,
+        std::shared_ptr<const void> origin = nullptr);
+  Error(const Error&);
+  Error& operator=(const Error&);
+  ~Error() override;
 
   Code code() const { return code_; }
   Cause cause() const { return cause_; }
+  const std::shared_ptr<const void>& origin() const { return origin_; }
   const char* what() const noexcept override;
 
   // Puts "`context`: " before the message.
@@ -45,6 +60,7 @@ class Error : public std::exception {
   Code code_;
   Cause cause_;
   std::string message_;
+  std::shared_ptr<const void> origin_;
 };
 
 // Describes the exception being handled, whatever its type. Call it only in a catch block.

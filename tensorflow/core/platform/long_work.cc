@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <mutex>
+#include <utility>
 
 namespace tf {
 namespace {
@@ -17,11 +18,12 @@ std::mutex entrance;
 std::atomic<int> active{0};
 
 thread_local bool is_exiting = false;
+thread_local int depth = 0;
 
 void CloseAndWait() {
   if (is_exiting) return;
   entrance.lock();
-  while (active != 0) usleep(100);
+  while (active > (depth > 0 ? 1 : 0)) usleep(100);
 }
 
 void Reopen() {
@@ -41,6 +43,12 @@ void RegisterHandlers() {
   });
 }
 
+void Enter() {
+  std::unique_lock lock(entrance, std::defer_lock);
+  if (!is_exiting) lock.lock();
+  ++active;
+}
+
 }  // namespace
 
 void SetLongWorkHooks(void* (*before)(), void (*after)(void*)) {
@@ -51,13 +59,22 @@ void SetLongWorkHooks(void* (*before)(), void (*after)(void*)) {
 LongWork::LongWork() {
   RegisterHandlers();
   if (before_hook != nullptr) hook_state_ = before_hook();
-  std::unique_lock lock(entrance, std::defer_lock);
-  if (!is_exiting) lock.lock();
-  ++active;
+  if (depth++ == 0) Enter();
 }
 
 LongWork::~LongWork() {
-  --active;
+  if (--depth == 0) --active;
+  if (after_hook != nullptr) after_hook(hook_state_);
+}
+
+Waiting::Waiting() : suspended_depth_(std::exchange(depth, 0)) {
+  if (before_hook != nullptr) hook_state_ = before_hook();
+  if (suspended_depth_ > 0) --active;
+}
+
+Waiting::~Waiting() {
+  if (suspended_depth_ > 0) Enter();
+  depth = suspended_depth_;
   if (after_hook != nullptr) after_hook(hook_state_);
 }
 

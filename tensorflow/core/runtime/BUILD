@@ -12,6 +12,7 @@ tf_cc_library(
         "//tensorflow/core/framework",
         "//tensorflow/core/platform",
     ],
+    alwayslink = True,  # It registers the ops that call functions.
 )
 
 tf_cc_test(

@@ -7,6 +7,7 @@
 #include <memory>
 #include <random>
 
+#include "tensorflow/core/framework/convert.h"
 #include "tensorflow/core/framework/variable.h"
 #include "tensorflow/core/platform/error.h"
 #include "tensorflow/core/runtime/dispatch.h"
@@ -71,12 +72,15 @@ class RandomCalls {
       Variable::FromHandle(handle).Assign(value);
       return handle;
     }
-    const Tensor tensor(dtype, RandomShape());
-    VisitPlain(dtype, [&]<typename T>(T) {
-      for (int64_t i = 0; i < tensor.size(); ++i)
-        tensor.data<T>()[i] = static_cast<T>(Between(-1, 3));
-    });
-    return tensor;
+    const Tensor numbers(DType::kInt32, RandomShape());
+    for (int64_t i = 0; i < numbers.size(); ++i) {
+      numbers.data<int32_t>()[i] = Between(IsUnsigned(dtype) ? 0 : -1, 3);
+    }
+    if (dtype != DType::kString) return Convert(numbers, dtype);
+    const Tensor texts(dtype, numbers.shape());
+    for (int64_t i = 0; i < texts.size(); ++i)
+      texts.SetString(i, Join({numbers.data<int32_t>()[i]}));
+    return texts;
   }
 
   AttrValue RandomAttr(const AttrDef& attr) {
@@ -107,9 +111,11 @@ class RandomCalls {
       Ints dims = tensor.shape().dims();
       for (int64_t& dim : dims) dim = knowledge == 1 && Between(0, 1) ? kUnknownDim : dim;
       specs[i] = {tensor.dtype(), knowledge == 0 ? Shape::Unknown() : Shape(dims)};
-      operands.emplace_back(specs[i], knowledge == 3 ? &tensor : nullptr);
+      if (knowledge == 3) specs[i].value = std::make_shared<Tensor>(tensor);
+      operands.emplace_back(specs[i]);
     }
-    const std::vector<TensorSpec> inferred = OpCall(op_, operands, attrs).InferOutputs(operands);
+    const std::vector<TensorSpec> inferred =
+        OpCall(op_, operands, attrs).InferOutputs(operands, true);
     ASSERT_EQ(inferred.size(), outputs.size());
     for (size_t i = 0; i < outputs.size(); ++i) {
       const Shape& actual = *outputs[i]->operand().shape;

@@ -22,6 +22,8 @@ std::vector<Level>& Levels() {
   return levels;
 }
 
+thread_local std::string current_device;
+
 class DispatchEmitter final : public Emitter {
  public:
   Values Emit(const Op& op, std::span<const Value> inputs, const Attrs& attrs) override {
@@ -36,7 +38,7 @@ Values Dispatch(const Op& op, std::span<const Value> inputs, const Attrs& attrs,
                 std::string_view name) {
   if (Trace* trace = CurrentTrace()) {
     CheckInScope(inputs);
-    const AppliedOp applied = trace->AddOp(op, inputs, attrs, name);
+    const AppliedOp applied = trace->AddOp(op, inputs, attrs, name, current_device);
     Record(applied);
     return applied.outputs;
   }
@@ -44,7 +46,7 @@ Values Dispatch(const Op& op, std::span<const Value> inputs, const Attrs& attrs,
   operands.reserve(inputs.size());
   for (const Value& input : inputs) operands.emplace_back(Handle::Of(input).tensor());
   OpCall call(op, operands, attrs);
-  Values outputs = Execute(call, operands);
+  Values outputs = Execute(call, operands, current_device);
   if (WouldRecord(inputs)) Record({std::move(call), Values(inputs.begin(), inputs.end()), outputs});
   return outputs;
 }
@@ -59,6 +61,10 @@ Emitter& Dispatcher() {
   static DispatchEmitter* emitter = new DispatchEmitter;
   return *emitter;
 }
+
+const std::string& CurrentDevice() { return current_device; }
+
+void SetCurrentDevice(std::string device) { current_device = std::move(device); }
 
 Trace* CurrentTrace() { return Levels().back().trace.get(); }
 

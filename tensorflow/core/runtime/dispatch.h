@@ -6,6 +6,7 @@
 
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "tensorflow/core/framework/gradient.h"
@@ -24,6 +25,10 @@ Value MakeConstant(Tensor tensor, std::string_view name = "");
 
 // Dispatch and MakeConstant, for gradient functions.
 Emitter& Dispatcher();
+
+// The device that this thread asks for, such as "/device:GPU:0". Empty leaves the choice.
+const std::string& CurrentDevice();
+void SetCurrentDevice(std::string device);
 
 // Null when ops run at once.
 Trace* CurrentTrace();

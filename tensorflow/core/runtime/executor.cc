@@ -117,9 +117,10 @@ class Executor::Step : public std::enable_shared_from_this<Step> {
     try {
       const std::vector<TensorSpec> specs = node.call.InferOutputs(operands);
       // Light nodes take less time than a hand-over, so others get work only when we will be busy.
-      if (!ready.empty() && IsHeavy(operands, specs) && ThreadBudget() > 1) HandOver(ready);
+      if (!ready.empty() && IsHeavy(node.call.op(), operands, specs) && ThreadBudget() > 1)
+        HandOver(ready);
       RunKernel(node.call, operands, specs, {slots_.data() + item.first_output_slot, specs.size()},
-                {node.name, variables_});
+                {node.name, variables_, node.device});
     } catch (Error& error) {
       error.AddContext(Join({"node '", node.name, "'"}));
       throw;

@@ -43,13 +43,13 @@ void Handle::FailOutOfScope() const {
          "that function, or store it in a variable"});
 }
 
-Values Execute(const OpCall& call, Operands inputs) {
+Values Execute(const OpCall& call, Operands inputs, std::string_view device) {
   const std::vector<TensorSpec> specs = call.InferOutputs(inputs);
   std::vector<Tensor> tensors(specs.size());
   {
     std::optional<LongWork> long_work;
-    if (IsHeavy(inputs, specs)) long_work.emplace();
-    RunKernel(call, inputs, specs, tensors, {});
+    if (IsHeavy(call.op(), inputs, specs)) long_work.emplace();
+    RunKernel(call, inputs, specs, tensors, {.device = device});
   }
   Values outputs;
   outputs.reserve(tensors.size());

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string_view>
 
 #include "tensorflow/core/framework/gradient.h"
 #include "tensorflow/core/framework/graph.h"
@@ -49,7 +50,7 @@ constexpr bool CarriesGradient(DType dtype) {
 }
 
 // Runs an op on computed values, with no trace or tape involved.
-Values Execute(const OpCall& call, Operands inputs);
+Values Execute(const OpCall& call, Operands inputs, std::string_view device);
 
 }  // namespace tf
 

@@ -33,26 +33,29 @@ Edge Trace::EdgeFor(const Value& value) {
     // No tape can ask about it, and as a constant it helps shape inference.
     edge = AddSource("Const", "Const", {{"dtype", operand.dtype}, {"value", *operand.value}});
   } else {
-    const Shape held = operand.held_shape != nullptr ? *operand.held_shape : Shape::Unknown();
+    const Contents held = operand.contents != nullptr ? *operand.contents : Contents();
     edge = AddSource("Placeholder", "capture",
-                     {{"dtype", operand.dtype}, {"shape", *operand.shape}, {"_held_shape", held}});
+                     {{"dtype", operand.dtype},
+                      {"shape", *operand.shape},
+                      {"_held_shape", held.shape},
+                      {"_held_type", static_cast<int>(held.dtype)}});
     captures_.push_back({value, edge});
   }
   return captured_[handle.id()] = edge;
 }
 
 AppliedOp Trace::AddOp(const Op& op, std::span<const Value> inputs, const Attrs& attrs,
-                       std::string_view name) {
+                       std::string_view name, std::string_view device) {
   std::vector<Edge> edges;
   for (const Value& input : inputs) edges.push_back(EdgeFor(input));
   Accesses* accesses =
-      op.effect != Effect::kNone && !edges.empty() ? &accesses_[edges[0]] : nullptr;
+      op.effect == Effect::kRead || op.effect == Effect::kWrite ? &accesses_[edges[0]] : nullptr;
   std::vector<const Node*> after;
   if (op.effect == Effect::kWrite && accesses != nullptr) after = accesses->later_reads;
   if (accesses != nullptr && accesses->last_write != nullptr) after.push_back(accesses->last_write);
 
   const Node& node = graph_.AddNode(graph_.UnusedName(name.empty() ? op.name : name), op,
-                                    std::move(edges), attrs, std::move(after));
+                                    std::move(edges), attrs, std::move(after), std::string(device));
   if (op.effect == Effect::kWrite) {
     *accesses = {&node, {}};
     writes_.push_back(&node);

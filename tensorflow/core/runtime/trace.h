@@ -29,7 +29,7 @@ class Trace : public std::enable_shared_from_this<Trace> {
   Value AddArgument(DType dtype, Shape shape);
   // Adds a node, with a name that starts with `name` or else with the op's.
   AppliedOp AddOp(const Op& op, std::span<const Value> inputs, const Attrs& attrs,
-                  std::string_view name);
+                  std::string_view name, std::string_view device);
   // The edge for `value`, which is captured if it comes from outside.
   Edge EdgeFor(const Value& value);
 

@@ -46,13 +46,13 @@ class GradientTape:
     def __init__(self, persistent: bool = False, watch_accessed_variables: bool = True) -> None:
         self._persistent = persistent
         self._watch_accessed_variables = watch_accessed_variables
-        self._tape = _native.tape(persistent, watch_accessed_variables)
+        self._tape = _native.invoke("tape", persistent, watch_accessed_variables)
         self._recording = False
         self._spent = False
 
     def _set_recording(self, recording: bool) -> None:
         if recording != self._recording:
-            _native.set_recording(self._tape, recording)
+            _native.invoke("set_recording", self._tape, recording)
             self._recording = recording
 
     @contextlib.contextmanager
@@ -78,11 +78,13 @@ class GradientTape:
     def watch(self, tensor: Any) -> None:
         """Records the ops on `tensor`, which may also be a variable or a nest of either."""
         for leaf in _tensors(tensor, "tensor", ValueError):
-            _native.watch(self._tape, leaf._handle)
+            _native.invoke("watch", self._tape, leaf._handle)
 
     def watched_variables(self) -> tuple[Variable, ...]:
         """Returns the variables that the tape has watched, in the order of their creation."""
-        found = map(variables.by_handle_id.get, sorted(_native.watched_variables(self._tape)))
+        found = map(
+            variables.by_handle_id.get, sorted(_native.invoke("watched_variables", self._tape))
+        )
         return tuple(variable for variable in found if variable is not None)
 
     def stop_recording(self) -> contextlib.AbstractContextManager[None]:
@@ -94,7 +96,7 @@ class GradientTape:
     def reset(self) -> None:
         """Forgets everything that was recorded and watched."""
         with self._temporarily(recording=False):
-            self._tape = _native.tape(self._persistent, self._watch_accessed_variables)
+            self._tape = _native.invoke("tape", self._persistent, self._watch_accessed_variables)
             self._spent = False
 
     def gradient(
@@ -119,8 +121,8 @@ class GradientTape:
         if not self._persistent:
             self._set_recording(False)
             self._spent = True
-        handles = _native.gradient(
-            self._tape, [x._handle for x in targets], [x._handle for x in leaves], seeds
+        handles = _native.invoke(
+            "gradient", self._tape, [x._handle for x in targets], [x._handle for x in leaves], seeds
         )
         gradients = [
             Tensor(handle) if handle is not None else array_ops.zeros_like(leaf) if fill else None

@@ -17,7 +17,7 @@ from tensorflow.python.ops import variables
 
 
 class _Trace(NamedTuple):
-    graph: _native.Function
+    graph: object
     form: Any  # The result's nest, with True for each tensor and False for each None.
     guards: list[object]
 
@@ -61,7 +61,7 @@ class Function:
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         signature = Signature((args, kwargs) if kwargs else (args,))
         trace = self._traces.get(signature.key) or self._add_trace(signature, args, kwargs)
-        results = _native.call(trace.graph, signature.tensors)
+        results = _native.invoke("call", trace.graph, signature.tensors)
         if trace.form is True:
             return Tensor(results[0])
         tensors = map(Tensor, results)
@@ -96,9 +96,11 @@ class Function:
     def _trace(self, signature: Signature, args: Any, kwargs: Any) -> tuple[_Trace, bool]:
         self._tracing_count += 1
         variables_before = variables.created.count
-        _native.push_trace()
+        _native.invoke("push_trace")
         try:
-            symbols = iter([Tensor(_native.add_argument(like)) for like in signature.tensors])
+            symbols = iter(
+                [Tensor(_native.invoke("add_argument", like)) for like in signature.tensors]
+            )
             args, kwargs = nest.map_leaves(
                 lambda leaf: next(symbols) if isinstance(leaf, TENSOR_TYPES) else leaf,
                 (args, kwargs),
@@ -106,9 +108,9 @@ class Function:
             result = self.python_function(*args, **kwargs)
             outputs = [_output(leaf) for leaf in nest.flatten(result) if leaf is not None]
             form = nest.map_leaves(lambda leaf: leaf is not None, result)
-            trace = _Trace(_native.function(outputs), form, [])
+            trace = _Trace(_native.invoke("function", outputs), form, [])
         finally:
-            _native.pop_trace()
+            _native.invoke("pop_trace")
         return trace, variables.created.count != variables_before
 
 

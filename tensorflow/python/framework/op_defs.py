@@ -41,21 +41,24 @@ class OpDef(NamedTuple):
 
 
 @functools.cache
-def all_ops() -> dict[str, OpDef]:
-    ops = {}
-    for role, name, first, second in _native.op_parts():
-        if role == "op":
-            op = ops[name] = OpDef(first, [], [], [])
-        elif role == "attr":
-            op.attrs.append(Attr(name, first, bool(second)))
-        else:
-            (op.inputs if role == "input" else op.outputs).append(Arg(name, first, second))
-    return ops
+def op_names() -> frozenset[str]:
+    return frozenset(_native.invoke("op_names"))
+
+
+@functools.cache
+def op_def(name: str) -> OpDef:
+    doc, inputs, outputs, attrs = _native.invoke("describe_op", name)
+    return OpDef(
+        doc,
+        [Arg(*arg) for arg in inputs],
+        [Arg(*arg) for arg in outputs],
+        [Attr(*attr) for attr in attrs],
+    )
 
 
 def _describe(function: Any, op: str, name: str) -> None:
     function.__name__ = function.__qualname__ = name
-    function.__doc__ = all_ops()[op].doc
+    function.__doc__ = op_def(op).doc
 
 
 def unary(op: str, public_name: str) -> Unary:
@@ -102,7 +105,7 @@ def _convert_inputs(op: OpDef, given: dict[str, Any]) -> list[_native.Value]:
 @functools.cache
 def raw(op_name: str) -> Callable[..., Any]:
     """Returns a function that takes the op's inputs and attrs as keywords."""
-    op = all_ops()[op_name]
+    op = op_def(op_name)
     inferred = {name for arg in op.inputs for name in (arg.type, arg.length)}
     attrs = [attr for attr in op.attrs if attr.name not in inferred]
     required = [arg.name for arg in op.inputs] + [attr.name for attr in attrs if not attr.optional]

@@ -72,14 +72,14 @@ class Variable(TensorLike):
         )
         if not value.shape.is_compatible_with(shape):
             raise ValueError(f"`initial_value` has shape {value.shape}, but `shape` is {shape}.")
-        value = Tensor(_native.evaluate(value._handle))
+        value = Tensor(_native.invoke("evaluate", value._handle))
         if value.dtype is dtypes.resource:
             raise TypeError("A variable cannot hold the handle of another.")
         self._dtype, self._shape = value.dtype, value.shape
         self._name = name or "Variable"
         self._trainable = trainable is None or bool(trainable)
         self._attrs = {"dtype": self._dtype._number}
-        self._handle = _native.variable(value._handle, self._trainable)
+        self._handle = _native.invoke("variable", value._handle, self._trainable)
         by_handle_id[_native.value_id(self._handle)] = self
         created.count += 1
 

@@ -1,14 +1,29 @@
 load("//tensorflow:tensorflow.bzl", "tf_py_test")
 
+SUPPORT = glob(
+    ["**/*.py"],
+    exclude = [
+        "*_test.py",
+        "conftest.py",
+    ],
+)
+
+tf_py_test(
+    name = "consistency_test",
+    size = "medium",
+    srcs = [
+        "conftest.py",
+        "consistency_test.py",
+    ],
+    data = SUPPORT,
+)
+
 # bazel test //tensorflow/tools/oracle:oracle_test --test_env=TF_ORACLE_PYTHON=VENV/bin/python
 tf_py_test(
     name = "oracle_test",
-    size = "medium",
-    srcs = ["oracle_test.py"],
-    data = [
-        "cases.py",
-        "//examples:train_digits.py",
-    ],
+    size = "large",
+    srcs = ["conftest.py"] + glob(["*oracle_test.py"]),
+    data = SUPPORT + ["//examples:programs"],
     tags = [
         "external",  # Bazel cannot see the oracle, so it must not cache the result.
         "manual",

@@ -1,21 +1,5 @@
-"""Expressions that must have the same outcome here and in the original TensorFlow.
+"""The most common ops, and conversions."""
 
-As a program, it pickles the outcomes of the `tensorflow` that it finds into the file it is given.
-"""
-
-from __future__ import annotations
-
-import pickle
-import sys
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
-
-import numpy as np
-
-import tensorflow as tf
-
-# Their operands are in `_names`.
 _UNARY = (
     "abs cos exp floor log negative rsqrt sigmoid sign sin sqrt square tanh softmax log_softmax"
 )
@@ -24,7 +8,7 @@ _COMPARISONS = "equal not_equal less less_equal greater greater_equal"
 _REDUCTIONS = "reduce_sum reduce_mean reduce_prod reduce_max reduce_min"
 _PAIRS = ("f, row", "d, 3", "i, 3", "l, l", "empty, row", "f, d", "f, special")
 
-_DIFFERENTIABLE = [
+GRADIENTS = [
     *(f"tf.math.{op}(f)" for op in (*_UNARY.split(), "reciprocal")),
     *(f"tf.math.{op}(f, row)" for op in _ARITHMETIC.split()),
     *(f"tf.{op}(f, {axis})" for op in _REDUCTIONS.split() for axis in ("None", "0", "[-1], True")),
@@ -46,10 +30,7 @@ tf.nn.softmax_cross_entropy_with_logits(tf.nn.softmax(f * row, 0), f, axis=0)
 tf.nn.sparse_softmax_cross_entropy_with_logits([2, 0], f)""".splitlines(),
 ]
 
-CASES = [
-    *_DIFFERENTIABLE,
-    *(f"gradient(lambda: {case})" for case in _DIFFERENTIABLE),
-    *(f"traced(lambda: gradient(lambda: {case}))" for case in _DIFFERENTIABLE),
+VALUES = [
     *(f"tf.math.{op}({x})" for op in _UNARY.split() for x in ("d", "empty", "special")),
     *(f"tf.math.{op}({xy})" for op in f"{_ARITHMETIC} {_COMPARISONS}".split() for xy in _PAIRS),
     *(
@@ -96,8 +77,10 @@ tf.matmul(i, i, True)
 tf.nn.softmax(f, axis=3)
 tf.nn.sparse_softmax_cross_entropy_with_logits([3, 0], f)
 tf.nn.sparse_softmax_cross_entropy_with_logits([0], f)
-tf.stack([f], axis=3)
-tf.Variable(f).assign_sub(f * f).numpy().tolist()
+tf.stack([f], axis=3)""".splitlines(),
+]
+
+PROGRAMS = """tf.Variable(f).assign_sub(f * f).numpy().tolist()
 tf.Variable(f).assign(row)
 tf.Variable(f).assign_add(row)
 (repr(tf.Variable(row)), repr(i), str(i), repr(tf.constant(0.5)), str(f.shape), repr(f.dtype))
@@ -106,53 +89,4 @@ traced(lambda: f + d)
 traced(lambda: f + special)
 traced(lambda: bool(f + f))
 traced(lambda: (f + f).numpy())
-traced(lambda: tf.Variable(1.0))""".splitlines(),
-]
-
-
-def _names() -> dict[str, Any]:
-    numbers = np.array([[-2.25, 0.5, 3.0], [1.75, -1.5, 4.5]])
-    f, row = tf.constant(numbers, tf.float32), tf.constant([2.0, 1.25, 0.5])
-
-    def gradient(compute: Callable[[], tf.Tensor]) -> Any:
-        with tf.GradientTape() as tape:
-            tape.watch([f, row])
-            result = tf.sin(compute())
-        return tape.gradient(result, [f, row])
-
-    return {
-        "tf": tf,
-        "np": np,
-        "gradient": gradient,
-        "traced": lambda compute: tf.function(compute, autograph=False)(),
-        "f": f,
-        "row": row,
-        "d": tf.constant(numbers),
-        "i": tf.constant(numbers * 4, tf.int32),
-        "l": tf.constant(np.abs(numbers) * 4, tf.int64),
-        "b": tf.constant(numbers > 0),
-        "empty": tf.zeros([0, 3]),
-        "special": tf.constant([np.nan, np.inf, -np.inf, 0.0, 100.0]),
-    }
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, tf.Tensor):
-        return ["tensor", value.dtype.name, value.shape.as_list(), value.numpy().tolist()]
-    return list(map(_plain, value)) if isinstance(value, (list, tuple)) else value
-
-
-def outcome(case: str) -> Any:
-    """The value of the expression as plain data, or the name of the class that it raises."""
-    code = compile(case, "<case>", "eval")
-    try:
-        return _plain(eval(code, _names()))
-    except NameError:
-        raise
-    except Exception as error:
-        return type(error).__name__
-
-
-if __name__ == "__main__":
-    outcomes = {case: outcome(case) for case in CASES}
-    Path(sys.argv[1]).write_bytes(pickle.dumps((tf.__version__, outcomes)))
+traced(lambda: tf.Variable(1.0))""".splitlines()

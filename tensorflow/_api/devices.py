@@ -1,0 +1,3 @@
+"""Devices and placement."""
+
+__all__: list[str] = []

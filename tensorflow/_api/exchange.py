@@ -1,0 +1,3 @@
+"""The exchange of graphs with other programs."""
+
+__all__: list[str] = []

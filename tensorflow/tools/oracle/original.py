@@ -1,0 +1,22 @@
+"""Runs programs on the original TensorFlow.
+
+TF_ORACLE_PYTHON names the Python of a venv that has `tensorflow-cpu` 2.22 and scikit-learn.
+"""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+
+def run_original(*arguments: str | Path) -> str:
+    """Runs that Python, and returns what it prints."""
+    python = os.environ.get("TF_ORACLE_PYTHON")
+    if not python:
+        pytest.fail("Set TF_ORACLE_PYTHON to a Python that has tensorflow-cpu.", pytrace=False)
+    result = subprocess.run([python, "-I", *arguments], capture_output=True, text=True, check=False)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
