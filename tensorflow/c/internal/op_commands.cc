@@ -3,6 +3,7 @@
 #include "tensorflow/c/internal/command.h"
 #include "tensorflow/core/platform/error.h"
 #include "tensorflow/core/platform/threads.h"
+#include "tensorflow/core/runtime/run_context.h"
 
 namespace tf {
 namespace {
@@ -41,6 +42,10 @@ TFI_COMMAND(describe_op, DescribeOp);
 TFI_COMMAND(op_names, [](const Datum&) { return OpsWith([](const Op&) { return true; }); });
 TFI_COMMAND(ops_run,
             [](const Datum&) { return OpsWith([](const Op& op) { return op.has_run.load(); }); });
+TFI_COMMAND(set_interrupt_check, [](const Datum& args) -> Datum {
+  SetInterruptCheck([check = args[0]] { check.Call({}); });
+  return {};
+});
 TFI_COMMAND(requested_thread_budget, [](const Datum&) -> Datum { return RequestedThreadBudget(); });
 TFI_COMMAND(set_thread_budget, [](const Datum& args) -> Datum {
   Require(std::in_range<int>(args[0].AsInt()), "that is too many threads");

@@ -1,10 +1,10 @@
 #include "tensorflow/core/framework/tensor.h"
 
 #include <atomic>
-#include <cstdlib>
 #include <utility>
 #include <vector>
 
+#include "tensorflow/core/framework/block_cache.h"
 #include "tensorflow/core/framework/convert.h"
 #include "tensorflow/core/framework/device.h"
 #include "tensorflow/core/platform/error.h"
@@ -25,16 +25,16 @@ class SmallBuffer final : public Buffer {
 class HeapBuffer final : public Buffer {
  public:
   // Aligned by hand: glibc's aligned allocation is slower, and fragments its heap.
-  explicit HeapBuffer(size_t bytes) : block_(std::malloc(bytes + kCacheLine - 1)) {
-    size_t space = bytes + kCacheLine - 1;
-    void* start = block_;
+  explicit HeapBuffer(size_t bytes) : block_(AllocateBlock(bytes + kCacheLine - 1)) {
+    size_t space = block_.size;
+    void* start = block_.start;
     if (start != nullptr) data_ = std::align(kCacheLine, bytes, start, space);
   }
-  ~HeapBuffer() override { std::free(block_); }
+  ~HeapBuffer() override { FreeBlock(block_); }
 
  private:
   static constexpr size_t kCacheLine = 64;
-  void* block_;
+  Block block_;
 };
 
 class StringBuffer final : public Buffer {

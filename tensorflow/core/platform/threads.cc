@@ -58,18 +58,23 @@ class Pool {
     changed_.notify_one();
   }
 
-  void WorkUntilZero(const std::atomic<int>& pending) {
+  void WorkUntilZero(const std::atomic<int>& pending, int idle_ms = -1) {
     const auto ready = [&] { return queued_ > 0 || pending == 0; };
     while (pending != 0) {
       SpinUntil(ready);
       std::unique_lock lock(mutex_);
-      changed_.wait(lock, ready);
+      if (idle_ms < 0) {
+        changed_.wait(lock, ready);
+      } else if (!changed_.wait_for(lock, std::chrono::milliseconds(idle_ms), ready)) {
+        return;
+      }
       if (tasks_.empty()) continue;
       const std::shared_ptr<Task> task = std::move(tasks_.front());
       tasks_.pop_front();
       --queued_;
       lock.unlock();
       task->Run();
+      if (idle_ms >= 0) return;
     }
   }
 
@@ -204,8 +209,8 @@ void ParallelFor(int64_t count, int64_t grain, FunctionRef<void(int64_t, int64_t
 
 void Schedule(std::shared_ptr<Task> task) { GetPool().Push(std::move(task)); }
 
-void HelpUntilZero(const std::atomic<int>& pending) {
-  if (pending != 0) GetPool().WorkUntilZero(pending);
+void HelpUntilZero(const std::atomic<int>& pending, int idle_ms) {
+  if (pending != 0) GetPool().WorkUntilZero(pending, idle_ms);
 }
 
 void WakeHelpers() { GetPool().WakeAll(); }

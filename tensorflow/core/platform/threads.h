@@ -35,8 +35,9 @@ class Task {
 void Schedule(std::shared_ptr<Task> task);
 
 // Runs scheduled tasks until `pending` is zero. Whoever makes it so must then call WakeHelpers.
+// Given a number of milliseconds, it returns after one task, or after so long with none.
 // The caller must hold no lock, since it may run anybody's task.
-void HelpUntilZero(const std::atomic<int>& pending);
+void HelpUntilZero(const std::atomic<int>& pending, int idle_ms = -1);
 void WakeHelpers();
 
 }  // namespace tf

@@ -1,81 +1,76 @@
 #include "tensorflow/core/runtime/executor.h"
 
 #include <atomic>
+#include <chrono>
 #include <exception>
-#include <map>
-#include <set>
+#include <optional>
 #include <utility>
 
 #include "tensorflow/core/framework/kernel.h"
+#include "tensorflow/core/platform/long_work.h"
 #include "tensorflow/core/platform/threads.h"
+#include "tensorflow/core/runtime/plan.h"
+#include "tensorflow/core/runtime/run_context.h"
 
 namespace tf {
+namespace {
 
-std::vector<const Node*> NeededNodes(const Graph& graph, const std::vector<Edge>& feeds,
-                                     const std::vector<Edge>& fetches,
-                                     const std::vector<const Node*>& targets) {
-  for (const Edge feed : feeds) graph.CheckOwns(feed);
-  for (const Edge fetch : fetches) graph.CheckOwns(fetch);
-  for (const Node* target : targets) graph.CheckOwns(target);
-  const std::set<Edge> fed(feeds.begin(), feeds.end());
-  Require(fed.size() == feeds.size(), "a tensor is fed more than once");
-
-  std::vector<const Node*> needed(graph.size());
-  const auto need_value = [&](Edge edge) {
-    if (!fed.contains(edge)) needed[edge.node->id] = edge.node;
-  };
-  const auto need_run = [&](const Node* node) {
-    if (node->call.op().name == "Placeholder") return need_value({node, 0});
-    needed[node->id] = node;
-  };
-  for (const Edge fetch : fetches) need_value(fetch);
-  for (const Node* target : targets) need_run(target);
-  for (size_t id = needed.size(); id-- > 0;) {
-    if (needed[id] == nullptr) continue;
-    for (const Edge input : needed[id]->inputs) need_value(input);
-    for (const Node* input : needed[id]->control_inputs) need_run(input);
-  }
-  std::erase(needed, nullptr);
-  return needed;
+int64_t NowNanos() {
+  using namespace std::chrono;
+  return duration_cast<nanoseconds>(system_clock::now().time_since_epoch()).count();
 }
 
-// Values live in numbered slots: first the feeds, then each node's outputs.
-struct Executor::Plan {
-  struct Item {
-    const Node* node = nullptr;
-    std::vector<int> input_slots;
-    int first_output_slot = 0;
-    int prerequisites = 0;
-    std::vector<int> dependents;
-  };
+NodeStats Describe(const Node& node, std::string_view name, std::span<const Tensor> outputs,
+                   int64_t start) {
+  NodeStats stats{std::string(name), "", "/device:CPU:0", start, NowNanos() - start,
+                  ThreadNumber()};
+  std::string inputs;
+  for (const Edge input : node.inputs) {
+    inputs += Join({inputs.empty() ? "" : ", ", input.node->name});
+    if (input.index > 0) inputs += Join({":", input.index});
+  }
+  stats.label = Join({name, " = ", node.call.op().name, "(", inputs, ")"});
+  for (const Tensor& output : outputs) {
+    stats.outputs.push_back(
+        {output.dtype(), output.shape(), static_cast<int64_t>(output.byte_size())});
+    if (output.device() == Device::kGpu) stats.device = "/device:GPU:0";
+  }
+  return stats;
+}
 
-  std::vector<Edge> feeds;
-  std::vector<Item> items;
-  std::vector<int> roots;
-  std::vector<int> uses;  // By slot. A fetch is a use that never ends.
-  std::vector<int> fetch_slots;
-};
+bool AreAsInferred(const Node& node, Operands operands) {
+  for (size_t i = 0; i < operands.size(); ++i) {
+    const TensorSpec& spec = node.inputs[i].spec();
+    if (*operands[i].shape != spec.shape) return false;
+    const Contents* contents = operands[i].contents;
+    if (IsOpaque(spec.dtype) && (contents == nullptr || contents->shape != spec.contents.shape))
+      return false;
+  }
+  return true;
+}
 
 // The state of one run.
-class Executor::Step : public std::enable_shared_from_this<Step> {
+class Step : public std::enable_shared_from_this<Step> {
  public:
-  Step(const Plan& plan, VariableStore* variables)
+  Step(const Plan& plan, const KernelSite& caller)
       : plan_(plan),
-        variables_(variables),
-        slots_(plan.uses.size()),
+        caller_(caller),
+        run_(*caller.run),
         uses_left_(plan.uses.begin(), plan.uses.end()),
         arrived_(plan.items.size()) {}
 
-  std::vector<Tensor> Run(std::span<const Tensor> feeds) {
-    std::copy(feeds.begin(), feeds.end(), slots_.begin());
+  std::vector<Tensor> Run(std::vector<Tensor> feeds) {
+    slots_ = std::move(feeds);
+    slots_.resize(plan_.uses.size());
     Drain(plan_.roots);
-    HelpUntilZero(branches_);
+    if (branches_ != 0) AwaitBranches();
     // A worker may hold this object a moment longer, but not the caller's tensors.
     const std::vector<Tensor> slots = std::move(slots_);
-    if (error_) std::rethrow_exception(error_);
+    if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
     std::vector<Tensor> results;
-    results.reserve(plan_.fetch_slots.size());
-    for (const int slot : plan_.fetch_slots) results.push_back(slots[slot]);
+    results.reserve(plan_.fetches.size());
+    for (const auto& [slot, constant] : plan_.fetches)
+      results.push_back(constant != nullptr ? *constant : slots[slot]);
     return results;
   }
 
@@ -86,7 +81,10 @@ class Executor::Step : public std::enable_shared_from_this<Step> {
         : step_(std::move(step)), ready_(std::move(ready)) {}
 
     void Run() noexcept override {
-      step_->Drain(std::move(ready_));
+      {
+        const LongWork long_work;
+        step_->Drain(std::move(ready_));
+      }
       if (--step_->branches_ == 0) WakeHelpers();
     }
 
@@ -94,6 +92,25 @@ class Executor::Step : public std::enable_shared_from_this<Step> {
     std::shared_ptr<Step> step_;
     std::vector<int> ready_;
   };
+
+  // The first error counts. It also ends the loops and waits of nodes that are still running.
+  void NoteFailure() noexcept {
+    if (failed_.exchange(true)) return;
+    error_ = std::current_exception();
+    run_.Abort(CurrentError());
+  }
+
+  void AwaitBranches() noexcept {
+    const Waiting waiting;
+    while (branches_ != 0) {
+      HelpUntilZero(branches_, /*idle_ms=*/50);
+      try {
+        if (!failed_ && branches_ != 0) run_.Check();
+      } catch (...) {
+        NoteFailure();
+      }
+    }
+  }
 
   // Runs the ready nodes, and all that become ready through them.
   void Drain(std::vector<int> ready) noexcept {
@@ -103,24 +120,49 @@ class Executor::Step : public std::enable_shared_from_this<Step> {
         const Plan::Item& item = plan_.items[ready.back()];
         ready.pop_back();
         operands.clear();
-        for (const int slot : item.input_slots) operands.emplace_back(slots_[slot]);
-        RunNode(item, operands, ready);
+        uint32_t expiring = 0;
+        for (const auto& [slot, constant] : item.inputs) {
+          if (slot >= 0 && operands.size() < 32 && uses_left_[slot] == 1)
+            expiring |= 1u << operands.size();
+          operands.emplace_back(constant != nullptr ? *constant : slots_[slot]);
+        }
+        RunItem(item, operands, expiring, ready);
         Finish(item, ready);
       }
     } catch (...) {
-      if (!failed_.exchange(true)) error_ = std::current_exception();
+      NoteFailure();
     }
   }
 
-  void RunNode(const Plan::Item& item, Operands operands, std::vector<int>& ready) {
+  void RunItem(const Plan::Item& item, Operands operands, uint32_t expiring,
+               std::vector<int>& ready) {
     const Node& node = *item.node;
     try {
-      const std::vector<TensorSpec> specs = node.call.InferOutputs(operands);
-      // Light nodes take less time than a hand-over, so others get work only when we will be busy.
-      if (!ready.empty() && IsHeavy(node.call.op(), operands, specs) && ThreadBudget() > 1)
-        HandOver(ready);
-      RunKernel(node.call, operands, specs, {slots_.data() + item.first_output_slot, specs.size()},
-                {node.name, variables_, node.device});
+      std::vector<TensorSpec> inferred;
+      const bool is_known = item.is_static && AreAsInferred(node, operands);
+      if (!is_known) inferred = node.call.InferOutputs(operands);
+      const std::vector<TensorSpec>& specs = is_known ? node.outputs : inferred;
+      // Light nodes take less time than a hand-over, or than a look at the clock.
+      if (IsHeavy(node.call.op(), operands, specs)) {
+        run_.Check();
+        if (!ready.empty() && ThreadBudget() > 1) HandOver(ready);
+      }
+      const std::span<Tensor> outputs(slots_.data() + item.first_output_slot, specs.size());
+      KernelSite site{node.name,
+                      caller_.variables,
+                      node.device.empty() ? caller_.device : std::string_view(node.device),
+                      &item.state,
+                      &run_,
+                      expiring,
+                      item.constant_inputs};
+      if (!run_.records()) return RunKernel(node.call, operands, specs, outputs, site);
+
+      const std::string path =
+          Join({caller_.node_name, caller_.node_name.empty() ? "" : "/", node.name});
+      if (node.call.op().slow) site.node_name = path;
+      const int64_t start = NowNanos();
+      RunKernel(node.call, operands, specs, outputs, site);
+      run_.Record(Describe(node, path, outputs, start));
     } catch (Error& error) {
       error.AddContext(Join({"node '", node.name, "'"}));
       throw;
@@ -139,8 +181,8 @@ class Executor::Step : public std::enable_shared_from_this<Step> {
   }
 
   void Finish(const Plan::Item& item, std::vector<int>& ready) {
-    for (const int slot : item.input_slots) {
-      if (--uses_left_[slot] == 0) slots_[slot] = Tensor();
+    for (const auto& [slot, constant] : item.inputs) {
+      if (slot >= 0 && --uses_left_[slot] == 0) slots_[slot] = Tensor();
     }
     for (size_t i = 0; i < item.node->outputs.size(); ++i) {
       if (plan_.uses[item.first_output_slot + i] == 0)
@@ -152,7 +194,8 @@ class Executor::Step : public std::enable_shared_from_this<Step> {
   }
 
   const Plan& plan_;
-  VariableStore* const variables_;
+  const KernelSite& caller_;
+  RunContext& run_;
   std::vector<Tensor> slots_;
   std::vector<std::atomic<int>> uses_left_;
   std::vector<std::atomic<int>> arrived_;
@@ -161,53 +204,19 @@ class Executor::Step : public std::enable_shared_from_this<Step> {
   std::exception_ptr error_;
 };
 
+}  // namespace
+
 Executor::Executor(const Graph& graph, const std::vector<Edge>& feeds,
                    const std::vector<Edge>& fetches, const std::vector<const Node*>& targets)
-    : plan_(std::make_unique<Plan>()) {
-  const std::vector<const Node*> nodes = NeededNodes(graph, feeds, fetches, targets);
-  Plan& plan = *plan_;
-  plan.feeds = feeds;
-  plan.uses.resize(feeds.size());
-  std::map<Edge, int> fed_slot;
-  for (size_t i = 0; i < feeds.size(); ++i) fed_slot[feeds[i]] = static_cast<int>(i);
-  std::vector<int> item_of(graph.size(), -1);
-  const auto use = [&](Edge edge) {
-    const auto fed = fed_slot.find(edge);
-    const int slot = fed != fed_slot.end()
-                         ? fed->second
-                         : plan.items[item_of[edge.node->id]].first_output_slot + edge.index;
-    ++plan.uses[slot];
-    return slot;
-  };
-
-  for (const Node* node : nodes) {
-    const int index = item_of[node->id] = static_cast<int>(plan.items.size());
-    Plan::Item& item = plan.items.emplace_back();
-    item.node = node;
-    item.first_output_slot = static_cast<int>(plan.uses.size());
-    plan.uses.resize(plan.uses.size() + node->outputs.size());
-    const auto wait_for = [&](const Node* other) {
-      plan.items[item_of[other->id]].dependents.push_back(index);
-      ++item.prerequisites;
-    };
-    for (const Edge input : node->inputs) {
-      item.input_slots.push_back(use(input));
-      if (!fed_slot.contains(input)) wait_for(input.node);
-    }
-    for (const Node* input : node->control_inputs) {
-      if (item_of[input->id] >= 0) wait_for(input);
-    }
-  }
-  // Ready nodes are taken from the back, and running them as they were written keeps memory low.
-  for (int i = static_cast<int>(nodes.size()); i-- > 0;) {
-    if (plan.items[i].prerequisites == 0) plan.roots.push_back(i);
-  }
-  for (const Edge fetch : fetches) plan.fetch_slots.push_back(use(fetch));
-}
+    : plan_(std::make_unique<Plan>(graph, feeds, fetches, targets)) {}
 
 Executor::~Executor() = default;
 
 std::vector<Tensor> Executor::Run(std::span<const Tensor> feeds, VariableStore* variables) const {
+  return Run(std::vector(feeds.begin(), feeds.end()), KernelSite{.variables = variables});
+}
+
+std::vector<Tensor> Executor::Run(std::vector<Tensor> feeds, const KernelSite& caller) const {
   Require(feeds.size() == plan_->feeds.size(), "expected ", plan_->feeds.size(), " feeds, but got ",
           feeds.size());
   for (size_t i = 0; i < feeds.size(); ++i) {
@@ -216,7 +225,10 @@ std::vector<Tensor> Executor::Run(std::span<const Tensor> feeds, VariableStore* 
             "cannot feed ", feeds[i].dtype(), feeds[i].shape(), " to '", plan_->feeds[i].node->name,
             "', which is ", spec.dtype, spec.shape);
   }
-  return std::make_shared<Step>(*plan_, variables)->Run(feeds);
+  std::optional<RunContext> own;
+  KernelSite site = caller;
+  if (site.run == nullptr) site.run = &own.emplace();
+  return std::make_shared<Step>(*plan_, site)->Run(std::move(feeds));
 }
 
 }  // namespace tf

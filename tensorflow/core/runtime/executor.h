@@ -10,6 +10,8 @@
 namespace tf {
 
 class VariableStore;
+struct KernelSite;
+struct Plan;
 
 // The nodes that `fetches` and `targets` need when `feeds` are given, in an order that can run.
 std::vector<const Node*> NeededNodes(const Graph& graph, const std::vector<Edge>& feeds,
@@ -17,7 +19,7 @@ std::vector<const Node*> NeededNodes(const Graph& graph, const std::vector<Edge>
                                      const std::vector<const Node*>& targets);
 
 // Runs part of a graph, which must outlive it. A node starts once its inputs are ready, heavy nodes
-// run side by side, and each value is freed after its last use. Run is thread-safe.
+// run side by side, and each value is freed or overwritten at its last use. Run is thread-safe.
 class Executor {
  public:
   Executor(const Graph& graph, const std::vector<Edge>& feeds, const std::vector<Edge>& fetches,
@@ -28,10 +30,11 @@ class Executor {
   // already running have ended. `variables` serves VarHandleOp nodes.
   std::vector<Tensor> Run(std::span<const Tensor> feeds, VariableStore* variables = nullptr) const;
 
- private:
-  struct Plan;
-  class Step;
+  // The same as part of a larger run, such as for a kernel that calls a function. Nodes that ask
+  // for no device get the caller's. The run may reuse the memory of feeds that nothing else holds.
+  std::vector<Tensor> Run(std::vector<Tensor> feeds, const KernelSite& caller) const;
 
+ private:
   std::unique_ptr<Plan> plan_;
 };
 

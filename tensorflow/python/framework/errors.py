@@ -124,6 +124,8 @@ def _from_status(code: int, cause: int, message: str) -> Exception:
 
 
 _native.set_error_factory(_from_status)
+# Python runs the handlers of pending signals in any function, and what they raise ends a long run.
+_native.invoke("set_interrupt_check", lambda: None)
 
 
 def reject_unsupported(function: str, **given: object) -> None:
