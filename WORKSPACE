@@ -9,10 +9,18 @@ locked_repository(
     name = "highway",
     build_file = "//third_party/highway:highway.BUILD",
     group = "numerics",
+    host = True,  # Only its headers are used, which suit every platform.
 )
 
 locked_repository(
     name = "openblas",
     build_file = "//third_party/openblas:openblas.BUILD",
     group = "numerics",
+)
+
+locked_repository(
+    name = "openblas_headers",
+    build_file = "//third_party/openblas:openblas_headers.BUILD",
+    group = "numerics",
+    host = True,
 )

@@ -150,8 +150,8 @@ def test_what_tfci_does_not_act_on_gets_a_warning(checkout):
         warnings = checkout.tfci(*command, TFCI=listing).expect(0).stderr
         assert "mine:1: TFCI_NEW_THING is not known" in warnings
         assert "mine:2 replaces TFCI_BAZEL_COMMON_ARGS" in warnings
+        assert ("was never tried" in warnings) == (command != ["env"])
         for name in (
-            "MACOS_PYENV_INSTALL_ENABLE",
             "DOCKER_REBUILD_UPLOAD_ENABLE",
             "ARTIFACT_STAGING_GCS_ENABLE",
             "NIGHTLY_UPDATE_VERSION_ENABLE",
@@ -159,6 +159,13 @@ def test_what_tfci_does_not_act_on_gets_a_warning(checkout):
         ):
             assert f"TFCI_{name}" in warnings
     assert "TFCI_NEW_THING=1" in checkout.tfci("env", TFCI=listing).stdout
+
+
+def test_a_mac_gets_its_preparations(checkout):
+    result = checkout.tfci("wheel", "--dry-run", TFCI="py313,macos_arm64")
+    result.expect(
+        0, "brew upgrade pyenv", "--skip-existing 3.13", "/Volumes/BuildData/bazel_output"
+    )
 
 
 def test_loading_the_windows_file_leaves_the_host_alone(checkout, tmp_path):

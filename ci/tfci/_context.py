@@ -73,6 +73,7 @@ class Context:
     def toolchain(self, pinned: Lock | None = None) -> Toolchain:
         """Return the project's toolchain; outside a project, tfci's default one."""
         from tfci._errors import UsageError
+        from tfci._targets import this_machine
         from tfci._toolchain import Toolchain, lock
 
         settings = self.settings(complete=False)
@@ -85,6 +86,9 @@ class Context:
                 f"{origin}: the toolchain lock {path} does not exist.",
                 hint="Correct TFCI_TOOLCHAIN_LOCK, or make the file with `tfci lock`.",
             )
+        host = this_machine()
+        if pinned is None and host is not None and host.system == "macos":
+            pinned = lock.load(path).for_host(host)
         return Toolchain(
             pinned or lock.load(path),
             settings.cache,

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from tfci._context import Context
 from tfci._errors import UsageError
+from tfci._targets import TARGETS, split_variant
 
 if TYPE_CHECKING:
     from tfci._settings import Settings
@@ -22,6 +23,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("specs", nargs="*", metavar="SPEC", help="a package, such as zlib or zlib=1.3")
     add("--group", metavar="G", help="the group to change; a new name makes one")
     add("--pypi", action="store_true", help="SPECs are PyPI packages, by default for every Python")
+    add("--source", action="store_true", help="SPECs are PyPI source archives, to unpack")
+    add(
+        "--target", choices=[*TARGETS][1:], metavar="T", help="change the variant for this platform"
+    )
     add("--python", metavar="3.N", help="add this Python, with the test packages")
     action = parser.add_mutually_exclusive_group().add_argument
     action("--update", action="store_true", help="move SPECs, the group or all to the newest")
@@ -40,7 +45,8 @@ def run(args: argparse.Namespace, context: Context) -> int:
     path = context.cwd / args.lock if args.lock else settings.path("TFCI_TOOLCHAIN_LOCK")
     own = dict(lock.read(path).groups) if path.exists() else {}
     before = lock.load(path)
-    if not (args.specs or args.python or args.update or args.remove or args.glibc or args.no_deps):
+    changes = (args.specs, args.python, args.update, args.remove, args.glibc, args.no_deps)
+    if not any(changes) and not args.target:
         _show(before, own, args.group)
         return 0
     if not args.lock and not settings.project.envs.is_dir():
@@ -52,8 +58,9 @@ def run(args: argparse.Namespace, context: Context) -> int:
 
     editor = Editor(context.toolchain(lock.load(path)))
     if args.remove and not args.specs:
-        after = _without_group(args.group, own, path)
-        print(f"{args.group}: removed")
+        name = TARGETS[args.target].variant(args.group) if args.target else args.group
+        after = _without_group(name, own, path)
+        print(f"{name}: removed")
     else:
         _edit(args, editor, own)
         changed = {n: g for n, g in editor.groups.items() if g != before.groups.get(n)}
@@ -82,11 +89,17 @@ def _check_arguments(args: argparse.Namespace) -> None:
         if value is not None and not re.fullmatch(pattern, value):
             raise UsageError(f"{option} {value!r} is malformed.", hint=f"Write it like {example}.")
     others = (args.specs, args.group, args.pypi, args.update, args.remove, args.glibc, args.no_deps)
-    if args.python and any(others):
+    if args.python and any((*others, args.target, args.source)):
         raise UsageError("--python stands alone.", hint="Run the other change separately.")
     if args.pypi and not args.specs and not args.update:
         raise UsageError("--pypi names no package.", hint="Write `tfci lock --pypi NAME`.")
     needs_group = args.glibc or args.no_deps or (not args.pypi and (args.specs or args.remove))
+    if args.source and (args.pypi or not args.specs):
+        raise UsageError(
+            "--source needs a package, and no --pypi.", hint="Write --source NAME==1.2."
+        )
+    if args.target and not args.group and any(others):
+        needs_group = True
     if needs_group and not args.group:
         raise UsageError(
             "No group is named.",
@@ -101,10 +114,14 @@ def _show(lock: Lock, own: dict[str, Group], only: str | None) -> None:
             print(conda.name, conda.version, conda.build)
         for pypi in group.pypi:
             print(pypi.name, pypi.version, "(PyPI)")
+        for source in group.sources:
+            print(source.name, source.version, "(source)")
         return
-    for name, group in sorted(lock.groups.items()):
-        asked = ", ".join([*group.specs, *group.pypi_specs])
-        print(f"{name:<14} {'project' if name in own else 'default':<8} {asked}")
+    # Variants come last, in a table of their own.
+    for name in sorted(lock.groups, key=lambda name: (split_variant(name)[1] is not None, name)):
+        group, width = lock.groups[name], 26 if split_variant(name)[1] else 14
+        asked = ", ".join([*group.specs, *group.pypi_specs, *(s.name for s in group.sources)])
+        print(f"{name:<{width}} {'project' if name in own else 'default':<8} {asked}")
 
 
 def _without_group(name: str, own: dict[str, Group], path: Path) -> dict[str, Group]:
@@ -128,22 +145,35 @@ def _edit(args: argparse.Namespace, editor: Editor, own: dict[str, Group]) -> No
     if args.python:
         editor.add_python(args.python)
         return
-    lock = Lock(groups=editor.groups)
-    if args.group:
+    lock, chosen = Lock(groups=editor.groups), args.group
+    if args.target and not (args.specs or args.update or args.glibc or args.no_deps):
+        for name in [chosen] if chosen else test_groups(lock):
+            lock.group(name)
+            editor.follow(name, TARGETS[args.target])
+        return
+    if args.target:
+        chosen = editor.start_variant(chosen, TARGETS[args.target])
+    if chosen:
         if args.specs and not (args.pypi or args.remove or args.update):
-            editor.groups.setdefault(args.group, Group())
-        lock.group(args.group)
-        group = editor.groups[args.group]
-        editor.groups[args.group] = replace(
+            editor.groups.setdefault(chosen, Group())
+        lock.group(chosen)
+        group = editor.groups[chosen]
+        editor.groups[chosen] = replace(
             group,
             glibc=args.glibc or group.glibc,
             dependencies=group.dependencies and not args.no_deps,
         )
-    for name in [args.group] if args.group else test_groups(lock) if args.specs else sorted(own):
+    if args.source:
+        editor.change_sources(chosen, args.specs, remove=args.remove)
+        return
+    for name in [chosen] if chosen else test_groups(lock) if args.specs else sorted(own):
         if not args.pypi:
             editor.change_conda(name, args.specs, remove=args.remove, update=args.update)
         if args.pypi or (args.update and not args.specs):
             editor.change_pypi(name, args.specs, remove=args.remove, update=args.update)
+        for target in TARGETS.values() if args.pypi else ():
+            if target.variant(name) in own:
+                editor.follow(name, target)
 
 
 def _follow_up(args: argparse.Namespace, settings: Settings, *, is_new: bool) -> None:

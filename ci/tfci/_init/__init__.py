@@ -27,7 +27,16 @@ from tfci._init.tree import Tree, is_aside
 from tfci._settings.project import WORKSPACE_FILES
 from tfci._toolchain.lock import Lock
 
-_ENV_FILES = ("py3*", "linux_x86", "disk_cache", "no_docker", "release", "remote_cache*", "rbe")
+_ENV_FILES = (
+    "py3*",
+    "linux_x86",
+    "linux_arm64",
+    "disk_cache",
+    "no_docker",
+    "release",
+    "remote_cache*",
+    "rbe",
+)
 _DRIVERS = ("any", "bisect", "debug_tfci", "pycpp", "upload", "wheel")
 _TEST_CONFIGS = ("conftest.py", "pytest.ini", "setup.cfg", "tox.ini")
 _CONFIGS = ("release_cpu_linux", "linux_cpu_pycpp_test")
@@ -180,6 +189,7 @@ def _requirement() -> str:
 
 
 def _plan_existing(plan: Plan, tree: Tree, lock: Lock) -> None:
+    del plan.files["envs/linux_arm64"]  # The locked cross compiler needs tfci's rules.
     targets = [
         f"//{os.path.dirname(path)}:{name}"
         for path in tree.named("BUILD", "BUILD.bazel")

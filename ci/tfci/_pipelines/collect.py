@@ -81,6 +81,6 @@ def refresh_release_files(run: Run) -> None:
     components += [
         Component(p.name, p.version, p.license, p.sha256, name, "pypi")
         for name in lock.groups
-        for p in lock.group(name).pypi
+        for p in (*lock.group(name).pypi, *lock.group(name).sources)
     ]
     write_release_files(run.settings.output_dir, components=components)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import platform
 import re
 import shutil
-import sys
 from pathlib import Path
 
 from tfci._errors import FULL_DISK_HINT, MachineError, UsageError
+from tfci._pipelines import macos, platforms
 from tfci._plan import Command, Step
 from tfci._plan.job import Job
 from tfci._report.text import count
@@ -51,6 +50,7 @@ def check_project(layout: Layout, *, dry_run: bool = False) -> None:
             lock.groups[python_group(version, tests=True)] = Group()
     for group in layout.groups:
         lock.group(group)
+    platforms.check_settings(layout)
     if not settings.text("TFCI_BAZEL_BIN"):
         _check_bazel_version(layout, lock.version_of("bazel", "bazel"), "The lock's Bazel")
 
@@ -69,11 +69,7 @@ def _check_bazel_version(layout: Layout, version: str, whose: str) -> None:
 
 def check_machine(layout: Layout) -> str:
     """Raise `MachineError` if this machine cannot build. Return a line about its disk."""
-    if (sys.platform, platform.machine()) != ("linux", "x86_64"):
-        raise MachineError(
-            f"The locked toolchain is for Linux on x86-64, not {sys.platform} on {platform.machine()}.",
-            hint="Run tfci on such a machine. `--dry-run`, `env` and `audit` work anywhere.",
-        )
+    platforms.check_host(layout)
     toolchain = layout.toolchain
     groups = [toolchain.lock.group(name) for name in toolchain.missing(layout.groups)]
     download = sum(package.size for group in groups for package in group.packages)
@@ -143,10 +139,12 @@ def first_steps(layout: Layout) -> list[Step]:
         else "use the host"
     )
     return [
+        *platforms.steps(layout),
         Step(
             name="toolchain",
             does=f"check the disk, install {', '.join(layout.groups)}",
             action=set_up,
         ),
+        *macos.steps(layout),
         Step(name="preflight", does=f"{place}, check memory", commands=version, action=preflight),
     ]

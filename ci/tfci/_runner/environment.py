@@ -11,6 +11,7 @@ from pathlib import Path
 from tfci import _network
 from tfci._files import replacing
 from tfci._runner.layout import Layout
+from tfci._toolchain import python_group
 
 TRUST_STORE_PASSWORD = "changeit"
 """Java's customary one. The store holds only public certificates."""
@@ -24,10 +25,17 @@ def step_environment(layout: Layout, engine: str) -> dict[str, str]:
     # Bazel records its client's whole environment, so a value that holds a secret stays out.
     env = {name: value.text for name, value in settings.values.items() if shown[name] == value.text}
     env |= {name: value for name, value in settings.extra.items() if settings.mask(value) == value}
-    env |= {
-        f"HERMETIC_PREFIX_{group.upper().replace('-', '_')}": str(toolchain.prefix(group))
-        for group in toolchain.lock.groups
-    }
+    prefixes = {group: toolchain.prefix(group) for group in toolchain.lock.groups}
+    for version in layout.pythons:
+        prefixes[layout.for_target(python_group(version, tests=True))] = layout.target_python(
+            version
+        )
+    env |= {f"HERMETIC_PREFIX_{g.upper().replace('-', '_')}": str(p) for g, p in prefixes.items()}
+    if layout.target.is_cross:
+        env["HERMETIC_TARGET"] = layout.target.name
+    if layout.target.system == "android":
+        env["HERMETIC_ANDROID_NDK"] = str(settings.path("TFCI_ANDROID_NDK_HOME"))
+        env["HERMETIC_ANDROID_API_LEVEL"] = str(settings.number("TFCI_ANDROID_API_LEVEL"))
     env |= {
         "HOME": str(layout.home),
         "USER": "builder",

@@ -92,6 +92,7 @@ def _options(layout: Layout, engine: str, jobs: int) -> list[str]:
     if not layout.settings.text("TFCI_BAZEL_BIN"):
         # The size limit may take a file from the disk cache that Bazel 7 still counts on.
         options.append("--experimental_remote_cache_eviction_retries=2")
+    options += layout.target_options
     if layout.uses_glue:
         options.append(f"--override_repository=tfci={layout.support / 'glue'}")
     if detected_binutils(layout):

@@ -10,10 +10,13 @@ from pathlib import Path
 
 from tfci import _resources
 from tfci._cache import is_complete
-from tfci._files import fingerprint, hash_tree, sha256_file
+from tfci._files import fingerprint, hash_tree, locked, sha256_file
 from tfci._runner import agent
+from tfci._runner.emulation import EMULATOR, Emulation
 from tfci._settings import Settings
 from tfci._settings.project import WORKSPACE_FILES
+from tfci._settings.variables import PLATFORM, TARGET
+from tfci._targets import DEFAULT, TARGETS, Target
 from tfci._toolchain import Toolchain, python_group
 
 TOOLS_MOUNT = Path("/opt/tfci")
@@ -31,6 +34,34 @@ class Layout:
     @property
     def root(self) -> Path:
         return self.settings.root
+
+    @functools.cached_property
+    def target(self) -> Target:
+        # ci/official has no such variable, and builds on a Mac by the name of its configs alone.
+        prefix = self.settings.text(PLATFORM)
+        is_mac = self.settings.project.official and prefix in TARGETS and prefix.startswith("macos")
+        return TARGETS[self.settings.text(TARGET) or (prefix if is_mac else DEFAULT)]
+
+    @functools.cached_property
+    def emulation(self) -> Emulation | None:
+        if not self.target.is_emulated:
+            return None
+        return Emulation(self.target, self.toolchain, self.work / self.target.name)
+
+    @property
+    def target_options(self) -> list[str]:
+        """Bazel's options that select the target, which a project's configs need not repeat."""
+        options, name = [], self.target.name
+        if self.target.is_cross and self.uses_glue:
+            options += [f"--platforms=@tfci//platforms:{name}", f"--platform_suffix={name}"]
+        if self.target.system == "macos" and self.settings.on("TFCI_MACOS_BAZEL_TEST_DIR_ENABLE"):
+            options.append(f"--test_tmpdir={self.settings.path('TFCI_MACOS_BAZEL_TEST_DIR_PATH')}")
+        return options + (self.emulation.bazel_options if self.emulation else [])
+
+    def for_target(self, group: str) -> str:
+        """Return the group's variant for a cross build, if the lock has one; else `group`."""
+        variant = self.target.variant(group)
+        return variant if self.target.is_cross and variant in self.toolchain.lock.groups else group
 
     @functools.cached_property
     def work(self) -> Path:
@@ -64,6 +95,14 @@ class Layout:
         """Return the prefix of that Python, with the pinned test packages."""
         return self.toolchain.prefix(python_group(version, tests=True))
 
+    def target_python(self, version: str) -> Path:
+        """Like `python`, but the one that can import what is built."""
+        return self.emulation.python(version) if self.emulation else self.python(version)
+
+    @property
+    def downloaded_bazel(self) -> Path:
+        return self.work / "downloads" / "bazelisk"
+
     @functools.cached_property
     def support(self) -> Path:
         """A copy of the Bazel glue and the agent, so that no mount depends on where tfci lies."""
@@ -87,7 +126,10 @@ class Layout:
     def groups_for(self, *versions: str) -> list[str]:
         bazel = [] if self.settings.text("TFCI_BAZEL_BIN") else ["bazel"]
         pythons = [python_group(version, tests=True) for version in versions]
-        return ["tools", *bazel, *pythons, *self.settings.words("TFCI_TOOLCHAIN_GROUPS")]
+        built_with = [*pythons, *self.settings.words("TFCI_TOOLCHAIN_GROUPS")]
+        emulator = [self.target.variant(EMULATOR)] if self.emulation else []
+        variants = map(self.for_target, built_with)
+        return [*dict.fromkeys(["tools", *bazel, *built_with, *variants, *emulator])]
 
     @functools.cached_property
     def uses_glue(self) -> bool:
@@ -98,6 +140,8 @@ class Layout:
     def users_bazel(self) -> Path | None:
         """The host's file that `TFCI_BAZEL_BIN` names. None if it is unset, or the image's."""
         name = self.settings.text("TFCI_BAZEL_BIN")
+        if self.target.system == "macos" and self.settings.on("TFCI_MACOS_INSTALL_BAZELISK_ENABLE"):
+            return self.downloaded_bazel
         if "/" in name:
             name = str(self.root / os.path.expanduser(name))
         elif self.settings.text("TFCI_DOCKER_IMAGE") and self.settings.on("TFCI_DOCKER_ENABLE"):
@@ -122,6 +166,9 @@ class Layout:
                     shutil.copytree(_resources.GLUE, self.support / "glue")
                     shutil.copyfile(agent.__file__, self.support / "agent.py")
         os.utime(self.support)
+        if self.emulation:
+            with locked(self.work / "emulation.lock"):
+                self.emulation.create(self.pythons)
 
     def mounts(self) -> dict[Path, bool]:
         """Return what a container must see, and whether it may write there."""

@@ -16,7 +16,8 @@ from tfci._settings.evaluate import Trace, evaluate
 from tfci._settings.official import facts
 from tfci._settings.order import check_order
 from tfci._settings.project import DEFAULTS_FILE, Project
-from tfci._settings.variables import PLATFORM, PYTHON, VARIABLES
+from tfci._settings.variables import PLATFORM, PYTHON, TARGET, VARIABLES
+from tfci._targets import DEFAULT, TARGETS
 
 EXPORTED = "exported"
 _NEEDS = {
@@ -146,7 +147,10 @@ def _check_complete(settings: Settings) -> None:
     if missing:
         state = f"TFCI={listing} names" if listing else "TFCI is not set, so there is"
         raise UsageError(f"{state} no {' and no '.join(missing)}.", hint=_suggest(settings))
+    has_wheels = TARGETS[settings.text(TARGET) or DEFAULT].has_python
     for switch, needed in _NEEDS.items():
+        if switch.startswith("TFCI_WHL_") and not has_wheels:
+            continue
         if settings.text(switch) not in ("", "0") and not settings.text(needed):
             raise UsageError(
                 f"{settings.values[switch].origin}: {switch} is on, but {needed} is empty "

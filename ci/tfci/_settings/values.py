@@ -15,8 +15,8 @@ _PATTERNS = {
     "duration": (r"[1-9][0-9]{0,5}[smh]", "a duration", "90s, 20m or 3h"),
     "python": (r"3\.[0-9]{1,2}", "a Python version", "3.12"),
     "platform": (
-        r"(manylinux(1|2010|2014|_2_[0-9]+)|musllinux_1_[0-9]+|linux)_[a-z][a-z0-9_]+",
-        "a Linux platform tag",
+        r"(manylinux(1|2010|2014|_2_[0-9]+)|musllinux_1_[0-9]+|linux|macosx_[0-9]+_[0-9]+)_[a-z][a-z0-9_]+",
+        "a Linux or macOS platform tag",
         "manylinux2014_x86_64",
     ),
     "suffix": (

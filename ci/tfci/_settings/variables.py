@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
+from tfci._targets import TARGETS
+
 Kind = Literal[
     "text", "switch", "gate", "words", "path", "size", "growth", "number", "duration",
     "choice", "python", "platform", "suffix", "modules", "rules", "secret", "inert",
@@ -41,6 +43,21 @@ SECTIONS: dict[str, list[Variable]] = {
         _v("TOOLCHAIN_LOCK", "path", "third_party/toolchain.lock.json", "The project's lock. Its groups replace tfci's default ones."),
         _v("TOOLCHAIN_GROUPS", "words", "cc pybind11", "The locked groups that Bazel needs, besides Python and the tools."),
         _v("CONDA_CHANNEL", "text", "conda-forge", "Where locked packages come from: a channel's name or a mirror's URL."),
+    ],
+    "Other platforms": [
+        _v("TARGET_PLATFORM", "choice", "", "The platform to build for; by default linux_x86.", *TARGETS),
+        _v("ANDROID_NDK_HOME", "path", "", "The Android NDK's folder."),
+        _v("ANDROID_API_LEVEL", "number", "24", "The oldest Android API level to build for."),
+        _v("MACOS_BAZEL_TEST_DIR_ENABLE", "switch", "0", "Keep tests' temporary files in a folder of your choice."),
+        _v("MACOS_BAZEL_TEST_DIR_PATH", "path", "", "That folder."),
+        _v("MACOS_CROSS_COMPILE_ENABLE", "switch", "0", "Copy the SDK's usr and System folders, for a cross compiler of your own."),
+        _v("MACOS_CROSS_COMPILE_SDK_SOURCE", "path", "", "The SDK."),
+        _v("MACOS_CROSS_COMPILE_SDK_DEST", "path", "", "Where the copy goes."),
+        _v("MACOS_INSTALL_BAZELISK_ENABLE", "switch", "0", "Download Bazelisk into the cache, and run it in place of TFCI_BAZEL_BIN."),
+        _v("MACOS_INSTALL_BAZELISK_URL", "text", "", "Its https URL."),
+        _v("MACOS_PYENV_INSTALL_ENABLE", "switch", "0", "Install the chosen Python with pyenv, for a workspace that wants it. tfci's steps use the locked one."),
+        _v("MACOS_UPGRADE_PYENV_ENABLE", "switch", "0", "Upgrade pyenv with Homebrew first."),
+        _v("MACOS_TWINE_INSTALL_ENABLE", "switch", "0", "See that the locked twine runs."),
     ],
     "Bazel": [
         _v("BAZEL_BIN", "text", "", "Your own bazelisk or bazel, by name or path, in place of the locked one."),
@@ -130,11 +147,7 @@ SECTIONS: dict[str, list[Variable]] = {
         for name in (
             "BAZEL_COMMAND_RETRIES", "BAZEL_CONFIG", "BAZEL_HERMETIC_CUDA_UMD_ENABLE", "BAZEL_LLVM",
             "BAZEL_SH", "BAZEL_VC", "BUILD_PIP_PACKAGE_ARGS", "DOCKER_REBUILD_UPLOAD_ENABLE",
-            "FIND_BIN", "GITHUB_ACTIONS", "MACOS_BAZEL_TEST_DIR_ENABLE", "MACOS_BAZEL_TEST_DIR_PATH",
-            "MACOS_CROSS_COMPILE_ENABLE", "MACOS_CROSS_COMPILE_SDK_DEST",
-            "MACOS_CROSS_COMPILE_SDK_SOURCE", "MACOS_INSTALL_BAZELISK_ENABLE",
-            "MACOS_INSTALL_BAZELISK_URL", "MACOS_PYENV_INSTALL_ENABLE", "MACOS_TWINE_INSTALL_ENABLE",
-            "MACOS_UPGRADE_PYENV_ENABLE", "NVIDIA_SMI_ENABLE", "OUTPUT_WIN_DOCKER_DIR",
+            "FIND_BIN", "GITHUB_ACTIONS", "NVIDIA_SMI_ENABLE", "OUTPUT_WIN_DOCKER_DIR",
             "PYCPP_DISABLE_DEF_FILE_GEN", "ROCM_SMI_ENABLE", "USE_CLANG_CL",
         )
     ],
@@ -143,4 +156,5 @@ SECTIONS: dict[str, list[Variable]] = {
 
 VARIABLES = {variable.name: variable for section in SECTIONS.values() for variable in section}
 PYTHON = "TFCI_PYTHON_VERSION"
+TARGET = "TFCI_TARGET_PLATFORM"
 PLATFORM = "TFCI_BAZEL_TARGET_SELECTING_CONFIG_PREFIX"

@@ -64,6 +64,7 @@ class Toolchain:
             self._need_packages()
             from tfci._toolchain.install import install
 
+            self.ensure(*{self.lock.installer(n) for n in missing if self.lock.installer(n) != n})
             install(self, missing)
         for group in groups:
             with contextlib.suppress(OSError):

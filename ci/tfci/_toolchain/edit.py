@@ -11,7 +11,8 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from tfci._errors import UsageError, did_you_mean
-from tfci._toolchain import Toolchain, python_group
+from tfci._targets import Target, split_variant, this_machine
+from tfci._toolchain import Toolchain, python_group, sources
 from tfci._toolchain.lock import Group, Lock
 from tfci._toolchain.solve import solve_conda, solve_pypi, spec_name
 
@@ -87,6 +88,45 @@ class Editor:
         with self._python_of(name) as (toolchain, base):
             self.groups[name] = solve_pypi(toolchain, toolchain.prefix(base), group, keep=keep)
 
+    def change_sources(self, name: str, specs: Sequence[str], *, remove: bool) -> None:
+        pinned = {package.name: package for package in self.groups[name].sources}
+        _merged([*pinned], specs, requirement_name, remove=remove)  # For its errors.
+        for spec in specs:
+            source = requirement_name(spec)
+            if remove:
+                del pinned[source]
+            else:
+                pinned[source] = sources.resolve(self._toolchain, source, spec)
+        self.groups[name] = replace(self.groups[name], sources=[pinned[n] for n in sorted(pinned)])
+
+    def start_variant(self, name: str, target: Target) -> str:
+        """Return the name of the group's variant for `target`, having made an empty one if need be."""
+        if not target.subdir:
+            raise UsageError(
+                f"conda has no packages for {target.title}.",
+                hint=f"Pin a library's source instead: --group {target.variant(name)} --source SPEC.",
+            )
+        base = self._toolchain.lock.group(name)
+        empty = Group(
+            extends=base.extends and target.variant(base.extends),
+            platform=target.subdir,
+            glibc=base.glibc,
+            dependencies=base.dependencies,
+        )
+        self.groups.setdefault(target.variant(name), empty)
+        return target.variant(name)
+
+    def follow(self, name: str, target: Target) -> None:
+        """Let the group's variant for `target` ask for all that the group does."""
+        base, variant = self.groups[name], self.start_variant(name, target)
+        if base.extends:
+            self.follow(base.extends, target)
+        elif not {*base.specs} <= {*self.groups[variant].specs}:
+            self.change_conda(variant, base.specs, remove=False, update=False)
+        # Starting from the group's own pins gives both platforms the same versions.
+        self.groups[variant] = replace(self.groups[variant], pypi_specs=[], pypi=base.pypi)
+        self.change_pypi(variant, base.pypi_specs, remove=False, update=False)
+
     def add_python(self, version: str) -> None:
         """Add that Python, with the test packages that the newest one has."""
         base, tests = python_group(version), python_group(version, tests=True)
@@ -105,6 +145,9 @@ class Editor:
     @contextlib.contextmanager
     def _python_of(self, name: str) -> Iterator[tuple[Toolchain, str]]:
         """Install the group's conda packages alone: markers and tags need the very interpreter."""
+        base, target = split_variant(name)
+        if target is not None and target != this_machine():
+            name = base  # The same version for this machine evaluates most markers alike.
         group = replace(self._toolchain.lock.group(name), extends="", pypi=[])
         if not {"python", "pip"} <= {package.name for package in group.packages}:
             raise UsageError(
@@ -130,6 +173,7 @@ def _asked(specs: Sequence[str], free: Collection[str], name_of: Callable[[str],
 def differences(old: Group, new: Group) -> list[str]:
     def pins(group: Group) -> dict[str, str]:
         conda = {p.name: f"{p.version} {p.build}" for p in group.packages}
+        conda |= {f"{p.name} (source)": p.version for p in group.sources}
         return conda | {f"{p.name} (PyPI)": p.version for p in group.pypi}
 
     before, after = pins(old), pins(new)

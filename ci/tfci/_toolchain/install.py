@@ -19,7 +19,8 @@ from tfci._errors import MachineError
 from tfci._files import write_text
 from tfci._network import NETWORK_HINT, ca_bundle, pip_environment
 from tfci._process import last_lines
-from tfci._toolchain import pypi
+from tfci._targets import this_machine
+from tfci._toolchain import pypi, sources
 from tfci._toolchain.lock import CondaPackage, Group
 from tfci._toolchain.progress import Progress
 
@@ -92,7 +93,11 @@ async def _install_group(toolchain: Toolchain, name: str, lock: int, progress: P
             shutil.copytree(licenses, prefix / "licenses" / package.name, dirs_exist_ok=True)
     if (prefix / "bin" / "bash").exists() and not (prefix / "bin" / "sh").exists():
         (prefix / "bin" / "sh").symlink_to("bash")  # Scripts expect it, and no package has it.
-    for argv in _python_commands(group, prefix):
+    installer = toolchain.prefix(toolchain.lock.installer(name))
+    commands = _python_commands(group, prefix, installer)
+    for source in group.sources:
+        commands += sources.install_commands(source, prefix, installer)
+    for argv in commands:
         progress.describe(name, "Python packages")
         await _run(argv, toolchain, name, lock)
     mark_complete(prefix)  # Now, so that another group's failure does not cost us this one.
@@ -115,11 +120,16 @@ def _record(package: CondaPackage, channel: str) -> rattler.RepoDataRecord:
     return rattler.RepoDataRecord(record, file_name, f"{base}/{package.subdir}/{file_name}", base)
 
 
-def _python_commands(group: Group, prefix: Path) -> list[list[str]]:
-    """Return the commands that compile a Python's library, and add the group's PyPI packages."""
-    if group.platform != "linux-64" or all(package.name != "pip" for package in group.packages):
+def _python_commands(group: Group, prefix: Path, installer: Path) -> list[list[str]]:
+    """Return the commands that compile a Python's library, and add the group's PyPI packages.
+
+    `installer` is the prefix of the same Python for this machine: bytecode suits every CPU.
+    """
+    host = this_machine()
+    can_run = installer != prefix or (host is not None and host.subdir == group.platform)
+    if not can_run or all(package.name != "pip" for package in group.packages):
         return []
-    pip = pypi.pip(prefix)
+    pip = pypi.pip(installer)
     (library,) = {path.resolve() for path in prefix.glob("lib/python3.*")}
     # The prefix is read-only in a container, and the bytecode in conda's packages is stale on
     # arrival, as it goes by file dates. Without this, each start of Python would compile anew.
@@ -128,15 +138,16 @@ def _python_commands(group: Group, prefix: Path) -> list[list[str]]:
     if group.pypi:
         wheelhouse = prefix / pypi.WHEELHOUSE
         pins = wheelhouse / "pins.txt"
-        write_text(
-            pins, "".join(f"{p.name}=={p.version} --hash=sha256:{p.sha256}\n" for p in group.pypi)
-        )
+        write_text(pins, "".join(map(pypi.pin, group.pypi)))
+        options = pypi.options_for(group.platform)
+        place = [] if installer == prefix else [f"--target={library / 'site-packages'}", *options]
         pinned = ["--no-deps", "--require-hashes", "-r", str(pins)]
         commands += [
-            [*pip, "download", "--dest", str(wheelhouse), *pypi.platform_options(), *pinned],
+            [*pip, "download", "--dest", str(wheelhouse), *options, *pinned],
             [
                 *pip,
                 "install",
+                *place,
                 "--no-compile",
                 "--no-index",
                 *pypi.find_links([wheelhouse]),

@@ -13,6 +13,7 @@ from tfci import _resources
 from tfci._errors import UsageError, did_you_mean
 from tfci._files import fingerprint, write_text
 from tfci._stored import read_versioned
+from tfci._targets import Target, split_variant
 
 SCHEMA_VERSION = 1
 GROUP_NAME = re.compile(r"[a-z0-9][a-z0-9_-]*")
@@ -59,6 +60,8 @@ class Group:
     pypi_specs: list[str] = field(default_factory=list)
     packages: list[CondaPackage] = field(default_factory=list)
     pypi: list[PypiPackage] = field(default_factory=list)
+    sources: list[PypiPackage] = field(default_factory=list)
+    """Source archives from PyPI, each unpacked as src/NAME."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,11 +85,25 @@ class Lock:
             )
         return self.groups[name]
 
+    def installer(self, name: str) -> str:
+        """Return the group whose Python completes the install of `name`, which may be its own."""
+        group, (base, _) = self.group(name), split_variant(name)
+        if all(package.name != "pip" for package in group.packages):
+            return "tools" if group.sources else name
+        return (
+            base if base in self.groups and self.groups[base].platform != group.platform else name
+        )
+
+    def for_host(self, host: Target) -> Lock:
+        """Return the lock for a machine of another kind, where each variant replaces its group."""
+        found = {name: self.groups.get(host.variant(name)) for name in self.groups}
+        return Lock(groups=self.groups | {name: group for name, group in found.items() if group})
+
     def digest(self, name: str) -> str:
         group = self.group(name)
         return fingerprint(
             [package.sha256 for package in group.packages],
-            [package.sha256 for package in group.pypi],
+            [package.sha256 for package in (*group.pypi, *group.sources)],
         )[:12]
 
     def sha256(self) -> str:
@@ -105,7 +122,7 @@ def read(path: Path) -> Lock:
         words = [(name, GROUP_NAME)]
         for conda in group.packages:
             words += [(conda.stem, _WORD), (conda.subdir, _WORD), (conda.sha256, _SHA256)]
-        for pypi in group.pypi:
+        for pypi in (*group.pypi, *group.sources):
             words += [(pypi.name, _WORD), (pypi.version, _WORD), (pypi.sha256, _SHA256)]
         for word, pattern in words:
             if not pattern.fullmatch(word):
@@ -131,7 +148,7 @@ def write(lock: Lock, path: Path) -> None:
         fields = []
         for key, value in asdict(group).items():
             text = json.dumps(value)
-            if key in ("packages", "pypi") and value:
+            if key in ("packages", "pypi", "sources") and value:
                 rows = ({k: v for k, v in package.items() if v != ""} for package in value)
                 text = "[\n" + ",\n".join(f"    {json.dumps(row)}" for row in rows) + "\n   ]"
             if value not in ("", []):

@@ -9,6 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
+from tfci._toolchain.lock import PypiPackage
+
 IMAGE_GLIBC_MINOR = 28
 WHEELHOUSE = "wheelhouse"
 """The folder in a group's prefix that keeps its pinned wheels."""
@@ -20,6 +22,19 @@ def platform_options(glibc_minor: int = IMAGE_GLIBC_MINOR, machine: str = "x86_6
     legacy = {"2014": 17, "2010": 12, "1": 5}
     tags += [f"manylinux{name}_{machine}" for name, minor in legacy.items() if minor <= glibc_minor]
     return ["--only-binary=:all:", *(f"--platform={tag}" for tag in tags)]
+
+
+def options_for(subdir: str) -> list[str]:
+    """Return pip's options for wheels that load on the platform that conda calls `subdir`."""
+    system, _, cpu = subdir.partition("-")
+    machine = "x86_64" if cpu == "64" else cpu
+    if system == "osx":
+        return ["--only-binary=:all:", f"--platform=macosx_14_0_{machine}"]
+    return platform_options(machine=machine)
+
+
+def pin(package: PypiPackage) -> str:
+    return f"{package.name}=={package.version} --hash=sha256:{package.sha256}\n"
 
 
 def pip(prefix: Path) -> list[str]:

@@ -63,6 +63,10 @@ def _solve(
 ) -> list[rattler.RepoDataRecord]:
     # Left to itself, the solver takes the newest builds that this host can run.
     system = {"__glibc": group.glibc, "__linux": "4.18", "__unix": "0"}
+    if group.platform.startswith("win-"):
+        system = {"__win": "10"}
+    elif group.platform.startswith("osx-"):
+        system = {"__osx": "12", "__unix": "0"}
     virtual = [
         rattler.GenericVirtualPackage(
             rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0")
@@ -91,9 +95,9 @@ def _solve(
     try:
         return asyncio.run(solve())
     except SolverError as error:
+        wanted = f"glibc {group.glibc}" if group.platform == "linux-64" else group.platform
         raise UsageError(
-            f"Cannot resolve {', '.join(group.specs)} for glibc {group.glibc}: "
-            f"{last_lines(str(error))}",
+            f"Cannot resolve {', '.join(group.specs)} for {wanted}: {last_lines(str(error))}",
             hint=f"Check the names and versions against {toolchain.channel}.",
         ) from error
     except Exception as error:  # rattler's errors have no common base class.
@@ -114,7 +118,7 @@ def solve_pypi(
         argv = [*pypi.pip(python), "install", "--dry-run", "--ignore-installed", "--quiet"]
         argv += [f"--target={folder}", f"--report={report}", f"--constraint={held}"]
         argv += [] if group.dependencies else ["--no-deps"]
-        argv += [*pypi.platform_options(), "--", *group.pypi_specs]
+        argv += [*pypi.options_for(group.platform), "--", *group.pypi_specs]
         while True:
             held.write_text("".join(f"{p.name}=={p.version}\n" for p in keep))
             try:

@@ -7,15 +7,18 @@ tf_cc_library(
         "error.cc",
         "long_work.cc",
         "threads.cc",
-    ],
+    ] + select({
+        "@platforms//os:windows": ["os_windows.cc"],
+        "//conditions:default": ["os_posix.cc"],
+    }),
     hdrs = [
         "cpu_count.h",
         "error.h",
         "function_ref.h",
         "long_work.h",
+        "os.h",
         "threads.h",
     ],
-    linkopts = ["-pthread"],
     visibility = [
         "//tensorflow/c:__subpackages__",
         "//tensorflow/core:__subpackages__",

@@ -1,12 +1,11 @@
 #include "tensorflow/core/platform/cpu_count.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
-#include <thread>
+
+#include "tensorflow/core/platform/os.h"
 
 namespace tf {
 namespace {
@@ -67,12 +66,11 @@ int CgroupCpuQuota(const std::string& root) {
 }
 
 int UsableCpuCount() {
-  int count = static_cast<int>(std::thread::hardware_concurrency());
 #ifdef __linux__
-  cpu_set_t mask;
-  if (sched_getaffinity(0, sizeof(mask), &mask) == 0) count = CPU_COUNT(&mask);
+  return std::max(1, Tighter(os::AllowedCpuCount(), CgroupCpuQuota("")));
+#else
+  return std::max(1, os::AllowedCpuCount());
 #endif
-  return std::max(1, Tighter(count, CgroupCpuQuota("")));
 }
 
 }  // namespace tf

@@ -1,12 +1,12 @@
 #include "tensorflow/core/platform/long_work.h"
 
-#include <pthread.h>
-#include <unistd.h>
-
 #include <atomic>
-#include <cstdlib>
+#include <chrono>
 #include <mutex>
+#include <thread>
 #include <utility>
+
+#include "tensorflow/core/platform/os.h"
 
 namespace tf {
 namespace {
@@ -23,7 +23,7 @@ thread_local int depth = 0;
 void CloseAndWait() {
   if (is_exiting) return;
   entrance.lock();
-  while (active > (depth > 0 ? 1 : 0)) usleep(100);
+  while (active > (depth > 0 ? 1 : 0)) std::this_thread::sleep_for(std::chrono::microseconds(100));
 }
 
 void Reopen() {
@@ -33,10 +33,10 @@ void Reopen() {
 // OpenBLAS frees its buffers at exit, even under a running product. Registering at first use, not
 // at load time, makes our exit handler run before that.
 void RegisterHandlers() {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, [] {
-    pthread_atfork(CloseAndWait, Reopen, Reopen);
-    std::atexit([] {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    os::AtFork(CloseAndWait, Reopen, Reopen);
+    os::AtExitWithThreads([] {
       CloseAndWait();
       is_exiting = true;
     });

@@ -1,8 +1,5 @@
 #include "tensorflow/core/platform/threads.h"
 
-#include <pthread.h>
-#include <signal.h>
-
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
@@ -15,6 +12,7 @@
 
 #include "tensorflow/core/platform/cpu_count.h"
 #include "tensorflow/core/platform/error.h"
+#include "tensorflow/core/platform/os.h"
 
 namespace tf {
 namespace {
@@ -37,16 +35,13 @@ bool SpinUntil(FunctionRef<bool()> done) {
 class Pool {
  public:
   void StartWorkers(int count) {
-    // Workers inherit this mask, which leaves signals to the application's threads.
-    sigset_t all, previous;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous);
     try {
-      for (int i = 0; i < count; ++i) std::thread([this] { WorkUntilZero(forever_); }).detach();
+      os::StartBackgroundThreads([&] {
+        for (int i = 0; i < count; ++i) std::thread([this] { WorkUntilZero(forever_); }).detach();
+      });
     } catch (const std::system_error&) {
       // At a limit on threads, fewer workers do. Callers run whatever no worker takes.
     }
-    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
   }
 
   void Push(std::shared_ptr<Task> task) {
@@ -96,7 +91,8 @@ std::atomic<int> fixed_budget{0};
 std::atomic<Pool*> current_pool{nullptr};
 
 // The child of a fork has none of the workers, so it abandons their pool and starts another.
-const int fork_handler = pthread_atfork(nullptr, nullptr, [] { current_pool = nullptr; });
+[[maybe_unused]] const bool has_fork_handler =
+    (os::AtFork(nullptr, nullptr, [] { current_pool = nullptr; }), true);
 
 Pool& GetPool() {
   Pool* pool = current_pool;

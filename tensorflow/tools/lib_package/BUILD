@@ -8,18 +8,34 @@ project_version(
     template = "tensorflow.pc.in",
 )
 
+FILES = {
+    ":pkg_config": "lib/pkgconfig/",
+    "//tensorflow/c:header_files": "include/tensorflow/c/",
+} | {
+    label: name if name == "LICENSE" else "licenses/" + name
+    for label, name in RUNTIME_LICENSES.items()
+}
+
 archive(
     name = "libtensorflow",
     out = "libtensorflow.tar.gz",
-    files = {
-        ":pkg_config": "lib/pkgconfig/",
-        "//tensorflow/c:header_files": "include/tensorflow/c/",
-        "//tensorflow/c:libtensorflow.so.1": "lib/",
-    } | {
-        label: name if name == "LICENSE" else "licenses/" + name
-        for label, name in RUNTIME_LICENSES.items()
-    },
-    symlinks = {"lib/libtensorflow.so": "libtensorflow.so.1"},
+    files = select({
+        "@platforms//os:macos": FILES | {"//tensorflow/c:libtensorflow.so.1": "lib/libtensorflow.1.dylib"},
+        "@platforms//os:windows": FILES | {
+            "//tensorflow/c:tensorflow": "lib/",
+            "@openblas//:dll_file": "lib/",
+            "@tfci_cc_windows_x86//:license": "licenses/mingw-w64/",
+        },
+        "//conditions:default": FILES | {"//tensorflow/c:libtensorflow.so.1": "lib/"},
+    }),
+    symlinks = select({
+        "@platforms//os:macos": {
+            "lib/libtensorflow.dylib": "libtensorflow.1.dylib",
+            "lib/libtensorflow.so.1": "libtensorflow.1.dylib",  # Its install name.
+        },
+        "@platforms//os:windows": {},
+        "//conditions:default": {"lib/libtensorflow.so": "libtensorflow.so.1"},
+    }),
     visibility = ["//visibility:public"],
 )
 

@@ -1,7 +1,13 @@
-"""How the runtime is linked into one shared library."""
+"""How the runtime is linked into one shared library, on each system."""
+
+load("@tfci//:defs.bzl", "windows_dll")
+
+_NOWHERE = ["@platforms//:incompatible"]
 
 def tf_shared_library(name, deps, private_deps, version_script, linkopts = [], visibility = None):
-    """Declares libNAME.so.1. The number is the ABI's version: it changes only if programs would break.
+    """Declares libNAME.so.1, and NAME for Windows, which is NAME.dll and NAME.lib.
+
+    The 1 is the ABI's version. It changes only if existing programs would break.
 
     Args:
       name: the library's name, without prefix or extension.
@@ -9,17 +15,32 @@ def tf_shared_library(name, deps, private_deps, version_script, linkopts = [], v
       private_deps: what only the Python binding calls.
       version_script: says which symbols are exported.
       linkopts: further linker options.
-      visibility: the library's visibility.
+      visibility: the libraries' visibility.
     """
     file = "lib{}.so.1".format(name)
     native.cc_binary(
         name = file,
-        linkopts = [
-            "-Wl,-soname," + file,
-            "-Wl,--version-script,$(location {})".format(version_script),
-            "-Wl,-z,nodelete",  # The pool's threads outlive a dlclose().
-        ] + linkopts,
+        linkopts = select({
+            "@platforms//os:macos": [
+                "-Wl,-install_name,@rpath/" + file,
+                "-Wl,-exported_symbol,_TF*",
+            ],
+            "//conditions:default": [
+                "-Wl,-soname," + file,
+                "-Wl,--version-script,$(location {})".format(version_script),
+                "-Wl,-z,nodelete",  # The pool's threads outlive a dlclose().
+            ],
+        }) + linkopts,
         linkshared = True,
+        target_compatible_with = select({"@platforms//os:windows": _NOWHERE, "//conditions:default": []}),
         visibility = visibility,
         deps = [version_script] + deps + private_deps,
+    )
+    windows_dll(
+        name = name,
+        linkopts = linkopts,
+        target_compatible_with = ["@platforms//os:windows"],
+        version_script = version_script,
+        visibility = visibility,
+        deps = deps,
     )

@@ -15,6 +15,7 @@ from tfci._errors import UsageError
 from tfci._files import copy_file, remove_tree, sha256_file
 from tfci._pipelines.collect import collect, refresh_release_files
 from tfci._pipelines.library import contents, symbols
+from tfci._pipelines.library.systems import LIBRARY_DIR, system_for
 from tfci._pipelines.version import version_options
 from tfci._plan import Command, Ref, Step, Word, output
 from tfci._plan.job import Job, Run
@@ -27,7 +28,7 @@ from tfci._settings.variables import PLATFORM
 _TARGET, _SUFFIX, _PROGRAM = "TFCI_LIB_TARGET", "TFCI_LIB_SUFFIX", "TFCI_LIB_TEST_PROGRAM"
 _EXTENSION = ".tar.gz"
 _ARCHIVE, _SHA256, _VERSION = Ref("archive"), Ref("sha256"), Ref("version")
-_PC_FILE, _LIBRARY_DIR = Ref("pkg-config file"), Ref("library folder")
+_PC_FILE = Ref("pkg-config file")
 
 
 def _official_configs(settings: Settings) -> dict[str, str]:
@@ -63,6 +64,9 @@ class Library:
     @property
     def _unpacked(self) -> Path:
         return self._folder / "unpacked"
+
+    def _survey(self) -> contents.Contents:
+        return contents.survey(self._unpacked, system_for(self.layout))
 
     def steps(self) -> list[Step]:
         gates = [self._contents(), self._exports(), self._pkg_config(), self._program()]
@@ -126,10 +130,10 @@ class Library:
     def _contents(self) -> Step:
         def action(job: Job) -> None:
             job.report(contents.unpack(job.path(_ARCHIVE), self._unpacked))
-            found = contents.survey(self._unpacked)
+            found = self._survey()
             job.report(contents.check(found))
             job.provide(_PC_FILE, f"./{found.pc_files[0]}")
-            job.provide(_LIBRARY_DIR, f"./{found.libraries[0].parent}")
+            job.provide(LIBRARY_DIR, f"./{found.libraries[0].parent}")
             job.record.note = f"{found.libraries[0].name}, {count(len(found.headers), 'header')}"
 
         does = "unpack it, and find headers, a versioned library, licences and a pkg-config file"
@@ -137,9 +141,9 @@ class Library:
 
     def _exports(self) -> Step:
         def action(job: Job) -> None:
-            found = contents.survey(self._unpacked)
-            job.report(symbols.check_exports(found.root, found.libraries))
-            job.record.note = count(len(symbols.functions(found.root, found.libraries)), "function")
+            exports = self._survey().exports()
+            job.report(symbols.check_exports(exports))
+            job.record.note = count(len(symbols.functions(exports)), "function")
 
         return Step(name="exports", does="see that it exports only C functions", action=action)
 
@@ -177,36 +181,27 @@ class Library:
         return Step(name="pkg-config", does=does, commands=commands, action=action)
 
     def _program(self) -> Step:
-        settings, program = self.layout.settings, self._folder / "program"
-        source = self._folder / "program.c"
-        compiler: list[Word] = ["cc"]
-        if "cc" in self.layout.groups:
-            # conda-forge's own specs would let the program load the compiler's libraries.
-            gcc = self.layout.toolchain.prefix("cc") / "bin" / "x86_64-conda-linux-gnu-gcc"
-            compiler = [gcc, "-specs=builtin.specs"]
-        options: list[Word] = [
-            "-Werror=implicit-function-declaration",
-            f"@{self._folder / 'flags'}",
-            Ref(_LIBRARY_DIR.name, "-Wl,-rpath-link={}"),
-        ]
-        build = Command([*compiler, source, *options, "-o", program], cwd=self._unpacked)
-        search = Ref(_LIBRARY_DIR.name, "LD_LIBRARY_PATH={}")
-        start = Command(["env", search, "LD_BIND_NOW=1", program], cwd=self._unpacked)
+        settings, system = self.layout.settings, system_for(self.layout)
+        source, program = self._folder / "program.c", self._folder / system.program
+        options = ["-Werror=implicit-function-declaration", f"@{self._folder / 'flags'}"]
+        argv: list[Word] = [*system.compiler(self.layout), source, *options, "-o", program]
+        build = Command(argv, cwd=self._unpacked)
+        start = [] if system.cannot_run else [system.start(self.layout, program, self._unpacked)]
 
         def action(job: Job) -> None:
             # Away from the checkout, it can include only the archive's headers.
             copy_file(settings.path(_PROGRAM), source)
             shown = settings.project.show(settings.path(_PROGRAM))
             job.execute(build, failure=f"{shown} cannot be built against the archive")
-            found = contents.survey(self._unpacked)
-            job.report(symbols.check_use(program, shown, found.root, found.libraries))
-            job.execute(start, failure=f"{shown} fails against the archive")
-            job.record.note = shown
+            job.report(symbols.check_use(system.read(program), shown, self._survey().exports()))
+            for command in start:
+                job.execute(command, failure=f"{shown} fails against the archive")
+            job.record.note = shown if start else f"{shown} built, and NOT run: {system.cannot_run}"
 
         return Step(
-            name="program",
-            does="compile and run a C program against the unpacked archive",
-            commands=[build, start],
+            name="program" if start else "link",
+            does=f"{'compile and run' if start else 'only compile'} a C program against the unpacked archive",
+            commands=[build, *start],
             action=action,
             off="" if settings.text(_PROGRAM) else f"{_PROGRAM} is empty",
         )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gzip
-import re
 import shlex
 import shutil
 import tarfile
@@ -15,13 +14,13 @@ from pathlib import Path, PurePosixPath
 from tfci._findings import Finding
 from tfci._licenses import is_license
 from tfci._pipelines.library import symbols
+from tfci._pipelines.library.systems import ADD, System
 from tfci._sizes import format_size
 
 MAX_BYTES = 16 << 30
 MAX_MEMBERS = 100_000
-_LIBRARY = re.compile(r"(lib.+\.so)(\.[0-9]+)*")
 _DAMAGE = (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError)
-_ADD = "Add it to the archive's target."
+_LINUX = System()
 
 
 @dataclass(frozen=True)
@@ -29,10 +28,14 @@ class Contents:
     """The regular files of an unpacked archive, relative to `root`."""
 
     root: Path
+    system: System
     headers: list[Path]
     libraries: list[Path]
     licenses: list[Path]
     pc_files: list[Path]
+
+    def exports(self) -> dict[Path, symbols.Symbols]:
+        return {library: self.system.read(self.root / library) for library in self.libraries}
 
 
 def unpack(archive: Path, folder: Path) -> list[Finding]:
@@ -91,7 +94,7 @@ def _unsafe(member: tarfile.TarInfo, message: str) -> Finding:
     return Finding(rule="unsafe-path", path=member.name, message=message, fix=fix)
 
 
-def survey(root: Path) -> Contents:
+def survey(root: Path, system: System = _LINUX) -> Contents:
     files = sorted(
         path.relative_to(root)
         for path in root.rglob("*")
@@ -99,8 +102,9 @@ def survey(root: Path) -> Contents:
     )
     return Contents(
         root,
+        system,
         headers=[file for file in files if file.suffix == ".h"],
-        libraries=[file for file in files if _LIBRARY.fullmatch(file.name)],
+        libraries=[file for file in files if system.is_library(root / file)],
         licenses=[file for file in files if is_license(str(file))],
         pc_files=[file for file in files if file.suffix == ".pc"],
     )
@@ -109,33 +113,15 @@ def survey(root: Path) -> Contents:
 def check(contents: Contents) -> Iterator[Finding]:
     wanted = {
         "headers": (contents.headers, "C header"),
-        "library": (contents.libraries, "shared library, such as lib/libNAME.so.1"),
+        "library": (contents.libraries, f"shared library, such as {contents.system.example}"),
         "licenses": (contents.licenses, "licence file, such as LICENSE"),
         "pkg-config": (contents.pc_files, "pkg-config file, such as lib/pkgconfig/NAME.pc"),
     }
     for rule, (files, what) in wanted.items():
         if not files:
-            yield Finding(rule=rule, message=f"The archive has no {what}.", fix=_ADD)
+            yield Finding(rule=rule, message=f"The archive has no {what}.", fix=ADD)
     for library in contents.libraries:
-        yield from _check_names(contents.root, library)
-
-
-def _check_names(root: Path, library: Path) -> Iterator[Finding]:
-    """The linker looks for libNAME.so, and a program then for the SONAME that it found there."""
-
-    def fault(message: str, fix: str) -> Finding:
-        return Finding(rule="library", path=str(library), message=message, fix=fix)
-
-    soname = symbols.read(root / library).soname
-    match = _LIBRARY.fullmatch(soname)
-    if not match or not match[2]:
-        found = f"Its SONAME {soname} has no version." if soname else "It has no SONAME."
-        yield fault(found, "Link it with -Wl,-soname,libNAME.so.1.")
-        return
-    for name, who in ((soname, "loader"), (match[1], "linker")):
-        path = root / library.with_name(name)
-        if not path.exists() or not path.samefile(root / library):
-            yield fault(f"The {who} needs {name} beside it, as a link to it.", _ADD)
+        yield from contents.system.check_names(contents.root, library)
 
 
 def check_version(pc_file: str, version: str, suffix: str) -> Iterator[Finding]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,6 +21,13 @@ class Symbols:
     mangled: set[str] = field(default_factory=set)
     variables: set[str] = field(default_factory=set)
     imports: set[str] = field(default_factory=set)
+    needs: list[str] = field(default_factory=list)
+    """The DLLs that a file for Windows imports from."""
+
+    def add(self, name: str, *, is_code: bool) -> None:
+        """Note an export."""
+        kind = self.functions if is_code else self.variables
+        (self.mangled if name.startswith("_Z") else kind).add(name)
 
 
 def read(path: Path) -> Symbols:
@@ -38,12 +45,8 @@ def read(path: Path) -> Symbols:
             return
         if symbol["st_shndx"] == "SHN_UNDEF":
             found.imports.add(symbol.name)
-        elif symbol.name.startswith("_Z"):
-            found.mangled.add(symbol.name)
-        elif symbol["st_info"]["type"] in _FUNCTIONS:
-            found.functions.add(symbol.name)
         else:
-            found.variables.add(symbol.name)
+            found.add(symbol.name, is_code=symbol["st_info"]["type"] in _FUNCTIONS)
 
     try:
         with path.open("rb") as stream:
@@ -62,14 +65,13 @@ def read(path: Path) -> Symbols:
     return found
 
 
-def functions(root: Path, libraries: Sequence[Path]) -> set[str]:
-    return {name for library in libraries for name in read(root / library).functions}
+def functions(libraries: Mapping[Path, Symbols]) -> set[str]:
+    return {name for found in libraries.values() for name in found.functions}
 
 
-def check_exports(root: Path, libraries: Sequence[Path]) -> Iterator[Finding]:
+def check_exports(libraries: Mapping[Path, Symbols]) -> Iterator[Finding]:
     fix = "List the API under `global:` in a version script, and end it with `local: *;`."
-    for library in libraries:
-        found = read(root / library)
+    for library, found in libraries.items():
         faults = [
             f"It exports {what}: {some(sorted(names))}."
             for what, names in (("C++ symbols", found.mangled), ("variables", found.variables))
@@ -81,8 +83,8 @@ def check_exports(root: Path, libraries: Sequence[Path]) -> Iterator[Finding]:
             yield Finding(rule="exports", path=str(library), message=fault, fix=fix)
 
 
-def check_use(program: Path, source: str, root: Path, libraries: Sequence[Path]) -> list[Finding]:
-    if read(program).imports & functions(root, libraries):
+def check_use(program: Symbols, source: str, libraries: Mapping[Path, Symbols]) -> list[Finding]:
+    if program.imports & functions(libraries):
         return []
     message = "It calls no function of the library, so its passing would prove nothing."
     return [Finding(rule="program", path=source, message=message, fix="Call the library in it.")]

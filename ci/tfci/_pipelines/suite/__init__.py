@@ -45,11 +45,14 @@ def launch_suite(
     config: str = "",
 ) -> int:
     from tfci._bazel.suite import Suite
+    from tfci._pipelines.platforms import need_python
     from tfci._pipelines.suite.changes import resolve_ref
     from tfci._pipelines.suite.steps import SuiteSteps
 
     layout = make_layout(context, bazel_args=arguments)
     settings = layout.settings
+    if verb != "build" or config:
+        need_python(layout, "way to run Bazel's tests or programs")
     if args.changed_since:
         resolve_ref(settings, context.environ, args.changed_since)
     afresh = verb == "test" and (args.force or settings.on("TFCI_RELEASE_ENABLE"))

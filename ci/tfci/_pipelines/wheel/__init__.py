@@ -6,16 +6,20 @@ from collections.abc import Sequence
 
 from tfci import _receipts
 from tfci._pipelines.collect import collect, lane_records, refresh_release_files
+from tfci._pipelines.platforms import need_python
 from tfci._pipelines.wheel import build, gates, install, repair, testing
 from tfci._pipelines.wheel.lane import Lane
 from tfci._plan import Step, output
 from tfci._plan.job import Job, Run
 from tfci._settings.variables import PLATFORM, PYTHON
+from tfci._targets import DEFAULT
 
 
 def steps(lane: Lane) -> list[Step]:
+    need_python(lane.layout, "wheel")
     checks = [gates.audit(lane), gates.size(lane), gates.metadata(lane)]
-    trials = [install.import_check(lane), *testing.steps(lane), *gates.verify(lane)]
+    trials = [install.import_check(lane), *testing.steps(lane)]
+    trials += gates.verify(lane) if lane.layout.target.name == DEFAULT else []
     trials += build.reproducible(lane)
     return [
         build.build(lane),

@@ -8,7 +8,7 @@ from tfci._bazel.invoke import bazel_command, build_one_file
 from tfci._errors import CheckError
 from tfci._files import remove_tree
 from tfci._pipelines.wheel.lane import Lane
-from tfci._pipelines.wheel.repair import Repair
+from tfci._pipelines.wheel.repair import repair_for
 from tfci._plan import Command, Step
 from tfci._plan.job import Job
 from tfci._settings.official import facts
@@ -79,7 +79,7 @@ def reproducible(lane: Lane) -> list[Step]:
     rebuild = _build_command(
         lane, *no_caches, profile=lane.profile("profile-second"), startup=startup
     )
-    repair = Repair(lane, scratch)
+    repair = repair_for(lane, scratch)
 
     def action(job: Job) -> None:
         from tfci._release.compare import differences

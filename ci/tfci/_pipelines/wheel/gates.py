@@ -15,10 +15,15 @@ from tfci._sizes import format_size
 _AUDIT_SETTINGS = ("TFCI_WHL_AUDIT_PLAT", "TFCI_WHL_AUDIT_EXCLUDE", "TFCI_WHL_AUDIT_WAIVE")
 
 
+def _linux_tag(lane: Lane) -> str:
+    """On macOS it is delocate that holds the wheel to its tag."""
+    return lane.settings.text("TFCI_WHL_AUDIT_PLAT") if lane.layout.target.system == "linux" else ""
+
+
 def audit_findings(lane: Lane, wheel: Path) -> list[Finding]:
     settings = lane.settings
     options = AuditOptions(
-        plat=settings.text("TFCI_WHL_AUDIT_PLAT"),
+        plat=_linux_tag(lane),
         exclude=tuple(settings.words("TFCI_WHL_AUDIT_EXCLUDE")),
         waive=tuple(settings.text("TFCI_WHL_AUDIT_WAIVE").split()),
     )
@@ -31,7 +36,7 @@ def audit_findings(lane: Lane, wheel: Path) -> list[Finding]:
 
 
 def audit(lane: Lane) -> Step:
-    plat = lane.settings.text("TFCI_WHL_AUDIT_PLAT")
+    plat = _linux_tag(lane)
     options, tag = ([f"--plat={plat}"], plat) if plat else ([], "its own tag")
 
     def action(job: Job) -> None:

@@ -23,7 +23,8 @@ MANIFEST = "installed.json"
 
 def install(lane: Lane) -> Step:
     settings, layout = lane.settings, lane.layout
-    prefix, venv, uv = layout.python(lane.python), lane.folder / "venv", pypi.uv(layout.tools)
+    prefix = layout.target_python(lane.python)
+    venv, uv = lane.folder / "venv", pypi.uv(layout.tools)
     pinned, fetched = prefix / pypi.WHEELHOUSE, settings.cache.wheelhouse / lane.python
     wanted: list[Word] = [lane.wheel]
     if settings.text("TFCI_WHL_NUMPY_VERSION") == "1":
@@ -41,10 +42,10 @@ def install(lane: Lane) -> Step:
     from_anywhere = install_from(pinned, fetched, when="if the lock does not pin every dependency")
     fetch = Command(
         [
-            *pypi.pip(prefix),
+            *pypi.pip(layout.python(lane.python)),
             "download",
             f"--dest={lane.folder / 'download'}",
-            *pypi.platform_options(),
+            *pypi.options_for(layout.target.subdir),
             *pip_options,
             *wanted,
         ],
@@ -102,7 +103,7 @@ def top_level_names(wheel: Path) -> list[str]:
 
 
 def _describe_install(lane: Lane, job: Job, wheel: Path) -> None:
-    folder, prefix = lane.folder, lane.layout.python(lane.python)
+    folder, prefix = lane.folder, lane.layout.target_python(lane.python)
     packages = Path("lib", f"python{lane.python}", "site-packages")
     site, tests = folder / "venv" / packages, folder / "test-venv"
     # Tests get a venv of their own, which sees the clean one first and then the pinned pytest.

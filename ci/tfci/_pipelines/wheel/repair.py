@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import zipfile
 import zlib
 from pathlib import Path
@@ -25,11 +26,14 @@ class Repair:
         self._part = Ref(f"native files {lane.title}".strip())
         settings, layout = lane.settings, lane.layout
         options = [f"--plat={settings.text('TFCI_WHL_AUDIT_PLAT')}", "--only-plat"]
+        if layout.target.is_cross:
+            options = ["--plat=auto"]  # auditwheel takes no other CPU's tag. The audit checks it.
         options += [f"--wheel-dir={folder / 'native-repaired'}"]
         options += [f"--exclude={name}" for name in settings.words("TFCI_WHL_AUDIT_EXCLUDE")]
         if "cc" in layout.groups and not settings.text("TFCI_DOCKER_IMAGE"):
             # Graft from the lock alone, never from the host.
-            prefixes = map(layout.toolchain.prefix, settings.words("TFCI_TOOLCHAIN_GROUPS"))
+            groups = map(layout.for_target, settings.words("TFCI_TOOLCHAIN_GROUPS"))
+            prefixes = map(layout.toolchain.prefix, groups)
             options.append("--ldpaths=" + ":".join(str(prefix / "lib") for prefix in prefixes))
         self.command = Command(
             lane.tool("auditwheel", "repair", *options, self._part),
@@ -85,8 +89,37 @@ class Repair:
         return results[0]
 
 
+class Delocate:
+    """The repair of a wheel for macOS."""
+
+    def __init__(self, lane: Lane, folder: Path) -> None:
+        self._lane, self._results = lane, folder / "repaired"
+        self._wheel = Ref(f"wheel to repair {lane.title}".strip())
+        options = [f"--require-archs={lane.layout.target.machine}", f"--wheel-dir={self._results}"]
+        if oldest := re.match(r"macosx_(\d+)_(\d+)", lane.settings.text("TFCI_WHL_AUDIT_PLAT")):
+            options.append(f"--require-target-macos-version={oldest[1]}.{oldest[2]}")
+        options += [f"--exclude={name}" for name in lane.settings.words("TFCI_WHL_AUDIT_EXCLUDE")]
+        # It runs Apple's own otool, install_name_tool and codesign.
+        argv = lane.tool("delocate.cmd.delocate_wheel", *options, self._wheel)
+        self.command = Command(argv, on_host=True)
+
+    def run(self, job: Job, wheel: Path) -> Path:
+        if not self._lane.settings.on("TFCI_WHL_AUDIT_ENABLE") or wheel.name.endswith("-any.whl"):
+            return wheel
+        remove_tree(self._results)
+        job.provide(self._wheel, wheel)
+        group = f"--group tools --target {self._lane.layout.target.name}"
+        hint = f"If delocate is missing, run `tfci lock {group} --pypi delocate`."
+        job.execute(self.command, failure=f"delocate cannot repair {wheel.name}", hint=hint)
+        return next(self._results.glob("*.whl"))
+
+
+def repair_for(lane: Lane, folder: Path) -> Repair | Delocate:
+    return (Delocate if lane.layout.target.system == "macos" else Repair)(lane, folder)
+
+
 def step(lane: Lane) -> Step:
-    repair = Repair(lane, lane.folder)
+    repair = repair_for(lane, lane.folder)
 
     def action(job: Job) -> None:
         lane.provide_wheel(job, repair.run(job, job.path(lane.built)))
