@@ -1,3 +1,5 @@
 """Devices and placement."""
 
-__all__: list[str] = []
+from tensorflow.python.framework.devices import device
+
+__all__ = ["device"]

@@ -61,7 +61,7 @@ void TF_SessionRun(TF_Session* session, const TF_Buffer* run_options, const TF_O
 
     std::vector<std::unique_ptr<TF_Tensor>> results;
     for (tf::Tensor& result : session->session.Run(feeds, values, fetches, targets)) {
-      results.push_back(tf::TensorToC(std::move(result)));
+      results.push_back(tf::TensorToC(result.On(tf::Device::kCpu)));
     }
     for (int i = 0; i < noutputs; ++i) output_values[i] = results[i].release();
   });

@@ -1,6 +1,7 @@
 // Commands for variables, traces, functions and tapes.
 
 #include "tensorflow/c/internal/command.h"
+#include "tensorflow/core/framework/placement.h"
 #include "tensorflow/core/framework/variable.h"
 #include "tensorflow/core/platform/error.h"
 #include "tensorflow/core/runtime/dispatch.h"
@@ -21,7 +22,7 @@ Trace& InnermostTrace() {
 TFI_COMMAND(variable, [](const Datum& args) -> Datum {
   const Tensor value = Evaluate(args[0].AsValue());
   Tensor handle = Variable::NewHandle(value.dtype(), value.shape());
-  Variable::FromHandle(handle).Assign(value);
+  Variable::FromHandle(handle).Assign(PlaceValue(value, CurrentDevice()));
   return Handle::Eager(std::move(handle), /*trainable=*/args[1].AsBool());
 });
 TFI_COMMAND(evaluate,

@@ -15,8 +15,10 @@ void RegisterBackend(Device device, DeviceBackend* backend) {
   backends[static_cast<int>(device)] = backend;
 }
 
+DeviceBackend* FindBackend(Device device) { return backends[static_cast<int>(device)]; }
+
 DeviceBackend& BackendOf(Device device) {
-  DeviceBackend* backend = backends[static_cast<int>(device)];
+  DeviceBackend* backend = FindBackend(device);
   if (backend == nullptr) Fail(Code::kFailedPrecondition, "this build has no GPU support");
   return *backend;
 }

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "tensorflow/core/framework/convert.h"
+#include "tensorflow/core/framework/device.h"
+#include "tensorflow/core/framework/placement.h"
 
 namespace tf {
 namespace {
@@ -25,6 +27,45 @@ void RunWidened(KernelFn kernel, const OpCall& call, Operands inputs,
   KernelContext context(call, operands, wide_specs, outputs, site, Device::kCpu);
   kernel(context);
   for (size_t i = 0; i < outputs.size(); ++i) outputs[i] = Convert(outputs[i], specs[i].dtype);
+}
+
+void RunPlaced(const OpCall& call, Operands inputs, std::span<const TensorSpec> specs,
+               std::span<Tensor> outputs, const KernelSite& site, Placement placement) {
+  const Kernel& kernel = call.op().kernels[static_cast<int>(placement.device)];
+  if (kernel.run == nullptr) Fail(Code::kNotFound, "no kernel is registered for the CPU");
+  KernelContext context(call, inputs, specs, outputs, site, placement.device);
+  if (placement.device == Device::kGpu) {
+    const GpuKernelScope scope;
+    kernel.run(context);
+  } else if (!kernel.all_types && (HasNarrowType(inputs) || HasNarrowType(specs))) {
+    RunWidened(kernel.run, call, inputs, specs, outputs, site);
+  } else {
+    kernel.run(context);
+  }
+}
+
+// Copies each input that is not where the kernel will read it.
+void RunWithCopies(const OpCall& call, Operands inputs, std::span<const TensorSpec> specs,
+                   std::span<Tensor> outputs, KernelSite site, Placement placement) {
+  const uint32_t host_inputs = call.op().kernels[static_cast<int>(Device::kGpu)].host_inputs;
+  std::vector<Tensor> copies;
+  std::vector<Operand> moved;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Tensor& x = *inputs[i].value;
+    const uint32_t bit = i < 32 ? 1u << i : 0;
+    if (IsOpaque(x.dtype()) || (placement.leaves_data && !(host_inputs & bit))) continue;
+    const Device target = host_inputs & bit ? Device::kCpu : placement.device;
+    if (x.device() == target) continue;
+    if (moved.empty()) {
+      moved.assign(inputs.begin(), inputs.end());
+      copies.resize(inputs.size());
+    }
+    const bool is_kept = target == Device::kGpu && (site.constant_inputs & bit);
+    copies[i] = is_kept ? BackendOf(target).CopyOfConstant(x) : x.On(target);
+    moved[i] = Operand(copies[i]);
+    if (!is_kept) site.expiring_inputs |= bit;
+  }
+  RunPlaced(call, moved.empty() ? inputs : moved, specs, outputs, site, placement);
 }
 
 }  // namespace
@@ -65,14 +106,12 @@ void RunKernel(const OpCall& call, Operands inputs, std::span<const TensorSpec> 
                std::span<Tensor> outputs, const KernelSite& site) {
   try {
     const Op& op = call.op();
-    const Kernel& kernel = op.kernels[static_cast<int>(Device::kCpu)];
-    if (kernel.run == nullptr) Fail(Code::kNotFound, "no kernel is registered for the CPU");
+    const Placement placement = Place(call, inputs, specs, site.device);
     if (!op.has_run.load(std::memory_order_relaxed)) op.has_run = true;
-    if (!kernel.all_types && (HasNarrowType(inputs) || HasNarrowType(specs))) {
-      RunWidened(kernel.run, call, inputs, specs, outputs, site);
+    if (FindBackend(Device::kGpu) == nullptr) {
+      RunPlaced(call, inputs, specs, outputs, site, placement);
     } else {
-      KernelContext context(call, inputs, specs, outputs, site, Device::kCpu);
-      kernel.run(context);
+      RunWithCopies(call, inputs, specs, outputs, site, placement);
     }
     for (size_t i = 0; i < outputs.size(); ++i) {
       if (outputs[i].dtype() == DType::kString) outputs[i].OwnStrings();

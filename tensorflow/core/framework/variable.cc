@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "tensorflow/core/framework/placement.h"
 #include "tensorflow/core/platform/error.h"
 
 namespace tf {
@@ -31,7 +32,8 @@ void Variable::CheckInitialized() const {
 Tensor Variable::Read() const {
   std::lock_guard lock(mutex_);
   CheckInitialized();
-  return value_;
+  return value_.device() == Device::kCpu || GpuKernelScope::IsActive() ? value_
+                                                                       : value_.On(Device::kCpu);
 }
 
 void Variable::Assign(const Tensor& value) {
@@ -39,12 +41,19 @@ void Variable::Assign(const Tensor& value) {
           value.dtype(), value.shape(), " to a variable of ", dtype(), shape());
   Tensor replacement = value.buffer()->is_private() ? value : value.Clone();
   std::lock_guard lock(mutex_);
+  if (value_.valid() && value_.device() != value.device()) replacement = value.On(value_.device());
   std::swap(value_, replacement);
 }
 
 void Variable::Update(FunctionRef<void(const Tensor&, const Tensor&)> update) {
   std::lock_guard lock(mutex_);
   CheckInitialized();
+  if (value_.device() != Device::kCpu && !GpuKernelScope::IsActive()) {
+    const Tensor on_host = value_.On(Device::kCpu);
+    update(on_host, on_host);
+    value_ = on_host.On(value_.device());
+    return;
+  }
   if (value_.is_exclusive()) return update(value_, value_);
   Tensor next(dtype(), value_.shape(), value_.device());
   update(value_, next);

@@ -194,6 +194,11 @@ class Tensor(TensorLike):
         return TensorShape(_native.shape(self._handle))
 
     @property
+    def device(self) -> str:
+        """The full name of the device that holds it. If it is symbolic, what was asked for."""
+        return str(_native.invoke("device_of", self._handle))
+
+    @property
     def ndim(self) -> int | None:
         dims = _native.shape(self._handle)
         return None if dims is None else len(dims)

@@ -96,6 +96,11 @@ class Variable(TensorLike):
         return f"{self._name}:0"
 
     @property
+    def device(self) -> str:
+        """The full name of the device on which it lives."""
+        return str(_native.invoke("device_of", self._handle))
+
+    @property
     def trainable(self) -> bool:
         """Whether gradient tapes watch it without being asked."""
         return self._trainable
