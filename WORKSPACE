@@ -24,3 +24,20 @@ locked_repository(
     group = "numerics",
     host = True,
 )
+
+locked_repository(
+    name = "protoc",
+    build_file = "//third_party/protobuf:protoc.BUILD",
+    group = "protoc",
+    host = True,
+    paths = [
+        "bin",
+        "lib",
+    ],
+)
+
+locked_repository(
+    name = "upb",
+    build_file = "//third_party/protobuf:upb.BUILD",
+    group = "upb",
+)

@@ -13,5 +13,8 @@ py_library(
     ),
     data = ["py.typed"],
     visibility = ["//visibility:public"],
-    deps = ["//tensorflow/python"],
+    deps = [
+        "//tensorflow/core:core_py",
+        "//tensorflow/python",
+    ],
 )

@@ -13,3 +13,11 @@ tf_cc_library(
         "//tensorflow/core/ops",
     ],
 )
+
+# The modules tensorflow.core.FOLDER.NAME_pb2.
+py_library(
+    name = "core_py",
+    srcs = ["__init__.py"],
+    data = ["//tensorflow/core/protos:descriptors.binpb"],
+    visibility = ["//tensorflow:__pkg__"],
+)

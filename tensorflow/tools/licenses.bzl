@@ -5,4 +5,5 @@ RUNTIME_LICENSES = {
     "@highway//:license": "highway/LICENSE",
     "@openblas//:license": "openblas/LICENSE",
     "@tfci_cc//:license": "gcc/RUNTIME.LIBRARY.EXCEPTION",
+    "@upb//:license": "protobuf/LICENSE",
 }

@@ -22,6 +22,7 @@ tf_cc_library(
         "//tensorflow/c:implementation",
         "//tensorflow/core/framework",
         "//tensorflow/core/platform",
+        "//tensorflow/core/protos",
         "//tensorflow/core/runtime",
     ],
     alwayslink = True,

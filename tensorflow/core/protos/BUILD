@@ -1,0 +1,32 @@
+load("//tensorflow:tensorflow.bzl", "tf_cc_library")
+load("//third_party/protobuf:protos.bzl", "upb_sources")
+
+# A file FOLDER/NAME.proto here becomes the header FOLDER/NAME.upb.h and the Python module
+# tensorflow.core.FOLDER.NAME_pb2.
+PROTOS = glob(["*/*.proto"])
+
+HEADERS = [file.removesuffix("proto") + end for file in PROTOS for end in ("upb.h", "upb_minitable.h")]
+
+TABLES = [file.removesuffix("proto") + "upb_minitable.c" for file in PROTOS]
+
+upb_sources(
+    name = "generated",
+    srcs = PROTOS,
+    outs = HEADERS + TABLES,
+    descriptor_set = "descriptors.binpb",
+    visibility = ["//tensorflow/core:__pkg__"],
+)
+
+tf_cc_library(
+    name = "protos",
+    srcs = TABLES + ["message.cc"],
+    hdrs = HEADERS + ["message.h"],
+    visibility = [
+        "//tensorflow/c:__subpackages__",
+        "//tensorflow/core:__subpackages__",
+    ],
+    deps = [
+        "//tensorflow/core/platform",
+        "@upb",
+    ],
+)
