@@ -1,10 +1,11 @@
 // Commands for variables, traces, functions and tapes.
 
-#include "tensorflow/c/internal/command.h"
+#include "tensorflow/c/internal/graph_commands.h"
 #include "tensorflow/core/framework/placement.h"
 #include "tensorflow/core/framework/variable.h"
 #include "tensorflow/core/platform/error.h"
 #include "tensorflow/core/runtime/dispatch.h"
+#include "tensorflow/core/runtime/effects.h"
 #include "tensorflow/core/runtime/function.h"
 #include "tensorflow/core/runtime/handle.h"
 #include "tensorflow/core/runtime/tape.h"
@@ -12,11 +13,6 @@
 
 namespace tf {
 namespace {
-
-Trace& InnermostTrace() {
-  if (CurrentTrace() == nullptr) Fail(Code::kFailedPrecondition, "nothing is being traced");
-  return *CurrentTrace();
-}
 
 // The variable is initialized at once, even while tracing.
 TFI_COMMAND(variable, [](const Datum& args) -> Datum {
@@ -28,21 +24,39 @@ TFI_COMMAND(variable, [](const Datum& args) -> Datum {
 TFI_COMMAND(evaluate,
             [](const Datum& args) -> Datum { return Handle::Eager(Evaluate(args[0].AsValue())); });
 
-TFI_COMMAND(push_trace, [](const Datum&) -> Datum {
-  PushTrace(std::make_shared<Trace>());
-  return {};
-});
-TFI_COMMAND(pop_trace, [](const Datum&) -> Datum {
-  PopTrace();
-  return {};
-});
+// Takes a name, and a value to be like or a type and a shape.
 TFI_COMMAND(add_argument, [](const Datum& args) -> Datum {
-  const Operand like = args[0].AsValue()->operand();
-  return InnermostTrace().AddArgument(like.dtype, *like.shape);
+  Trace& trace = *args[0].AsObject<Trace>();
+  if (args.AsList().size() == 3) {
+    return trace.AddArgument(args[2].AsValue()->operand(), args[1].AsString());
+  }
+  return trace.AddArgument(TensorSpec{args[2].AsType(), args[3].AsShape()}, args[1].AsString());
+});
+// Captures what the results need. Returns each captured value with its placeholder.
+TFI_COMMAND(captures, [](const Datum& args) -> Datum {
+  Trace& trace = *args[0].AsObject<Trace>();
+  CheckInScope(args[1].AsValues());
+  for (const Value& result : args[1].AsValues()) trace.EdgeFor(result);
+  Datum::List pairs;
+  for (const auto& [value, placeholder] : trace.captures()) {
+    pairs.push_back(Values{value, trace.ValueOf(placeholder)});
+  }
+  return pairs;
+});
+// Takes a name, arguments, results and further targets.
+TFI_COMMAND(function_body, [](const Datum& args) {
+  Trace& trace = *args[0].AsObject<Trace>();
+  std::vector<const Node*> targets = NodesFromDatum(trace, args[4]);
+  targets.insert(targets.end(), trace.targets().begin(), trace.targets().end());
+  return Datum::Object(
+      trace.Finish(args[1].AsString(), args[2].AsValues(), args[3].AsValues(), std::move(targets)));
+});
+TFI_COMMAND(is_stateful, [](const Datum& args) -> Datum {
+  return EffectsOf(*args[0].AsObject<const FunctionBody>()).any();
 });
 TFI_COMMAND(function, [](const Datum& args) {
   return Datum::Object(
-      std::make_shared<Function>(InnermostTrace().shared_from_this(), args[0].AsValues()));
+      std::make_shared<Function>(args[0].AsObject<const FunctionBody>(), args[1].AsValues()));
 });
 TFI_COMMAND(call, [](const Datum& args) -> Datum {
   return args[0].AsObject<Function>()->Call(args[1].AsValues());

@@ -1,6 +1,8 @@
 #include "tensorflow/core/runtime/dispatch.h"
 
 #include <algorithm>
+#include <atomic>
+#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -17,9 +19,30 @@ struct Level {
   std::vector<std::shared_ptr<Tape>> tapes;
 };
 
+struct DefaultTrace {
+  std::mutex mutex;
+  std::shared_ptr<Trace> trace;
+};
+
+DefaultTrace& Default() {
+  static auto* shared = new DefaultTrace;
+  return *shared;
+}
+
+std::atomic<int> default_version{0};
+
 std::vector<Level>& Levels() {
-  thread_local std::vector<Level> levels(1);
-  return levels;
+  thread_local struct {
+    std::vector<Level> levels = std::vector<Level>(1);
+    int version = 0;
+  } stack;
+  if (stack.version != default_version.load(std::memory_order_relaxed)) [[unlikely]] {
+    std::shared_ptr<Trace> replaced;  // It is freed without the lock.
+    std::lock_guard lock(Default().mutex);
+    replaced = std::exchange(stack.levels.front().trace, Default().trace);
+    stack.version = default_version;
+  }
+  return stack.levels;
 }
 
 thread_local std::string current_device;
@@ -35,10 +58,12 @@ class DispatchEmitter final : public Emitter {
 }  // namespace
 
 Values Dispatch(const Op& op, std::span<const Value> inputs, const Attrs& attrs,
-                std::string_view name) {
+                std::string_view name, NodeOptions options) {
   if (Trace* trace = CurrentTrace()) {
     CheckInScope(inputs);
-    const AppliedOp applied = trace->AddOp(op, inputs, attrs, name, current_device);
+    const AppliedOp applied = trace->AddOp(op, inputs, attrs, name,
+                                           options.device.empty() ? current_device : options.device,
+                                           std::move(options.control_inputs));
     Record(applied);
     return applied.outputs;
   }
@@ -68,10 +93,24 @@ void SetCurrentDevice(std::string device) { current_device = std::move(device); 
 
 Trace* CurrentTrace() { return Levels().back().trace.get(); }
 
+Trace* TraceOutsideFunctions() {
+  auto level = Levels().rbegin();
+  while (level->trace != nullptr && level->trace->kind() != Trace::Kind::kGraph) ++level;
+  return level->trace.get();
+}
+
+void SetDefaultTrace(std::shared_ptr<Trace> trace) {
+  Require(trace == nullptr || trace->kind() == Trace::Kind::kGraph,
+          "a function cannot be the default");
+  std::lock_guard lock(Default().mutex);
+  std::swap(Default().trace, trace);
+  ++default_version;
+}
+
 void PushTrace(std::shared_ptr<Trace> trace) { Levels().push_back({std::move(trace), {}}); }
 
 void PopTrace() {
-  if (CurrentTrace() == nullptr) Fail(Code::kFailedPrecondition, "nothing is being traced");
+  if (Levels().size() == 1) Fail(Code::kFailedPrecondition, "nothing is being traced");
   Levels().pop_back();
 }
 
@@ -79,7 +118,7 @@ void CheckInScope(std::span<const Value> values) {
   for (const Value& value : values) {
     const Handle& handle = Handle::Of(value);
     const auto owns = [&](const Level& level) { return level.trace.get() == handle.trace(); };
-    if (std::ranges::none_of(Levels(), owns)) handle.FailOutOfScope();
+    if (handle.trace() != nullptr && std::ranges::none_of(Levels(), owns)) handle.FailOutOfScope();
   }
 }
 

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tensorflow/core/framework/gradient.h"
 
@@ -15,10 +16,17 @@ namespace tf {
 
 class Tape;
 class Trace;
+struct Node;
+
+// For a copy of a node.
+struct NodeOptions {
+  std::string_view device;  // Empty means the thread's.
+  std::vector<const Node*> control_inputs;
+};
 
 // Adds the op to the innermost trace, or runs it if there is none, and shows it to the tapes.
 Values Dispatch(const Op& op, std::span<const Value> inputs, const Attrs& attrs,
-                std::string_view name = "");
+                std::string_view name = "", NodeOptions options = {});
 
 // `tensor` as a value: a node in the innermost trace, if there is one.
 Value MakeConstant(Tensor tensor, std::string_view name = "");
@@ -32,8 +40,13 @@ void SetCurrentDevice(std::string device);
 
 // Null when ops run at once.
 Trace* CurrentTrace();
+// The innermost tf.Graph, or null if ops run at once outside the functions that are being traced.
+Trace* TraceOutsideFunctions();
+// Null begins a level on which ops run at once.
 void PushTrace(std::shared_ptr<Trace> trace);
 void PopTrace();
+// Sets the trace beneath the stacks of all threads. It is null at first.
+void SetDefaultTrace(std::shared_ptr<Trace> trace);
 
 // Fails if a value is symbolic, and its trace is not on this thread's stack.
 void CheckInScope(std::span<const Value> values);

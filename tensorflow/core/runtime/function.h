@@ -1,3 +1,5 @@
+// Running functions, and copying them into graphs.
+
 #ifndef TENSORFLOW_CORE_RUNTIME_FUNCTION_H_
 #define TENSORFLOW_CORE_RUNTIME_FUNCTION_H_
 
@@ -5,36 +7,56 @@
 #include <span>
 #include <vector>
 
+#include "tensorflow/core/framework/function_body.h"
 #include "tensorflow/core/framework/gradient.h"
-#include "tensorflow/core/framework/graph.h"
-#include "tensorflow/core/runtime/executor.h"
 
 namespace tf {
 
-class Trace;
+// The nodes that a call runs, in an order that can run.
+std::vector<const Node*> NodesOf(const FunctionBody& body);
 
-// A finished trace that can be called. Thread-safe.
+// Runs `body`, on an executor that it keeps. A kernel passes its own site. Thread-safe. A caller
+// that may hold the interpreter's lock opens a LongWork scope first.
+std::vector<Tensor> RunFunction(const FunctionBody& body, std::vector<Tensor> arguments,
+                                const KernelSite& site = {});
+
+// The values that the edges of a function have in some copy or run of it.
+class Replay {
+ public:
+  using Apply = FunctionRef<Values(const Node& node, const Values& inputs)>;
+
+  // Asks `apply` for the outputs of each node in turn.
+  Replay(const FunctionBody& body, std::span<const Value> arguments, Apply apply);
+
+  const Value& operator[](Edge edge) const { return values_[edge.node->id][edge.index]; }
+  Values operator[](const std::vector<Edge>& edges) const;
+
+ private:
+  std::vector<Values> values_;
+};
+
+// Emits the nodes of `body`, and returns its results.
+Values Inline(Emitter& emitter, const FunctionBody& body, std::span<const Value> arguments);
+
+// A function together with the values of its last arguments. Thread-safe.
 class Function {
  public:
-  // `trace` must be the innermost one.
-  Function(std::shared_ptr<Trace> trace, std::span<const Value> results);
+  Function(FunctionPtr body, Values captures);
   ~Function();
 
-  // Within another trace, copies the nodes into it. Otherwise the executor runs them, and if a tape
-  // is interested it keeps their outputs, so that the tape sees the same ops as in eager code.
+  // Within another function, copies the nodes into it, and within a graph adds a call. Otherwise
+  // the executor runs them, and if a tape is interested it keeps their outputs, so that the tape
+  // sees the same ops as in eager code.
   Values Call(std::span<const Value> arguments) const;
 
  private:
-  // Gets a value for each output of each node from `apply`, in order, and returns the results.
-  template <typename F>
-  Values Replay(const Values& inputs, const F& apply) const;
+  struct Recording;
 
-  std::shared_ptr<const Trace> trace_;
-  std::vector<Edge> results_;
-  std::vector<Edge> inputs_;  // The arguments, then the captures.
-  std::vector<const Node*> nodes_;
-  Executor executor_;
-  Executor recording_executor_;
+  Values CallWhileRecording(const Values& inputs) const;
+
+  const FunctionPtr body_;
+  const Values captures_;
+  mutable LazyState recording_;
 };
 
 }  // namespace tf

@@ -14,19 +14,21 @@ std::atomic<uint64_t> next_id{1};
 
 }  // namespace
 
-Handle::Handle(Tensor tensor, bool trainable, std::shared_ptr<const Trace> trace, Edge edge)
-    : id_(next_id.fetch_add(1, std::memory_order_relaxed)),
+uint64_t Handle::NewId() { return next_id.fetch_add(1, std::memory_order_relaxed); }
+
+Handle::Handle(Tensor tensor, bool trainable, std::shared_ptr<Trace> trace, Edge edge, uint64_t id)
+    : id_(id),
       tensor_(std::move(tensor)),
       trainable_(trainable),
       trace_(std::move(trace)),
       edge_(edge) {}
 
 Value Handle::Eager(Tensor tensor, bool trainable) {
-  return std::make_shared<Handle>(std::move(tensor), trainable, nullptr, Edge());
+  return std::make_shared<Handle>(std::move(tensor), trainable, nullptr, Edge(), NewId());
 }
 
-Value Handle::Symbolic(std::shared_ptr<const Trace> trace, Edge edge) {
-  return std::make_shared<Handle>(Tensor(), false, std::move(trace), edge);
+Value Handle::Symbolic(std::shared_ptr<Trace> trace, Edge edge, uint64_t id) {
+  return std::make_shared<Handle>(Tensor(), false, std::move(trace), edge, id);
 }
 
 Operand Handle::operand() const { return trace_ != nullptr ? edge_.operand() : Operand(tensor_); }
@@ -37,10 +39,11 @@ const Tensor& Handle::tensor() const {
 }
 
 void Handle::FailOutOfScope() const {
-  Throw(Code::kInvalidArgument, Cause::kScope,
-        {"the symbolic tensor '", edge_.node->name, ":", edge_.index,
-         "' is out of scope: it belongs to a function that is not being traced now. Return it from "
-         "that function, or store it in a variable"});
+  Throw(
+      Code::kInvalidArgument, Cause::kScope,
+      {"the symbolic tensor '", edge_.node->name, ":", edge_.index,
+       "' is out of scope: it belongs to a function or graph that is not being built now. "
+       "Return it from that function, store it in a variable, or enter its graph's as_default()"});
 }
 
 Values Execute(const OpCall& call, Operands inputs, std::string_view device) {

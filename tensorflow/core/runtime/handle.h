@@ -18,18 +18,19 @@ class Handle final : public AbstractValue {
  public:
   // `trainable` marks the handle of a variable that tapes watch without being asked.
   static Value Eager(Tensor tensor, bool trainable = false);
-  static Value Symbolic(std::shared_ptr<const Trace> trace, Edge edge);
+  static Value Symbolic(std::shared_ptr<Trace> trace, Edge edge, uint64_t id);
+  static uint64_t NewId();
 
   // Every Value in the runtime is a Handle.
   static const Handle& Of(const Value& value) { return static_cast<const Handle&>(*value); }
 
-  Handle(Tensor tensor, bool trainable, std::shared_ptr<const Trace> trace, Edge edge);
+  Handle(Tensor tensor, bool trainable, std::shared_ptr<Trace> trace, Edge edge, uint64_t id);
 
   Operand operand() const override;
   uint64_t id() const { return id_; }
   bool trainable() const { return trainable_; }
   // Null unless it is symbolic.
-  const Trace* trace() const { return trace_.get(); }
+  Trace* trace() const { return trace_.get(); }
   Edge edge() const { return edge_; }
   // Fails if it is symbolic.
   const Tensor& tensor() const;
@@ -40,14 +41,12 @@ class Handle final : public AbstractValue {
   uint64_t id_;
   Tensor tensor_;
   bool trainable_;
-  std::shared_ptr<const Trace> trace_;
+  std::shared_ptr<Trace> trace_;
   Edge edge_;
 };
 
 // Whether a gradient can flow into a value of this type.
-constexpr bool CarriesGradient(DType dtype) {
-  return IsFloating(dtype) || dtype == DType::kResource;
-}
+constexpr bool CarriesGradient(DType dtype) { return IsFloating(dtype) || IsOpaque(dtype); }
 
 // Runs an op on computed values, with no trace or tape involved.
 Values Execute(const OpCall& call, Operands inputs, std::string_view device);

@@ -117,7 +117,7 @@ class GradientTape:
         fill = UnconnectedGradients(unconnected_gradients) is UnconnectedGradients.ZERO
         targets = [self._recorded(leaf) for leaf in _tensors(target, "target", TypeError)]
         leaves = _tensors(sources, "sources", TypeError)
-        seeds = _seeds(target, targets, output_gradients)
+        seeds = _seeds(targets, output_gradients)
         if not self._persistent:
             self._set_recording(False)
             self._spent = True
@@ -137,10 +137,10 @@ class GradientTape:
             return convert(target)
 
 
-def _seeds(form: Any, targets: list[Tensor], given: Any) -> list[_native.Value | None]:
+def _seeds(targets: list[Tensor], given: Any) -> list[_native.Value | None]:
     if given is None:
         return [None] * len(targets)
-    seeds = nest.flatten_like(form, given)
+    seeds = nest.flatten(given)
     if len(seeds) != len(targets):
         raise ValueError(f"There are {len(targets)} targets, but {len(seeds)} output gradients.")
     return [

@@ -4,22 +4,20 @@ from __future__ import annotations
 
 import functools
 import threading
-import types
 import weakref
 from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple, overload
+from typing import Any, overload
 
 from tensorflow.python import _native
-from tensorflow.python.eager.signature import TENSOR_TYPES, Signature
-from tensorflow.python.framework import errors, nest
-from tensorflow.python.framework.tensor import Tensor, convert
+from tensorflow.python.eager.concrete_function import ConcreteFunction, Fixed, flatten_argument
+from tensorflow.python.eager.func_graph import FuncGraph, identifier
+from tensorflow.python.eager.signature import TENSOR_TYPES, Parameters, Signature, fit
+from tensorflow.python.framework import errors, graph, nest
+from tensorflow.python.framework.tensor import apply, convert
+from tensorflow.python.framework.tensor_spec import TensorSpec, common_shape
 from tensorflow.python.ops import variables
 
-
-class _Trace(NamedTuple):
-    graph: object
-    form: Any  # The result's nest, with True for each tensor and False for each None.
-    guards: list[object]
+_run_eagerly = False
 
 
 def _guard(target: object, cache: dict[Any, Any], key: Hashable) -> object:
@@ -30,98 +28,229 @@ def _guard(target: object, cache: dict[Any, Any], key: Hashable) -> object:
         return target
 
 
+def _spec_of(leaf: Any) -> Any:
+    if isinstance(leaf, TensorSpec) or not isinstance(leaf, TENSOR_TYPES):
+        return leaf
+    tensor = convert(leaf)
+    return TensorSpec(tensor.shape, tensor.dtype)
+
+
 class Function:
     """A Python function together with its graphs, one for each signature it was called with."""
 
-    def __init__(self, python_function: Callable[..., Any]) -> None:
+    def __init__(
+        self,
+        python_function: Callable[..., Any],
+        input_signature: Any = None,
+        autograph: bool = True,
+        reduce_retracing: bool = False,
+    ) -> None:
         if not callable(python_function):
             raise TypeError(f"tf.function needs a callable, not {type(python_function).__name__}.")
+        if input_signature is not None and not (
+            isinstance(input_signature, (list, tuple))
+            and all(isinstance(spec, TensorSpec) for spec in nest.flatten(input_signature))
+        ):
+            raise TypeError("`input_signature` must be a list of tf.TensorSpec, or nests of them.")
         functools.update_wrapper(self, python_function, updated=())
         self.python_function = python_function
-        self._traces: dict[Hashable, _Trace] = {}
+        self.input_signature = None if input_signature is None else tuple(input_signature)
+        self._autograph, self._reduce_retracing = autograph, reduce_retracing
+        self._parameters = Parameters(python_function)
+        self._traces: dict[Hashable, ConcreteFunction] = {}
+        self._relaxed: dict[Hashable, list[TensorSpec]] = {}
         self._methods: dict[int, tuple[Function, object]] = {}
         self._tracing_count = 0
         self._was_called = False
         self._lock = threading.RLock()
 
-    def __get__(self, instance: object, owner: type | None = None) -> Callable[..., Any]:
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
         if instance is None:
             return self
         # Each instance has graphs of its own, and so its own first call to create variables in.
         key = id(instance)
         if key not in self._methods:
-            method = Function(self.python_function), _guard(instance, self._methods, key)
-            self._methods.setdefault(key, method)
-        return types.MethodType(self._methods[key][0], instance)
+            reference: Any = _guard(instance, self._methods, key)
+            target = reference if isinstance(reference, weakref.ref) else lambda: reference
+            method = _Method(self, target, instance)
+            self._methods.setdefault(key, (method, reference))
+        return _Bound(self._methods[key][0], instance)
 
     def experimental_get_tracing_count(self) -> int:
         """Returns how many times the Python function has been traced."""
         return self._tracing_count
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        signature = Signature((args, kwargs) if kwargs else (args,))
-        trace = self._traces.get(signature.key) or self._add_trace(signature, args, kwargs)
-        results = _native.invoke("call", trace.graph, signature.tensors)
-        if trace.form is True:
-            return Tensor(results[0])
-        tensors = map(Tensor, results)
-        return nest.map_leaves(lambda present: next(tensors) if present else None, trace.form)
+        if _run_eagerly:
+            return self._callable(autograph=False)(*args, **kwargs)
+        if kwargs or len(args) < len(self._parameters.names):
+            args, kwargs = self._parameters.bind(args, kwargs)
+        if self.input_signature is None:
+            signature = Signature((args, kwargs) if kwargs else (args,))
+            tensors = signature.tensors
+        else:
+            tensors = self._fit(args)
+            args = self.input_signature + args[len(self.input_signature) :]
+            signature = Signature((args, kwargs) if kwargs else (args,))
+            tensors += signature.tensors
+        concrete = self._traces.get(signature.key) or self._add_trace(signature, args, kwargs)
+        return concrete._call_flat(tensors)
 
-    def _add_trace(self, signature: Signature, args: Any, kwargs: Any) -> _Trace:
+    def _fit(self, args: tuple[Any, ...]) -> list[_native.Value]:
+        forms = self.input_signature or ()
+        if len(args) < len(forms) or len(args) > max(len(forms), len(self._parameters.names)):
+            raise TypeError(f"`input_signature` has {len(forms)} arguments, but got {len(args)}.")
+        tensors = []
+        for i, form in enumerate(forms):
+            name = self._parameters.name(i)
+            if type(form) is TensorSpec:
+                tensors.append(fit(form, args[i], name)._handle)
+            else:
+                pairs = zip(nest.flatten(form), flatten_argument(form, args[i], name), strict=True)
+                tensors += [fit(spec, value, name)._handle for spec, value in pairs]
+        return tensors
+
+    def get_concrete_function(self, /, *args: Any, **kwargs: Any) -> ConcreteFunction:
+        """Returns the graph for these arguments, in which a `TensorSpec` may stand for a tensor."""
+        forms = self.input_signature
+        if forms is not None:
+            given = nest.flatten(self._parameters.bind(args, kwargs)[0][: len(forms)])
+            for spec, value in zip(nest.flatten(forms), given if args else (), strict=False):
+                if isinstance(value, TENSOR_TYPES) and not spec.is_compatible_with(_spec_of(value)):
+                    raise TypeError(f"{_spec_of(value)} does not fit the signature's {spec}.")
+            args = forms + args[len(forms) :]
+            kwargs = {
+                k: v for k, v in kwargs.items() if k not in self._parameters.names[: len(args)]
+            }
+        args, kwargs = self._parameters.bind(args, kwargs)
+        signature = Signature((args, kwargs) if kwargs else (args,))
+        if signature.key not in self._traces:
+            self._add_trace(signature, args, kwargs)
+        return self._traces[signature.key]
+
+    def _add_trace(self, signature: Signature, args: Any, kwargs: Any) -> ConcreteFunction:
         with self._lock:
             if signature.key in self._traces:
                 return self._traces[signature.key]
-            trace, made_variables = self._trace(signature, args, kwargs)
-            if made_variables and not self._was_called:
-                # That graph may hold one-off work. The second shows the code's steady state.
-                first = trace
-                trace, made_variables = self._trace(signature, args, kwargs)
-                self._was_called = not made_variables
-                if not made_variables:
-                    self._remember(signature, trace)
-                    return first
-            if made_variables:
-                raise ValueError(
-                    "tf.function only supports variables that are created once, in its first "
-                    "call. Create them outside the function, or keep and reuse them."
-                )
-            self._was_called = True
-            self._remember(signature, trace)
-            return trace
+            with graph.building(None):
+                specs = nest.map_leaves(_spec_of, (args, kwargs), expand=True)
+                specs = self._relax(specs) if self._reduce_retracing else specs
+            key = Signature(specs if kwargs else specs[:1]).key
+            first = concrete = self._traces.get(key)
+            if first is None or concrete is None:
+                first, concrete = self._trace_twice_if_needed(specs)
+            for known in {key, signature.key}:
+                concrete._guards += (_guard(x, self._traces, known) for x in signature.objects)
+                self._traces[known] = concrete
+            return first
 
-    def _remember(self, signature: Signature, trace: _Trace) -> None:
-        trace.guards.extend(_guard(x, self._traces, signature.key) for x in signature.objects)
-        self._traces[signature.key] = trace
+    def _relax(self, specs: Any) -> Any:
+        """Makes unknown the sizes in which this call differs from earlier ones."""
+        key = Signature(specs, shapes=False).key
+        leaves = nest.flatten(specs, True)
+        places = [i for i, leaf in enumerate(leaves) if isinstance(leaf, TensorSpec)]
+        for i, earlier in zip(places, self._relaxed.get(key, ()), strict=False):
+            leaves[i] = TensorSpec(common_shape(leaves[i].shape, earlier.shape), earlier.dtype)
+        self._relaxed[key] = [leaves[i] for i in places]
+        return nest.pack(specs, leaves, expand=True)
 
-    def _trace(self, signature: Signature, args: Any, kwargs: Any) -> tuple[_Trace, bool]:
+    def _trace_twice_if_needed(self, specs: Any) -> tuple[ConcreteFunction, ConcreteFunction]:
+        """Returns the graph for this call, and the one for later calls."""
+        before = variables.created.count
+        first = steady = self._trace(*specs)
+        if variables.created.count != before and not self._was_called:
+            # That graph may hold one-off work. The second shows the code's steady state.
+            before = variables.created.count
+            steady = self._trace(*specs)
+        if variables.created.count != before:
+            raise ValueError(
+                "tf.function only supports variables that are created once, in its first "
+                "call. Create them outside the function, or keep and reuse them."
+            )
+        self._was_called = True
+        return first, steady
+
+    def _callable(self, autograph: bool) -> Callable[..., Any]:
+        return self.python_function
+
+    def _trace(self, args: Any, kwargs: Any) -> ConcreteFunction:
         self._tracing_count += 1
-        variables_before = variables.created.count
-        _native.invoke("push_trace")
-        try:
-            symbols = iter(
-                [Tensor(_native.invoke("add_argument", like)) for like in signature.tensors]
+        traced = FuncGraph(getattr(self, "__name__", "function"))
+        named = {self._parameters.name(i): value for i, value in enumerate(args)}
+        named |= {key: kwargs[key] for key in sorted(kwargs)}
+        values, specs = {}, {}
+        with graph.building(traced):
+            for key, form in named.items():
+                leaves, described = nest.flatten(form, True), []
+                for i, leaf in enumerate(leaves):
+                    if isinstance(leaf, TensorSpec):
+                        leaves[i] = traced.add_argument(leaf, identifier(key))
+                        described.append(TensorSpec.from_spec(leaf, leaves[i].op.name))
+                    else:
+                        described.append(Fixed(leaf))
+                # A list with no tensor in it is passed as it is, so the function can change it.
+                has_tensors = any(isinstance(spec, TensorSpec) for spec in described)
+                values[key] = nest.pack(form, leaves, expand=True) if has_tensors else form
+                specs[key] = nest.pack(form, described, expand=True)
+            result = self._callable(self._autograph)(
+                *list(values.values())[: len(args)], **{key: values[key] for key in kwargs}
             )
-            args, kwargs = nest.map_leaves(
-                lambda leaf: next(symbols) if isinstance(leaf, TENSOR_TYPES) else leaf,
-                (args, kwargs),
-            )
-            result = self.python_function(*args, **kwargs)
-            outputs = [_output(leaf) for leaf in nest.flatten(result) if leaf is not None]
-            form = nest.map_leaves(lambda leaf: leaf is not None, result)
-            trace = _Trace(_native.invoke("function", outputs), form, [])
-        finally:
-            _native.invoke("pop_trace")
-        return trace, variables.created.count != variables_before
+            traced.set_outputs(result, lambda x: apply("Identity", x))
+        return ConcreteFunction(traced, specs, len(args))
 
 
-def _output(value: Any) -> _native.Value:
-    try:
-        return convert(value)._handle
-    except (TypeError, ValueError) as error:
-        raise TypeError(
-            "A tf.function must return tensors, values that convert to them, or None, but it "
-            f"returned a {type(value).__name__}."
-        ) from error
+class _Method(Function):
+    """The graphs of a method for one instance, which it does not keep alive."""
+
+    def __init__(self, unbound: Function, instance: Callable[[], object], now: object) -> None:
+        options = unbound.input_signature, unbound._autograph, unbound._reduce_retracing
+        super().__init__(unbound.python_function, *options)
+        self._parameters = Parameters(functools.partial(unbound.python_function, now))
+        self._instance = instance
+
+    def _callable(self, autograph: bool) -> Callable[..., Any]:
+        return functools.partial(super()._callable(autograph), self._instance())
+
+
+class _Bound:
+    """A method, and the instance that it needs alive."""
+
+    __slots__ = ("__self__", "_method")
+
+    def __init__(self, method: Function, instance: object) -> None:
+        self._method, self.__self__ = method, instance
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        return self._method(*args, **kwargs)
+
+    def get_concrete_function(self, /, *args: Any, **kwargs: Any) -> ConcreteFunction:
+        return self._method.get_concrete_function(*args, **kwargs)
+
+    @property
+    def python_function(self) -> Callable[..., Any]:
+        return functools.partial(self._method.python_function, self.__self__)
+
+    def __getattr__(self, name: str) -> Any:
+        if name == "__wrapped__":  # It would show `self` in the signature.
+            return self.python_function
+        return getattr(object.__getattribute__(self, "_method"), name)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Bound) and other._method is self._method
+
+    def __hash__(self) -> int:
+        return id(self._method)
+
+
+def run_functions_eagerly(run_eagerly: bool) -> None:
+    """Makes every `tf.function` call its Python function directly, for debugging."""
+    global _run_eagerly
+    _run_eagerly = bool(run_eagerly)
+
+
+def functions_run_eagerly() -> bool:
+    """Returns what `run_functions_eagerly` has set."""
+    return _run_eagerly
 
 
 @overload
@@ -130,7 +259,7 @@ def function(func: Callable[..., Any], *options: Any, **named: Any) -> Function:
 def function(func: None = None, **named: Any) -> Callable[[Callable[..., Any]], Function]: ...
 def function(  # type: ignore[misc]
     func: Callable[..., Any] | None = None,
-    input_signature: None = None,
+    input_signature: Any = None,
     autograph: bool = True,
     jit_compile: bool | None = None,
     reduce_retracing: bool = False,
@@ -157,16 +286,18 @@ def function(  # type: ignore[misc]
     """
     errors.reject_unsupported(
         "tf.function",
-        input_signature=input_signature,
         jit_compile=jit_compile,
-        reduce_retracing=reduce_retracing,
         experimental_implements=experimental_implements,
         experimental_autograph_options=experimental_autograph_options,
         experimental_attributes=experimental_attributes,
     )
-    return Function if func is None else Function(func)
+
+    def decorate(python_function: Callable[..., Any]) -> Function:
+        return Function(python_function, input_signature, autograph, reduce_retracing)
+
+    return decorate if func is None else decorate(func)
 
 
 def executing_eagerly() -> bool:
-    """Returns False while this thread traces a `tf.function`."""
+    """Returns False while this thread traces a `tf.function` or builds a graph."""
     return not _native.is_tracing()

@@ -2,16 +2,61 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+import inspect
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any
 
 import numpy as np
 
 from tensorflow.python import _native
-from tensorflow.python.framework.tensor import Tensor, convert
+from tensorflow.python.framework import nest
+from tensorflow.python.framework.tensor import Tensor, TensorLike, convert
+from tensorflow.python.framework.tensor_spec import TensorSpec
 
 # These become the arguments of the graph. All else is fixed in it.
-TENSOR_TYPES = (Tensor, np.ndarray, np.generic)
+TENSOR_TYPES = (Tensor, np.ndarray, np.generic, TensorSpec)
+
+
+class Parameters:
+    """The parameters of a Python function that can be given by position."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        try:
+            found = list(inspect.signature(function).parameters.values())
+        except (TypeError, ValueError):  # Some built-in functions do not tell.
+            found = []
+        self._positional = [p for p in found if p.kind <= p.POSITIONAL_OR_KEYWORD]
+        self.names = [p.name for p in self._positional]
+
+    def name(self, position: int) -> str:
+        rest = position - len(self.names)
+        return self.names[position] if rest < 0 else f"args_{rest}"
+
+    def bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """Returns the arguments, by position as far as possible and with the defaults there."""
+        values, kwargs = list(args), dict(kwargs)
+        for parameter in self._positional[len(args) :]:
+            if parameter.name in kwargs:
+                values.append(kwargs.pop(parameter.name))
+            elif parameter.default is not parameter.empty:
+                values.append(parameter.default)
+            else:
+                break
+        return tuple(values), kwargs
+
+
+def fit(spec: TensorSpec, value: Any, name: str) -> Tensor:
+    """Returns `value` as a tensor that fits `spec`, or raises `TypeError`."""
+    try:
+        tensor = value if type(value) is Tensor else convert(value, spec.dtype)
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"The argument `{name}` does not fit {spec}: {error}") from None
+    if not spec.is_compatible_with(tensor):
+        raise TypeError(
+            f"The argument `{name}` is {tensor.dtype.name} of shape {tensor.shape}, which does not "
+            f"fit {spec}."
+        )
+    return tensor
 
 
 class Signature:
@@ -23,34 +68,45 @@ class Signature:
         objects: what the key names by identity. It is void once one of them is gone.
     """
 
-    __slots__ = ("key", "objects", "tensors")
+    __slots__ = ("_shapes", "key", "objects", "tensors")
 
-    def __init__(self, arguments: Any) -> None:
+    def __init__(self, arguments: Any, shapes: bool = True) -> None:
         self.tensors: list[_native.Value] = []
         self.objects: list[object] = []
+        self._shapes = shapes
         self.key = self._key_of(arguments)
 
     def _key_of(self, value: Any) -> Hashable:
-        if isinstance(value, TENSOR_TYPES):
-            handle = (value if type(value) is Tensor else convert(value))._handle
-            self.tensors.append(handle)
-            return Tensor, _native.dtype(handle), _native.shape(handle)
         kind: Any = type(value)
+        if kind is Tensor:
+            handle = value._handle
+            self.tensors.append(handle)
+            return Tensor, _native.dtype(handle), self._shapes and _native.shape(handle)
         if isinstance(value, (list, tuple)):
             return kind, *map(self._key_of, value)
-        if isinstance(value, dict):
-            return kind, tuple(value), *map(self._key_of, value.values())
+        if kind is TensorSpec:
+            key = Tensor, value.dtype._number, self._shapes and value.shape._dims
+            return (*key, value.name) if value.name and self._shapes else key
+        if isinstance(value, TENSOR_TYPES):
+            return self._key_of(Tensor(convert(value)._handle))
         if isinstance(value, float):
             return kind, value.hex()  # Tells 0.0 from -0.0, and makes NaN equal to itself.
+        if isinstance(value, Mapping):
+            keys = nest.sorted_keys(value)
+            return kind, tuple(keys), *(self._key_of(value[key]) for key in keys)
+        if isinstance(value, nest.Composite):
+            return kind, *map(self._key_of, value._components())
         if isinstance(value, set):
             return kind, frozenset(value)
-        if value is None or (kind.__hash__ is not object.__hash__ and _is_hashable(value)):
+        if value is None or _is_hashed_by_value(value):
             return kind, value
         self.objects.append(value)
         return object, id(value)
 
 
-def _is_hashable(value: object) -> bool:
+def _is_hashed_by_value(value: object) -> bool:
+    if type(value).__hash__ is object.__hash__ or isinstance(value, TensorLike):
+        return False
     try:
         hash(value)
     except TypeError:

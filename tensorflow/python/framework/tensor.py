@@ -11,6 +11,7 @@ import numpy as np
 from tensorflow.python import _native
 from tensorflow.python.framework import arrays, dtypes, errors
 from tensorflow.python.framework.dtypes import DType
+from tensorflow.python.framework.symbolic import SymbolicMembers, in_plain_graph
 from tensorflow.python.framework.tensor_shape import TensorShape
 
 if TYPE_CHECKING:
@@ -43,6 +44,7 @@ class TensorLike:
 
     __slots__ = ("__weakref__",)
     __array_priority__ = 100  # Makes `array + tensor` a tensor.
+    _handle: _native.Value
 
     def _as_tensor(self) -> Tensor:
         raise NotImplementedError
@@ -67,8 +69,8 @@ class TensorLike:
         array = static_value(tensor)
         if _native.is_symbolic(tensor._handle):
             raise error(
-                f"{tensor!r} is symbolic, so it cannot be {use}: it has no value while tf.function"
-                " traces. Choose between values with tf.where, or do this outside the function."
+                f"{tensor!r} is symbolic, so it cannot be {use}: it has no value while a graph is"
+                " built. Use tf.cond, tf.while_loop or tf.where, or do this outside the graph."
             )
         if array is None:
             raise TypeError(f"The handle of a variable cannot be {use}.")
@@ -147,10 +149,22 @@ class TensorLike:
         return matrix_product(other, self)
 
     def __eq__(self, other: object) -> Any:
+        if in_plain_graph(self._handle):
+            return isinstance(other, TensorLike) and self._id() == other._id()
         return other is not None and _compare("Equal", self, other)
 
     def __ne__(self, other: object) -> Any:
+        if in_plain_graph(self._handle):
+            return not self == other
         return other is None or _compare("NotEqual", self, other)
+
+    def _id(self) -> int:
+        return _native.value_id(self._handle)
+
+    def __hash__(self) -> int:
+        if in_plain_graph(self._handle):
+            return self._id()
+        raise TypeError(f"A {type(self).__name__} is unhashable. Use its ref() as the key.")
 
 
 class Reference:
@@ -169,7 +183,7 @@ class Reference:
         return id(self._target)
 
 
-class Tensor(TensorLike):
+class Tensor(TensorLike, SymbolicMembers):
     """An immutable array. Inside `tf.function` it is symbolic: it has a shape, but no value yet.
 
     >>> x = tf.constant([[1.0, 2.0]])

@@ -110,10 +110,7 @@ def test_pickling():
     [
         (lambda: tf.matmul([[1]], [[1]], a_is_sparse=True), "a_is_sparse"),
         (lambda: tf.zeros([1], layout="x"), "layout"),
-        (lambda: tf.Variable(1, constraint=abs), "constraint"),
-        (lambda: tf.Variable(1, shape=tf.TensorShape(None)), "shape"),
         (lambda: tf.function(abs, jit_compile=True), "jit_compile"),
-        (lambda: tf.function(input_signature=[]), "input_signature"),
         (lambda: tf.where([True]), "without"),
         (lambda: tf.constant([1])[0], "Indexing"),
         (lambda: tf.constant(1) & 1, "Bitwise"),
