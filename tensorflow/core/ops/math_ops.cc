@@ -119,40 +119,5 @@ void ArgExtremeShape(ShapeContext& c) {
 ARG_EXTREME_OP(ArgMax, "largest");
 ARG_EXTREME_OP(ArgMin, "smallest");
 
-Shape ProductShape(const Shape& a, const Shape& b, bool transpose_a, bool transpose_b) {
-  if (!a.has_rank() || !b.has_rank()) return Shape::Unknown();
-  Require(a.rank() >= 2 && b.rank() >= 2, "both inputs need at least 2 axes, but have shapes ", a,
-          " and ", b);
-  const int a_batch = a.rank() - 2, b_batch = b.rank() - 2;
-  const int64_t a_depth = a[a_batch + !transpose_a], b_depth = b[b_batch + transpose_b];
-  Require(a_depth == b_depth || a_depth == kUnknownDim || b_depth == kUnknownDim,
-          "Matrix size-incompatible: In[0]: ", a, ", In[1]: ", b);
-  const auto batch = [](const Shape& x) {
-    return Shape(Ints(x.dims().begin(), x.dims().end() - 2));
-  };
-  Ints dims = Broadcast(batch(a), batch(b)).dims();
-  dims.insert(dims.end(), {a[a_batch + transpose_a], b[b_batch + !transpose_b]});
-  return Shape(std::move(dims));
-}
-
-void MatMulShape(ShapeContext& c) {
-  c.set_output(0, ProductShape(c.InputOfRank(0, 2), c.InputOfRank(1, 2),
-                               c.attr("transpose_a").AsBool(), c.attr("transpose_b").AsBool()));
-}
-
-void BatchMatMulShape(ShapeContext& c) {
-  c.set_output(
-      0, ProductShape(c.input(0), c.input(1), c.attr("adj_x").AsBool(), c.attr("adj_y").AsBool()));
-}
-
-TF_REGISTER_OP(MatMul, .inputs = "a: T; b: T", .outputs = "product: T",
-               .attrs = "transpose_a: bool = false; transpose_b: bool = false; T: numeric",
-               .shape = MatMulShape, .doc = "Multiplies two matrices.");
-
-TF_REGISTER_OP(BatchMatMulV2, .inputs = "x: T; y: T", .outputs = "output: T",
-               .attrs = "T: numeric; adj_x: bool = false; adj_y: bool = false",
-               .shape = BatchMatMulShape,
-               .doc = "Multiplies the matrices in the last two axes, and broadcasts the others.");
-
 }  // namespace
 }  // namespace tf

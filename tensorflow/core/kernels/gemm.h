@@ -1,0 +1,30 @@
+// Matrix products for other kernels, in float32, float64, int32 or int64.
+
+#ifndef TENSORFLOW_CORE_KERNELS_GEMM_H_
+#define TENSORFLOW_CORE_KERNELS_GEMM_H_
+
+#include <cstdint>
+
+#include "tensorflow/core/framework/tensor.h"
+
+namespace tf {
+
+// A product of [m, k] and [k, n], once the inputs are transposed. No size is 0. A stride is the
+// number of elements from one stored row to the next.
+struct Product {
+  int64_t m, n, k;
+  bool transpose_a = false, transpose_b = false;
+  int64_t a_stride = transpose_a ? m : k, b_stride = transpose_b ? k : n, out_stride = n;
+  bool accumulate = false;  // Adds to the output.
+};
+
+// Runs on the calling thread alone.
+void Gemm(DType dtype, const Product& product, const void* a, const void* b, void* out);
+
+// Fills `out` as BatchMatMulV2 would, in parallel. The three shapes must fit, and may be empty.
+void MultiplyMatrices(const Tensor& a, const Tensor& b, bool transpose_a, bool transpose_b,
+                      const Tensor& out);
+
+}  // namespace tf
+
+#endif  // TENSORFLOW_CORE_KERNELS_GEMM_H_
