@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 import csv
 import io
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from tfci._audit.rules import finding
 from tfci._audit.scan import Member
 from tfci._audit.wheel import Wheel
 from tfci._findings import Finding
+from tfci._wheel_record import record_hash
 
 _ALGORITHMS = frozenset(
     {"sha256", "sha384", "sha512", "sha3_256", "sha3_384", "sha3_512", "blake2b", "blake2s"}
@@ -71,9 +71,9 @@ class Record:
             return "RECORD has no hash for it."
         if algorithm not in _ALGORITHMS:
             return f"RECORD hashes it with {algorithm}; a wheel needs sha256 or better."
-        actual = base64.urlsafe_b64encode(member.digest).decode().rstrip("=")
-        if recorded.rstrip("=") != actual:
-            return f"Its hash is {algorithm}={actual}, but RECORD has {digest}."
+        actual = record_hash(member.digest, algorithm)
+        if f"{algorithm}={recorded.rstrip('=')}" != actual:
+            return f"Its hash is {actual}, but RECORD has {digest}."
         if size and size != str(member.size):
             return f"Its size is {member.size} bytes, but RECORD has {size}."
         return ""

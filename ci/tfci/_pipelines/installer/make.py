@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 import csv
 import hashlib
 import io
@@ -18,6 +17,7 @@ from tfci._errors import UsageError
 from tfci._files import replacing
 from tfci._licenses import is_license
 from tfci._sizes import format_size
+from tfci._wheel_record import record_hash
 
 MAX_METADATA = 16 << 20
 _TIMESTAMP = (2000, 1, 1, 0, 0, 0)
@@ -109,8 +109,7 @@ def _write(path: Path, dist_info: str, files: Mapping[str, bytes]) -> None:
     record = io.StringIO()
     rows = csv.writer(record, lineterminator="\n")
     for name, content in members.items():
-        digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).rstrip(b"=")
-        rows.writerow([name, f"sha256={digest.decode()}", len(content)])
+        rows.writerow([name, record_hash(hashlib.sha256(content).digest()), len(content)])
     rows.writerow([f"{dist_info}/RECORD", "", ""])
     members[f"{dist_info}/RECORD"] = record.getvalue().encode()
     with replacing(path) as partial, zipfile.ZipFile(partial, "w") as archive:

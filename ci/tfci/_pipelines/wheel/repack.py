@@ -7,7 +7,6 @@ other files change. Compressed data is copied as it is.
 
 from __future__ import annotations
 
-import base64
 import copy
 import csv
 import hashlib
@@ -18,6 +17,8 @@ import time
 import zipfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+
+from tfci._wheel_record import record_hash
 
 EPOCH = 946684800
 """The date of every file in a wheel. A constant, unlike the commit's date, lets a commit that
@@ -94,8 +95,7 @@ def _repack(source: zipfile.ZipFile, entry: zipfile.ZipInfo, target: zipfile.Zip
         while block := reader.read(_BLOCK):
             digest.update(block)
             writer.write(block)
-    encoded = base64.urlsafe_b64encode(digest.digest()).decode().rstrip("=")
-    return [entry.filename, f"sha256={encoded}", str(entry.file_size)]
+    return [entry.filename, record_hash(digest.digest()), str(entry.file_size)]
 
 
 def _copy_compressed(
