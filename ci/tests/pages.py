@@ -9,6 +9,7 @@ A block that opens with ```sh env=NAME is an env file, which those lines may nam
 import os
 import shutil
 import sys
+import urllib.parse
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,6 +53,15 @@ def blocks(page):
 def code_spans(page):
     children = (child for token in _tokens(page) for child in token.children or [])
     return [child.content for child in children if child.type == "code_inline"]
+
+
+def dead_links(page):
+    """Return the relative links and images of the page that lead to no file."""
+    children = (child for token in _tokens(page) for child in token.children or [])
+    targets = (child.attrs.get("href") or child.attrs.get("src") for child in children)
+    urls = (urllib.parse.urlsplit(target) for target in targets if target)
+    paths = (urllib.parse.unquote(url.path) for url in urls if not (url.scheme or url.netloc))
+    return [path for path in paths if not (page.parent / path).exists()]
 
 
 def run_page(page, folder: Path):

@@ -102,6 +102,22 @@ def test_a_wrong_command_is_caught(check, line):
         check(line)
 
 
+@pytest.mark.parametrize(
+    "page", [REPO / "README.md", *sorted(REPO.glob("docs/**/*.md"))], ids=lambda page: page.name
+)
+def test_every_link_and_image_exists(page):
+    assert pages.dead_links(page) == []
+
+
+def test_a_dead_link_or_image_is_caught(tmp_path):
+    page = tmp_path / "a page.md"
+    page.write_text(
+        "[self](a%20page.md#x) [up](#x) [web](https://example.invalid/x) ![image](gone.png)\n\n"
+        "| In a table |\n|---|\n| [link](docs/gone.md#x) |\n"
+    )
+    assert pages.dead_links(page) == ["gone.png", "docs/gone.md"]
+
+
 def pages_that_run():
     for page in pages.PAGES:
         marks = {mark for block in pages.blocks(page) for mark in block.marks}
