@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import re
 import urllib.parse
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -70,6 +71,8 @@ class Build:
     cache_hits: int = 0
     remote_hits: int = 0
     remote_executed: int = 0
+    remote_fault: str = ""
+    """Bazel's first warning about the remote cache, after which it carries on without."""
     _file_sets: dict[str, Event] = field(default_factory=dict)
 
     def outputs(self, target: Target) -> list[Path]:
@@ -103,7 +106,9 @@ def read(path: Path) -> Build:
     build = Build()
     with contextlib.suppress(FileNotFoundError), path.open("rb") as stream:
         for line in stream:
-            if line.endswith(b"\n") and not line.startswith(b'{"id":{"progress"'):
+            if not line.endswith(b"\n"):
+                break
+            if not line.startswith(b'{"id":{"progress"') or b"Remote Cache: " in line:
                 _take(build, json.loads(line.decode(errors="replace")))
     return build
 
@@ -122,6 +127,9 @@ def _take(build: Build, event: Event) -> None:
             target = build.targets.setdefault(name, Target(name))
             target.selected |= kind == "testSummary"
             _take_target(target, identity, event)
+    elif kind == "progress":
+        found = re.search(r"WARNING: \S*Remote Cache: (.*)", event.get(kind, {}).get("stderr", ""))
+        build.remote_fault = build.remote_fault or (found[1].strip()[:300] if found else "")
     elif kind == "optionsParsed":
         build.options = [text(word) for word in event.get(kind, {}).get("cmdLine", [])]
     elif kind == "pattern" and "expanded" in event:

@@ -17,6 +17,7 @@ from tfci._pipelines import disarm
 from tfci._plan import RUN_FOLDER, Command, Ref, Word
 from tfci._plan.job import Job
 from tfci._record import ActionRecord
+from tfci._remote import unavailable
 from tfci._report.text import count
 from tfci._settings import Settings
 from tfci._sizes import format_size
@@ -82,6 +83,9 @@ def run_bazel(job: Job, command: Command) -> tuple[int, events.Build]:
         build = events.read(path)
     finally:
         path.unlink(missing_ok=True)
+    if build.remote_fault:
+        cause = job.run.settings.mask(build.remote_fault)
+        job.report([unavailable(f"The remote cache failed, and Bazel went on without it: {cause}")])
     stats = job.run.record.build
     stats.executed += build.executed
     stats.cache_hits += build.cache_hits

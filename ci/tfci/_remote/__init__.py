@@ -7,6 +7,7 @@ import urllib.parse
 from dataclasses import dataclass, field
 
 from tfci._errors import UsageError
+from tfci._findings import Finding
 from tfci._settings import Settings
 
 _PORTS = {"grpc": 80, "grpcs": 443, "http": 80, "https": 443}
@@ -63,6 +64,11 @@ def configured(settings: Settings) -> Remote | None:
             hint="Write the server's name in the URL.",
         )
     return remote
+
+
+def unavailable(message: str) -> Finding:
+    fix = "Check the server, and the TFCI_REMOTE_* settings that `tfci env` shows."
+    return Finding(rule="remote-unavailable", severity="warning", message=message, fix=fix)
 
 
 def _endpoint(settings: Settings, name: str, *, grpc_only: bool) -> Endpoint:

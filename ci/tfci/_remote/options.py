@@ -19,16 +19,16 @@ def bazel_options(remote: Remote, helper: Path, *, jobs: int, jobs_are_fixed: bo
     options = [
         f"--remote_cache={remote.cache.url}",
         f"--{'' if remote.push else 'no'}remote_upload_local_results",
-        # A server that fails in the middle of a build must cost little, and not end it.
-        "--remote_local_fallback",
-        "--remote_retries=2",
-        "--experimental_circuit_breaker_strategy=failure",
     ]
     if remote.instance:
         options.append(f"--remote_instance_name={remote.instance}")
-    if remote.executor:
+    if not remote.executor:
+        # A cache that fails must cost little, and not end the build. An executor gets no such
+        # fallback: Bazel would take it without a word, even for a wrong token.
+        options += ["--remote_local_fallback", "--remote_retries=2"]
+        options.append("--experimental_circuit_breaker_strategy=failure")
+    else:
         options.append(f"--remote_executor={remote.executor.url}")
-        options.append("--remote_local_fallback_strategy=sandboxed")
         if not jobs_are_fixed:
             options += [f"--jobs={max(jobs, _REMOTE_JOBS)}", f"--local_resources=cpu={jobs}"]
     if remote.headers:

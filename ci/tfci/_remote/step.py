@@ -6,10 +6,9 @@ import urllib.request
 from collections.abc import Mapping
 
 from tfci._errors import UsageError
-from tfci._findings import Finding
 from tfci._plan import Command, Step
 from tfci._plan.job import Job
-from tfci._remote import Endpoint, configured
+from tfci._remote import Endpoint, configured, unavailable
 from tfci._runner.launcher import write_launcher
 from tfci._runner.layout import Layout
 
@@ -39,16 +38,13 @@ def steps(layout: Layout) -> list[Step]:
                 runner = job.run.runner
                 write_launcher(layout, runner.engine, runner.env, jobs=runner.jobs, offline=True)
                 job.record.note = "down; building locally"
-                job.report([warning(f"{endpoint.url} is down ({cause}), so this build is local.")])
+                job.report(
+                    [unavailable(f"{endpoint.url} is down ({cause}), so this build is local.")]
+                )
                 return
 
     does = f"{remote.describe()}; build locally if that is down"
     return [Step(name="remote", does=does, commands=[*probes.values()], action=action)]
-
-
-def warning(message: str) -> Finding:
-    fix = "Check the server, and the TFCI_REMOTE_* settings that `tfci env` shows."
-    return Finding(rule="remote-unavailable", severity="warning", message=message, fix=fix)
 
 
 def _probe(endpoint: Endpoint) -> Command:
