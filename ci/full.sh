@@ -14,5 +14,6 @@ fi
 if [[ $part != tests ]]; then
   ci/dev.sh benchmarks/audit.py || status=1
   ci/dev.sh benchmarks/pipeline.py || status=1
+  ci/dev.sh benchmarks/matrix.py || status=1
 fi
 exit "$status"

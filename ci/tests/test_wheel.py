@@ -285,3 +285,12 @@ def test_one_pythons_failure_does_not_hide_the_others(fresh):
     result = fresh.tfci("wheel", "--python", "3.10,3.11", TFCI="linux_x86,no_docker").expect(1)
     assert (result.steps["import (3.10)"], result.steps["collect (3.11)"]) == ("failed", "passed")
     assert [wheel.name.split("-")[2] for wheel in fresh.wheels()] == ["cp311"]
+    assert [test["step"] for test in result.record["tests"]] == ["tests (3.11)"]
+    compiled = [action["name"] for action in result.record["build"]["slowest"]]
+    assert compiled.count("Compiling tiny/core.cc") == 2
+    # What does not depend on Python is compiled once: the second build has only the binding,
+    # its link and the wheel to do.
+    assert result.step("build (3.11)")["note"] == "3 actions ran"
+    page = (fresh.output / "index.html").read_text()
+    assert "import (3.10)" in page
+    assert "collect (3.11)" in page
