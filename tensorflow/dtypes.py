@@ -3,26 +3,48 @@
 from tensorflow.python.framework.dtypes import (
     DType,
     as_dtype,
+    bfloat16,
+    float16,
     float32,
     float64,
+    int8,
+    int16,
     int32,
     int64,
     resource,
+    string,
+    uint8,
+    uint16,
+    uint32,
+    uint64,
+    variant,
 )
 from tensorflow.python.framework.dtypes import bool_ as bool
 from tensorflow.python.ops.math_ops import cast
 
 double = float64
+half = float16
 
 __all__ = [
     "DType",
     "as_dtype",
+    "bfloat16",
     "bool",
     "cast",
     "double",
+    "float16",
     "float32",
     "float64",
+    "half",
+    "int8",
+    "int16",
     "int32",
     "int64",
     "resource",
+    "string",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+    "variant",
 ]

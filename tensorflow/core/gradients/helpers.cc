@@ -14,6 +14,11 @@ Expr ShapeOf(const Expr& x) {
   return Emit("Shape", {x}, {{"out_type", DType::kInt64}});
 }
 
+Expr ShapeOf(const Expr& x, DType dtype) {
+  if (!x.shape().fully_defined()) return Emit("Shape", {x}, {{"out_type", dtype}});
+  return {x.emitter(), x.emitter().Constant(Tensor::FromInts(dtype, x.shape().dims()))};
+}
+
 Expr ReshapeLike(const Expr& x, const Expr& like) {
   return SameKnownShape(x, like) ? x : Emit("Reshape", {x, ShapeOf(like)});
 }
@@ -42,11 +47,39 @@ Expr ReduceKeepingDims(const char* op, const Expr& x, const Expr& axes) {
 }
 
 Expr CastLike(const Expr& x, const Expr& like) {
-  return Emit("Cast", {x}, {{"DstT", like.dtype()}});
+  return x.dtype() == like.dtype() ? x : Emit("Cast", {x}, {{"DstT", like.dtype()}});
 }
 
 Expr Select(const Expr& condition, const Expr& yes, const Expr& no) {
   return Emit("SelectV2", {condition, yes, no});
+}
+
+Expr ScatterAdd(const Expr& indices, const Expr& updates, const Expr& shape) {
+  const Expr wide = CastLike(indices, shape);
+  if (indices.shape().rank() >= 2) return Emit("ScatterNd", {wide, updates, shape});
+  // TensorFlow's ScatterNd takes no single index.
+  const Expr zero = shape.Scalar(0);
+  return Emit("ScatterNd",
+              {Emit("ExpandDims", {wide, zero}), Emit("ExpandDims", {updates, zero}), shape});
+}
+
+Expr GatherGradient(const Expr& grad, const Expr& shape, const Expr& indices, const Expr& axis,
+                    int64_t batch_dims) {
+  const Expr zero = shape.Scalar(0), one = shape.Scalar(1), last = shape.Scalar(-1);
+  const Tensor* known = axis.value()->operand().value;
+  if (known != nullptr && known->ToInt() == 0) {
+    return ScatterAdd(Emit("ExpandDims", {indices, last}), grad, shape);
+  }
+  // With the axes up to `axis` merged, the same gather on their row numbers says where rows go.
+  const Expr rank = Emit("Size", {shape}, {{"out_type", DType::kInt64}});
+  const Expr split = Emit("Pack", {Emit("FloorMod", {CastLike(axis, shape), rank}) + one});
+  const Expr outer = Emit("Slice", {shape, shape.Indices({0}), split});
+  const Expr inner = Emit("Slice", {shape, split, shape.Indices({-1})});
+  const Expr count = Emit("Prod", {outer, zero});
+  const Expr numbers = Emit("Reshape", {Emit("Range", {zero, count, one}), outer});
+  const Expr rows = Emit("GatherV2", {numbers, indices, last}, {{"batch_dims", batch_dims}});
+  const Expr merged = Emit("ConcatV2", {Emit("Pack", {count}), inner, zero});
+  return Emit("Reshape", {ScatterAdd(Emit("ExpandDims", {rows, last}), grad, merged), shape});
 }
 
 void PassGradient(GradientContext& c) { c.Set(0, c.grad()); }

@@ -11,6 +11,9 @@ namespace tf {
 // The shape of `x` as an int64 vector.
 Expr ShapeOf(const Expr& x);
 
+// The same in the type of some indices, int32 or int64.
+Expr ShapeOf(const Expr& x, DType dtype);
+
 Expr ReshapeLike(const Expr& x, const Expr& like);
 Expr BroadcastLike(const Expr& x, const Expr& like);
 
@@ -22,6 +25,13 @@ Expr ReduceKeepingDims(const char* op, const Expr& x, const Expr& axes);
 
 Expr CastLike(const Expr& x, const Expr& like);
 Expr Select(const Expr& condition, const Expr& yes, const Expr& no);
+
+// Zeros of an int64 `shape`, to which `updates` are added at `indices`: the inverse of GatherNd.
+Expr ScatterAdd(const Expr& indices, const Expr& updates, const Expr& shape);
+
+// The gradient of GatherV2 by its params, which have the int64 `shape`.
+Expr GatherGradient(const Expr& grad, const Expr& shape, const Expr& indices, const Expr& axis,
+                    int64_t batch_dims);
 
 // The gradient function of an op that returns its input.
 void PassGradient(GradientContext& c);

@@ -5,11 +5,14 @@
 
 #include "tensorflow/core/framework/kernel.h"
 #include "tensorflow/core/kernels/walk.h"
+#include "tensorflow/core/kernels/window.h"
 
 namespace tf {
 namespace {
 
-void Forward(KernelContext& c) { c.set_output(0, c.input(0)); }
+void Forward(KernelContext& c) {
+  for (int i = 0; i < c.num_inputs(); ++i) c.set_output(i, c.input(i));
+}
 
 void Reshape(KernelContext& c) { c.set_output(0, c.input(0).Reshaped(c.output_spec(0).shape)); }
 
@@ -18,13 +21,26 @@ void BroadcastInput(KernelContext& c) {
   c.set_output(0, BroadcastTo(c.input(input), c.output_spec(0).shape));
 }
 
-template <int value>
-void FillLike(KernelContext& c) {
-  c.set_output(0, BroadcastTo(Tensor::Scalar(c.input(0).dtype(), value), c.input(0).shape()));
+void OnesLike(KernelContext& c) {
+  c.set_output(0, BroadcastTo(Tensor::Scalar(c.input_type(0), 1), c.input(0).shape()));
+}
+
+void Range(KernelContext& c) {
+  const Tensor& out = c.Allocate(0);
+  VisitNumeric(out.dtype(), [&]<typename T>(T) {
+    using Sum = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;  // It may wrap on the way.
+    const Sum start = *c.input(0).data<T>(), delta = *c.input(2).data<T>();
+    T* to = out.data<T>();
+    for (int64_t i = 0, n = out.size(); i < n; ++i) to[i] = start + static_cast<Sum>(i) * delta;
+  });
 }
 
 void SetInts(KernelContext& c, int output, const Ints& values) {
   c.set_output(output, Tensor::FromInts(c.output_spec(output).dtype, values));
+}
+
+void Shapes(KernelContext& c) {
+  for (int i = 0; i < c.num_inputs(); ++i) SetInts(c, i, c.input(i).shape().dims());
 }
 
 void Size(KernelContext& c) {
@@ -33,10 +49,11 @@ void Size(KernelContext& c) {
 
 void Transpose(KernelContext& c) {
   const Tensor& x = c.input(0);
+  Window window(c.output_spec(0).shape);
   const Ints dense = BroadcastStrides(x.shape(), x.shape());
-  Ints strides = c.input(1).ToInts();
-  for (int64_t& entry : strides) entry = dense[CanonicalAxis(entry, x.shape().rank())];
-  CopyStrided(x, strides, c.Allocate(0));
+  window.strides = c.input(1).ToInts();
+  for (int64_t& entry : window.strides) entry = dense[CanonicalAxis(entry, x.shape().rank())];
+  c.set_output(0, ReadWindow(x, window, c.output_spec(0).shape));
 }
 
 void InvertPermutation(KernelContext& c) {
@@ -116,9 +133,17 @@ TF_REGISTER_KERNEL(Placeholder, kCpu, [](KernelContext& c) {
 });
 TF_REGISTER_KERNEL(Identity, kCpu, Forward, {.all_types = true});
 TF_REGISTER_KERNEL(StopGradient, kCpu, Forward, {.all_types = true});
-TF_REGISTER_KERNEL(Shape, kCpu, [](KernelContext& c) { SetInts(c, 0, c.input(0).shape().dims()); },
-                   {.all_types = true});
+TF_REGISTER_KERNEL(Shape, kCpu, Shapes, {.all_types = true});
 TF_REGISTER_KERNEL(Size, kCpu, Size, {.all_types = true});
+TF_REGISTER_KERNEL(ShapeN, kCpu, Shapes, {.all_types = true});
+TF_REGISTER_KERNEL(Rank, kCpu,
+                   [](KernelContext& c) {
+                     *c.Allocate(0).data<int32_t>() = c.input(0).shape().rank();
+                   },
+                   {.all_types = true});
+TF_REGISTER_KERNEL(IdentityN, kCpu, Forward, {.all_types = true});
+TF_REGISTER_KERNEL(Range, kCpu, Range);
+TF_REGISTER_KERNEL(Squeeze, kCpu, Reshape, {.all_types = true});
 TF_REGISTER_KERNEL(Reshape, kCpu, Reshape, {.all_types = true});
 TF_REGISTER_KERNEL(ExpandDims, kCpu, Reshape, {.all_types = true});
 TF_REGISTER_KERNEL(Transpose, kCpu, Transpose, {.all_types = true});
@@ -126,8 +151,12 @@ TF_REGISTER_KERNEL(InvertPermutation, kCpu, InvertPermutation, {.all_types = tru
 TF_REGISTER_KERNEL(BroadcastTo, kCpu, BroadcastInput<0>, {.all_types = true});
 TF_REGISTER_KERNEL(BroadcastGradientArgs, kCpu, BroadcastGradientArgs, {.all_types = true});
 TF_REGISTER_KERNEL(Fill, kCpu, BroadcastInput<1>, {.all_types = true});
-TF_REGISTER_KERNEL(ZerosLike, kCpu, FillLike<0>, {.all_types = true});
-TF_REGISTER_KERNEL(OnesLike, kCpu, FillLike<1>, {.all_types = true});
+TF_REGISTER_KERNEL(ZerosLike, kCpu,
+                   [](KernelContext& c) {
+                     c.set_output(0, Zeros(c.input_type(0), c.input(0).shape()));
+                   },
+                   {.all_types = true});
+TF_REGISTER_KERNEL(OnesLike, kCpu, OnesLike, {.all_types = true});
 TF_REGISTER_KERNEL(Pack, kCpu, Pack, {.all_types = true});
 TF_REGISTER_KERNEL(Unpack, kCpu, Unpack, {.all_types = true});
 TF_REGISTER_KERNEL(SelectV2, kCpu, Select, {.all_types = true});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include "tensorflow/core/platform/threads.h"
@@ -58,23 +59,53 @@ void WalkRange(const std::vector<Axis>& axes, int64_t begin, int64_t end,
   }
 }
 
-// Goes by tiles, since reading down whole columns would miss the cache at every element.
+void WalkAxes(const std::vector<Axis>& axes, int64_t size,
+              FunctionRef<void(const Stretch&)> visit) {
+  ParallelFor(size, kGrain,
+              [&](int64_t begin, int64_t end) { WalkRange(axes, begin, end, visit); });
+}
+
+// Copies `height` rows of `width`. It goes through a tile, since reading down whole columns would
+// miss the cache at every element.
+constexpr int64_t kTile = 16;
 template <typename T>
-void TransposeMatrix(const T* in, T* out, int64_t rows, int64_t columns) {
-  constexpr int64_t kTile = 16;
-  ParallelFor(rows, kGrain / columns + kTile, [&](int64_t begin, int64_t end) {
-    for (int64_t top = begin; top < end; top += kTile) {
-      for (int64_t left = 0; left < columns; left += kTile) {
-        const int64_t height = std::min(kTile, end - top), width = std::min(kTile, columns - left);
-        T tile[kTile][kTile];
-        for (int64_t j = 0; j < width; ++j) {
-          for (int64_t i = 0; i < height; ++i) tile[i][j] = in[(left + j) * rows + top + i];
-        }
-        for (int64_t i = 0; i < height; ++i) {
-          for (int64_t j = 0; j < width; ++j) out[(top + i) * columns + left + j] = tile[i][j];
+void TransposeTile(const T* in, int64_t in_stride, T* out, int64_t out_stride, int64_t height,
+                   int64_t width) {
+  T tile[kTile][kTile];
+  if (height == kTile && width == kTile) {  // With constant bounds the compiler uses shuffles.
+    for (int64_t j = 0; j < kTile; ++j) std::memcpy(tile[j], in + j * in_stride, sizeof tile[j]);
+    for (int64_t i = 0; i < kTile; ++i) {
+      for (int64_t j = 0; j < kTile; ++j) out[i * out_stride + j] = tile[j][i];
+    }
+    return;
+  }
+  for (int64_t i = 0; i < height; ++i) {
+    for (int64_t j = 0; j < width; ++j) out[i * out_stride + j] = in[j * in_stride + i];
+  }
+}
+
+// For a copy in which the input's dense axis, axes[dense], is not the output's.
+template <typename T>
+void CopyByTiles(const T* in, T* out, std::vector<Axis> axes, size_t dense) {
+  int64_t size = 1;
+  for (Axis& axis : axes) axis.strides[1] = std::exchange(size, size * axis.size);
+  const Axis across = axes[0], down = axes[dense];
+  // The walk is over bands of kTile rows. Its third position counts rows.
+  axes.erase(axes.begin() + dense);
+  axes[0] = {(down.size + kTile - 1) / kTile, {kTile, kTile * down.strides[1], kTile}};
+  const int64_t bands = size / across.size / down.size * axes[0].size;
+  ParallelFor(bands, kGrain / kTile / across.size + 1, [&](int64_t begin, int64_t end) {
+    WalkRange(axes, begin, end, [&](const Stretch& s) {
+      for (int64_t band = 0; band < s.length; ++band) {
+        const T* from = in + s.start[0] + band * s.step[0];
+        T* to = out + s.start[1] + band * s.step[1];
+        const int64_t height = std::min(kTile, down.size - s.start[2] - band * kTile);
+        for (int64_t left = 0; left < across.size; left += kTile) {
+          TransposeTile(from + left * across.strides[0], across.strides[0], to + left,
+                        down.strides[1], height, std::min(kTile, across.size - left));
         }
       }
-    }
+    });
   });
 }
 
@@ -94,9 +125,7 @@ Ints BroadcastStrides(const Shape& from, const Shape& to) {
 void Walk(const Shape& shape, std::initializer_list<Ints> strides,
           FunctionRef<void(const Stretch&)> visit) {
   if (shape.num_elements() == 0) return;
-  const std::vector<Axis> axes = Coalesce(shape, strides);
-  ParallelFor(shape.num_elements(), kGrain,
-              [&](int64_t begin, int64_t end) { WalkRange(axes, begin, end, visit); });
+  WalkAxes(Coalesce(shape, strides), shape.num_elements(), visit);
 }
 
 void ApplyUnary(UnaryLoop loop, const Tensor& x, const Tensor& out) {
@@ -123,15 +152,16 @@ void ApplyBinary(BinaryLoop loop, const Tensor& x, const Tensor& y, const Tensor
        });
 }
 
-void CopyStrided(const Tensor& x, const Ints& strides, const Tensor& out) {
+void CopyStrided(const Tensor& x, const Ints& strides, const Tensor& out, int64_t offset) {
   if (out.size() == 0) return;
+  const std::vector<Axis> axes = Coalesce(out.shape(), {strides});
+  const auto dense = std::ranges::find_if(axes, [](const Axis& a) { return a.strides[0] == 1; });
   VisitSize(x.dtype(), [&]<typename T>(T) {
-    const Shape& shape = out.shape();
-    if (shape.rank() == 2 && strides[0] == 1 && strides[1] == shape[0]) {
-      return TransposeMatrix(x.data<T>(), out.data<T>(), shape[0], shape[1]);
+    if (dense != axes.end() && axes[0].strides[0] > 1) {
+      return CopyByTiles(x.data<T>() + offset, out.data<T>(), axes, dense - axes.begin());
     }
-    Walk(shape, {strides}, [&](const Stretch& s) {
-      const T* from = x.data<T>() + s.start[0];
+    WalkAxes(axes, out.size(), [&](const Stretch& s) {
+      const T* from = x.data<T>() + offset + s.start[0];
       T* to = out.data<T>() + s.out;
       const int64_t n = s.length, step = s.step[0];
       if (step == 0) {

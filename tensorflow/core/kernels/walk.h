@@ -36,7 +36,7 @@ void Walk(const Shape& shape, std::initializer_list<Ints> strides,
 // These fill `out`, in parallel. The inputs of ApplyBinary are broadcast.
 void ApplyUnary(UnaryLoop loop, const Tensor& x, const Tensor& out);
 void ApplyBinary(BinaryLoop loop, const Tensor& x, const Tensor& y, const Tensor& out);
-void CopyStrided(const Tensor& x, const Ints& strides, const Tensor& out);
+void CopyStrided(const Tensor& x, const Ints& strides, const Tensor& out, int64_t offset = 0);
 
 // `x` itself if it has that shape already.
 Tensor BroadcastTo(const Tensor& x, const Shape& shape);

@@ -28,54 +28,75 @@ def leaf_types(value: Any, depth: int = 0) -> set[type]:
     return types
 
 
+def encode(text: Any) -> bytes:
+    """One element of a string tensor."""
+    if isinstance(text, str):
+        return text.encode()
+    if isinstance(text, (bytes, bytearray)):
+        return bytes(text)
+    if isinstance(text, (list, tuple)):
+        raise ValueError("Cannot convert nested lists of strings that are not rectangular.")
+    raise ValueError(f"Cannot convert {reprlib.repr(text)}: only text fits in a string tensor.")
+
+
 def from_numpy(value: Any, dtype: dtypes.DType | None) -> NDArray[Any]:
     """NumPy data keeps its type, or is cast to any numeric type that is asked for."""
     array = np.asarray(value)
-    if dtype is not None and array.dtype.kind not in "biuf":
-        raise TypeError(f"Cannot convert NumPy data of type {array.dtype} to {dtype.name}.")
-    return np.asarray(array, (dtype or dtypes.as_dtype(array.dtype))._numpy, order="C")
+    own = None if dtype is not None and array.dtype.kind == "f" else dtypes.as_dtype(array.dtype)
+    wanted = dtype or own
+    assert wanted is not None
+    if (own is dtypes.string) != (wanted is dtypes.string) and array.size > 0:
+        raise TypeError(f"Cannot convert NumPy data of type {array.dtype} to {wanted.name}.")
+    return np.asarray(array, wanted._numpy, order="C")
 
 
 def from_python(value: Any, types: set[type], dtype: dtypes.DType | None) -> NDArray[Any]:
     """Python floats default to float32 and ints to int32, and no conversion drops a fraction."""
+    if any(issubclass(kind, (str, bytes, bytearray)) for kind in types):
+        if dtype is not None and dtype is not dtypes.string:
+            raise TypeError(f"Cannot convert the text {reprlib.repr(value)} to {dtype.name}.")
+        return np.array(value, object)
     try:
         array = np.asarray(value)
     except ValueError:
         raise ValueError(f"Cannot convert {reprlib.repr(value)}: it is not rectangular.") from None
-    if any(issubclass(kind, np.ndarray) for kind in types):
+    if array.dtype.kind == "V" or any(issubclass(kind, np.ndarray) for kind in types):
         return from_numpy(array, dtype)
     kind = array.dtype.kind
     if types == {int} and kind != "i":
-        if dtype is None or not dtype.is_floating:
-            raise ValueError(f"Cannot convert {reprlib.repr(value)}: it does not fit in int64.")
+        array, kind = np.array(value, object), "i"  # Too large for int64.
     elif kind not in "biuf":
-        error = TypeError if dtype is not None or kind in "USc" else ValueError
-        raise error(f"Cannot convert {reprlib.repr(value)}: only numbers and bools are supported.")
+        error = TypeError if dtype is not None or kind == "c" else ValueError
+        raise error(f"Cannot convert {reprlib.repr(value)}: it is not a real number, bool or text.")
     if dtype is None:
         if kind != "b" and bool in types:
             raise ValueError(f"Cannot convert {reprlib.repr(value)}: it mixes bools and numbers.")
-        return np.asarray(array, _default_type(array, types)._numpy, order="C")
+        dtype = _default_type(array, types)
     if array.size > 0 and not dtype.is_floating:
-        if kind == "f" or (dtype.is_bool and kind != "b"):
+        if kind == "f" or dtype is dtypes.string or (dtype.is_bool and kind != "b"):
             raise TypeError(f"Cannot convert {reprlib.repr(value)} to {dtype.name}. Use tf.cast.")
-        if dtype is dtypes.int32 and not _fits_int32(array):
-            raise ValueError(f"Cannot convert {reprlib.repr(value)}: it does not fit in int32.")
+        if dtype.is_integer and not _fits(array, dtype):
+            raise ValueError(
+                f"Cannot convert {reprlib.repr(value)}: it does not fit in {dtype.name}."
+            )
     with np.errstate(over="ignore"):
         return np.asarray(array, dtype._numpy, order="C")
 
 
 def from_number(value: float, dtype: dtypes.DType | None) -> NDArray[Any]:
     """`from_python` for one int or float, with a short cut for the usual cases."""
-    if type(value) is int and -(2**31) <= value < 2**31 and dtype is not dtypes.bool_:
-        return np.array(value, (dtype or dtypes.int32)._numpy)
-    floating = dtype is None or dtype is dtypes.float32 or dtype is dtypes.float64
-    if type(value) is float and floating and abs(value) <= _FLOAT32_MAX:
-        return np.array(value, (dtype or dtypes.float32)._numpy)
+    if dtype is None or dtype is dtypes.float32 or dtype is dtypes.float64:
+        if type(value) is float and abs(value) <= _FLOAT32_MAX:
+            return np.array(value, (dtype or dtypes.float32)._storage)
+    elif dtype is not dtypes.int32 and dtype is not dtypes.int64:
+        return from_python(value, {type(value)}, dtype)
+    if type(value) is int and -(2**31) <= value < 2**31:
+        return np.array(value, (dtype or dtypes.int32)._storage)
     return from_python(value, {type(value)}, dtype)
 
 
-def _fits_int32(array: NDArray[Any]) -> bool:
-    return array.size == 0 or (int(array.min()) >= -(2**31) and int(array.max()) < 2**31)
+def _fits(array: NDArray[Any], dtype: dtypes.DType) -> bool:
+    return array.size == 0 or bool(dtype.min <= int(array.min()) and int(array.max()) <= dtype.max)
 
 
 def _fits_float32(array: NDArray[Any]) -> bool:
@@ -85,8 +106,8 @@ def _fits_float32(array: NDArray[Any]) -> bool:
 def _default_type(array: NDArray[Any], types: set[type]) -> dtypes.DType:
     if array.dtype.kind == "b":
         return dtypes.bool_
-    if array.dtype.kind in "iu":
-        return dtypes.int32 if _fits_int32(array) else dtypes.int64
+    if array.dtype.kind in "iuO":
+        return dtypes.int32 if _fits(array, dtypes.int32) else dtypes.int64
     if np.float64 in types:
         return dtypes.float64
     if not _fits_float32(array) and not _fits_float32(array[np.isfinite(array)]):

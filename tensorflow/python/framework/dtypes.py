@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from typing import Any
 
 import numpy as np
@@ -17,13 +18,18 @@ class DType:
     ('float32', 4, True)
     """
 
-    __slots__ = ("_name", "_number", "_numpy")
+    __slots__ = ("_kind", "_name", "_number", "_storage")
+    _kind: str  # As NumPy spells kinds.
     _name: str
     _number: int
-    _numpy: np.dtype[Any]
+    _storage: np.dtype[Any]  # The NumPy type, but for bfloat16 only one of its size.
 
     def __new__(cls, type_enum: int) -> DType:
         return as_dtype(type_enum)
+
+    @property
+    def _numpy(self) -> np.dtype[Any]:
+        return np.dtype(_ml_dtypes().bfloat16) if self is bfloat16 else self._storage
 
     @property
     def name(self) -> str:
@@ -41,21 +47,41 @@ class DType:
     def base_dtype(self) -> DType:
         return self
 
+    real_dtype = base_dtype
+
     @property
     def size(self) -> int:
-        return self._numpy.itemsize
+        return 0 if self._kind == "O" else self._storage.itemsize
 
     @property
     def is_floating(self) -> bool:
-        return self._numpy.kind == "f"
+        return self._kind == "f"
 
     @property
     def is_integer(self) -> bool:
-        return self._numpy.kind == "i"
+        return self._kind in "iu"
+
+    @property
+    def is_unsigned(self) -> bool:
+        return self._kind == "u"
 
     @property
     def is_bool(self) -> bool:
-        return self._numpy.kind == "b"
+        return self._kind == "b"
+
+    @property
+    def is_numeric(self) -> bool:
+        return self._kind in "fiu"
+
+    @property
+    def is_complex(self) -> bool:
+        return False
+
+    is_quantized = is_complex
+
+    @property
+    def is_numpy_compatible(self) -> bool:
+        return self is not resource and self is not variant
 
     @property
     def min(self) -> Any:
@@ -65,9 +91,16 @@ class DType:
     def max(self) -> Any:
         return self._limits().max
 
+    @property
+    def limits(self) -> tuple[int, int]:
+        """The range of an image's intensities, without negative ones."""
+        return 0, 1 if self.is_floating or self.is_bool else self.max
+
     def _limits(self) -> Any:
-        if not (self.is_floating or self.is_integer):
+        if not self.is_numeric:
             raise TypeError(f"{self!r} has no smallest or largest value.")
+        if self is bfloat16:
+            return _ml_dtypes().finfo(self._numpy)
         return np.finfo(self._numpy) if self.is_floating else np.iinfo(self._numpy)
 
     def is_compatible_with(self, other: Any) -> bool:
@@ -78,6 +111,9 @@ class DType:
             return self is as_dtype(other)
         except TypeError:
             return False
+
+    def __int__(self) -> int:
+        return self._number
 
     def __hash__(self) -> int:
         return self._number
@@ -92,22 +128,49 @@ class DType:
         return f"<dtype: '{self._name}'>"
 
 
-def _define(name: str, number: int, numpy_type: type, *aliases: object) -> DType:
+def _ml_dtypes() -> Any:
+    try:
+        return importlib.import_module("ml_dtypes")
+    except ImportError:
+        raise ImportError(
+            "NumPy has no bfloat16 of its own. Run `pip install ml_dtypes`."
+        ) from None
+
+
+def _define(name: str, number: int, storage: type, *aliases: object, kind: str = "") -> DType:
     dtype = BY_NUMBER[number] = object.__new__(DType)
-    dtype._name, dtype._number, dtype._numpy = name, number, np.dtype(numpy_type)
+    dtype._name, dtype._number, dtype._storage = name, number, np.dtype(storage)
+    dtype._kind = kind or dtype._storage.kind
     _BY_ALIAS.update(dict.fromkeys((name, number, *aliases), dtype))
     return dtype
 
 
 float32 = _define("float32", 1, np.float32, "float", float)
 float64 = _define("float64", 2, np.float64, "double")
+float16 = _define("float16", 19, np.float16, "half")
+bfloat16 = _define("bfloat16", 14, np.uint16, kind="f")
+int8 = _define("int8", 6, np.int8)
+int16 = _define("int16", 5, np.int16)
 int32 = _define("int32", 3, np.int32)
 int64 = _define("int64", 9, np.int64)
+uint8 = _define("uint8", 4, np.uint8)
+uint16 = _define("uint16", 17, np.uint16)
+uint32 = _define("uint32", 22, np.uint32)
+uint64 = _define("uint64", 23, np.uint64)
 bool_ = _define("bool", 10, np.bool_, bool)
+string = _define("string", 7, np.object_, str, bytes, object)
 resource = _define("resource", 20, np.object_)
+variant = _define("variant", 21, np.object_)
 
-_PLAIN = (float32, float64, int32, int64, bool_)
-_BY_LAYOUT = {(dtype._numpy.kind, dtype.size): dtype for dtype in _PLAIN}
+_BY_LAYOUT = {(t._kind, t.size): t for t in BY_NUMBER.values() if t.size and t is not bfloat16}
+
+
+def _from_numpy(dtype: np.dtype[Any]) -> DType | None:
+    if dtype.kind in "OSUT":
+        return string
+    if dtype.type.__module__.startswith("ml_dtypes"):
+        return bfloat16 if dtype.name == "bfloat16" else None
+    return _BY_LAYOUT.get((dtype.kind, dtype.itemsize))
 
 
 def as_dtype(type_value: Any) -> DType:
@@ -120,12 +183,12 @@ def as_dtype(type_value: Any) -> DType:
         return type_value
     found = None
     if isinstance(type_value, np.dtype):
-        found = _BY_LAYOUT.get((type_value.kind, type_value.itemsize))
+        found = _from_numpy(type_value)
     elif isinstance(type_value, type) and issubclass(type_value, np.generic):
         return as_dtype(np.dtype(type_value))
     elif isinstance(type_value, (str, int, type)):
         found = _BY_ALIAS.get(type_value)
     if found is None:
-        names = ", ".join(dtype.name for dtype in _PLAIN)
+        names = ", ".join(dtype.name for dtype in BY_NUMBER.values())
         raise TypeError(f"The data type {type_value!r} is not supported. Use one of {names}.")
     return found

@@ -6,10 +6,8 @@ import operator
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from tensorflow.python import _native
-from tensorflow.python.framework import arrays, dtypes, errors
+from tensorflow.python.framework import arrays, dtypes, errors, values
 from tensorflow.python.framework.dtypes import DType
 from tensorflow.python.framework.symbolic import SymbolicMembers, in_plain_graph
 from tensorflow.python.framework.tensor_shape import TensorShape
@@ -29,14 +27,8 @@ def _operators(op: str) -> tuple[_Operator, _Operator]:
     return forward, lambda y, x: binary(op, x, y)
 
 
-def _logical(op: str) -> _Operator:
-    return lambda x, y: binary(op, _as_mask(x), y)
-
-
-def _as_mask(x: TensorLike) -> TensorLike:
-    if x.dtype.is_integer:
-        raise NotImplementedError("Bitwise operators on integer tensors are not supported.")
-    return x
+def _bitwise(on_bools: str, on_integers: str) -> _Operator:
+    return lambda x, y: binary(on_integers if x.dtype.is_integer else on_bools, x, y)
 
 
 class TensorLike:
@@ -65,27 +57,34 @@ class TensorLike:
         return Reference(self)
 
     def _array(self, error: type[Exception], use: str) -> NDArray[Any]:
+        """The value, to be read only."""
         tensor = self._as_tensor()
-        array = static_value(tensor)
         if _native.is_symbolic(tensor._handle):
             raise error(
                 f"{tensor!r} is symbolic, so it cannot be {use}: it has no value while a graph is"
                 " built. Use tf.cond, tf.while_loop or tf.where, or do this outside the graph."
             )
-        if array is None:
-            raise TypeError(f"The handle of a variable cannot be {use}.")
-        return array
+        if not _native.has_data(tensor._handle):
+            raise TypeError(f"A tensor of type {tensor.dtype.name} cannot be {use}.")
+        return values.to_array(tensor._handle, share=True)
 
     def numpy(self) -> Any:
         """Returns a copy of the value: an array, or a NumPy scalar if there are no axes."""
         error = AttributeError if type(self) is Tensor else NotImplementedError
         array = self._array(error, "turned into an array by numpy()")
-        return array if array.ndim else array[()]
+        return values.writable(array) if array.ndim else array[()]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-        if copy is False:
-            raise ValueError("A tensor cannot become an array without a copy.")
-        return np.asarray(self._array(NotImplementedError, "given to NumPy"), dtype)
+        """Unless a copy is asked for, a tensor gives a read-only view of its memory."""
+        array = self._array(NotImplementedError, "given to NumPy")
+        if dtype is not None and array.dtype != dtype:
+            if copy is False:
+                raise ValueError(f"A tensor of type {array.dtype} needs a copy to become {dtype}.")
+            return array.astype(dtype)
+        if copy or (copy is None and type(self) is not Tensor):
+            return values.writable(array)
+        array.flags.writeable = False
+        return array
 
     def __bool__(self) -> bool:
         array = self._array(errors.OperatorNotAllowedInGraphError, "a Python condition")
@@ -106,7 +105,9 @@ class TensorLike:
         return map(Tensor, parts)
 
     def __getitem__(self, key: object) -> Tensor:
-        raise NotImplementedError("Indexing a tensor is not supported. Use tf.unstack or numpy().")
+        from tensorflow.python.ops import indexing  # It builds on this module.
+
+        return indexing.subscript(self._as_tensor(), key)
 
     __add__, __radd__ = _operators("AddV2")
     __sub__, __rsub__ = _operators("Sub")
@@ -119,16 +120,18 @@ class TensorLike:
     __gt__, _ = _operators("Greater")
     __ge__, _ = _operators("GreaterEqual")
     del _
-    __and__ = __rand__ = _logical("LogicalAnd")
-    __or__ = __ror__ = _logical("LogicalOr")
+    __and__ = __rand__ = _bitwise("LogicalAnd", "BitwiseAnd")
+    __or__ = __ror__ = _bitwise("LogicalOr", "BitwiseOr")
 
     def __xor__(self, other: Any) -> Tensor:
-        return binary("NotEqual", self | other, self & other)
+        if self.dtype.is_bool:
+            return binary("NotEqual", self, other)
+        return binary("BitwiseXor", self, other)
 
     __rxor__ = __xor__
 
     def __invert__(self) -> Tensor:
-        return apply("LogicalNot", _as_mask(self)._as_tensor())
+        return apply("LogicalNot" if self.dtype.is_bool else "Invert", self._as_tensor())
 
     def __neg__(self) -> Tensor:
         return apply("Neg", self._as_tensor())
@@ -256,10 +259,7 @@ def static_value(tensor: Tensor) -> NDArray[Any] | None:
     """Returns a copy of the value of an eager tensor or a traced constant, and otherwise None."""
     if not _native.has_data(tensor._handle):
         return None
-    dims: Any = _native.shape(tensor._handle)
-    array = np.empty(dims, tensor.dtype._numpy)
-    _native.copy_to(tensor._handle, array)
-    return array
+    return values.to_array(tensor._handle)
 
 
 def apply(op: str, *inputs: Tensor, name: str | None = None, **attrs: Any) -> Tensor:
@@ -293,8 +293,8 @@ def convert(value: Any, dtype: DType | None = None) -> Tensor:
         if dtype is not None and value.dtype is not dtype:
             raise ValueError(f"Expected {dtype.name}, but got {value.dtype.name}. Use tf.cast.")
         return value._as_tensor()
-    if dtype is dtypes.resource:
-        raise TypeError("Only the handle of a variable can have the type resource.")
+    if dtype is dtypes.resource or dtype is dtypes.variant:
+        raise TypeError(f"A plain value cannot have the type {dtype.name}.")
     if type(value) is float or type(value) is int:
         array = arrays.from_number(value, dtype)
     elif hasattr(value, "__array__"):
@@ -305,11 +305,20 @@ def convert(value: Any, dtype: DType | None = None) -> Tensor:
         if any(issubclass(kind, TensorLike) for kind in types):
             return convert(apply("Pack", *convert_together(value, dtype)), dtype)
         array = arrays.from_python(value, types, dtype)
-    return Tensor(_native.constant(array, (dtype or dtypes.as_dtype(array.dtype))._number))
+    return Tensor(values.from_array(array, dtype or dtypes.as_dtype(array.dtype)))
 
 
-def _first_dtype(values: Any) -> DType | None:
-    for value in values:
+def is_tensor(x: Any) -> bool:
+    """Whether `x` is a tensor or a variable.
+
+    >>> tf.is_tensor(tf.constant(1)), tf.is_tensor([1])
+    (True, False)
+    """
+    return isinstance(x, TensorLike)
+
+
+def _first_dtype(operands: Any) -> DType | None:
+    for value in operands:
         if isinstance(value, TensorLike):
             return value.dtype
         if isinstance(value, (list, tuple)) and (dtype := _first_dtype(value)):
@@ -317,11 +326,11 @@ def _first_dtype(values: Any) -> DType | None:
     return None
 
 
-def convert_together(values: Any, dtype: DType | None = None) -> list[Tensor]:
+def convert_together(operands: Any, dtype: DType | None = None) -> list[Tensor]:
     """Converts the operands of one op. Plain values take the first tensor's type."""
-    dtype = dtype or _first_dtype(values)
+    dtype = dtype or _first_dtype(operands)
     tensors: list[Tensor] = []
-    for value in values:
+    for value in operands:
         if isinstance(value, TensorLike):
             tensors.append(value._as_tensor())
         elif dtype is None and tensors:
@@ -355,7 +364,8 @@ def true_divide(x: Any, y: Any, name: str | None = None) -> Tensor:
     if y.dtype is not dtype:
         raise TypeError(f"Cannot divide {dtype.name} by {y.dtype.name}. Use tf.cast.")
     if dtype.is_integer:
-        x, y = (apply("Cast", operand, DstT=dtypes.float64._number) for operand in (x, y))
+        wide = dtypes.float32 if dtype.size <= 2 else dtypes.float64
+        x, y = (apply("Cast", operand, DstT=wide._number) for operand in (x, y))
     return apply("RealDiv", x, y, name=name)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
 from collections.abc import Iterator
@@ -9,10 +10,35 @@ from typing import Any
 
 
 def _size(dim: Any) -> int | None:
+    if type(dim) is Dimension:
+        return dim.value
     size = None if dim is None else operator.index(dim)
     if size is not None and size < 0:
         raise ValueError(f"The size of an axis cannot be {size}. Use None for an unknown one.")
     return size
+
+
+def _is_sequence(dims: Any) -> bool:
+    return hasattr(dims, "__iter__") and getattr(dims, "ndim", 1) != 0
+
+
+class Dimension:
+    """One entry of `TensorShape.dims`. Its `value` is a size, or None."""
+
+    def __init__(self, value: Any) -> None:
+        self.value: int | None = _size(value)
+
+    def __index__(self) -> int:
+        if self.value is None:
+            raise TypeError("The size is not known.")
+        return self.value
+
+    def __eq__(self, other: Any) -> Any:
+        size = other.value if isinstance(other, Dimension) else other
+        return None if self.value is None or size is None else self.value == size
+
+    def __repr__(self) -> str:
+        return f"Dimension({self.value})"
 
 
 class TensorShape:
@@ -32,13 +58,17 @@ class TensorShape:
         elif dims is None:
             self._dims = None
         else:
-            self._dims = (_size(dims),) if isinstance(dims, int) else tuple(map(_size, dims))
+            self._dims = tuple(map(_size, dims if _is_sequence(dims) else (dims,)))
 
     @property
     def rank(self) -> int | None:
         return None if self._dims is None else len(self._dims)
 
     ndims = rank
+
+    @property
+    def dims(self) -> list[Dimension] | None:
+        return None if self._dims is None else list(map(Dimension, self._dims))
 
     def as_list(self) -> list[int | None]:
         if self._dims is None:
@@ -58,6 +88,57 @@ class TensorShape:
         return len(mine) == len(theirs) and all(
             a is None or b is None or a == b for a, b in zip(mine, theirs, strict=True)
         )
+
+    def is_subtype_of(self, other: Any) -> bool:
+        """Whether every tensor of this shape also has the shape `other`."""
+        return (
+            isinstance(other, TensorShape) and self.most_specific_compatible_shape(other) == other
+        )
+
+    def most_specific_compatible_shape(self, other: Any) -> TensorShape:
+        """Returns what both shapes have in common."""
+        other = TensorShape(other)
+        if self.rank is None or self.rank != other.rank:
+            return TensorShape(None)
+        return TensorShape([a if a == b else None for a, b in zip(self, other, strict=True)])
+
+    def most_specific_common_supertype(self, others: Any) -> TensorShape:
+        return functools.reduce(TensorShape.most_specific_compatible_shape, others, self)
+
+    def merge_with(self, other: Any) -> TensorShape:
+        """Returns all that either shape tells. Raises ValueError if they are not compatible."""
+        other = TensorShape(other)
+        self.assert_is_compatible_with(other)
+        if not self or not other:
+            return self or other
+        return TensorShape([b if a is None else a for a, b in zip(self, other, strict=True)])
+
+    def with_rank(self, rank: int | None) -> TensorShape:
+        self._require(rank is None or self.rank in (None, rank), f"must have rank {rank}")
+        return self if self or rank is None else TensorShape([None] * rank)
+
+    def with_rank_at_least(self, rank: int) -> TensorShape:
+        return self._require(not self or len(self) >= rank, f"must have rank at least {rank}")
+
+    def with_rank_at_most(self, rank: int) -> TensorShape:
+        return self._require(not self or len(self) <= rank, f"must have rank at most {rank}")
+
+    def assert_has_rank(self, rank: int) -> None:
+        self.with_rank(rank)
+
+    def assert_same_rank(self, other: Any) -> None:
+        self.with_rank(TensorShape(other).rank)
+
+    def assert_is_compatible_with(self, other: Any) -> None:
+        self._require(self.is_compatible_with(other), f"is incompatible with {TensorShape(other)}")
+
+    def assert_is_fully_defined(self) -> None:
+        self._require(self.is_fully_defined(), "is not fully defined")
+
+    def _require(self, condition: bool, complaint: str) -> TensorShape:
+        if not condition:
+            raise ValueError(f"Shape {self} {complaint}.")
+        return self
 
     def concatenate(self, other: Any) -> TensorShape:
         mine, theirs = self._dims, TensorShape(other)._dims
@@ -89,6 +170,9 @@ class TensorShape:
 
     def __hash__(self) -> int:
         return hash(self._dims)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return TensorShape, (self._dims,)
 
     def __repr__(self) -> str:
         return f"TensorShape({None if self._dims is None else list(self._dims)})"

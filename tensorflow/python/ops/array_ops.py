@@ -5,6 +5,8 @@ from __future__ import annotations
 import functools
 from typing import Any
 
+import numpy as np
+
 from tensorflow.python import _native
 from tensorflow.python.framework import dtypes, errors
 from tensorflow.python.framework.tensor import (
@@ -12,6 +14,7 @@ from tensorflow.python.framework.tensor import (
     TensorLike,
     apply,
     convert,
+    convert_to_tensor,
     convert_together,
     static_value,
 )
@@ -37,6 +40,26 @@ def as_indices(value: Any) -> Tensor:
     if plain and not _native.is_tracing():
         return _eager_indices(value)  # Programs use the same few over and over.
     return convert(value, dtypes.int64)
+
+
+def indices_together(*vectors: Any) -> list[Tensor]:
+    """Like `as_indices`, for the operands of an op that wants them all of one type."""
+    tensors = [as_indices(vector) for vector in vectors]
+    if len({x.dtype for x in tensors}) == 1:
+        return tensors
+    return [cast_indices(x, dtypes.int64) for x in tensors]
+
+
+def cast_indices(x: Tensor, dtype: dtypes.DType) -> Tensor:
+    """Casts integers. It leaves other types for the op to refuse."""
+    return (
+        apply("Cast", x, DstT=dtype._number) if x.dtype.is_integer and x.dtype is not dtype else x
+    )
+
+
+def apply_all(op: str, *inputs: Tensor, name: str | None = None, **attrs: Any) -> list[Tensor]:
+    """Like `apply`, but returns all outputs."""
+    return list(map(Tensor, _native.apply(op, [x._handle for x in inputs], attrs or None, name)))
 
 
 def known_rank(x: Tensor, needed_for: str) -> int:
@@ -88,7 +111,8 @@ def zeros(
     array([[0, 0]], dtype=int32)
     """
     errors.reject_unsupported("tf.zeros", layout=layout)
-    return fill(shape, convert(False, dtypes.as_dtype(dtype)), name)
+    dtype = dtypes.as_dtype(dtype)
+    return fill(shape, convert("" if dtype is dtypes.string else False, dtype), name)
 
 
 def ones(
@@ -142,7 +166,7 @@ def size(input: Any, out_type: Any = None, name: str | None = None) -> Tensor:
 
 def rank(input: Any, name: str | None = None) -> Tensor:
     """Returns the number of axes."""
-    return size(shape(input, dtypes.int64), name=name)
+    return apply("Rank", convert(input), name=name)
 
 
 def identity(input: Any, name: str | None = None) -> Tensor:
@@ -173,6 +197,16 @@ def expand_dims(input: Any, axis: Any, name: str | None = None) -> Tensor:
     return apply("ExpandDims", convert(input), as_indices(axis), name=name)
 
 
+def squeeze(input: Any, axis: Any = None, name: str | None = None) -> Tensor:
+    """Removes the given axes of size 1, or by default all of them.
+
+    >>> tf.squeeze([[[1], [2]]]).shape, tf.squeeze([[[1], [2]]], -1).shape
+    (TensorShape([2]), TensorShape([1, 2]))
+    """
+    axes = [] if axis is None else np.ravel(axis).tolist()
+    return apply("Squeeze", convert(input), name=name, squeeze_dims=axes)
+
+
 def broadcast_to(input: Any, shape: Any, name: str | None = None) -> Tensor:
     """Repeats `input` until it has the given shape."""
     return apply("BroadcastTo", convert(input), as_indices(shape), name=name)
@@ -186,7 +220,11 @@ def transpose(a: Any, perm: Any = None, conjugate: bool = False, name: str = "tr
     """
     x = convert(a)
     if perm is None:
-        perm = list(reversed(range(known_rank(x, "tf.transpose without `perm`"))))
+        if x.ndim is None:
+            down = convert(-1)
+            perm = apply("Range", rank(x) - 1, down, down)
+        else:
+            perm = list(reversed(range(x.ndim)))
     return apply("Transpose", x, as_indices(perm), name=name)
 
 
@@ -223,18 +261,19 @@ def unstack(
         num = x.shape[axis]
     if num is None:
         raise ValueError(f"Cannot infer `num` from the shape {x.shape}. Pass it.")
-    attrs = {"num": int(num), "axis": int(axis)}
-    return list(map(Tensor, _native.apply("Unpack", (x._handle,), attrs, name)))
+    return apply_all("Unpack", x, name=name, num=int(num), axis=int(axis))
 
 
 def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None) -> Tensor:
     """Takes `x` where `condition` holds and `y` elsewhere, with broadcasting.
 
+    Without `x` and `y` it returns the index of each element that is not zero, one a row.
+
     >>> tf.where([True, False], [1, 2], 0).numpy()
     array([1, 0], dtype=int32)
     """
     if x is None and y is None:
-        raise NotImplementedError("tf.where without `x` and `y` is not supported.")
+        return apply("Where", convert_to_tensor(condition, dtype_hint=dtypes.bool_), name=name)
     if x is None or y is None:
         raise ValueError("tf.where needs both `x` and `y`.")
     return apply("SelectV2", convert(condition), *convert_together((x, y)), name=name)

@@ -1,0 +1,53 @@
+"""Moves the elements of the runtime's values to and from NumPy arrays."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tensorflow.python import _native
+from tensorflow.python.framework import arrays, dtypes
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+
+class _Loan:
+    """Shows NumPy a tensor's memory, and keeps that alive and unchanged."""
+
+    __slots__ = ("__array_interface__", "_owner")
+
+    def __init__(self, handle: _native.Value, dtype: dtypes.DType) -> None:
+        self._owner, address = _native.invoke("lend_memory", handle)
+        self.__array_interface__ = {
+            "version": 3,
+            "shape": _native.shape(handle),
+            "typestr": dtype._storage.str,
+            "data": (address, True),
+        }
+
+
+def to_array(handle: _native.Value, share: bool = False) -> NDArray[Any]:
+    """The elements of a value that has some: a copy, or if `share` a read-only view."""
+    dtype = dtypes.BY_NUMBER[_native.dtype(handle)]
+    if dtype is dtypes.string:
+        dims: Any = _native.shape(handle)
+        return np.array(_native.invoke("string_items", handle), object).reshape(dims)
+    view = np.asarray(_Loan(handle, dtype))
+    if dtype is dtypes.bfloat16:
+        view = view.view(dtype._numpy)
+    return view if share else view.copy()
+
+
+def writable(array: NDArray[Any]) -> NDArray[Any]:
+    return array if array.flags.writeable else array.copy()
+
+
+def from_array(array: NDArray[Any], dtype: dtypes.DType) -> _native.Value:
+    """Copies a dense array of that type. Whoever holds the array may still write to it."""
+    if dtype is not dtypes.string:
+        return _native.constant(array, dtype._number)
+    items = [arrays.encode(item) for item in array.ravel()]
+    handle: _native.Value = _native.invoke("string_constant", items, array.shape)
+    return handle
