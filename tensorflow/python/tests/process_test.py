@@ -25,7 +25,7 @@ def run(code, **environment):
         cwd=os.sep,
         capture_output=True,
         text=True,
-        timeout=50,
+        timeout=50 * int(os.environ.get("EMULATION_SLOWDOWN", "1")),
     )
     assert result.returncode == 0, result.stderr
     return result.stdout.split()
@@ -36,13 +36,14 @@ def test_one_budget_covers_executor_kernels_and_blas():
         before = len(os.listdir("/proc/self/task"))
         x = tf.ones([300, 300])
         tf.function(lambda: [x @ x, tf.exp(x), tf.reduce_sum(x)])()
-        print(before, len(os.listdir("/proc/self/task")))
+        print(before, len(os.listdir("/proc/self/task")) - before)
         try:
             tf.config.threading.set_intra_op_parallelism_threads(5)
         except RuntimeError:
             print("fixed")
     """
-    assert run(code, TF_NUM_INTRAOP_THREADS="3", OPENBLAS_NUM_THREADS="1") == ["1", "3", "fixed"]
+    idle = "2" if "EMULATION_SLOWDOWN" in os.environ else "1"  # qemu has a thread of its own.
+    assert run(code, TF_NUM_INTRAOP_THREADS="3", OPENBLAS_NUM_THREADS="1") == [idle, "2", "fixed"]
 
 
 def test_fork_and_exit_while_another_thread_computes():
