@@ -83,6 +83,7 @@ def test_the_plan_for_a_mac_is_complete(fresh, platform, cpu):
     assert ["cp", "-R", *sdk] in lines
     assert f"delocate_wheel --require-archs={cpu}" in result.stdout
     assert "auditwheel" not in result.stdout
+    assert "install tools, py311-test, pybind11\n" in result.stdout
 
 
 def test_a_mac_step_without_its_setting_is_refused(fresh):

@@ -127,6 +127,8 @@ class Layout:
         bazel = [] if self.settings.text("TFCI_BAZEL_BIN") else ["bazel"]
         pythons = [python_group(version, tests=True) for version in versions]
         built_with = [*pythons, *self.settings.words("TFCI_TOOLCHAIN_GROUPS")]
+        if self.target.system == "macos":  # Only Xcode's compiler has Apple's SDK.
+            built_with = [group for group in built_with if group != "cc"]
         emulator = [self.target.variant(EMULATOR)] if self.emulation else []
         variants = map(self.for_target, built_with)
         return [*dict.fromkeys(["tools", *bazel, *built_with, *variants, *emulator])]
