@@ -1,65 +1,9 @@
-// Gradients of the element-wise ops, reductions and matrix products.
+// Gradients of the reductions and scans.
 
 #include "tensorflow/core/gradients/helpers.h"
 
 namespace tf {
 namespace {
-
-// In a formula, `g` is the output's gradient, `x` the input and `y` the output.
-#define UNARY_GRADIENT(name, ...)                           \
-  TF_REGISTER_GRADIENT(name, [](GradientContext& c) {       \
-    const Expr g = c.grad(), x = c.input(), y = c.output(); \
-    c.Set(0, __VA_ARGS__);                                  \
-  })
-
-UNARY_GRADIENT(Neg, -g);
-UNARY_GRADIENT(Abs, Emit("Sign", {x}) * g);
-UNARY_GRADIENT(Sign, Emit("ZerosLike", {x}));
-UNARY_GRADIENT(Square, (x + x) * g);
-UNARY_GRADIENT(Sqrt, g / (y + y));
-UNARY_GRADIENT(Rsqrt, y.Scalar(-0.5) * g * y * y * y);
-UNARY_GRADIENT(Reciprocal, -g * y * y);
-UNARY_GRADIENT(Exp, (g * y));
-UNARY_GRADIENT(Log, g / x);
-UNARY_GRADIENT(Tanh, (y.Scalar(1) - y * y) * g);
-UNARY_GRADIENT(Sigmoid, (y.Scalar(1) - y) * y * g);
-UNARY_GRADIENT(Sin, Emit("Cos", {x}) * g);
-UNARY_GRADIENT(Cos, -g* Emit("Sin", {x}));
-UNARY_GRADIENT(Cast, CastLike(g, x));
-TF_REGISTER_GRADIENT(Floor, NoGradient);
-
-// Here the inputs are `x` and `y`, and the output is `z`. Broadcasting is undone afterwards.
-#define BINARY_GRADIENT(name, for_x, for_y)                                  \
-  TF_REGISTER_GRADIENT(name, [](GradientContext& c) {                        \
-    const Expr g = c.grad(), x = c.input(0), y = c.input(1), z = c.output(); \
-    if (c.needs(0)) c.Set(0, Unbroadcast(for_x, x));                         \
-    if (c.needs(1)) c.Set(1, Unbroadcast(for_y, y));                         \
-  })
-
-// `g` where the comparison holds, else 0. A tie gives the whole gradient to x.
-Expr Where(const char* comparison, const Expr& x, const Expr& y, const Expr& g) {
-  return Select(Emit(comparison, {x, y}), g, g.Scalar(0));
-}
-
-Expr Unless(const char* comparison, const Expr& x, const Expr& y, const Expr& g) {
-  return Select(Emit(comparison, {x, y}), g.Scalar(0), g);
-}
-
-// log(x) where x is positive, and 0 where a power has no real derivative by its exponent.
-Expr SafeLog(const Expr& x) {
-  return Emit("Log", {Select(Emit("Greater", {x, x.Scalar(0)}), x, x.Scalar(1))});
-}
-
-BINARY_GRADIENT(Add, g, g);
-BINARY_GRADIENT(AddV2, g, g);
-BINARY_GRADIENT(Sub, g, -g);
-BINARY_GRADIENT(Mul, (g * y), (g * x));
-BINARY_GRADIENT(RealDiv, g / y, (-z / y * g));
-BINARY_GRADIENT(FloorMod, g, (-g * Emit("FloorDiv", {x, y})));
-BINARY_GRADIENT(Pow, (g * y * Emit("Pow", {x, y - y.Scalar(1)})), (g * z * SafeLog(x)));
-BINARY_GRADIENT(Maximum, Where("GreaterEqual", x, y, g), Unless("GreaterEqual", x, y, g));
-BINARY_GRADIENT(Minimum, Where("LessEqual", x, y, g), Unless("LessEqual", x, y, g));
-TF_REGISTER_GRADIENT(FloorDiv, NoGradient);
 
 // Gives `value`, which has the shape of a reduction's output, the reduced axes back with size 1.
 Expr WithReducedAxes(GradientContext& c, const Expr& value) {
@@ -103,12 +47,46 @@ void ProdGrad(GradientContext& c) {
   const Expr is_zero = Emit("Equal", {x, zero});
   const Expr nonzero = Select(is_zero, one, x);
   const Expr other_zeros = sum_of_others(CastLike(is_zero, x));
-  const Expr lone_zero = Where("Equal", other_zeros, one, sum_of_others(Select(is_zero, x, zero)));
+  const Expr lone_zero =
+      Select(Emit("Equal", {other_zeros, one}), sum_of_others(Select(is_zero, x, zero)), zero);
   const Expr factor = Select(Emit("Equal", {other_zeros, zero}), one, lone_zero);
   const Expr others = ReduceKeepingDims("Prod", nonzero, axes) / nonzero * factor;
   c.Set(0, others * WithReducedAxes(c, c.grad()));
 }
 
+void EuclideanNormGrad(GradientContext& c) {
+  c.Set(0, c.input() * WithReducedAxes(c, c.grad() / c.output()));
+}
+
+// Scans `value` as the op did its input, or in the other direction.
+Expr Scan(GradientContext& c, const char* op, const Expr& value, bool backward) {
+  return Emit(
+      op, {value, c.input(1)},
+      {{"exclusive", c.attr("exclusive")}, {"reverse", c.attr("reverse").AsBool() != backward}});
+}
+
+// As in TensorFlow, an element that is 0 gets the gradient 0.
+void CumprodGrad(GradientContext& c) {
+  c.Set(0, Emit("DivNoNan", {Scan(c, "Cumsum", c.output() * c.grad(), true), c.input()}));
+}
+
+// The sum stays in logarithms, where it cannot overflow, so each sign of the gradient goes apart.
+void CumulativeLogsumexpGrad(GradientContext& c) {
+  const auto positive_part = [&](const Expr& g) {
+    const Expr counts = Emit("Greater", {g, g.Scalar(0)});
+    const Expr logarithm = Emit("Log", {Select(counts, g, g.Scalar(1))}) - c.output();
+    const Expr nothing = g.Scalar(g.dtype() == DType::kFloat16 ? -6e4 : -1e30);
+    return Emit("Exp", {Scan(c, "CumulativeLogsumexp", Select(counts, logarithm, nothing), true) +
+                        c.input()});
+  };
+  c.Set(0, positive_part(c.grad()) - positive_part(-c.grad()));
+}
+
+TF_REGISTER_GRADIENT(Cumsum,
+                     [](GradientContext& c) { c.Set(0, Scan(c, "Cumsum", c.grad(), true)); });
+TF_REGISTER_GRADIENT(Cumprod, CumprodGrad);
+TF_REGISTER_GRADIENT(CumulativeLogsumexp, CumulativeLogsumexpGrad);
+TF_REGISTER_GRADIENT(EuclideanNorm, EuclideanNormGrad);
 TF_REGISTER_GRADIENT(Sum, SumGrad);
 TF_REGISTER_GRADIENT(Mean, MeanGrad);
 TF_REGISTER_GRADIENT(Prod, ProdGrad);

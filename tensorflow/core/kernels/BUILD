@@ -2,12 +2,14 @@ load("//tensorflow:tensorflow.bzl", "tf_cc_library", "tf_cc_test")
 
 tf_cc_library(
     name = "loops",
-    srcs = [
-        "loops.cc",
-        "vector_loops.cc",
-    ],
-    hdrs = ["loops.h"],
-    textual_hdrs = ["vector_loops.cc"],  # Highway has it include itself.
+    srcs = glob(["*loops.cc"]),
+    hdrs = glob(["*loops.h"]),
+    copts = ["-ftree-vectorize"],  # For the integer loops.
+    # Highway has these include themselves.
+    textual_hdrs = glob([
+        "*-inl.h",
+        "*_loops.cc",
+    ]),
     deps = [
         "//tensorflow/core/framework",
         "//third_party/highway",
@@ -22,9 +24,10 @@ tf_cc_library(
             "*.h",
         ],
         exclude = [
+            "*-inl.h",
             "*_test.cc",
             "*loops.cc",
-            "loops.h",
+            "*loops.h",
         ],
     ),
     copts = ["-ftree-vectorize"],  # For the casts and other plain loops.

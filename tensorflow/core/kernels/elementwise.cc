@@ -1,88 +1,79 @@
-// Arithmetic, comparisons, unary functions and casts.
+// Arithmetic, comparisons, rounding and casts.
 
+#include "tensorflow/core/kernels/elementwise.h"
+
+#include <algorithm>
 #include <cmath>
-#include <limits>
 #include <type_traits>
 
 #include "tensorflow/core/framework/convert.h"
-#include "tensorflow/core/framework/kernel.h"
-#include "tensorflow/core/kernels/loops.h"
-#include "tensorflow/core/kernels/walk.h"
+#include "tensorflow/core/platform/threads.h"
 
 namespace tf {
 namespace {
 
-void RunUnary(KernelContext& c, UnaryLoop loop) { ApplyUnary(loop, c.input(0), c.Allocate(0)); }
-
-void RunBinary(KernelContext& c, BinaryLoop loop) {
-  ApplyBinary(loop, c.input(0), c.input(1), c.Allocate(0));
-}
-
-// Kernels from the table of tuned loops.
-template <UnaryLoop Loops::* loop>
-void Unary(KernelContext& c) {
-  RunUnary(c, LoopsFor(c.input(0).dtype()).*loop);
-}
-
-template <BinaryLoop Loops::* loop>
-void Binary(KernelContext& c) {
-  RunBinary(c, LoopsFor(c.input(0).dtype()).*loop);
-}
-
 template <BinaryLoop Loops::* loop>
 void Swapped(KernelContext& c) {
-  ApplyBinary(LoopsFor(c.input(0).dtype()).*loop, c.input(1), c.input(0), c.Allocate(0));
+  Combine(LoopsFor(c.input(0).dtype()).*loop, c.input(1), c.input(0), c.Allocate(0));
 }
 
-// Kernels from a generic function of single elements.
-template <auto f>
-void FloatingUnary(KernelContext& c) {
-  VisitFloating(c.input(0).dtype(), [&]<typename T>(T) { RunUnary(c, ScalarUnary<T, f>); });
-}
-
-template <auto f>
-void NumericUnary(KernelContext& c) {
-  VisitNumeric(c.input(0).dtype(), [&]<typename T>(T) { RunUnary(c, ScalarUnary<T, f>); });
-}
-
-template <auto f>
-void NumericBinary(KernelContext& c) {
-  VisitNumeric(c.input(0).dtype(), [&]<typename T>(T) { RunBinary(c, ScalarBinary<T, f>); });
-}
-
-template <BinaryLoop Loops::* loop, auto of_bools>
+template <bool equal>
 void Equality(KernelContext& c) {
   const DType dtype = c.input(0).dtype();
-  RunBinary(c, dtype == DType::kBool ? ScalarBinary<bool, of_bools> : LoopsFor(dtype).*loop);
+  const Ints &x = c.input(0).shape().dims(), &y = c.input(1).shape().dims();
+  if (c.output_spec(0).shape.rank() == 0 && !(x.empty() && y.empty())) {
+    return c.set_output(0, Tensor::Scalar(DType::kBool, !equal));  // The shapes are incompatible.
+  }
+  constexpr auto compare = [](auto a, auto b) { return (a == b) == equal; };
+  if (dtype == DType::kBool) return RunBinary(c, ScalarBinary<bool, compare>);
+  if (dtype == DType::kString) return RunBinary(c, ScalarBinary<std::string_view, compare>);
+  RunBinary(c, equal ? LoopsFor(dtype).equal : LoopsFor(dtype).not_equal);
 }
 
 constexpr auto kSign = []<typename T>(T x) -> T { return x != x ? x : (x > 0) - (x < 0); };
-constexpr auto kSin = [](auto x) { return std::sin(x); };
-constexpr auto kCos = [](auto x) { return std::cos(x); };
 constexpr auto kFloor = [](auto x) { return std::floor(x); };
+constexpr auto kCeil = [](auto x) { return std::ceil(x); };
+constexpr auto kRound = [](auto x) { return std::rint(x); };
+constexpr auto kIsNan = [](auto x) { return std::isnan(x); };
+constexpr auto kIsInf = [](auto x) { return std::isinf(x); };
+constexpr auto kIsFinite = [](auto x) { return std::isfinite(x); };
+constexpr auto kDivNoNan = [](auto x, auto y) { return y == 0 ? 0 : x / y; };
+constexpr auto kMulNoNan = [](auto x, auto y) { return y == 0 ? 0 : x * y; };
+constexpr auto kXdivy = [](auto x, auto y) { return x == 0 ? 0 : x / y; };
+constexpr auto kSqrtGrad = [](auto y, auto g) { return g / (y + y); };
+constexpr auto kRsqrtGrad = [](auto y, auto g) { return -0.5f * (g * y) * (y * y); };
+constexpr auto kReciprocalGrad = [](auto y, auto g) { return -g * y * y; };
 constexpr auto kNot = [](bool x) { return !x; };
-constexpr auto kSame = [](bool x, bool y) { return x == y; };
-constexpr auto kXor = [](bool x, bool y) { return x != y; };
 
 // Dividing the lowest integer by -1 traps on x86, so both of these treat -1 apart.
-constexpr auto kFloorDiv = []<typename T>(T x, T y) -> T {
+constexpr auto kTruncateDiv = []<typename T>(T x, T y) -> T {
   if constexpr (std::is_integral_v<T>) {
     Require(y != 0, "Integer division by zero");
-    if (y == -1) return -static_cast<std::make_unsigned_t<T>>(x);
-    return x / y - (x % y != 0 && (x < 0) != (y < 0));
+    return y == -1 ? -static_cast<std::make_unsigned_t<T>>(x) : x / y;
+  } else {
+    return std::trunc(x / y);
+  }
+};
+
+constexpr auto kTruncateMod = []<typename T>(T x, T y) -> T {
+  if constexpr (std::is_integral_v<T>) {
+    Require(y != 0, "Integer division by zero");
+    return y == -1 ? 0 : x % y;
+  } else {
+    return std::fmod(x, y);
+  }
+};
+
+constexpr auto kFloorDiv = []<typename T>(T x, T y) -> T {
+  if constexpr (std::is_integral_v<T>) {
+    return kTruncateDiv(x, y) - (kTruncateMod(x, y) != 0 && (x < 0) != (y < 0));
   } else {
     return std::floor(x / y);
   }
 };
 
 constexpr auto kFloorMod = []<typename T>(T x, T y) -> T {
-  T remainder;
-  if constexpr (std::is_integral_v<T>) {
-    Require(y != 0, "Integer division by zero");
-    remainder = y == -1 ? 0 : x % y;
-  } else {
-    remainder = std::fmod(x, y);
-  }
+  const T remainder = kTruncateMod(x, y);
   return remainder != 0 && (remainder < 0) != (y < 0) ? remainder + y : remainder;
 };
 
@@ -99,6 +90,56 @@ constexpr auto kPow = []<typename T>(T x, T y) -> T {
   }
 };
 
+// Losses and activations raise to small constant powers, which need no call of pow().
+void Pow(KernelContext& c) {
+  const Tensor &x = c.input(0), &y = c.input(1);
+  const double exponent = IsFloating(y.dtype()) && y.size() == 1 ? y.ToDouble() : 0;
+  if (exponent == 2) return RunUnary(c, LoopsFor(x.dtype()).square);
+  if (exponent == 3) return FloatingUnary<[](auto v) { return v * v * v; }>(c);
+  NumericBinary<kPow>(c);
+}
+
+void Div(KernelContext& c) {
+  IsFloating(c.input(0).dtype()) ? Binary<&Loops::div>(c) : NumericBinary<kTruncateDiv>(c);
+}
+
+void Round(KernelContext& c) {
+  IsFloating(c.input(0).dtype()) ? FloatingUnary<kRound>(c) : c.set_output(0, c.input(0));
+}
+
+void Add(KernelContext& c) {
+  if (c.input(0).dtype() != DType::kString) return Binary<&Loops::add>(c);
+  const Tensor& out = c.Allocate(0);
+  const Tensor x = BroadcastTo(c.input(0), out.shape()), y = BroadcastTo(c.input(1), out.shape());
+  for (int64_t i = 0; i < out.size(); ++i) out.SetString(i, Join({x.string(i), y.string(i)}));
+}
+
+// Each block is summed on the stack, so the output may be any of the inputs.
+void AddN(KernelContext& c) {
+  const int last = c.num_inputs() - 1;
+  if (last == 0) return c.set_output(0, c.input(0));
+  const Tensor& out = c.AllocateInPlace(0);
+  const BinaryLoop add = LoopsFor(out.dtype()).add;
+  const int64_t size = SizeOf(out.dtype());
+  ParallelFor(out.size(), kGrain, [&](int64_t begin, int64_t end) {
+    alignas(64) char partial[4096];
+    for (int64_t n; begin < end; begin += n) {
+      n = std::min<int64_t>(end - begin, sizeof(partial) / size);
+      const int64_t at = begin * size;
+      for (int i = 1; i <= last; ++i) {
+        add(i == 1 ? c.input(0).data() + at : partial, true, c.input(i).data() + at, true,
+            i == last ? out.data() + at : partial, n);
+      }
+    }
+  });
+}
+
+void ClipByValue(KernelContext& c) {
+  const Tensor& out = c.Allocate(0);
+  Combine(LoopsFor(out.dtype()).min, c.input(0), c.input(2), out);
+  Combine(LoopsFor(out.dtype()).max, out, c.input(1), out);
+}
+
 void Cast(KernelContext& c) { c.set_output(0, Convert(c.input(0), c.output_spec(0).dtype)); }
 
 TF_REGISTER_KERNEL(Neg, kCpu, Unary<&Loops::neg>);
@@ -113,12 +154,17 @@ TF_REGISTER_KERNEL(Log, kCpu, Unary<&Loops::log>);
 TF_REGISTER_KERNEL(Tanh, kCpu, Unary<&Loops::tanh>);
 TF_REGISTER_KERNEL(Sigmoid, kCpu, Unary<&Loops::sigmoid>);
 TF_REGISTER_KERNEL(Sign, kCpu, NumericUnary<kSign>);
-TF_REGISTER_KERNEL(Sin, kCpu, FloatingUnary<kSin>);
-TF_REGISTER_KERNEL(Cos, kCpu, FloatingUnary<kCos>);
 TF_REGISTER_KERNEL(Floor, kCpu, FloatingUnary<kFloor>);
+TF_REGISTER_KERNEL(Inv, kCpu, Unary<&Loops::reciprocal>);
+TF_REGISTER_KERNEL(Round, kCpu, Round);
+TF_REGISTER_KERNEL(Rint, kCpu, FloatingUnary<kRound>);
+TF_REGISTER_KERNEL(Ceil, kCpu, FloatingUnary<kCeil>);
+TF_REGISTER_KERNEL(IsNan, kCpu, FloatingUnary<kIsNan>);
+TF_REGISTER_KERNEL(IsInf, kCpu, FloatingUnary<kIsInf>);
+TF_REGISTER_KERNEL(IsFinite, kCpu, FloatingUnary<kIsFinite>);
 TF_REGISTER_KERNEL(Cast, kCpu, Cast, {.all_types = true});
 
-TF_REGISTER_KERNEL(Add, kCpu, Binary<&Loops::add>);
+TF_REGISTER_KERNEL(Add, kCpu, Add);
 TF_REGISTER_KERNEL(AddV2, kCpu, Binary<&Loops::add>);
 TF_REGISTER_KERNEL(Sub, kCpu, Binary<&Loops::sub>);
 TF_REGISTER_KERNEL(Mul, kCpu, Binary<&Loops::mul>);
@@ -128,10 +174,25 @@ TF_REGISTER_KERNEL(Minimum, kCpu, Binary<&Loops::min>);
 TF_REGISTER_KERNEL(ReluGrad, kCpu, Binary<&Loops::relu_grad>);
 TF_REGISTER_KERNEL(FloorDiv, kCpu, NumericBinary<kFloorDiv>);
 TF_REGISTER_KERNEL(FloorMod, kCpu, NumericBinary<kFloorMod>);
-TF_REGISTER_KERNEL(Pow, kCpu, NumericBinary<kPow>);
+TF_REGISTER_KERNEL(Pow, kCpu, Pow);
+TF_REGISTER_KERNEL(Div, kCpu, Div);
+TF_REGISTER_KERNEL(AddN, kCpu, AddN);
+TF_REGISTER_KERNEL(ClipByValue, kCpu, ClipByValue);
+TF_REGISTER_KERNEL(Mod, kCpu, NumericBinary<kTruncateMod>);
+TF_REGISTER_KERNEL(TruncateMod, kCpu, NumericBinary<kTruncateMod>);
+TF_REGISTER_KERNEL(TruncateDiv, kCpu, NumericBinary<kTruncateDiv>);
+TF_REGISTER_KERNEL(SquaredDifference, kCpu, Binary<&Loops::squared_difference>);
+TF_REGISTER_KERNEL(TanhGrad, kCpu, Binary<&Loops::tanh_grad>);
+TF_REGISTER_KERNEL(SigmoidGrad, kCpu, Binary<&Loops::sigmoid_grad>);
+TF_REGISTER_KERNEL(SqrtGrad, kCpu, FloatingBinary<kSqrtGrad>);
+TF_REGISTER_KERNEL(RsqrtGrad, kCpu, FloatingBinary<kRsqrtGrad>);
+TF_REGISTER_KERNEL(ReciprocalGrad, kCpu, FloatingBinary<kReciprocalGrad>);
+TF_REGISTER_KERNEL(DivNoNan, kCpu, FloatingBinary<kDivNoNan>);
+TF_REGISTER_KERNEL(MulNoNan, kCpu, FloatingBinary<kMulNoNan>);
+TF_REGISTER_KERNEL(Xdivy, kCpu, FloatingBinary<kXdivy>);
 
-TF_REGISTER_KERNEL(Equal, kCpu, Equality<&Loops::equal, kSame>);
-TF_REGISTER_KERNEL(NotEqual, kCpu, Equality<&Loops::not_equal, kXor>);
+TF_REGISTER_KERNEL(Equal, kCpu, Equality<true>);
+TF_REGISTER_KERNEL(NotEqual, kCpu, Equality<false>);
 TF_REGISTER_KERNEL(Less, kCpu, Binary<&Loops::less>);
 TF_REGISTER_KERNEL(LessEqual, kCpu, Binary<&Loops::less_equal>);
 TF_REGISTER_KERNEL(Greater, kCpu, Swapped<&Loops::less>);

@@ -17,6 +17,7 @@ struct Integer {
   static T Mul(T x, T y) { return U(x) * U(y); }
   static T Max(T x, T y) { return x < y ? y : x; }
   static T Min(T x, T y) { return y < x ? y : x; }
+  static T SquaredDifference(T x, T y) { return Square(Sub(x, y)); }
   static bool Equal(T x, T y) { return x == y; }
   static bool NotEqual(T x, T y) { return x != y; }
   static bool Less(T x, T y) { return x < y; }
@@ -36,6 +37,7 @@ constexpr Loops IntegerLoops() {
   loops.mul = ScalarBinary<T, I::Mul>;
   loops.max = ScalarBinary<T, I::Max>;
   loops.min = ScalarBinary<T, I::Min>;
+  loops.squared_difference = ScalarBinary<T, I::SquaredDifference>;
   loops.equal = ScalarBinary<T, I::Equal>;
   loops.not_equal = ScalarBinary<T, I::NotEqual>;
   loops.less = ScalarBinary<T, I::Less>;
@@ -53,7 +55,8 @@ constexpr Loops kIntegerLoops = IntegerLoops<T>();
 }  // namespace
 
 const Loops& LoopsFor(DType dtype) {
-  if (IsFloating(dtype)) return VectorLoops(dtype);
+  if (dtype == DType::kFloat32) return Float32Loops();
+  if (dtype == DType::kFloat64) return Float64Loops();
   return *VisitInteger(dtype, []<typename T>(T) { return &kIntegerLoops<T>; });
 }
 

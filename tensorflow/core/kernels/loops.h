@@ -27,8 +27,9 @@ using SoftmaxLoop = void (*)(const void* logits, void* probabilities, void* loga
 
 // The loops of one numeric type. Those that make no sense for integers are null there.
 struct Loops {
-  UnaryLoop neg, abs, square, relu, sqrt, rsqrt, reciprocal, exp, log, tanh, sigmoid;
-  BinaryLoop add, sub, mul, div, max, min, relu_grad;
+  UnaryLoop neg, abs, square, relu, sqrt, rsqrt, reciprocal, exp, log, tanh, sigmoid, log1p, erf,
+      erfc;
+  BinaryLoop add, sub, mul, div, max, min, relu_grad, squared_difference, tanh_grad, sigmoid_grad;
   BinaryLoop equal, not_equal, less, less_equal;  // These write bools.
   FoldLoop fold_add, fold_mul, fold_max, fold_min;
   SoftmaxLoop softmax;
@@ -36,8 +37,9 @@ struct Loops {
 
 const Loops& LoopsFor(DType dtype);
 
-// The float32 or float64 loops for the widest vectors that this CPU has.
-const Loops& VectorLoops(DType dtype);
+// The loops for the widest vectors that this CPU has.
+const Loops& Float32Loops();
+const Loops& Float64Loops();
 
 // These make loops from a function of single elements.
 template <typename T, auto f>
@@ -52,6 +54,10 @@ void ScalarBinary(const void* x, bool x_steps, const void* y, bool y_steps, void
   const T* a = static_cast<const T*>(x);
   const T* b = static_cast<const T*>(y);
   auto* result = static_cast<decltype(f(T{}, T{}))*>(out);
+  if (x_steps && y_steps) {  // The compiler can vectorize this one.
+    for (int64_t i = 0; i < n; ++i) result[i] = f(a[i], b[i]);
+    return;
+  }
   for (int64_t i = 0; i < n; ++i, a += x_steps, b += y_steps) result[i] = f(*a, *b);
 }
 

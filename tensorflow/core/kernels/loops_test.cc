@@ -39,6 +39,7 @@ void CheckUnary(const Loops& loops) {
                       709.7,
                       709.8};
   for (T v = 1e-9; v < 2e3; v *= 1.37) x.push_back(v);
+  for (T v = 0.01; v < 11; v += 0.0137) x.push_back(v);
   for (const T v : std::vector<T>(x)) x.push_back(-v);
   const struct {
     const char* name;
@@ -48,6 +49,9 @@ void CheckUnary(const Loops& loops) {
       {"exp", loops.exp, expl},
       {"log", loops.log, logl},
       {"tanh", loops.tanh, tanhl},
+      {"log1p", loops.log1p, log1pl},
+      {"erf", loops.erf, erfl},
+      {"erfc", loops.erfc, erfcl},
       {"sigmoid", loops.sigmoid, [](Exact v) { return 1 / (1 + expl(-v)); }},
       {"rsqrt", loops.rsqrt, [](Exact v) { return 1 / sqrtl(v); }},
       {"relu", loops.relu, [](Exact v) { return v < 0 ? 0 : v; }},

@@ -1,11 +1,14 @@
 // Reductions. Sums are pairwise, so their error grows with the logarithm of the length, and the
 // order of operations follows from the shape alone, never from the number of threads.
 
+#include "tensorflow/core/kernels/reduce.h"
+
 #include <algorithm>
 #include <cstring>
 #include <limits>
 #include <vector>
 
+#include "tensorflow/core/framework/convert.h"
 #include "tensorflow/core/framework/kernel.h"
 #include "tensorflow/core/kernels/loops.h"
 #include "tensorflow/core/kernels/walk.h"
@@ -47,10 +50,43 @@ void CombineRows(const Combiner& op, size_t size, const char* in, int64_t rows, 
   }
 }
 
+// Reduces each of `count` rows of `length` elements to one.
+void FoldRows(const Combiner& op, DType dtype, const char* in, int64_t count, int64_t length,
+              char* out) {
+  const size_t size = SizeOf(dtype);
+  if (length > 8) {
+    for (int64_t i = 0; i < count; ++i) op.fold(in + i * length * size, out + i * size, length);
+    return;
+  }
+  // Such rows would not fill a vector, so combine their columns.
+  VisitPlain(dtype, [&]<typename T>(T) {
+    constexpr int64_t kBlock = 256;
+    T column[kBlock];
+    for (int64_t top = 0; top < count; top += kBlock) {
+      const int64_t n = std::min(kBlock, count - top);
+      const T* from = reinterpret_cast<const T*>(in) + top * length;
+      T* totals = reinterpret_cast<T*>(out) + top;
+      for (int64_t j = 0; j < length; ++j) {
+        T* to = j == 0 ? totals : column;
+        for (int64_t i = 0; i < n; ++i) to[i] = from[i * length + j];
+        if (j > 0) op.combine(totals, true, column, true, totals, n);
+      }
+    }
+  });
+}
+
 // Reduces the middle axis of `x`, taken as [outer, rows, inner]. None of these is 0.
 Tensor ReduceMiddle(const Combiner& op, const Tensor& x, int64_t outer, int64_t rows,
                     int64_t inner) {
   const size_t size = SizeOf(x.dtype());
+  if (inner == 1 && rows <= 1024) {
+    const Tensor out(x.dtype(), {outer});
+    ParallelFor(outer, kGrain / rows, [&](int64_t begin, int64_t end) {
+      FoldRows(op, x.dtype(), x.data() + begin * rows * size, end - begin, rows,
+               out.data() + begin * size);
+    });
+    return out;
+  }
   const int64_t width = std::min<int64_t>(inner, kStripBytes / size);
   const int64_t strips = (inner - 1) / width + 1;
   // A long axis is cut into blocks, so that threads can share even a single sum.
@@ -109,7 +145,7 @@ void Mean(KernelContext& c) {
   Tensor x = c.input(0);
   if (x.dtype() == DType::kInt32) {
     // The mean of int32 values always fits in one, although their sum may not.
-    x = Tensor::FromInts(DType::kInt64, x.ToInts());
+    x = Convert(x, DType::kInt64);
   }
   const Tensor sum = SumOf(c, x);
   const Tensor& out = c.Allocate(0);
@@ -125,6 +161,15 @@ void Mean(KernelContext& c) {
   });
 }
 
+void EuclideanNorm(KernelContext& c) {
+  const DType dtype = c.input(0).dtype();
+  const Tensor squares(dtype, c.input(0).shape());
+  ApplyUnary(LoopsFor(dtype).square, c.input(0), squares);
+  const Tensor sum = Convert(SumOf(c, squares), IsFloating(dtype) ? dtype : DType::kFloat64);
+  ApplyUnary(LoopsFor(sum.dtype()).sqrt, sum, sum);
+  c.set_output(0, Convert(sum, dtype));
+}
+
 // The value that no other is below (or above).
 template <typename T>
 T Bound(bool lowest) {
@@ -135,9 +180,11 @@ T Bound(bool lowest) {
 
 template <BinaryLoop Loops::* combine, FoldLoop Loops::* fold>
 void Extreme(KernelContext& c) {
-  const Tensor identity(c.input(0).dtype(), Shape());
-  VisitNumeric(identity.dtype(),
-               [&]<typename T>(T) { *identity.data<T>() = Bound<T>(combine == &Loops::max); });
+  const DType dtype = c.attr("T").AsType();
+  const bool lowest = combine == &Loops::max;
+  const Tensor identity = IsFloating(dtype)
+                              ? Tensor::Scalar(ComputeType(dtype), Bound<double>(lowest))
+                              : FiniteBound(dtype, lowest);
   c.set_output(0, ReduceNumbers<combine, fold>(c, c.input(0), identity));
 }
 
@@ -176,6 +223,7 @@ void ArgExtreme(KernelContext& c, bool largest) {
 
 TF_REGISTER_KERNEL(Sum, kCpu, [](KernelContext& c) { c.set_output(0, SumOf(c, c.input(0))); });
 TF_REGISTER_KERNEL(Mean, kCpu, Mean);
+TF_REGISTER_KERNEL(EuclideanNorm, kCpu, EuclideanNorm);
 TF_REGISTER_KERNEL(Prod, kCpu, Prod);
 TF_REGISTER_KERNEL(Max, kCpu, Extreme<&Loops::max, &Loops::fold_max>);
 TF_REGISTER_KERNEL(Min, kCpu, Extreme<&Loops::min, &Loops::fold_min>);
@@ -185,4 +233,22 @@ TF_REGISTER_KERNEL(ArgMax, kCpu, [](KernelContext& c) { ArgExtreme(c, true); });
 TF_REGISTER_KERNEL(ArgMin, kCpu, [](KernelContext& c) { ArgExtreme(c, false); });
 
 }  // namespace
+
+Tensor SumRows(const Tensor& x, int64_t length) {
+  const Loops& loops = LoopsFor(x.dtype());
+  return ReduceMiddle({loops.add, loops.fold_add}, x, x.size() / length, length, 1);
+}
+
+Tensor FiniteBound(DType dtype, bool lowest) {
+  if (IsFloating(dtype)) {
+    const double largest = dtype == DType::kFloat16    ? 65504
+                           : dtype == DType::kBfloat16 ? 0x1.fep127
+                           : dtype == DType::kFloat32  ? std::numeric_limits<float>::max()
+                                                       : std::numeric_limits<double>::max();
+    return Tensor::Scalar(ComputeType(dtype), lowest ? -largest : largest);
+  }
+  const uint64_t largest = ~uint64_t{0} >> (64 - 8 * SizeOf(dtype) + !IsUnsigned(dtype));
+  const int64_t bound = !lowest ? largest : IsUnsigned(dtype) ? 0 : ~largest;
+  return Tensor::FromInts(ComputeType(dtype), {bound}).Reshaped(Shape());
+}
 }  // namespace tf

@@ -1,16 +1,5 @@
-// The floating-point loops. Highway includes this file once for each instruction set, and picks one
-// at run time. It is the only file that pays for Highway's headers.
-
-#include <cmath>
-#include <cstring>
-#include <limits>
-
-#include "tensorflow/core/kernels/loops.h"
-#include "third_party/highway/targets.h"
-
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "tensorflow/core/kernels/vector_loops.cc"
-#include "hwy/foreach_target.h"
+// The floating-point loops. Highway includes this file once for each instruction set, so it has no
+// guard. Each type is instantiated in a file of its own, so that two cores can share the work.
 
 #include "hwy/contrib/math/math-inl.h"
 #include "hwy/highway.h"
@@ -76,6 +65,41 @@ struct Vectorized {
     const V small = Exp(hn::Neg(hn::Abs(x)));
     return hn::IfThenElse(x < Splat(0), small, Splat(1)) / (Splat(1) + small);
   }
+  static HWY_INLINE V Log1p(V x) {
+    // The quotient makes up for what the sum has rounded off.
+    const V sum = x + Splat(1);
+    const M is_own_result = hn::Or(sum == Splat(1), x == Splat(kInfinity));
+    return hn::IfThenElse(is_own_result, x, Log(sum) * (x / (sum - Splat(1))));
+  }
+
+  // The coefficients start with that of the highest power.
+  template <typename... Rest>
+  static HWY_INLINE V Polynomial(V x, T first, Rest... rest) {
+    V sum = Splat(first);
+    ((sum = hn::MulAdd(sum, x, Splat(rest))), ...);
+    return sum;
+  }
+  // These two are for float32. Their least-error fits are good to 3e-8, relatively.
+  static HWY_INLINE V Erf(V x) {
+    const V z = x * x;
+    const V above = Polynomial(z, 2.05008319e-06f, 0.000284883917f, 0.00376565872f, 0.0527488519f,
+                               0.190407406f, 1.12837915f);
+    const V below = Polynomial(z, 3.80917354e-05f, 0.00116254613f, 0.0149692997f, 0.114109504f,
+                               0.502076911f, 1.0f);
+    const V size = hn::IfThenElse(z < Splat(3.92f * 3.92f), hn::Abs(x) * above / below, Splat(1));
+    return KeepNaN(x, hn::CopySign(hn::Min(size, Splat(1)), x));
+  }
+  static HWY_INLINE V Erfc(V x) {
+    const V a = hn::Min(hn::Abs(x), Splat(10.5f)), square = a * a, t = Splat(2) / (Splat(2) + a);
+    const V scaled = t * Polynomial(t - Splat(0.5f), 0.0132299683f, -0.0684507399f, 0.046182751f,
+                                    0.0975556697f, -0.102935853f, -0.172037113f, 0.14574245f,
+                                    0.558943409f, 0.687160942f, 0.510791356f);
+    // The exponential magnifies what the square has rounded off. That of `high` is exact.
+    const V high = (a + Splat(0x1p15f)) - Splat(0x1p15f);
+    const V lost = hn::MulAdd(a - high, a + high, high * high - square);
+    const V tail = hn::Exp(d, hn::Neg(square)) * hn::NegMulAdd(lost, scaled, scaled);
+    return KeepNaN(x, hn::IfThenElse(x < Splat(0), Splat(2) - tail, tail));
+  }
 
   static HWY_INLINE V Add(V x, V y) { return x + y; }
   static HWY_INLINE V Sub(V x, V y) { return x - y; }
@@ -84,6 +108,9 @@ struct Vectorized {
   static HWY_INLINE V Max(V x, V y) { return KeepNaN(y, hn::IfThenElse(x < y, y, x)); }
   static HWY_INLINE V Min(V x, V y) { return KeepNaN(y, hn::IfThenElse(y < x, y, x)); }
   static HWY_INLINE V ReluGrad(V g, V x) { return hn::IfThenElseZero(x > Splat(0), g); }
+  static HWY_INLINE V SquaredDifference(V x, V y) { return Square(x - y); }
+  static HWY_INLINE V TanhGrad(V y, V g) { return g * (Splat(1) - y * y); }
+  static HWY_INLINE V SigmoidGrad(V y, V g) { return g * y * (Splat(1) - y); }
   static HWY_INLINE M Equal(V x, V y) { return x == y; }
   static HWY_INLINE M NotEqual(V x, V y) { return hn::Not(x == y); }
   static HWY_INLINE M Less(V x, V y) { return x < y; }
@@ -166,6 +193,15 @@ struct Vectorized {
     }
   }
 
+  template <V (*for_float32)(V), double (*for_float64)(double)>
+  static constexpr UnaryLoop ByType() {
+    if constexpr (sizeof(T) == 4) {
+      return Unary<for_float32>;
+    } else {
+      return ScalarUnary<T, for_float64>;
+    }
+  }
+
   static constexpr Loops kLoops = {
       .neg = Unary<Neg>,
       .abs = Unary<Abs>,
@@ -178,6 +214,9 @@ struct Vectorized {
       .log = Unary<Log>,
       .tanh = Unary<Tanh>,
       .sigmoid = Unary<Sigmoid>,
+      .log1p = Unary<Log1p>,
+      .erf = ByType<Erf, ::erf>(),
+      .erfc = ByType<Erfc, ::erfc>(),
       .add = Binary<Add>,
       .sub = Binary<Sub>,
       .mul = Binary<Mul>,
@@ -185,6 +224,9 @@ struct Vectorized {
       .max = Binary<Max>,
       .min = Binary<Min>,
       .relu_grad = Binary<ReluGrad>,
+      .squared_difference = Binary<SquaredDifference>,
+      .tanh_grad = Binary<TanhGrad>,
+      .sigmoid_grad = Binary<SigmoidGrad>,
       .equal = Binary<Equal, bool>,
       .not_equal = Binary<NotEqual, bool>,
       .less = Binary<Less, bool>,
@@ -197,23 +239,7 @@ struct Vectorized {
   };
 };
 
-const Loops* SelectLoops(bool is_double) {
-  return is_double ? &Vectorized<double>::kLoops : &Vectorized<float>::kLoops;
-}
-
 }  // namespace
 }  // namespace HWY_NAMESPACE
 }  // namespace tf
 HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
-namespace tf {
-
-HWY_EXPORT(SelectLoops);
-
-const Loops& VectorLoops(DType dtype) {
-  return *HWY_DYNAMIC_DISPATCH(SelectLoops)(dtype == DType::kFloat64);
-}
-
-}  // namespace tf
-#endif

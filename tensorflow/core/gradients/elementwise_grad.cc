@@ -1,0 +1,150 @@
+// Gradients of the element-wise ops.
+
+#include <numbers>
+
+#include "tensorflow/core/gradients/helpers.h"
+
+namespace tf {
+namespace {
+
+Expr One(const Expr& x) { return x.Scalar(1); }
+Expr Square(const Expr& x) { return Emit("Square", {x}); }
+Expr DivNoNan(const Expr& x, const Expr& y) { return Emit("DivNoNan", {x, y}); }
+Expr Xdivy(const Expr& x, const Expr& y) { return Emit("Xdivy", {x, y}); }
+
+Expr ErfSlope(const Expr& x) {
+  return Emit("Exp", {-Square(x)}) * x.Scalar(2 * std::numbers::inv_sqrtpi);
+}
+
+// In a formula, `g` is the output's gradient, `x` the input and `y` the output.
+#define UNARY_GRADIENT(name, ...)                           \
+  TF_REGISTER_GRADIENT(name, [](GradientContext& c) {       \
+    const Expr g = c.grad(), x = c.input(), y = c.output(); \
+    c.Set(0, __VA_ARGS__);                                  \
+  })
+
+UNARY_GRADIENT(Neg, -g);
+UNARY_GRADIENT(Abs, Emit("Sign", {x}) * g);
+UNARY_GRADIENT(Sign, Emit("ZerosLike", {x}));
+UNARY_GRADIENT(Square, (x + x) * g);
+UNARY_GRADIENT(Sqrt, Emit("SqrtGrad", {y, g}));
+UNARY_GRADIENT(Rsqrt, Emit("RsqrtGrad", {y, g}));
+UNARY_GRADIENT(Reciprocal, Emit("ReciprocalGrad", {y, g}));
+UNARY_GRADIENT(Inv, Emit("ReciprocalGrad", {y, g}));
+UNARY_GRADIENT(Tanh, Emit("TanhGrad", {y, g}));
+UNARY_GRADIENT(Sigmoid, Emit("SigmoidGrad", {y, g}));
+UNARY_GRADIENT(Exp, (g * y));
+UNARY_GRADIENT(Expm1, Emit("Exp", {x}) * g);
+UNARY_GRADIENT(Log, g / x);
+UNARY_GRADIENT(Log1p, g / (One(x) + x));
+UNARY_GRADIENT(Sin, Emit("Cos", {x}) * g);
+UNARY_GRADIENT(Cos, Emit("Sin", {x}) * -g);
+UNARY_GRADIENT(Tan, (One(y) + Square(y)) * g);
+UNARY_GRADIENT(Asin, Emit("Rsqrt", {One(x) - Square(x)}) * g);
+UNARY_GRADIENT(Acos, Emit("Rsqrt", {One(x) - Square(x)}) * -g);
+UNARY_GRADIENT(Atan, g / (One(x) + Square(x)));
+UNARY_GRADIENT(Sinh, Emit("Cosh", {x}) * g);
+UNARY_GRADIENT(Cosh, Emit("Sinh", {x}) * g);
+UNARY_GRADIENT(Asinh, g / Emit("Cosh", {y}));
+UNARY_GRADIENT(Acosh, g / Emit("Sinh", {y}));
+UNARY_GRADIENT(Atanh, g / (One(x) - Square(x)));
+UNARY_GRADIENT(Erf, ErfSlope(x) * g);
+UNARY_GRADIENT(Erfc, ErfSlope(x) * -g);
+UNARY_GRADIENT(Erfinv, g / ErfSlope(y));
+UNARY_GRADIENT(Lgamma, Emit("Digamma", {x}) * g);
+UNARY_GRADIENT(Cast, CastLike(g, x));
+
+// Polygamma takes no 16-bit type.
+TF_REGISTER_GRADIENT(Digamma, [](GradientContext& c) {
+  const Expr x = Emit("Cast", {c.input()}, {{"DstT", ComputeType(c.input().dtype())}});
+  c.Set(0, CastLike(Emit("Polygamma", {One(x), x}), c.input()) * c.grad());
+});
+
+// Here the inputs are `x` and `y`, and the output is `z`. Broadcasting is undone afterwards.
+#define BINARY_GRADIENT(name, for_x, for_y)                                  \
+  TF_REGISTER_GRADIENT(name, [](GradientContext& c) {                        \
+    const Expr g = c.grad(), x = c.input(0), y = c.input(1), z = c.output(); \
+    if (c.needs(0)) c.Set(0, Unbroadcast(for_x, x));                         \
+    if (c.needs(1)) c.Set(1, Unbroadcast(for_y, y));                         \
+  })
+
+// `g` where the comparison holds, else 0. A tie gives the whole gradient to x.
+Expr Where(const char* comparison, const Expr& x, const Expr& y, const Expr& g) {
+  return Select(Emit(comparison, {x, y}), g, g.Scalar(0));
+}
+
+Expr Unless(const char* comparison, const Expr& x, const Expr& y, const Expr& g) {
+  return Select(Emit(comparison, {x, y}), g.Scalar(0), g);
+}
+
+// log(x) where x is positive, and 0 where a power has no real derivative by its exponent.
+Expr SafeLog(const Expr& x) {
+  return Emit("Log", {Select(Emit("Greater", {x, x.Scalar(0)}), x, x.Scalar(1))});
+}
+
+Expr IsNonzero(const Expr& x) { return CastLike(Emit("NotEqual", {x, x.Scalar(0)}), x); }
+
+BINARY_GRADIENT(Add, g, g);
+BINARY_GRADIENT(AddV2, g, g);
+BINARY_GRADIENT(Mul, (g * y), (g * x));
+BINARY_GRADIENT(RealDiv, g / y, (-z / y * g));
+BINARY_GRADIENT(Div, g / y, (-z / y * g));
+BINARY_GRADIENT(FloorMod, g, (-g * Emit("FloorDiv", {x, y})));
+BINARY_GRADIENT(Mod, g, (-g * Emit("TruncateDiv", {x, y})));
+BINARY_GRADIENT(TruncateMod, g, (-g * Emit("TruncateDiv", {x, y})));
+BINARY_GRADIENT(Pow, (g * y * Emit("Pow", {x, y - One(y)})), (g * z * SafeLog(x)));
+BINARY_GRADIENT(Maximum, Where("GreaterEqual", x, y, g), Unless("GreaterEqual", x, y, g));
+BINARY_GRADIENT(Minimum, Where("LessEqual", x, y, g), Unless("LessEqual", x, y, g));
+BINARY_GRADIENT(DivNoNan, DivNoNan(g, y), DivNoNan(-z, y) * g);
+BINARY_GRADIENT(MulNoNan, Emit("MulNoNan", {g, y}), Emit("MulNoNan", {x, g}));
+BINARY_GRADIENT(Xdivy, Xdivy(IsNonzero(x), y) * g, Xdivy(-x, Square(y)) * g);
+BINARY_GRADIENT(Xlogy, Emit("Xlogy", {IsNonzero(x), y}) * g, Xdivy(x, y) * g);
+BINARY_GRADIENT(Xlog1py, Emit("Xlog1py", {IsNonzero(x), y}) * g, Xdivy(x, y + One(y)) * g);
+BINARY_GRADIENT(Atan2, (g * y / (Square(x) + Square(y))), (-g * x / (Square(x) + Square(y))));
+BINARY_GRADIENT(TanhGrad, (x.Scalar(-2) * g * y * x), Emit("TanhGrad", {x, g}));
+BINARY_GRADIENT(SigmoidGrad, (One(x) - x - x) * g * y, Emit("SigmoidGrad", {x, g}));
+BINARY_GRADIENT(SqrtGrad, (-g * z / x), Emit("SqrtGrad", {x, g}));
+BINARY_GRADIENT(RsqrtGrad, (x.Scalar(-1.5) * g * y * Square(x)), Emit("RsqrtGrad", {x, g}));
+BINARY_GRADIENT(ReciprocalGrad, (x.Scalar(-2) * g * y * x), Emit("ReciprocalGrad", {x, g}));
+
+// The gradient of a function of x - y. Negating comes last, when there is least to negate.
+void SetDifference(GradientContext& c, const Expr& g) {
+  if (c.needs(0)) c.Set(0, Unbroadcast(g, c.input(0)));
+  if (c.needs(1)) c.Set(1, -Unbroadcast(g, c.input(1)));
+}
+
+TF_REGISTER_GRADIENT(Sub, [](GradientContext& c) { SetDifference(c, c.grad()); });
+TF_REGISTER_GRADIENT(SquaredDifference, [](GradientContext& c) {
+  SetDifference(c, (c.input(0) - c.input(1)) * c.grad() * c.grad().Scalar(2));
+});
+
+// These two have no gradient by their order, which is the first input.
+TF_REGISTER_GRADIENT(Polygamma, [](GradientContext& c) {
+  const Expr n = c.input(0), x = c.input(1);
+  c.Set(1, Unbroadcast(Emit("Polygamma", {n + One(n), x}) * c.grad(), x));
+});
+TF_REGISTER_GRADIENT(Zeta, [](GradientContext& c) {
+  const Expr s = c.input(0), q = c.input(1);
+  c.Set(1, Unbroadcast(-s * Emit("Zeta", {s + One(s), q}) * c.grad(), q));
+});
+
+TF_REGISTER_GRADIENT(AddN, [](GradientContext& c) {
+  for (int i = 0; i < c.num_inputs(); ++i) c.Set(i, c.grad());
+});
+
+TF_REGISTER_GRADIENT(ClipByValue, [](GradientContext& c) {
+  const Expr g = c.grad(), x = c.input(0), low = c.input(1), high = c.input(2);
+  c.Set(0, Unless("Less", x, low, Unless("Greater", x, high, g)));
+  if (c.needs(1)) c.Set(1, Unbroadcast(Where("Less", x, low, g), low));
+  if (c.needs(2)) c.Set(2, Unbroadcast(Where("Greater", x, high, g), high));
+});
+
+TF_REGISTER_GRADIENT(Floor, NoGradient);
+TF_REGISTER_GRADIENT(Ceil, NoGradient);
+TF_REGISTER_GRADIENT(Round, NoGradient);
+TF_REGISTER_GRADIENT(Rint, NoGradient);
+TF_REGISTER_GRADIENT(FloorDiv, NoGradient);
+TF_REGISTER_GRADIENT(TruncateDiv, NoGradient);
+
+}  // namespace
+}  // namespace tf
