@@ -106,9 +106,14 @@ void Unpack(KernelContext& c) {
   }
 }
 
-void Select(KernelContext& c) {
+// Select lines the condition up with the first axis, and SelectV2 with the last.
+void Select(KernelContext& c, bool from_first_axis) {
   const Tensor& out = c.Allocate(0);
-  const auto strides = [&](int i) { return BroadcastStrides(c.input(i).shape(), out.shape()); };
+  const auto strides = [&](int i) {
+    Ints dims = c.input(i).shape().dims();
+    if (from_first_axis) dims.resize(out.shape().rank(), 1);
+    return BroadcastStrides(Shape(std::move(dims)), out.shape());
+  };
   VisitSize(out.dtype(), [&]<typename T>(T) {
     Walk(out.shape(), {strides(0), strides(1), strides(2)}, [&](const Stretch& stretch) {
       const Stretch s = stretch;  // A copy, which the stores below cannot alias.
@@ -159,7 +164,9 @@ TF_REGISTER_KERNEL(ZerosLike, kCpu,
 TF_REGISTER_KERNEL(OnesLike, kCpu, OnesLike, {.all_types = true});
 TF_REGISTER_KERNEL(Pack, kCpu, Pack, {.all_types = true});
 TF_REGISTER_KERNEL(Unpack, kCpu, Unpack, {.all_types = true});
-TF_REGISTER_KERNEL(SelectV2, kCpu, Select, {.all_types = true});
+TF_REGISTER_KERNEL(EnsureShape, kCpu, Forward, {.all_types = true});
+TF_REGISTER_KERNEL(Select, kCpu, [](KernelContext& c) { Select(c, true); }, {.all_types = true});
+TF_REGISTER_KERNEL(SelectV2, kCpu, [](KernelContext& c) { Select(c, false); }, {.all_types = true});
 
 }  // namespace
 }  // namespace tf

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import math
 import operator
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
@@ -85,6 +87,20 @@ class TensorLike:
             return values.writable(array)
         array.flags.writeable = False
         return array
+
+    def __dlpack__(
+        self,
+        *,
+        stream: Any = None,
+        max_version: Any = None,
+        dl_device: Any = None,
+        copy: bool | None = None,
+    ) -> Any:
+        view = self._array(BufferError, "exported")
+        return values.to_capsule(view, max_version, copy, stream=stream, dl_device=dl_device)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return values.DLPACK_CPU  # A tensor on a GPU is copied.
 
     def __bool__(self) -> bool:
         array = self._array(errors.OperatorNotAllowedInGraphError, "a Python condition")
@@ -340,7 +356,26 @@ def convert_together(operands: Any, dtype: DType | None = None) -> list[Tensor]:
     return tensors
 
 
+@functools.lru_cache(maxsize=256, typed=True)
+def _eager_scalar(value: float, dtype: int, sign: float) -> _native.Value:
+    return convert(value, dtypes.BY_NUMBER[dtype])._handle
+
+
+def _scalar_beside(x: _native.Value, value: Any) -> _native.Value | None:
+    """The short way for `x * 2.0`, since programs use the same few numbers over and over."""
+    if (type(value) is not float and type(value) is not int) or _native.is_tracing():
+        return None
+    try:  # The sign tells -0.0 from 0.0.
+        return _eager_scalar(value, _native.dtype(x), math.copysign(1, value))
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
 def binary(op: str, x: Any, y: Any, name: str | None = None) -> Tensor:
+    if type(x) is Tensor and (scalar := _scalar_beside(x._handle, y)):
+        return Tensor(_native.apply(op, (x._handle, scalar), None, name)[0])
+    if type(y) is Tensor and (scalar := _scalar_beside(y._handle, x)):
+        return Tensor(_native.apply(op, (scalar, y._handle), None, name)[0])
     if op == "AddV2" and isinstance(x, TensorLike) and not isinstance(y, TensorLike):
         # TensorFlow leaves an unsuitable addend to the op, so its error is of another class.
         x, y = x._as_tensor(), convert_to_tensor(y, dtype_hint=x.dtype)
@@ -372,8 +407,11 @@ def true_divide(x: Any, y: Any, name: str | None = None) -> Tensor:
 def matrix_product(
     a: Any, b: Any, transpose_a: bool = False, transpose_b: bool = False, name: str | None = None
 ) -> Tensor:
-    a, b = convert_together((a, b))
+    if type(a) is not Tensor or type(b) is not Tensor:
+        a, b = convert_together((a, b))
     ranks = a.ndim, b.ndim
+    if ranks == (2, 2) and not transpose_a and not transpose_b:
+        return Tensor(_native.apply("MatMul", (a._handle, b._handle), None, name)[0])
     if ranks == (2, 2):
         return apply("MatMul", a, b, name=name, transpose_a=transpose_a, transpose_b=transpose_b)
     if 0 in ranks or 1 in ranks:

@@ -12,6 +12,8 @@ from tensorflow.python.framework import arrays, dtypes
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+DLPACK_CPU = (1, 0)
+
 
 class _Loan:
     """Shows NumPy a tensor's memory, and keeps that alive and unchanged."""
@@ -51,3 +53,16 @@ def from_array(array: NDArray[Any], dtype: dtypes.DType) -> _native.Value:
     items = [arrays.encode(item) for item in array.ravel()]
     handle: _native.Value = _native.invoke("string_constant", items, array.shape)
     return handle
+
+
+def to_capsule(view: NDArray[Any], max_version: Any, copy: bool | None, **options: Any) -> Any:
+    """A DLPack capsule. Only from version 1 on can it say that the memory is read-only."""
+    if view.dtype.kind not in "biuf":
+        raise BufferError(f"DLPack is not supported for {dtypes.as_dtype(view.dtype).name}.")
+    if options.get("dl_device") not in (None, DLPACK_CPU):
+        raise BufferError("DLPack is supported only for the CPU.")
+    if np.lib.NumpyVersion(np.__version__) >= "2.1.0" and max_version and max_version[0] >= 1:
+        return view.__dlpack__(max_version=max_version, copy=copy, **options)
+    if copy is False:
+        raise BufferError("Sharing a tensor's memory needs DLPack 1.0 and NumPy 2.1.")
+    return view.copy().__dlpack__(stream=options.get("stream"))

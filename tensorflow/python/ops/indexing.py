@@ -31,7 +31,7 @@ def _index(item: Any) -> int | Tensor:
         return int(item)
     if isinstance(item, (TensorLike, np.ndarray)):
         x = convert(item)
-        if x.dtype.is_integer and not x.ndim:
+        if x.dtype.is_integer and not (x.ndim and isinstance(item, np.ndarray)):
             return cast_indices(x, dtypes.int64)
     raise TypeError(
         "Only integers, slices, `...`, tf.newaxis and integer scalar tensors are valid indices, "

@@ -1,0 +1,15 @@
+// Commands for the seeds of random ops.
+
+#include "tensorflow/c/internal/command.h"
+#include "tensorflow/core/framework/random_streams.h"
+
+namespace tf {
+namespace {
+
+TFI_COMMAND(restart_random_streams, [](const Datum&) -> Datum {
+  RestartRandomStreams();
+  return {};
+});
+
+}  // namespace
+}  // namespace tf

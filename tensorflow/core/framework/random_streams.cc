@@ -1,0 +1,61 @@
+#include "tensorflow/core/framework/random_streams.h"
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <random>
+#include <tuple>
+#include <utility>
+
+namespace tf {
+namespace {
+
+struct Position {
+  uint64_t epoch = 0;
+  uint64_t blocks = 0;
+};
+
+struct Streams {
+  std::mutex mutex;  // It also guards the positions of nodes.
+  uint64_t epoch = 0;
+  std::map<std::tuple<const Op*, DType, int64_t, int64_t>, Position> eager;
+};
+
+Streams& AllStreams() {
+  static Streams* streams = new Streams;
+  return *streams;
+}
+
+// From the system each time, so that a forked child does not repeat its parent's numbers.
+RandomPlace UnpredictablePlace() {
+  thread_local std::random_device device;
+  const auto word = [&] { return uint64_t{device()} << 32 | device(); };
+  return {.key = word(), .high = word()};
+}
+
+}  // namespace
+
+RandomPlace ReserveRandomBlocks(KernelContext& c, uint64_t blocks) {
+  const int64_t seed = c.attr("seed").AsInt(), seed2 = c.attr("seed2").AsInt();
+  if (seed == 0 && seed2 == 0) return UnpredictablePlace();
+  RandomPlace place{.key = static_cast<uint64_t>(seed), .high = static_cast<uint64_t>(seed2)};
+  const bool is_node = c.site().state != nullptr;
+  if (!is_node && c.attr("_once").AsBool()) return place;
+  const auto own = c.State<Position>([] { return std::make_shared<Position>(); });
+  Streams& streams = AllStreams();
+  const std::lock_guard lock(streams.mutex);
+  Position& position =
+      is_node ? *own : streams.eager[{&c.call().op(), c.output_spec(0).dtype, seed, seed2}];
+  if (position.epoch != streams.epoch) position = {streams.epoch, 0};
+  place.Skip(std::exchange(position.blocks, position.blocks + blocks));
+  return place;
+}
+
+void RestartRandomStreams() {
+  Streams& streams = AllStreams();
+  const std::lock_guard lock(streams.mutex);
+  streams.eager.clear();
+  ++streams.epoch;
+}
+
+}  // namespace tf

@@ -1,0 +1,34 @@
+// Where each seeded random op stands in its stream of numbers.
+
+#ifndef TENSORFLOW_CORE_FRAMEWORK_RANDOM_STREAMS_H_
+#define TENSORFLOW_CORE_FRAMEWORK_RANDOM_STREAMS_H_
+
+#include <cstdint>
+
+#include "tensorflow/core/framework/kernel.h"
+
+namespace tf {
+
+// A place in a stream of 128-bit blocks.
+struct RandomPlace {
+  uint64_t key = 0;
+  uint64_t low = 0;  // The halves of the counter.
+  uint64_t high = 0;
+
+  void Skip(uint64_t blocks) {
+    low += blocks;
+    high += low < blocks;
+  }
+};
+
+// Takes the next `blocks` of the stream that the attrs "seed" and "seed2" name. Each node has its
+// own position, and eager calls of one op with the same seeds and output type share one, unless
+// their attr "_once" says that the seeds will not come again. Without seeds, the place is random.
+RandomPlace ReserveRandomBlocks(KernelContext& c, uint64_t blocks);
+
+// Sends every stream back to its start.
+void RestartRandomStreams();
+
+}  // namespace tf
+
+#endif  // TENSORFLOW_CORE_FRAMEWORK_RANDOM_STREAMS_H_

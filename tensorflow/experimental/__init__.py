@@ -1,0 +1,5 @@
+"""Parts of the API that TensorFlow calls experimental."""
+
+from tensorflow.experimental import dlpack
+
+__all__ = ["dlpack"]
