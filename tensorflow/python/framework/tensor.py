@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import functools
 import math
-import operator
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from tensorflow.python import _native
 from tensorflow.python.framework import arrays, dtypes, errors, values
 from tensorflow.python.framework.dtypes import DType
+from tensorflow.python.framework.host import HostMembers
 from tensorflow.python.framework.symbolic import SymbolicMembers, in_plain_graph
 from tensorflow.python.framework.tensor_shape import TensorShape
 
@@ -33,15 +33,12 @@ def _bitwise(on_bools: str, on_integers: str) -> _Operator:
     return lambda x, y: binary(on_integers if x.dtype.is_integer else on_bools, x, y)
 
 
-class TensorLike:
+class TensorLike(HostMembers):
     """What tensors and variables share: Python's operators, and conversions to NumPy."""
 
     __slots__ = ("__weakref__",)
     __array_priority__ = 100  # Makes `array + tensor` a tensor.
     _handle: _native.Value
-
-    def _as_tensor(self) -> Tensor:
-        raise NotImplementedError
 
     @property
     def dtype(self) -> DType:
@@ -58,65 +55,12 @@ class TensorLike:
         """Returns a stand-in that can be a dictionary's key."""
         return Reference(self)
 
-    def _array(self, error: type[Exception], use: str) -> NDArray[Any]:
-        """The value, to be read only."""
-        tensor = self._as_tensor()
-        if _native.is_symbolic(tensor._handle):
-            raise error(
-                f"{tensor!r} is symbolic, so it cannot be {use}: it has no value while a graph is"
-                " built. Use tf.cond, tf.while_loop or tf.where, or do this outside the graph."
-            )
-        if not _native.has_data(tensor._handle):
-            raise TypeError(f"A tensor of type {tensor.dtype.name} cannot be {use}.")
-        return values.to_array(tensor._handle, share=True)
-
-    def numpy(self) -> Any:
-        """Returns a copy of the value: an array, or a NumPy scalar if there are no axes."""
-        error = AttributeError if type(self) is Tensor else NotImplementedError
-        array = self._array(error, "turned into an array by numpy()")
-        return values.writable(array) if array.ndim else array[()]
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
-        """Unless a copy is asked for, a tensor gives a read-only view of its memory."""
-        array = self._array(NotImplementedError, "given to NumPy")
-        if dtype is not None and array.dtype != dtype:
-            if copy is False:
-                raise ValueError(f"A tensor of type {array.dtype} needs a copy to become {dtype}.")
-            return array.astype(dtype)
-        if copy or (copy is None and type(self) is not Tensor):
-            return values.writable(array)
-        array.flags.writeable = False
-        return array
-
-    def __dlpack__(
-        self,
-        *,
-        stream: Any = None,
-        max_version: Any = None,
-        dl_device: Any = None,
-        copy: bool | None = None,
-    ) -> Any:
-        view = self._array(BufferError, "exported")
-        return values.to_capsule(view, max_version, copy, stream=stream, dl_device=dl_device)
-
-    def __dlpack_device__(self) -> tuple[int, int]:
-        return values.DLPACK_CPU  # A tensor on a GPU is copied.
-
-    def __bool__(self) -> bool:
-        array = self._array(errors.OperatorNotAllowedInGraphError, "a Python condition")
-        return array.size > 0 and bool(array)
-
-    def __float__(self) -> float:
-        return float(self._array(TypeError, "a Python float").item())
-
-    def __int__(self) -> int:
-        return int(self._array(TypeError, "a Python int").item())
-
-    def __index__(self) -> int:
-        return operator.index(self._array(TypeError, "a Python int")[()])
-
     def __iter__(self) -> Iterator[Tensor]:
         tensor = self._as_tensor()
+        if tensor.ndim != 0 and tensor.shape[0] is None:
+            raise errors.OperatorNotAllowedInGraphError(
+                f"Python cannot loop over {tensor!r}: its length is not known. Use tf.while_loop."
+            )
         parts = _native.apply("Unpack", (tensor._handle,), {"num": len(tensor)}, None)
         return map(Tensor, parts)
 
@@ -211,6 +155,7 @@ class Tensor(TensorLike, SymbolicMembers):
     """
 
     __slots__ = ("_handle",)
+    _is_variable = False
 
     def __init__(self, handle: _native.Value) -> None:
         self._handle = handle

@@ -9,6 +9,7 @@ import numpy as np
 
 from tensorflow.python import _native
 from tensorflow.python.framework import dtypes, errors
+from tensorflow.python.framework.graph import building
 from tensorflow.python.framework.tensor import (
     Tensor,
     TensorLike,
@@ -16,6 +17,7 @@ from tensorflow.python.framework.tensor import (
     convert,
     convert_to_tensor,
     convert_together,
+    is_tensor,
     static_value,
 )
 from tensorflow.python.framework.tensor_shape import TensorShape
@@ -79,6 +81,10 @@ def constant(value: Any, dtype: Any = None, shape: Any = None, name: str = "Cons
     dtype = None if dtype is None else dtypes.as_dtype(dtype)
     if isinstance(value, TensorLike) and dtype is not None and value.dtype is not dtype:
         raise TypeError(f"Expected {dtype.name}, but got {value.dtype.name}. Use tf.cast.")
+    if name != "Const" and _native.is_tracing() and not isinstance(value, TensorLike):
+        with building(None):
+            x = constant(value, dtype, shape)
+        return apply("Const", name=name, value=x._handle, dtype=x.dtype._number)
     x = convert(value, dtype)
     if not _native.has_data(x._handle):
         raise TypeError("tf.constant cannot take a symbolic tensor. Use tf.convert_to_tensor.")
@@ -239,7 +245,7 @@ def stack(values: Any, axis: int = 0, name: str = "stack") -> Tensor:
     >>> tf.stack([[1, 2], [3, 4]], axis=1).numpy().tolist()
     [[1, 3], [2, 4]]
     """
-    if axis == 0:
+    if axis == 0 and not (isinstance(values, (list, tuple)) and any(map(is_tensor, values))):
         return convert(values)
     parts = convert_together(list(values))
     if parts and parts[0].ndim is not None:

@@ -18,6 +18,8 @@ import tensorflow as tf
         (0.1, tf.float64, np.float64(0.1)),
         (2**70, tf.float64, np.float64(2**70)),
         (True, None, np.True_),
+        ([1, 2**64 - 1], tf.uint64, np.array([1, 2**64 - 1], np.uint64)),
+        (np.float16(1.5), None, np.float16(1.5)),
         ([], None, np.zeros(0, np.float32)),
         ([1, 2.5], None, np.float32([1, 2.5])),
         (range(2), None, np.int32([0, 1])),
@@ -47,11 +49,15 @@ def test_conversion(value, dtype, expected):
         ([[1], [1, 2]], None, ValueError, "rectangular"),
         ([True, 2], None, ValueError, "mixes"),
         (None, None, ValueError, "None"),
-        ("text", None, TypeError, "text"),
+        ("text", tf.float32, TypeError, "text"),
+        (["text", 1], None, ValueError, "only text"),
+        ([["a"], ["b", "c"]], None, ValueError, "rectangular"),
+        (256, tf.uint8, ValueError, "uint8"),
+        (-1, tf.uint64, ValueError, "uint64"),
         (1j, None, TypeError, "1j"),
-        (np.float16(1), None, TypeError, "float16"),
+        (np.complex64(1), None, TypeError, "complex64"),
         (np.array(["1"]), tf.float32, TypeError, "U1"),
-        (1, "bfloat16", TypeError, "bfloat16"),
+        (1, "qint8", TypeError, "qint8"),
         (tf.constant(1), tf.float32, TypeError, "int32"),
     ],
 )
@@ -67,11 +73,62 @@ def test_a_list_that_holds_itself_is_refused():
         tf.constant(endless)
 
 
-def test_a_tensor_shares_no_memory_with_arrays():
+def test_strings_keep_every_byte():
+    x = tf.constant([["\u00e9", b"\0\xff\0"], ["", "x" * 100]])
+    column = x[:, 1]
+    del x
+    assert column.numpy().tolist() == [b"\0\xff\0", b"x" * 100]
+    assert tf.constant("\u00e9").numpy() == b"\xc3\xa9"
+
+
+def test_nobody_can_write_to_a_tensor():
     source = np.ones(3)
     x = tf.constant(source)
-    source[0] = x.numpy()[1] = np.asarray(x)[2] = 7
+    source[0] = x.numpy()[1] = np.array(x)[2] = 7
+    view = np.asarray(x)
+    assert np.shares_memory(view, np.asarray(x))
+    with pytest.raises(ValueError, match="WRITEABLE"):
+        view.flags.writeable = True
     assert x.numpy().tolist() == [1, 1, 1]
+
+
+@pytest.mark.parametrize("part", [slice(None), slice(5000)])
+def test_a_view_outlives_its_tensor_and_updates_of_its_variable(part):
+    variable = tf.Variable(tf.ones([10000]))
+    view = np.asarray(variable[part])
+    variable.assign_add(tf.ones([10000]))
+    del variable
+    assert (view == 1).all()
+
+
+def test_dlpack_shares_only_what_it_can_mark_read_only():
+    x = tf.constant([[1, 2], [3, 4]], tf.uint8)
+    taken = np.from_dlpack(x)
+    assert taken.tolist() == [[1, 2], [3, 4]]
+    if np.lib.NumpyVersion(np.__version__) >= "2.1.0":
+        assert np.shares_memory(taken, np.asarray(x))
+        assert not taken.flags.writeable
+    with pytest.raises(BufferError, match=r"DLPack 1\.0"):
+        x.__dlpack__(copy=False)
+    with pytest.raises(BufferError, match="string"):
+        tf.experimental.dlpack.to_dlpack(tf.constant("a"))
+    source = np.arange(6.0).reshape(2, 3).T
+    y = tf.experimental.dlpack.from_dlpack(source.__dlpack__())
+    source[:] = 0
+    assert y.numpy().tolist() == [[0, 3], [1, 4], [2, 5]]
+
+
+def test_equal_python_numbers_are_not_confused():
+    x = tf.constant(1.0)
+    assert [str(float(x * zero)) for zero in (0.0, -0.0, 0)] == ["0.0", "-0.0", "0.0"]
+    assert int(tf.constant(3) * 2) == 6
+    with pytest.raises(TypeError, match="int32"):
+        tf.constant(3) * 2.0
+
+
+def test_bitwise_operators():
+    x = tf.constant(0b1100, tf.uint8)
+    assert [int(y) for y in (x & 0b1010, 0b1010 | x, x ^ 0b1010, ~x)] == [8, 14, 6, 243]
 
 
 def test_plain_operands_take_the_tensors_type_but_tensors_are_never_promoted():
@@ -111,9 +168,8 @@ def test_pickling():
         (lambda: tf.matmul([[1]], [[1]], a_is_sparse=True), "a_is_sparse"),
         (lambda: tf.zeros([1], layout="x"), "layout"),
         (lambda: tf.function(abs, jit_compile=True), "jit_compile"),
-        (lambda: tf.where([True]), "without"),
-        (lambda: tf.constant([1])[0], "Indexing"),
-        (lambda: tf.constant(1) & 1, "Bitwise"),
+        (lambda: tf.random.stateless_normal([1], [1, 2], alg="threefry"), "threefry"),
+        (lambda: tf.get_static_value(1, partial=True), "partial"),
     ],
 )
 def test_what_is_unsupported_is_named(call, words):
@@ -127,5 +183,5 @@ def test_raw_ops_come_from_the_definitions():
     assert [float(part) for part in parts] == [1, 2]
     with pytest.raises(TypeError, match="colour"):
         tf.raw_ops.Neg(x=1, colour=2)
-    with pytest.raises(AttributeError, match="Conv2D"):
-        tf.raw_ops.Conv2D()
+    with pytest.raises(AttributeError, match="QuantizeV2"):
+        tf.raw_ops.QuantizeV2()
