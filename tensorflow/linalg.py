@@ -1,5 +1,68 @@
 """Linear algebra."""
 
+from tensorflow.python.ops.clip_ops import global_norm, l2_normalize
+from tensorflow.python.ops.contraction_ops import einsum, matvec, tensordot
+from tensorflow.python.ops.diagonal_ops import (
+    adjoint,
+    band_part,
+    diag,
+    diag_part,
+    matrix_transpose,
+    set_diag,
+    trace,
+)
+from tensorflow.python.ops.linalg_ops import (
+    cholesky,
+    cholesky_solve,
+    cross,
+    det,
+    eigh,
+    eigvalsh,
+    inv,
+    logdet,
+    lstsq,
+    matrix_rank,
+    norm,
+    normalize,
+    pinv,
+    qr,
+    slogdet,
+    solve,
+    svd,
+    triangular_solve,
+)
 from tensorflow.python.ops.math_ops import matmul
 
-__all__ = ["matmul"]
+__all__ = [
+    "adjoint",
+    "band_part",
+    "cholesky",
+    "cholesky_solve",
+    "cross",
+    "det",
+    "diag",
+    "diag_part",
+    "eigh",
+    "eigvalsh",
+    "einsum",
+    "global_norm",
+    "inv",
+    "l2_normalize",
+    "logdet",
+    "lstsq",
+    "matmul",
+    "matrix_rank",
+    "matrix_transpose",
+    "matvec",
+    "norm",
+    "normalize",
+    "pinv",
+    "qr",
+    "set_diag",
+    "slogdet",
+    "solve",
+    "svd",
+    "tensordot",
+    "trace",
+    "triangular_solve",
+]

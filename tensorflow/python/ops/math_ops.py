@@ -7,7 +7,8 @@ from typing import Any
 from tensorflow.python.framework import dtypes, errors, tensor
 from tensorflow.python.framework.op_defs import binary, unary
 from tensorflow.python.framework.tensor import Tensor, apply, convert
-from tensorflow.python.ops.array_ops import as_indices, known_rank
+from tensorflow.python.ops import sequences
+from tensorflow.python.ops.array_ops import as_indices, rank
 
 abs = unary("Abs", "abs")
 cos = unary("Cos", "cos")
@@ -24,8 +25,28 @@ sin = unary("Sin", "sin")
 sqrt = unary("Sqrt", "sqrt")
 square = unary("Square", "square")
 tanh = unary("Tanh", "tanh")
+acos = unary("Acos", "acos")
+acosh = unary("Acosh", "acosh")
+asin = unary("Asin", "asin")
+asinh = unary("Asinh", "asinh")
+atan = unary("Atan", "atan")
+atanh = unary("Atanh", "atanh")
+ceil = unary("Ceil", "ceil")
+cosh = unary("Cosh", "cosh")
+digamma = unary("Digamma", "digamma")
+erf = unary("Erf", "erf")
+erfc = unary("Erfc", "erfc")
+erfinv = unary("Erfinv", "erfinv")
+expm1 = unary("Expm1", "expm1")
+is_finite = unary("IsFinite", "is_finite")
+is_inf = unary("IsInf", "is_inf")
+is_nan = unary("IsNan", "is_nan")
+lgamma = unary("Lgamma", "lgamma")
+log1p = unary("Log1p", "log1p")
+rint = unary("Rint", "rint")
+sinh = unary("Sinh", "sinh")
+tan = unary("Tan", "tan")
 
-add = binary("AddV2", "add")
 equal = binary("Equal", "equal")
 floordiv = binary("FloorDiv", "floordiv")
 floormod = binary("FloorMod", "floormod")
@@ -41,6 +62,21 @@ multiply = binary("Mul", "multiply")
 not_equal = binary("NotEqual", "not_equal")
 pow = binary("Pow", "pow")
 subtract = binary("Sub", "subtract")
+multiply_no_nan = binary("MulNoNan", "multiply_no_nan")
+realdiv = binary("RealDiv", "realdiv")
+truncatediv = binary("TruncateDiv", "truncatediv")
+truncatemod = binary("TruncateMod", "truncatemod")
+squared_difference = binary("SquaredDifference", "squared_difference")
+xdivy = binary("Xdivy", "xdivy")
+xlog1py = binary("Xlog1py", "xlog1py")
+xlogy = binary("Xlogy", "xlogy")
+
+
+def add(x: Any, y: Any, name: str | None = None) -> Tensor:
+    """Returns x + y, element by element, with broadcasting. Strings are joined."""
+    if not isinstance(x, tensor.TensorLike):
+        x, y = tensor.convert_together((x, y))
+    return tensor.binary("Add" if x.dtype is dtypes.string else "AddV2", x, y, name)
 
 
 def divide(x: Any, y: Any, name: str | None = None) -> Tensor:
@@ -65,7 +101,7 @@ def cast(x: Any, dtype: Any, name: str | None = None) -> Tensor:
 def _reduce(op: str, value: Any, axis: Any, keepdims: bool, name: str | None) -> Tensor:
     x = convert(value)
     if axis is None:
-        axis = list(range(known_rank(x, "A reduction without `axis`")))
+        axis = list(range(x.ndim)) if x.ndim is not None else sequences.range(rank(x))
     return apply(op, x, as_indices(axis), name=name, keep_dims=bool(keepdims))
 
 
@@ -124,6 +160,13 @@ def reduce_any(
 ) -> Tensor:
     """Like `reduce_sum`, for whether any element is true."""
     return _reduce("Any", input_tensor, axis, keepdims, name)
+
+
+def reduce_euclidean_norm(
+    input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None
+) -> Tensor:
+    """Like `reduce_sum`, for the square root of the sum of squares."""
+    return _reduce("EuclideanNorm", input_tensor, axis, keepdims, name)
 
 
 def _find(op: str, value: Any, axis: Any, output_type: Any, name: str | None) -> Tensor:
