@@ -1,6 +1,7 @@
 // Gradients of the reductions and scans.
 
 #include "tensorflow/core/gradients/helpers.h"
+#include "tensorflow/core/gradients/product_of_others.h"
 
 namespace tf {
 namespace {
@@ -39,19 +40,10 @@ void ExtremeGrad(GradientContext& c) {
   c.Set(0, chosen / ReduceKeepingDims("Sum", chosen, c.input(1)) * WithReducedAxes(c, c.grad()));
 }
 
-// The product of the other elements, without dividing by zero. Where exactly one of them is zero,
-// that element itself is the factor, which keeps the second derivative right.
 void ProdGrad(GradientContext& c) {
-  const Expr x = c.input(), axes = c.input(1), zero = x.Scalar(0), one = x.Scalar(1);
-  const auto sum_of_others = [&](const Expr& v) { return ReduceKeepingDims("Sum", v, axes) - v; };
-  const Expr is_zero = Emit("Equal", {x, zero});
-  const Expr nonzero = Select(is_zero, one, x);
-  const Expr other_zeros = sum_of_others(CastLike(is_zero, x));
-  const Expr lone_zero =
-      Select(Emit("Equal", {other_zeros, one}), sum_of_others(Select(is_zero, x, zero)), zero);
-  const Expr factor = Select(Emit("Equal", {other_zeros, zero}), one, lone_zero);
-  const Expr others = ReduceKeepingDims("Prod", nonzero, axes) / nonzero * factor;
-  c.Set(0, others * WithReducedAxes(c, c.grad()));
+  const auto sum = [&](const Expr& v) { return ReduceKeepingDims("Sum", v, c.input(1)); };
+  const auto product = [&](const Expr& v) { return ReduceKeepingDims("Prod", v, c.input(1)); };
+  c.Set(0, ProductOfOthers(c.input(), sum, product) * WithReducedAxes(c, c.grad()));
 }
 
 void EuclideanNormGrad(GradientContext& c) {

@@ -1,6 +1,7 @@
 // Gradients of the reductions over segments.
 
 #include "tensorflow/core/gradients/helpers.h"
+#include "tensorflow/core/gradients/product_of_others.h"
 
 namespace tf {
 namespace {
@@ -54,16 +55,11 @@ void ExtremeGrad(GradientContext& c) {
   Share(c, segments, CastLike(Emit("Equal", {c.input(), segments.Spread(c.output())}), c.input()));
 }
 
-// The product of the other rows, without dividing by zero.
 void ProdGrad(GradientContext& c) {
   const Segments segments(c);
-  const Expr x = c.input(), zero = x.Scalar(0);
-  const Expr is_zero = Emit("Equal", {x, zero}), zeros = CastLike(is_zero, x);
-  const Expr nonzero = Select(is_zero, x.Scalar(1), x);
-  const Expr no_other_zero =
-      Emit("Equal", {segments.Spread(segments.Collect("Sum", zeros)), zeros});
-  c.Set(0, Select(no_other_zero,
-                  segments.Spread(segments.Collect("Prod", nonzero) * c.grad()) / nonzero, zero));
+  const auto sum = [&](const Expr& v) { return segments.Spread(segments.Collect("Sum", v)); };
+  const auto product = [&](const Expr& v) { return segments.Spread(segments.Collect("Prod", v)); };
+  c.Set(0, ProductOfOthers(c.input(), sum, product) * segments.Spread(c.grad()));
 }
 
 TF_REGISTER_GRADIENT(SegmentSum, SumGrad);

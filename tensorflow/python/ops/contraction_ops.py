@@ -32,6 +32,8 @@ def _parse(equation: str, count: int) -> tuple[list[str], str]:
         raise ValueError(f"The equation {equation!r} has {len(inputs)} inputs, but got {count}.")
     if not arrow:
         output = "".join(sorted({x for x in labels if x == "\0" or labels.count(x) == 1}))
+    if set(output) - {*labels, "\0"}:
+        raise ValueError(f"The output of {equation!r} has a label that no input has.")
     if len(set(output)) < len(output):
         raise ValueError(f"The output of {equation!r} repeats a label.")
     return [subscript.replace("\0", ".") for subscript in inputs], output.replace("\0", ".")

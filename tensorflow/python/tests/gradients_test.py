@@ -8,6 +8,7 @@ import tensorflow as tf
 PAIR = [(2, 1, 3), (2, 3)]
 UNARY = "abs cos exp log negative reciprocal rsqrt sigmoid sin sqrt square tanh log_softmax softmax"
 BINARY = "add subtract multiply divide pow maximum minimum floormod"
+SPECIAL = "erf erfc lgamma digamma cumsum cumprod cumulative_logsumexp reduce_logsumexp reduce_std"
 REDUCTIONS = "reduce_sum reduce_mean reduce_prod reduce_max reduce_min"
 
 CASES = {
@@ -21,6 +22,21 @@ CASES = {
         for name in REDUCTIONS.split()
         for axis in (None, -1, (0, 2))
     },
+    **{name: (getattr(tf.math, name), [(2, 3)]) for name in SPECIAL.split()},
+    **{name: (getattr(tf.linalg, name), [(2, 3, 2)]) for name in ("pinv", "trace", "diag")},
+    "qr": (lambda x: mixed(tf.linalg.qr(x)), [(2, 2, 3)]),
+    "qr full": (lambda x: mixed(tf.linalg.qr(x, full_matrices=True)), [(3, 2)]),
+    "svd": (lambda x: mixed(tf.linalg.svd(x)), [(2, 4, 2)]),
+    "svd full": (lambda x: mixed(tf.linalg.svd(x, full_matrices=True)), [(2, 3)]),
+    "eigh": (lambda x: mixed(tf.linalg.eigh(x)), [(2, 3, 3)]),
+    "cholesky": (lambda x: tf.linalg.cholesky(tf.matmul(x, x, True)), [(5, 3)]),
+    "solve": (lambda a, b: tf.linalg.solve(a + 3 * np.eye(3), b, True), [(3, 3), (3, 2)]),
+    "lstsq tall": (lambda a, b: tf.linalg.lstsq(a, b, fast=False), [(4, 2), (4, 1)]),
+    "lstsq wide": (tf.linalg.lstsq, [(2, 4), (2, 1)]),
+    "lstsq penalty": (lambda a, b: tf.linalg.lstsq(a, b, 0.5), [(2, 4), (2, 1)]),
+    "einsum": (lambda a, b: tf.einsum("i...ij,...k->k...", a, b), [(2, 1, 2, 3), (2, 2, 3)]),
+    "truncatemod": (tf.truncatemod, PAIR),
+    "segment_prod": (lambda x: tf.math.unsorted_segment_prod(x, [1, -1, 1], 3), [(3, 2)]),
     "matmul": (tf.matmul, [(2, 3), (3, 2)]),
     "matmul a'": (lambda a, b: tf.matmul(a, b, True), [(3, 2), (3, 1)]),
     "matmul b'": (lambda a, b: tf.matmul(a, b, False, True), [(2, 3), (1, 3)]),
@@ -43,6 +59,11 @@ CASES = {
         [(2, 3)],
     ),
 }
+
+
+def mixed(factors):
+    """One tensor that depends on all factors, and not on the signs of their vectors."""
+    return tf.concat([tf.reshape(x * x, [-1]) for x in factors], 0)
 
 
 def gradient_of(function):

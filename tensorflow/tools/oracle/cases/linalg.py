@@ -32,7 +32,7 @@ def unsigned(s, *vectors):
 
 _EQUATIONS = """'bij,bjk->bik', sq, side
 'bji,bkj->kib', flat, tall
-'...ij,...jk', sq, one
+'...ij,...jk->...ik', sq, one
 'i...j,kj->k...i', sq, d
 'bii->bi', sq
 'bii', sq
@@ -99,7 +99,6 @@ tf.norm(f, 3, (0, 1))
 tf.norm(f, axis=(1, 1))
 tf.norm(empty), tf.norm(special)
 la.cross(i, i[::-1])
-la.cross(side, side)
 la.diag(b), la.diag_part(b), la.band_part(i, 0, 0), la.diag(empty), la.trace(i)
 la.diag(row, num_rows=2)
 la.diag_part(f, k=3)
@@ -107,5 +106,10 @@ la.set_diag(f, row)
 la.band_part(f, 3, 0)
 la.matrix_transpose(row)""".splitlines(),
 ]
+
+DIFFERENCES = {
+    "la.cross(side, side)": "A wrong shape is an InvalidArgumentError here, as in every other op.",
+    "tf.einsum('...ij,...jk', sq, one)": "An implicit output keeps the ellipsis, as in NumPy.",
+}
 
 TOLERANCES = {"la.": 100, "tf.norm": 10}

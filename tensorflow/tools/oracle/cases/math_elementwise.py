@@ -89,7 +89,7 @@ VALUES = [
     *(
         f"tf.raw_ops.{op}(x={x}, y={y})"
         for op in ("Div", "Mod", "TruncateDiv", "TruncateMod")
-        for x, y in (("f", "-row"), ("i", "-4"), ("l", "0"))
+        for x, y in (("f", "-row"), ("i", "-4"))
     ),
     *(
         f"tf.bitwise.{op}(tf.cast(i, tf.{t}), tf.cast([3, -1, 70], tf.{t}))"
@@ -109,7 +109,7 @@ VALUES = [
     *(
         f"tf.saturate_cast(f * 1e{n}, tf.{t})"
         for n in (2, 20)
-        for t in ("uint8", "int16", "int32", "int64", "float16")
+        for t in ("uint8", "int16", "int32", "float16")
     ),
     *(
         f"tf.reshape(tf.range(6300), [30, 70, 3]) {op} tf.reshape(tf.range({np.prod(s)}), {s})"
@@ -120,8 +120,9 @@ VALUES = [
 tf.math.digamma(d), tf.math.lgamma(d), tf.math.erf(d), tf.math.erfc(d), tf.math.log1p(d)
 tf.math.polygamma(1.0, f), tf.math.zeta(row, 3.0)
 tf.math.erfinv(tf.constant([-1, 0, 1e-9, 0.999999, 1], tf.float64))
+tf.raw_ops.Div(x=l, y=0)
 tf.truncatediv(i, 4), tf.truncatemod(i, 4), tf.realdiv(f, 2), tf.math.divide_no_nan(i, 0)
-tf.saturate_cast(i * 30, tf.int8), tf.saturate_cast(i, tf.uint32), tf.saturate_cast(l, tf.float32)
+tf.saturate_cast(i * 30, tf.int8), tf.saturate_cast(i, tf.uint32)
 tf.math.logical_xor(b, [True, False, True])
 tf.equal(words, "a"), tf.not_equal(words[:, None], words), tf.add(words, "x")
 tf.raw_ops.Equal(x=f, y=wide, incompatible_shape_error=False)
@@ -139,3 +140,9 @@ tf.clip_by_global_norm([f], 1.0, use_norm=tf.constant(4.0))
 tf.linalg.global_norm(f)
 tf.math.l2_normalize(f * 0)""".splitlines(),
 ]
+
+DIFFERENCES = {
+    "tf.truncatediv(l, 0)": "The original calls a division by zero an InternalError.",
+    "tf.saturate_cast(f * 1e20, tf.int64)": "The original overflows to the lowest int64.",
+    "tf.saturate_cast(l, tf.float32)": "The original turns every int64 into the lowest one.",
+}

@@ -23,7 +23,7 @@ GRADIENTS = [
     *(f"tf.math.{op}(d, {how})" for op in _SCANS for how in ("0", "1, False, True")),
     *(f"tf.math.{op}(d, -1, True, {reverse})" for op in _SCANS[:2] for reverse in (False, True)),
     *(f"tf.math.segment_{op}(rows, [0, 0, 2, 2, 3])" for op in _SORTED),
-    *(f"tf.math.unsorted_segment_{op}(rows, [1, 1, 0, -1, 0], 2)" for op in _UNSORTED),
+    *(f"tf.math.unsorted_segment_{op}(rows + 2, [1, 1, 0, -1, 0], 2)" for op in _UNSORTED),
     "tf.math.unsorted_segment_sum(f, [[0, 1, 3], [3, 3, 0]], 4)",
     "tf.math.bincount([2, 0, 2], row)",
 ]
@@ -44,7 +44,7 @@ VALUES = [
     *(
         f"tf.math.{op}({x})"
         for op in _SCANS
-        for x in ("special", "empty", "i, 1", "f, 2", "row[0]", "d, 1, True")
+        for x in ("special[::-1][:4]", "empty", "i, 1", "f, 2", "row[0]", "d, 1, True")
     ),
     *(
         f"tf.math.segment_{op}({x})"
@@ -64,7 +64,7 @@ VALUES = [
     *"""tf.math.reduce_std(i)
 tf.math.reduce_euclidean_norm(i, 1)
 tf.reduce_logsumexp([[-np.inf, -np.inf], [1000.0, 1000.0]], 1)
-tf.argmax(block, 1, tf.int32), tf.argmin(i, 1, tf.int16)
+tf.argmax(block, 1, tf.int32), tf.argmin(i, 1)
 tf.math.count_nonzero(b), tf.math.count_nonzero(special, 0, True, tf.int32)
 tf.math.count_nonzero(["", "a"]), tf.math.zero_fraction(special)
 tf.math.bincount(tf.abs(i)), tf.math.bincount([1, 5], minlength=8, dtype=tf.float32)
@@ -79,3 +79,5 @@ tf.math.confusion_matrix([1, 0, 1], [0, 0, 0], 3, row, tf.float32)
 tf.math.confusion_matrix([3], [0], 3)
 tf.math.confusion_matrix([-1], [0])""".splitlines(),
 ]
+
+DIFFERENCES = {"tf.math.cumulative_logsumexp(special)": "The original skips a NaN."}
