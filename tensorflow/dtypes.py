@@ -20,6 +20,7 @@ from tensorflow.python.framework.dtypes import (
     variant,
 )
 from tensorflow.python.framework.dtypes import bool_ as bool
+from tensorflow.python.ops.clip_ops import saturate_cast
 from tensorflow.python.ops.math_ops import cast
 
 double = float64
@@ -41,6 +42,7 @@ __all__ = [
     "int32",
     "int64",
     "resource",
+    "saturate_cast",
     "string",
     "uint8",
     "uint16",

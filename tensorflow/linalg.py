@@ -32,6 +32,7 @@ from tensorflow.python.ops.linalg_ops import (
     triangular_solve,
 )
 from tensorflow.python.ops.math_ops import matmul
+from tensorflow.python.ops.sequences import eye
 
 __all__ = [
     "adjoint",
@@ -45,6 +46,7 @@ __all__ = [
     "eigh",
     "eigvalsh",
     "einsum",
+    "eye",
     "global_norm",
     "inv",
     "l2_normalize",

@@ -32,8 +32,11 @@ Expr FirstColumns(const Expr& a, const Expr& row) {
   return IdentityLike(AsColumn(Emit("Sum", {a, Int(a, -2)})) + row);
 }
 
-// 1 / x, but 0 at 0.
-Expr SafeInverse(const Expr& x) { return x / (x * x + x.Scalar(1e-20)); }
+// 1 / x, but 0 near 0, where its own derivative is 0 too.
+Expr SafeInverse(const Expr& x) {
+  const Expr is_tiny = Emit("Less", {x * x, x.Scalar(1e-20)});
+  return Emit("DivNoNan", {x.Scalar(1), Select(is_tiny, x.Scalar(0), x)});
+}
 
 Expr SolveTriangular(const Expr& a, const Expr& b, bool lower, bool adjoint) {
   return Emit("MatrixTriangularSolve", {a, b}, {{"lower", lower}, {"adjoint", adjoint}});

@@ -20,7 +20,7 @@ constexpr double kBernoulli[] = {1. / 6,  -1. / 30,     1. / 42, -1. / 30,
 bool IsPole(double x) { return x <= 0 && x == std::floor(x); }
 
 double Digamma(double x) {
-  if (IsPole(x)) return x == 0 ? -1 / x : kNaN;
+  if (IsPole(x)) return x == 0 ? -kInfinity : kNaN;
   if (x < 0) return Digamma(1 - x) - kPi / std::tan(kPi * (x - std::round(x)));
   double sum = 0, power = 1, order = 0;
   for (; x < 10; ++x) sum -= 1 / x;

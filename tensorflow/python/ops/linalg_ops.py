@@ -17,7 +17,6 @@ from tensorflow.python.framework.tensor import (
 )
 from tensorflow.python.ops import array_ops, math_ops
 from tensorflow.python.ops.array_ops import apply_all, known_rank
-from tensorflow.python.ops.diagonal_ops import diag_part
 from tensorflow.python.ops.math_ops import cast, matmul
 
 
@@ -97,10 +96,8 @@ def slogdet(input: Any, name: str | None = None) -> LogMatrixDeterminant:
 
 
 def logdet(matrix: Any, name: str | None = None) -> Tensor:
-    """Returns the logarithms of the determinants of positive definite matrices."""
-    return math_ops.multiply(
-        2, math_ops.reduce_sum(math_ops.log(diag_part(cholesky(matrix))), -1), name
-    )
+    """Returns the logarithm of the size of each determinant."""
+    return slogdet(matrix, name).log_abs_determinant
 
 
 def qr(input: Any, full_matrices: bool = False, name: str | None = None) -> Qr:

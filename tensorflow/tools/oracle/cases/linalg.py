@@ -30,6 +30,14 @@ def unsigned(s, *vectors):
     return [s, *(x * x for x in vectors), *(x * x[..., :1, :] for x in vectors)]
 
 
+def eigh_gradient(x):
+    """The original's second gradient drowns in rounding, so only the first is compared."""
+    with tf.GradientTape() as tape:
+        tape.watch(x)
+        y = [tf.sin(part) for part in unsigned(*la.eigh(x))]
+    return tape.gradient(y, x)
+
+
 _EQUATIONS = """'bij,bjk->bik', sq, side
 'bji,bkj->kib', flat, tall
 '...ij,...jk->...ik', sq, one
@@ -62,7 +70,6 @@ tf.tensordot(sq, d, [[0, 2], [0, 1]]), tf.tensordot(d, one[0], 1), tf.tensordot(
 la.matvec(sq, d), la.matvec(flat, d[0], transpose_a=True)
 la.inv(sq, True), la.det(-sq), la.slogdet(-sq)[1]
 la.cholesky_solve(la.cholesky(pd), side)
-unsigned(*la.eigh(sq))
 la.svd(flat, compute_uv=False)
 la.normalize(f, axis=1)
 la.cross(f, f[::-1] * row)
@@ -80,6 +87,7 @@ VALUES = [
     *"""tf.einsum("ij,kj", i, i), tf.einsum("ij,ik->jk", empty, empty), tf.einsum("ij->ji", empty)
 tf.einsum("ij,jk->ik", f, f)
 tf.einsum("ij->k", f)
+unsigned(*la.eigh(sq)), eigh_gradient(sq), la.logdet(-sq)
 tf.einsum("i->i", f)
 tf.einsum("...i->i", f)
 tf.einsum("ij,jk", f)
