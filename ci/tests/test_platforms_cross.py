@@ -96,7 +96,8 @@ def test_the_library_and_a_cc_test_run_under_qemu(demo):
     demo.tfci("libtensorflow", TFCI=listing, **SETTINGS).expect(0)
     with tarfile.open(demo.output / "libdemo-cpu-linux-arm64.tar.gz") as archive:
         assert archive.extractfile("lib/libdemo.so.1").read(20)[18] == 183  # EM_AARCH64
-    demo.append("demo/BUILD", 'cc_test(name = "char_test", srcs = ["char_test.c"])\n')
+    rule = 'cc_test(name = "char_test", srcs = ["char_test.c"], tags = ["no_test_xml"])\n'
+    demo.append("demo/BUILD", rule)
     for check, status in ((">", 0), ("<", 1)):
         demo.write("demo/char_test.c", f"int main(void) {{ return !((char)-1 {check} 0); }}\n")
         result = demo.tfci("any", "//demo:char_test", TFCI=listing).expect(status)

@@ -66,7 +66,7 @@ def test_fork_and_exit_while_another_thread_computes():
 
 def test_exit_in_the_middle_of_a_daemon_threads_product():
     code = """
-        x = tf.ones([2500, 2500])
+        x = tf.ones([400 if "EMULATION_SLOWDOWN" in os.environ else 2500] * 2)
         thread = threading.Thread(target=lambda: x @ x, daemon=True)
         thread.start()
         thread.join(0.02)
