@@ -1,5 +1,6 @@
 """Arithmetic, comparisons and reductions."""
 
+from tensorflow.python.ops.activations import softplus, softsign
 from tensorflow.python.ops.clip_ops import l2_normalize
 from tensorflow.python.ops.elementwise_ops import (
     add_n,
@@ -99,6 +100,7 @@ from tensorflow.python.ops.segment_ops import (
     unsorted_segment_sqrt_n,
     unsorted_segment_sum,
 )
+from tensorflow.python.ops.sort_ops import in_top_k, top_k
 from tensorflow.python.ops.statistics_ops import (
     bincount,
     confusion_matrix,
@@ -109,7 +111,6 @@ from tensorflow.python.ops.statistics_ops import (
     reduce_logsumexp,
     reduce_std,
     reduce_variance,
-    zero_fraction,
 )
 
 mod = floormod
@@ -151,6 +152,7 @@ __all__ = [
     "floormod",
     "greater",
     "greater_equal",
+    "in_top_k",
     "is_finite",
     "is_inf",
     "is_nan",
@@ -204,12 +206,15 @@ __all__ = [
     "sin",
     "sinh",
     "softmax",
+    "softplus",
+    "softsign",
     "sqrt",
     "square",
     "squared_difference",
     "subtract",
     "tan",
     "tanh",
+    "top_k",
     "truediv",
     "unsorted_segment_max",
     "unsorted_segment_mean",
@@ -220,6 +225,5 @@ __all__ = [
     "xdivy",
     "xlog1py",
     "xlogy",
-    "zero_fraction",
     "zeta",
 ]

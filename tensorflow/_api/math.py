@@ -61,6 +61,7 @@ from tensorflow.python.ops.math_ops import (
     truncatediv,
     truncatemod,
 )
+from tensorflow.python.ops.sort_ops import argsort, sort
 from tensorflow.python.ops.statistics_ops import cumsum, reduce_logsumexp
 
 truediv = divide
@@ -73,6 +74,7 @@ __all__ = [
     "add_n",
     "argmax",
     "argmin",
+    "argsort",
     "asin",
     "asinh",
     "atan",
@@ -121,6 +123,7 @@ __all__ = [
     "sign",
     "sin",
     "sinh",
+    "sort",
     "sqrt",
     "square",
     "subtract",

@@ -76,7 +76,7 @@ void Settle(WindowAxis& axis, bool same) {
   Require(axis.output >= 0, "a window of size ", span, " does not fit an input of size ", padded);
 }
 
-Window Place(const CallContext& c, const Shape& given, bool first, Pair size, Pair dilation) {
+ImageWindow Place(const CallContext& c, const Shape& given, bool first, Pair size, Pair dilation) {
   const Shape input = FourAxes(given, "the input");
   const Pair stride = Spatial(c, "strides", first);
   const std::string& padding = c.attr("padding").AsString();
@@ -93,7 +93,7 @@ Window Place(const CallContext& c, const Shape& given, bool first, Pair size, Pa
 
 }  // namespace
 
-Shape Window::OutputShape(int64_t output_channels) const {
+Shape ImageWindow::OutputShape(int64_t output_channels) const {
   if (channels_first) return {batch, output_channels, rows.output, cols.output};
   return {batch, rows.output, cols.output, output_channels};
 }
@@ -105,15 +105,15 @@ bool IsChannelsFirst(const CallContext& c) {
   return format == "NCHW";
 }
 
-Window ConvolutionWindow(const CallContext& c, const Shape& input, const Shape& filter) {
+ImageWindow ConvolutionWindow(const CallContext& c, const Shape& input, const Shape& filter) {
   const bool first = IsChannelsFirst(c);
   const Shape sizes = FourAxes(filter, "the filter");
   return Place(c, input, first, {sizes[0], sizes[1]}, Spatial(c, "dilations", first));
 }
 
-Window PoolingWindow(const CallContext& c, const Shape& input) {
+ImageWindow PoolingWindow(const CallContext& c, const Shape& input) {
   const bool first = IsChannelsFirst(c);
-  const Window window = Place(c, input, first, Spatial(c, "ksize", first), {1, 1});
+  const ImageWindow window = Place(c, input, first, Spatial(c, "ksize", first), {1, 1});
   for (const WindowAxis& axis : {window.rows, window.cols}) {
     Require(std::max(axis.before, axis.after) < axis.size,
             "the padding must be smaller than the window, whose size is ", axis.size);

@@ -28,7 +28,7 @@ struct WindowAxis {
   }
 };
 
-struct Window {
+struct ImageWindow {
   bool channels_first;      // NCHW, and not NHWC.
   int64_t batch, channels;  // The input's.
   WindowAxis rows, cols;
@@ -42,8 +42,8 @@ bool IsChannelsFirst(const CallContext& c);
 
 // These read and check the attrs `data_format`, `strides`, `padding` and `explicit_paddings`, and
 // `dilations` or `ksize`. A filter's shape starts with its rows and columns.
-Window ConvolutionWindow(const CallContext& c, const Shape& input, const Shape& filter);
-Window PoolingWindow(const CallContext& c, const Shape& input);
+ImageWindow ConvolutionWindow(const CallContext& c, const Shape& input, const Shape& filter);
+ImageWindow PoolingWindow(const CallContext& c, const Shape& input);
 
 }  // namespace tf
 

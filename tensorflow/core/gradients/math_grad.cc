@@ -85,24 +85,5 @@ TF_REGISTER_GRADIENT(Prod, ProdGrad);
 TF_REGISTER_GRADIENT(Max, ExtremeGrad);
 TF_REGISTER_GRADIENT(Min, ExtremeGrad);
 
-// `op` multiplies matrices, and its attrs `flag_a` and `flag_b` transpose them first.
-void ProductGrad(GradientContext& c, const char* op, const char* flag_a, const char* flag_b) {
-  const Expr g = c.grad(), a = c.input(0), b = c.input(1);
-  const bool ta = c.attr(flag_a).AsBool(), tb = c.attr(flag_b).AsBool();
-  const auto product = [&](const Expr& x, bool tx, const Expr& y, bool ty) {
-    return Emit(op, {x, y}, {{flag_a, tx}, {flag_b, ty}});
-  };
-  if (c.needs(0))
-    c.Set(0, Unbroadcast(ta ? product(b, tb, g, true) : product(g, false, b, !tb), a));
-  if (c.needs(1))
-    c.Set(1, Unbroadcast(tb ? product(g, true, a, ta) : product(a, !ta, g, false), b));
-}
-
-TF_REGISTER_GRADIENT(MatMul, [](GradientContext& c) {
-  ProductGrad(c, "MatMul", "transpose_a", "transpose_b");
-});
-TF_REGISTER_GRADIENT(BatchMatMulV2,
-                     [](GradientContext& c) { ProductGrad(c, "BatchMatMulV2", "adj_x", "adj_y"); });
-
 }  // namespace
 }  // namespace tf

@@ -1,6 +1,7 @@
-// Gradients of activations and losses.
+// Gradients of activations, losses and rankings.
 
 #include "tensorflow/core/gradients/helpers.h"
+#include "tensorflow/core/platform/error.h"
 
 namespace tf {
 namespace {
@@ -11,9 +12,53 @@ Expr ThroughSoftmax(const Expr& grad, const Expr& softmax) {
   return (grad - SumOverClasses(grad * softmax)) * softmax;
 }
 
-void ReluGradGrad(GradientContext& c) {
-  if (c.needs(0)) c.Set(0, Emit("ReluGrad", {c.grad(), c.input(1)}));
-  if (c.needs(1)) c.Set(1, Emit("ZerosLike", {c.input(1)}));
+// The op NAME##Grad is linear in its first input. `curvature` multiplies by the derivative of its
+// slope by the second, which is the activation's input or output, as `given` says.
+#define ACTIVATION_GRADIENTS(name, given, attrs, curvature)             \
+  TF_REGISTER_GRADIENT(name, [](GradientContext& c) {                   \
+    c.Set(0, Emit(#name "Grad", {c.grad(), c.given()}, attrs));         \
+  });                                                                   \
+  TF_REGISTER_GRADIENT(name##Grad, [](GradientContext& c) {             \
+    const Expr x = c.input(1);                                          \
+    if (c.needs(0)) c.Set(0, Emit(#name "Grad", {c.grad(), x}, attrs)); \
+    if (c.needs(1)) c.Set(1, curvature(c.grad() * c.input(0), x));      \
+  })
+
+Expr Flat(const Expr&, const Expr& x) { return Emit("ZerosLike", {x}); }
+
+Expr BelowZero(const Expr& g, const Expr& y) {
+  return Select(Emit("Less", {y, y.Scalar(0)}), g, g.Scalar(0));
+}
+
+Expr SoftplusCurvature(const Expr& g, const Expr& x) {
+  return g * Emit("Sigmoid", {x}) * Emit("Sigmoid", {-x});
+}
+
+Expr SoftsignCurvature(const Expr& g, const Expr& x) {
+  const Expr base = x.Scalar(1) + Emit("Abs", {x});
+  return x.Scalar(-2) * g * Emit("Sign", {x}) / (base * base * base);
+}
+
+Attrs AlphaOf(GradientContext& c) { return {{"alpha", c.attr("alpha")}}; }
+
+ACTIVATION_GRADIENTS(Relu, output, {}, Flat);
+ACTIVATION_GRADIENTS(Relu6, output, {}, Flat);
+ACTIVATION_GRADIENTS(LeakyRelu, input, AlphaOf(c), Flat);
+ACTIVATION_GRADIENTS(Elu, output, {}, BelowZero);
+ACTIVATION_GRADIENTS(Selu, output, {}, BelowZero);
+ACTIVATION_GRADIENTS(Softplus, input, {}, SoftplusCurvature);
+ACTIVATION_GRADIENTS(Softsign, input, {}, SoftsignCurvature);
+
+// The values were gathered along the last axis, with all other axes as the batch.
+void TopKGrad(GradientContext& c) {
+  if (!c.has_grad(0)) return;
+  const Expr x = c.input(0);
+  if (!x.shape().has_rank()) Fail(Code::kUnimplemented, "the gradient of top_k needs a known rank");
+  const Expr sizes = ShapeOf(x);
+  const int last = x.shape().rank() - 1;
+  c.Set(0, ReshapeLike(GatherGradient(c.grad(), sizes, CastLike(c.output(1), sizes),
+                                      sizes.Scalar(last), last),
+                       x));
 }
 
 void LogSoftmaxGrad(GradientContext& c) {
@@ -36,10 +81,8 @@ void CrossEntropyGrad(GradientContext& c) {
   }
 }
 
-TF_REGISTER_GRADIENT(Relu, [](GradientContext& c) {
-  c.Set(0, Emit("ReluGrad", {c.grad(), c.output()}));
-});
-TF_REGISTER_GRADIENT(ReluGrad, ReluGradGrad);
+TF_REGISTER_GRADIENT(TopKV2, TopKGrad);
+TF_REGISTER_GRADIENT(L2Loss, [](GradientContext& c) { c.Set(0, c.input() * c.grad()); });
 TF_REGISTER_GRADIENT(Softmax,
                      [](GradientContext& c) { c.Set(0, ThroughSoftmax(c.grad(), c.output())); });
 TF_REGISTER_GRADIENT(LogSoftmax, LogSoftmaxGrad);

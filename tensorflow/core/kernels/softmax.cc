@@ -1,4 +1,4 @@
-// Softmax and the cross-entropies built on it.
+// Softmax and losses.
 
 #include <algorithm>
 
@@ -78,6 +78,24 @@ void SparseCrossEntropy(KernelContext& c) {
   });
 }
 
+void L2Loss(KernelContext& c) {
+  const Tensor& x = c.input(0);
+  VisitFloating(x.dtype(), [&]<typename T>(T) {
+    constexpr int64_t kPiece = 1024;
+    const Loops& loops = LoopsFor(x.dtype());
+    double total = 0;
+    for (int64_t i = 0; i < x.size(); i += kPiece) {
+      const int64_t n = std::min(kPiece, x.size() - i);
+      T squares[kPiece], sum;
+      loops.square(x.data<T>() + i, squares, n);
+      loops.fold_add(squares, &sum, n);
+      total += sum;
+    }
+    *c.Allocate(0).data<T>() = static_cast<T>(total / 2);
+  });
+}
+
+TF_REGISTER_KERNEL(L2Loss, kCpu, L2Loss);
 TF_REGISTER_KERNEL(Softmax, kCpu, Softmax<false>);
 TF_REGISTER_KERNEL(LogSoftmax, kCpu, Softmax<true>);
 TF_REGISTER_KERNEL(SoftmaxCrossEntropyWithLogits, kCpu, CrossEntropy);

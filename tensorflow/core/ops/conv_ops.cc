@@ -13,7 +13,7 @@ Shape WithFourAxes(const Shape& shape) { return shape.has_rank() ? shape : Shape
 
 // A filter is [rows, columns, channels of a group, output channels].
 Shape Convolved(ShapeContext& c, const Shape& input, const Shape& given) {
-  const Window window = ConvolutionWindow(c, input, given);
+  const ImageWindow window = ConvolutionWindow(c, input, given);
   const Shape filter = WithFourAxes(given);
   Require(filter[2] != 0 && filter[3] != 0 && window.channels != 0,
           "there must be channels, but the input has shape ", input, " and the filter ", filter);
@@ -29,7 +29,7 @@ Shape Convolved(ShapeContext& c, const Shape& input, const Shape& given) {
 
 // A filter is [rows, columns, channels, outputs for each channel].
 Shape ConvolvedDepthwise(ShapeContext& c, const Shape& input, const Shape& given) {
-  const Window window = ConvolutionWindow(c, input, given);
+  const ImageWindow window = ConvolutionWindow(c, input, given);
   const Shape filter = WithFourAxes(given);
   Require(Shape{window.channels}.CompatibleWith({filter[2]}), "the input has ", window.channels,
           " channels, but the filter ", filter[2]);
@@ -121,7 +121,7 @@ TF_REGISTER_OP(_FusedDepthwiseConv2dNative, .inputs = "input: T; filter: T; args
                .doc = "Computes DepthwiseConv2dNative and then the `fused_ops`.");
 
 Shape Pooled(ShapeContext& c, const Shape& input) {
-  const Window window = PoolingWindow(c, input);
+  const ImageWindow window = PoolingWindow(c, input);
   return window.OutputShape(window.channels);
 }
 

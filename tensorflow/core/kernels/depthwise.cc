@@ -1,0 +1,142 @@
+// Depthwise convolution and its gradients. A channel with several filters is repeated for each, so
+// that inputs, weights and outputs pair up one to one.
+
+#include <algorithm>
+#include <vector>
+
+#include "tensorflow/core/kernels/epilogue.h"
+#include "tensorflow/core/kernels/images.h"
+#include "tensorflow/core/kernels/product_loops.h"
+#include "tensorflow/core/kernels/walk.h"
+#include "tensorflow/core/platform/threads.h"
+
+namespace tf {
+namespace {
+
+Tensor Repeated(const ImageWindow& window, const Tensor& given, int64_t times) {
+  const Tensor images = ChannelsLast(window, given);
+  return times == 1 ? images
+                    : BroadcastTo(images.Reshaped({images.size(), 1}), {images.size(), times});
+}
+
+// The fewest pixels that are worth handing to another thread.
+int64_t Grain(const Shape& filter) { return 4 * kGrain / filter.num_elements(); }
+
+// Adds the products of pixel `i` of `x` and pixel `j` of `y` to pixel `k` of `out`.
+void AddProducts(int64_t channels, const Tensor& x, int64_t i, const Tensor& y, int64_t j,
+                 const Tensor& out, int64_t k) {
+  VisitFloating(out.dtype(), [&]<typename T>(T) {
+    const T *a = x.data<T>() + i * channels, *b = y.data<T>() + j * channels;
+    T* sums = out.data<T>() + k * channels;
+    for (int64_t n = 0; n < channels; ++n) sums[n] += a[n] * b[n];
+  });
+}
+
+// Output columns that have the same taps.
+struct Band {
+  int64_t first, count, left, right;
+};
+
+void ConvolveFloats(const ImageWindow& window, const Tensor& images, const Tensor& filter,
+                    const Epilogue& epilogue, const Tensor& out) {
+  const WindowAxis &rows = window.rows, &cols = window.cols;
+  const int64_t channels = out.shape()[3], length = cols.output * channels;
+  std::vector<Band> bands;
+  for (int64_t x = 0; x < cols.output; ++x) {
+    const int64_t left = cols.FirstTap(x), right = cols.EndTap(x);
+    if (x == 0 || bands.back().left != left || bands.back().right != right) {
+      bands.push_back({x, 0, left, right});
+    }
+    ++bands.back().count;
+  }
+  const auto convolve = [&](int64_t begin, int64_t end) {
+    std::vector<Tap> taps;
+    for (int64_t line = begin; line < end; ++line) {
+      const int64_t image = line / rows.output, y = line % rows.output;
+      for (const Band& band : bands) {
+        taps.clear();
+        for (int64_t i = rows.FirstTap(y), bottom = rows.EndTap(y); i < bottom; ++i) {
+          const int64_t start = (image * rows.input + rows.Position(y, i)) * cols.input;
+          for (int64_t j = band.left; j < band.right; ++j) {
+            taps.push_back({(start + cols.Position(band.first, j)) * channels,
+                            (i * cols.size + j) * channels});
+          }
+        }
+        const int64_t at = line * length + band.first * channels;
+        ConvolveSpan({taps, images.data<float>(), filter.data<float>(), band.count, channels,
+                      cols.stride * channels, out.data<float>() + at, epilogue.FinishAt(at, 0)});
+      }
+      epilogue.Complete(out.data<float>() + line * length, 1, length, length);
+    }
+  };
+  ParallelFor(window.batch * rows.output, Grain(filter.shape()) / cols.output, convolve);
+}
+
+void Depthwise(KernelContext& c, Epilogue epilogue) {
+  const Tensor& filter = c.input(1);
+  const ImageWindow window = ConvolutionWindow(c, c.input(0).shape(), filter.shape());
+  FillImages(c, window, [&](const Tensor& out) {
+    const Tensor images = Repeated(window, c.input(0), filter.shape()[3]);
+    epilogue.addend = ChannelsLast(window, epilogue.addend);
+    if (out.dtype() == DType::kFloat32)
+      return ConvolveFloats(window, images, filter, epilogue, out);
+    SetToZero(out);
+    const int64_t channels = out.shape()[3];
+    ParallelFor(out.size() / channels, Grain(filter.shape()), [&](int64_t begin, int64_t end) {
+      ForEachTap(window, begin, end, false,
+                 [&](int64_t pixel, int64_t tap, int64_t source, int64_t) {
+                   AddProducts(channels, images, source, filter, tap, out, pixel);
+                 });
+    });
+    epilogue.Apply(out);
+  });
+}
+
+void BackpropInput(KernelContext& c) {
+  const Tensor& filter = c.input(1);
+  const ImageWindow window = ConvolutionWindow(c, c.output_spec(0).shape, filter.shape());
+  FillImages(c, window, [&](const Tensor& out) {
+    const Tensor grad = ChannelsLast(window, c.input(2));
+    if (grad.size() == 0) return SetToZero(out);
+    const int64_t times = filter.shape()[3], channels = grad.shape()[3],
+                  area = OutputPixels(window);
+    const Tensor repeated = times == 1 ? out : Tensor(out.dtype(), {out.size(), times});
+    SetToZero(repeated);
+    ParallelFor(window.batch, Grain(filter.shape()) / area, [&](int64_t begin, int64_t end) {
+      ForEachTap(window, begin * area, end * area, false,
+                 [&](int64_t pixel, int64_t tap, int64_t source, int64_t) {
+                   AddProducts(channels, grad, pixel, filter, tap, repeated, source);
+                 });
+    });
+    if (times == 1) return;
+    const FoldLoop sum = LoopsFor(out.dtype()).fold_add;
+    const int64_t size = SizeOf(out.dtype());
+    for (int64_t i = 0; i < out.size(); ++i) {
+      sum(repeated.data() + i * times * size, out.data() + i * size, times);
+    }
+  });
+}
+
+void BackpropFilter(KernelContext& c) {
+  const Tensor& out = c.Allocate(0);
+  if (out.size() == 0) return;
+  const ImageWindow window = ConvolutionWindow(c, c.input(0).shape(), out.shape());
+  const Tensor images = Repeated(window, c.input(0), out.shape()[3]);
+  const Tensor grad = ChannelsLast(window, c.input(2));
+  const int64_t channels = grad.shape()[3];
+  const auto add = [&](int64_t begin, int64_t end, const Tensor& total) {
+    ForEachTap(window, begin, end, false, [&](int64_t pixel, int64_t tap, int64_t source, int64_t) {
+      AddProducts(channels, images, source, grad, pixel, total, tap);
+    });
+  };
+  SumOverPixels(grad.size() / channels, Grain(out.shape()), out, add);
+}
+
+TF_REGISTER_KERNEL(DepthwiseConv2dNative, kCpu, [](KernelContext& c) { Depthwise(c, {}); });
+TF_REGISTER_KERNEL(_FusedDepthwiseConv2dNative, kCpu,
+                   [](KernelContext& c) { Depthwise(c, Epilogue::Of(c)); });
+TF_REGISTER_KERNEL(DepthwiseConv2dNativeBackpropInput, kCpu, BackpropInput);
+TF_REGISTER_KERNEL(DepthwiseConv2dNativeBackpropFilter, kCpu, BackpropFilter);
+
+}  // namespace
+}  // namespace tf

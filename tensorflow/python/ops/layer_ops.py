@@ -1,0 +1,120 @@
+"""Biases, normalization, dropout and embeddings."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tensorflow.python.framework import dtypes, random_seed
+from tensorflow.python.framework.tensor import Tensor, apply, convert, is_tensor
+from tensorflow.python.ops import array_ops, clip_ops, gathering, joining, math_ops, random_ops
+
+
+def bias_add(
+    value: Any, bias: Any, data_format: str | None = None, name: str | None = None
+) -> Tensor:
+    """Adds a vector along the channels: the last axis, or the second if the format is "NC..."."""
+    x = convert(value)
+    if data_format is None or (data_format.startswith("N") and data_format.endswith("C")):
+        layout = "NHWC"
+    elif data_format.startswith("NC"):
+        layout = "NCHW"
+    else:
+        raise ValueError(f"`data_format` must be like N...C or NC..., not {data_format!r}.")
+    vector = convert(bias, None if is_tensor(bias) else x.dtype)
+    return apply("BiasAdd", x, vector, name=name, data_format=layout)
+
+
+def moments(
+    x: Any, axes: Any, shift: Any = None, keepdims: bool = False, name: str | None = None
+) -> tuple[Tensor, Tensor]:
+    """Returns the mean and the variance along `axes`. `shift` has no effect, as in TensorFlow.
+
+    >>> [float(moment) for moment in tf.nn.moments([1.0, 5.0], [0])]
+    [3.0, 4.0]
+    """
+    given = convert(x)
+    wide = math_ops.cast(given, dtypes.float32) if given.dtype is dtypes.float16 else given
+    mean = math_ops.reduce_mean(wide, axes, keepdims=True)
+    squares = apply("SquaredDifference", wide, mean)
+    variance = math_ops.reduce_mean(squares, axes, keepdims, name)
+    if not keepdims:
+        mean = array_ops.squeeze(mean, axes)
+    return math_ops.cast(mean, given.dtype), math_ops.cast(variance, given.dtype)
+
+
+def batch_normalization(
+    x: Any,
+    mean: Any,
+    variance: Any,
+    offset: Any,
+    scale: Any,
+    variance_epsilon: Any,
+    name: str | None = None,
+) -> Tensor:
+    """Returns (x - mean) / sqrt(variance + variance_epsilon) * scale + offset.
+
+    `offset` and `scale` may be None.
+    """
+    values = convert(x)
+    factor = math_ops.rsqrt(variance + variance_epsilon)
+    if scale is not None:
+        factor = factor * scale
+    shift = -mean * factor if offset is None else offset - mean * factor
+    scaled = values * math_ops.cast(factor, values.dtype)
+    return math_ops.add(scaled, math_ops.cast(shift, values.dtype), name)
+
+
+def _noise_shape(x: Tensor, given: Any) -> Any:
+    if given is None:
+        return array_ops.shape(x)
+    if is_tensor(given) or len(given) != x.ndim:
+        return given
+    return [array_ops.shape(x)[i] if size is None else size for i, size in enumerate(given)]
+
+
+def dropout(
+    x: Any, rate: Any, noise_shape: Any = None, seed: int | None = None, name: str | None = None
+) -> Tensor:
+    """Sets each element to 0 with the chance `rate`, and scales the others by 1 / (1 - rate).
+
+    The choices have `noise_shape`, and are broadcast. A seed gives the same ones as in TensorFlow.
+    """
+    values = convert(x)
+    if not values.dtype.is_floating:
+        raise ValueError(f"dropout needs floating values, not {values.dtype.name}.")
+    if is_tensor(rate):
+        rate = convert(rate, values.dtype)
+        if rate.ndim not in (0, None):
+            raise ValueError(f"`rate` must be a scalar, but has shape {rate.shape}.")
+        scaled = values / (1 - rate)
+    elif not hasattr(rate, "__float__") or not 0 <= rate < 1:
+        raise ValueError(f"`rate` must be a scalar tensor or a number in [0, 1), not {rate!r}.")
+    elif rate == 0:
+        random_seed.seed_attrs(seed)  # Later ops draw the same numbers whatever the rate.
+        return values
+    else:
+        rate = float(rate)
+        scaled = values * (1 / (1 - rate))
+    noise = random_ops.uniform(_noise_shape(values, noise_shape), dtype=values.dtype, seed=seed)
+    return array_ops.where(noise >= rate, scaled, array_ops.zeros([], values.dtype), name)
+
+
+def embedding_lookup(
+    params: Any, ids: Any, max_norm: Any = None, name: str | None = None
+) -> Tensor:
+    """Returns the rows `ids` of `params`, or of a list of its consecutive parts.
+
+    Rows whose norm exceeds `max_norm` are scaled down to it.
+
+    >>> tf.nn.embedding_lookup(tf.constant([[1, 2], [3, 4]]), [1, 1]).numpy().tolist()
+    [[3, 4], [3, 4]]
+    """
+    parts = params if isinstance(params, list) else [params]
+    if params is None or not parts:
+        raise ValueError("embedding_lookup needs `params`.")
+    table = convert(parts[0]) if len(parts) == 1 else joining.concat(parts, 0)
+    rows = gathering.gather(table, ids, name=name)
+    if max_norm is None:
+        return rows
+    axes = list(range(1 - array_ops.known_rank(table, "`max_norm`"), 0))
+    return clip_ops.clip_by_norm(rows, max_norm, axes)
