@@ -38,7 +38,12 @@ Expr SafeInverse(const Expr& x) {
   return Emit("DivNoNan", {x.Scalar(1), Select(is_tiny, x.Scalar(0), x)});
 }
 
+// Qr takes float16, which this op does not.
 Expr SolveTriangular(const Expr& a, const Expr& b, bool lower, bool adjoint) {
+  if (a.dtype() == DType::kFloat16) {
+    const auto wide = [](const Expr& x) { return Emit("Cast", {x}, {{"DstT", DType::kFloat32}}); };
+    return CastLike(SolveTriangular(wide(a), wide(b), lower, adjoint), a);
+  }
   return Emit("MatrixTriangularSolve", {a, b}, {{"lower", lower}, {"adjoint", adjoint}});
 }
 
@@ -192,8 +197,11 @@ TF_REGISTER_GRADIENT(MatrixBandPart, [](GradientContext& c) {
   c.Set(0, Emit("MatrixBandPart", {c.grad(), c.input(1), c.input(2)}));
 });
 
-TF_REGISTER_GRADIENT(MatrixDiagV3,
-                     [](GradientContext& c) { c.Set(0, Diagonals(c, c.grad(), c.input(1))); });
+TF_REGISTER_GRADIENT(MatrixDiagV3, [](GradientContext& c) {
+  // An empty diagonal may lie outside the matrix.
+  const bool is_empty = c.input().shape().num_elements() == 0;
+  c.Set(0, is_empty ? Emit("ZerosLike", {c.input()}) : Diagonals(c, c.grad(), c.input(1)));
+});
 
 TF_REGISTER_GRADIENT(MatrixDiagPartV3, [](GradientContext& c) {
   c.Set(0, WithDiagonals(c, Emit("ZerosLike", {c.input()}), c.grad(), c.input(1)));

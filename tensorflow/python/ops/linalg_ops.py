@@ -185,7 +185,7 @@ def _vector_norm(x: Tensor, order: Any, axis: Any) -> Tensor:
         return math_ops.reduce_max(abs(x), axis, keepdims=True)
     if order == 1:
         return math_ops.reduce_sum(abs(x), axis, keepdims=True)
-    return math_ops.reduce_sum(abs(x) ** order, axis, keepdims=True) ** (1 / order)
+    return math_ops.pow(math_ops.reduce_sum(abs(x) ** order, axis, keepdims=True), 1 / order)
 
 
 def _matrix_norm(x: Tensor, order: Any, axes: tuple[int, int]) -> Tensor:

@@ -2,12 +2,11 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import tensorflow as tf
 
-quick = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 la = tf.linalg
 
 
@@ -15,7 +14,6 @@ def numbers(shape):
     return np.random.default_rng(0).integers(-9, 10, shape).astype(np.float64)
 
 
-@quick
 @given(
     st.lists(
         st.tuples(st.sampled_from([1, 2, 3, 9, 17, 31]), st.booleans()), min_size=3, max_size=4
@@ -30,7 +28,6 @@ def test_broadcasts_and_reductions_over_any_axes(axes):
     np.testing.assert_array_equal(tf.less(x, total), x < total.numpy())
 
 
-@quick
 @given(
     st.lists(st.text("abcde", max_size=4), min_size=1, max_size=4),
     st.randoms(use_true_random=False),
@@ -44,7 +41,6 @@ def test_einsum(subscripts, random):
     np.testing.assert_array_equal(tf.einsum(equation, *operands), np.einsum(equation, *operands))
 
 
-@quick
 @given(st.integers(0, 40), st.integers(0, 40), st.booleans())
 def test_factors_are_orthonormal_and_give_the_matrix_back(rows, columns, full):
     a, k = numbers((2, rows, columns)), min(rows, columns)
