@@ -1,3 +1,5 @@
 """Modules."""
 
-__all__: list[str] = []
+from tensorflow.python.checkpoint.module import Module
+
+__all__ = ["Module"]

@@ -8,6 +8,7 @@ tf_cc_library(
         "//tensorflow/core/runtime:__pkg__",
     ],
     deps = [
+        "//tensorflow/core/data",
         "//tensorflow/core/gradients",
         "//tensorflow/core/kernels",
         "//tensorflow/core/ops",

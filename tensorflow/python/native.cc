@@ -186,7 +186,8 @@ TFI_Datum* Report(const py::error_already_set& error, TF_Status* status) {
   const long number = PyLong_CheckExact(code.ptr()) ? PyLong_AsLong(code.ptr()) : 0;
   PyErr_Clear();
   const bool is_code = number > TF_OK && number <= TF_UNAUTHENTICATED;
-  TF_SetStatus(status, is_code ? static_cast<TF_Code>(number) : TF_UNKNOWN, error.what());
+  const TF_Code otherwise = error.matches(PyExc_Exception) ? TF_UNKNOWN : TF_CANCELLED;  // Ctrl-C.
+  TF_SetStatus(status, is_code ? static_cast<TF_Code>(number) : otherwise, error.what());
   return ToDatum(error.value()).release();
 }
 

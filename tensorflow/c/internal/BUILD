@@ -20,6 +20,7 @@ tf_cc_library(
     deps = [
         ":headers",
         "//tensorflow/c:implementation",
+        "//tensorflow/core/data",
         "//tensorflow/core/framework",
         "//tensorflow/core/platform",
         "//tensorflow/core/protos",

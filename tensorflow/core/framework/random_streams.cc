@@ -35,10 +35,15 @@ RandomPlace UnpredictablePlace() {
 
 }  // namespace
 
+RandomPlace StartOfStream(int64_t seed, int64_t seed2) {
+  if (seed == 0 && seed2 == 0) return UnpredictablePlace();
+  return {.key = static_cast<uint64_t>(seed), .high = static_cast<uint64_t>(seed2)};
+}
+
 RandomPlace ReserveRandomBlocks(KernelContext& c, uint64_t blocks) {
   const int64_t seed = c.attr("seed").AsInt(), seed2 = c.attr("seed2").AsInt();
-  if (seed == 0 && seed2 == 0) return UnpredictablePlace();
-  RandomPlace place{.key = static_cast<uint64_t>(seed), .high = static_cast<uint64_t>(seed2)};
+  RandomPlace place = StartOfStream(seed, seed2);
+  if (seed == 0 && seed2 == 0) return place;
   const bool is_node = c.site().state != nullptr;
   if (!is_node && c.attr("_once").AsBool()) return place;
   const auto own = c.State<Position>([] { return std::make_shared<Position>(); });

@@ -21,6 +21,9 @@ struct RandomPlace {
   }
 };
 
+// Two zeros give a random place.
+RandomPlace StartOfStream(int64_t seed, int64_t seed2);
+
 // Takes the next `blocks` of the stream that the attrs "seed" and "seed2" name. Each node has its
 // own position, and eager calls of one op with the same seeds and output type share one, unless
 // their attr "_once" says that the seeds will not come again. Without seeds, the place is random.

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "tensorflow/core/framework/convert.h"
+#include "tensorflow/core/framework/philox.h"
 #include "tensorflow/core/framework/variable.h"
-#include "tensorflow/core/kernels/philox.h"
 #include "tensorflow/core/kernels/window.h"
 #include "tensorflow/core/platform/threads.h"
 

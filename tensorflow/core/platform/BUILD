@@ -4,6 +4,7 @@ tf_cc_library(
     name = "platform",
     srcs = [
         "cpu_count.cc",
+        "crc32c.cc",
         "error.cc",
         "long_work.cc",
         "threads.cc",
@@ -13,6 +14,7 @@ tf_cc_library(
     }),
     hdrs = [
         "cpu_count.h",
+        "crc32c.h",
         "error.h",
         "function_ref.h",
         "long_work.h",

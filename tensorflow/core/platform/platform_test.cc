@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "tensorflow/core/platform/cpu_count.h"
+#include "tensorflow/core/platform/crc32c.h"
 #include "tensorflow/core/platform/error.h"
 #include "tensorflow/core/platform/threads.h"
 
@@ -81,6 +82,15 @@ TEST(ParallelFor, RethrowsAfterAllShardsHaveEnded) {
   };
   EXPECT_THROW(ParallelFor(100, 1, body), Error);
   EXPECT_EQ(done, 100);
+}
+
+TEST(Crc32c, GivesTheCheckValueAndIsTheSameOnEveryCpu) {
+  EXPECT_EQ(Crc32c("123456789"), 0xe3069283);
+  std::string bytes;
+  for (int i = 0; i < 100; ++i) {
+    EXPECT_EQ(Crc32c(bytes), PortableCrc32c(bytes));
+    bytes += static_cast<char>(i * 37);
+  }
 }
 
 }  // namespace

@@ -7,7 +7,10 @@ tf_cc_library(
         exclude = ["*_test.cc"],
     ),
     hdrs = glob(["*.h"]),
-    visibility = ["//tensorflow/c:__subpackages__"],
+    visibility = [
+        "//tensorflow/c:__subpackages__",
+        "//tensorflow/core/data:__pkg__",
+    ],
     deps = [
         "//tensorflow/core/framework",
         "//tensorflow/core/platform",

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "tensorflow/core/framework/kernel.h"
+#include "tensorflow/core/runtime/run_context.h"
 
 namespace tf {
 namespace {
@@ -30,6 +31,12 @@ TF_REGISTER_OP(
     .doc = "Counts.");
 TF_REGISTER_KERNEL(TestCount, kCpu, [](KernelContext& c) {
   c.set_output(0, Tensor(DType::kFloat32, {0}, std::make_shared<CountedBuffer>()));
+});
+
+// Ends only when its run does.
+TF_REGISTER_OP(TestWait, .shape = [](ShapeContext&) {}, .slow = true, .doc = "Waits.");
+TF_REGISTER_KERNEL(TestWait, kCpu, [](KernelContext& c) {
+  for (;; std::this_thread::yield()) CheckInterrupt(c.site());
 });
 
 class ExecutorTest : public testing::Test {
@@ -68,6 +75,29 @@ TEST_F(ExecutorTest, FreesEachValueAfterItsLastUseAndHasNoDepthLimit) {
   Executor(graph_, {}, {x}, {}).Run({});
   EXPECT_EQ(CountedBuffer::most, 2);
   EXPECT_EQ(CountedBuffer::alive, 0);
+}
+
+TEST_F(ExecutorTest, OverwritesOnlyWhatNothingElseNeeds) {
+  const Edge x = Add("Placeholder", {}, {{"dtype", DType::kInt32}});
+  const Edge minus = Add("Neg", {x}), result = Add("Square", {minus});
+  const auto run = [&](std::vector<Edge> fetches, Tensor feed) {
+    std::vector<Tensor> feeds;
+    feeds.push_back(std::move(feed));
+    return Executor(graph_, {x}, fetches, {}).Run(std::move(feeds), KernelSite());
+  };
+  Tensor three = Tensor::Scalar(DType::kInt32, 3);
+  EXPECT_EQ(run({result, minus}, three)[1].ToInt(), -3);
+  EXPECT_EQ(three.ToInt(), 3);
+  const char* memory = three.data();
+  const Tensor nine = run({result}, std::move(three))[0];
+  EXPECT_EQ(nine.ToInt(), 9);
+  EXPECT_TRUE(nine.data() == memory);
+}
+
+TEST_F(ExecutorTest, AFailureEndsTheNodesThatAreStillRunning) {
+  const Node* wait = Add("TestWait", {}).node;
+  const Edge unfed = Add("Placeholder", {}, {{"dtype", DType::kInt32}});
+  EXPECT_NE(ErrorOf(Executor(graph_, {}, {unfed}, {wait})).find("must feed"), std::string::npos);
 }
 
 TEST_F(ExecutorTest, AFeedCutsOffWhatComesBeforeIt) {

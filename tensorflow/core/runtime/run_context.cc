@@ -21,7 +21,11 @@ int64_t NowMs() {
 void Poll(int64_t now, int64_t& last) {
   if (now - last < kPollMs) return;
   last = now;
-  if (interrupt_check != nullptr) (*interrupt_check)();
+  try {
+    if (interrupt_check != nullptr) (*interrupt_check)();
+  } catch (const Error& error) {
+    throw Error(Code::kCancelled, error.what(), Cause::kOther, error.origin());
+  }
 }
 
 }  // namespace
@@ -33,8 +37,13 @@ RunContext::RunContext(int64_t timeout_ms, RunMetadata* stats)
       start_ms_(NowMs()),
       last_poll_ms_(start_ms_) {}
 
+RunContext::RunContext(RunContext& parent) : parent_(&parent) {}
+
+RunContext::RunContext(const std::atomic<bool>& stop) : stop(&stop) {}
+
 void RunContext::Check() {
   if (aborted_) throw *cause_;
+  if (parent_ != nullptr) return parent_->Check();
   if (stop != nullptr && *stop) Fail(Code::kCancelled, "the run was cancelled");
   const int64_t now = NowMs();
   if (timeout_ms_ > 0 && now - start_ms_ > timeout_ms_) {

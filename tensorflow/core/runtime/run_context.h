@@ -53,6 +53,11 @@ struct RunContext {
   // Both of these are optional. The creating thread is the one that polls for interrupts.
   explicit RunContext(int64_t timeout_ms = 0, RunMetadata* stats = nullptr);
 
+  // Part of another run, whose end it shares. Its own failure leaves that run going.
+  explicit RunContext(RunContext& parent);
+  // Work in the background, which ends when `stop` becomes true, and polls for nothing.
+  explicit RunContext(const std::atomic<bool>& stop);
+
   // Fails if the run has been aborted or stopped, has timed out, or is interrupted now.
   void Check();
   // Has the run end soon, because of an error. Only the first counts. Thread-safe.
@@ -65,11 +70,12 @@ struct RunContext {
   const std::atomic<bool>* stop = nullptr;
 
  private:
-  RunMetadata* const metadata_;
-  const uint32_t owner_;
-  const int64_t timeout_ms_;
-  const int64_t start_ms_;
-  int64_t last_poll_ms_;
+  RunContext* const parent_ = nullptr;
+  RunMetadata* const metadata_ = nullptr;
+  const uint32_t owner_ = 0;
+  const int64_t timeout_ms_ = 0;
+  const int64_t start_ms_ = 0;
+  int64_t last_poll_ms_ = 0;
   std::atomic<bool> aborted_ = false;
   std::optional<Error> cause_;
   std::mutex mutex_;

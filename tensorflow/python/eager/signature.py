@@ -95,7 +95,7 @@ class Signature:
             keys = nest.sorted_keys(value)
             return kind, tuple(keys), *(self._key_of(value[key]) for key in keys)
         if isinstance(value, nest.Composite):
-            return kind, *map(self._key_of, value._components())
+            return kind, self._key_of(value._form()), *map(self._key_of, value._components())
         if isinstance(value, set):
             return kind, frozenset(value)
         if value is None or _is_hashed_by_value(value):

@@ -18,6 +18,10 @@ class Composite:
     def _components(self) -> list[Any]:
         raise NotImplementedError
 
+    def _form(self) -> Any:
+        """What else a trace depends on, besides the types and shapes of the components."""
+        return None
+
     def _with_components(self, components: list[Any]) -> Any:
         """Returns an object like this one, made of other tensors."""
         raise NotImplementedError

@@ -10,7 +10,7 @@ from original import run_original
 
 import harness
 
-EXAMPLE = Path(__file__).parents[3] / "examples" / "train_digits.py"
+EXAMPLES = Path(__file__).parents[3] / "examples"
 
 
 @pytest.fixture(scope="module")
@@ -46,11 +46,21 @@ def test_same_outcomes(name, expected):
         pytest.fail(harness.report(problems), pytrace=False)
 
 
-def test_the_example_follows_the_same_loss_curve(capsys):
-    runpy.run_path(str(EXAMPLE), run_name="__main__")
-    ours, theirs = (
-        [float(number) for number in re.findall(r"\d\.\d+", output)]
-        for output in (capsys.readouterr().out, run_original(EXAMPLE))
-    )
+def losses(example, capsys):
+    """The numbers that it prints here, and on the original."""
+    runpy.run_path(str(EXAMPLES / example), run_name="__main__")
+    outputs = capsys.readouterr().out, run_original(EXAMPLES / example)
+    return ([float(number) for number in re.findall(r"\d\.\d+", output)] for output in outputs)
+
+
+def test_the_digits_example_follows_the_same_loss_curve(capsys):
+    ours, theirs = losses("train_digits.py", capsys)
     assert theirs[-1] >= 0.95
     assert ours == pytest.approx(theirs, abs=0.005)
+
+
+@pytest.mark.parametrize("example", ["convnet.py", "transformer.py"])
+def test_a_network_follows_the_same_loss_curve(example, capsys):
+    ours, theirs = losses(example, capsys)
+    assert theirs[-1] < 0.7 * theirs[0]
+    assert ours == pytest.approx(theirs, rel=1e-3)

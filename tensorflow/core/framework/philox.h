@@ -1,8 +1,8 @@
 // Philox 4x32-10, the counter-based generator of Salmon et al., "Parallel random numbers: as easy
 // as 1, 2, 3" (2011).
 
-#ifndef TENSORFLOW_CORE_KERNELS_PHILOX_H_
-#define TENSORFLOW_CORE_KERNELS_PHILOX_H_
+#ifndef TENSORFLOW_CORE_FRAMEWORK_PHILOX_H_
+#define TENSORFLOW_CORE_FRAMEWORK_PHILOX_H_
 
 #include <array>
 #include <bit>
@@ -61,4 +61,4 @@ class RandomWords {
 
 }  // namespace tf
 
-#endif  // TENSORFLOW_CORE_KERNELS_PHILOX_H_
+#endif  // TENSORFLOW_CORE_FRAMEWORK_PHILOX_H_

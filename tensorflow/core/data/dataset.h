@@ -1,0 +1,109 @@
+// A dataset is an immutable recipe, held in a variant tensor. An op makes one from others:
+//
+//   void Take(KernelContext& c) {
+//     SetDataset(c, cardinality, [input = InputDataset(c), count = c.input(1).ToInt()] {
+//       return [next = input->Iterate(), left = count](RunContext& run) mutable -> Next {
+//         return left-- > 0 ? next(run) : std::nullopt;
+//       };
+//     });
+//   }
+//   TF_REGISTER_DATASET(TakeDataset, Take, "input_dataset: variant; count: int64", "", "Doc.");
+
+#ifndef TENSORFLOW_CORE_DATA_DATASET_H_
+#define TENSORFLOW_CORE_DATA_DATASET_H_
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "tensorflow/core/framework/kernel.h"
+#include "tensorflow/core/runtime/run_context.h"
+
+namespace tf::data {
+
+inline constexpr int64_t kAutotune = -1;
+inline constexpr int64_t kInfinite = -1;
+inline constexpr int64_t kUnknownCardinality = -2;
+
+using Element = std::vector<Tensor>;  // On the CPU.
+using Next = std::optional<Element>;
+
+// Gives the next element, or nothing at the end. What it throws stands for one element: the next
+// call goes on after it. One thread calls it at a time, within LongWork, and nobody copies it.
+using Iterator = std::function<Next(RunContext&)>;
+
+class Dataset final : public Buffer {
+ public:
+  // Fails if datasets are nested more than kMaxDepth deep, since iterators recurse.
+  Dataset(const KernelContext& c, int64_t cardinality, std::function<Iterator()> iterate);
+  ~Dataset() override;
+
+  static constexpr int kMaxDepth = 1000;
+
+  // Fails if `variant` holds something else.
+  static std::shared_ptr<const Dataset> From(const Tensor& variant);
+
+  // A new pass. It frees what it holds at its end, and may be called after that.
+  Iterator Iterate() const;
+
+  int64_t cardinality() const { return cardinality_; }
+  // The call that made it, from which it can be made again elsewhere.
+  const OpCall& call() const { return call_; }
+  const std::vector<Tensor>& inputs() const { return inputs_; }
+
+  // Set for a source whose elements have numbers, from 0 up to its cardinality. Thread-safe.
+  std::function<Element(int64_t)> at;
+
+ private:
+  const OpCall call_;
+  std::vector<Tensor> inputs_;
+  int depth_ = 0;
+  const int64_t cardinality_;
+  const std::function<Iterator()> iterate_;
+};
+
+std::shared_ptr<const Dataset> InputDataset(const KernelContext& c, int input = 0);
+
+// These set the kernel's output.
+Dataset& SetDataset(KernelContext& c, int64_t cardinality, std::function<Iterator()> iterate);
+void SetSource(KernelContext& c, int64_t cardinality, std::function<Element(int64_t)> at);
+
+// Inputs [first, first + count).
+std::vector<Tensor> InputRange(const KernelContext& c, int first, int64_t count);
+
+// A `func` attr with the tensors that it captured: the inputs that "Targuments" describes.
+class CapturedFunction {
+ public:
+  CapturedFunction(const KernelContext& c, const char* attr, int first_capture = 1);
+  CapturedFunction(const CapturedFunction&);
+  ~CapturedFunction();
+
+  Element operator()(Element arguments, RunContext& run) const;
+
+ private:
+  FunctionPtr body_;
+  std::vector<Tensor> captures_;
+};
+
+// The shape function of an op that gives a dataset or an iterator.
+void HandleShape(ShapeContext& c);
+
+// The attrs that describe a dataset's elements to a graph, and name it. Kernels have no use for
+// them.
+#define TF_ELEMENT_ATTRS "output_types: list(type); output_shapes: list(shape)"
+#define TF_DATASET_ATTRS TF_ELEMENT_ATTRS "; metadata: string = ''"
+
+#define TF_REGISTER_DATASET_WITH(name, kernel, op_inputs, op_attrs, summary)                   \
+  TF_REGISTER_OP(name, .inputs = op_inputs, .outputs = "handle: variant", .attrs = op_attrs,   \
+                 .shape = ::tf::data::HandleShape, .effect = Effect::kVaries, .doc = summary); \
+  TF_REGISTER_KERNEL(name, kCpu, kernel, {.all_types = true})
+
+// `own_attrs` is empty, or ends with a semicolon.
+#define TF_REGISTER_DATASET(name, kernel, op_inputs, own_attrs, summary) \
+  TF_REGISTER_DATASET_WITH(name, kernel, op_inputs, own_attrs TF_DATASET_ATTRS, summary)
+
+}  // namespace tf::data
+
+#endif  // TENSORFLOW_CORE_DATA_DATASET_H_

@@ -1,0 +1,10 @@
+"""Parts of tf.data that TensorFlow keeps under this name."""
+
+from tensorflow.python.data.dataset import (
+    AUTOTUNE,
+    INFINITE_CARDINALITY,
+    UNKNOWN_CARDINALITY,
+    from_list,
+)
+
+__all__ = ["AUTOTUNE", "INFINITE_CARDINALITY", "UNKNOWN_CARDINALITY", "from_list"]

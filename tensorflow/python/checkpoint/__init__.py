@@ -1,0 +1,1 @@
+"""Modules, and checkpoints in TensorFlow's own format."""

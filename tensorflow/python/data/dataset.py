@@ -1,0 +1,421 @@
+"""tf.data.Dataset. Each method adds one op of core/data."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from tensorflow.python import _native
+from tensorflow.python.data import batching, generators, structure
+from tensorflow.python.data.iterator import Iterator, NumpyIterator
+from tensorflow.python.data.structure import int64
+from tensorflow.python.eager import func_graph
+from tensorflow.python.framework import dtypes, errors, nest, random_seed
+from tensorflow.python.framework.tensor import Tensor, apply, convert
+from tensorflow.python.framework.tensor_spec import TensorSpec, common_shape
+
+AUTOTUNE = -1
+INFINITE_CARDINALITY = -1
+UNKNOWN_CARDINALITY = -2
+
+_Function = Callable[..., Any]
+
+
+def make(
+    op: str,
+    spec: Any,
+    *inputs: Tensor,
+    name: str | None,
+    types: str | None = "output_types",
+    **attrs: Any,
+) -> Dataset:
+    """Applies a dataset's op, whose elements are as `spec` says."""
+    return Dataset(apply(op, *inputs, name=name, **structure.attrs_of(spec, types), **attrs), spec)
+
+
+def _order(deterministic: bool | None) -> str:
+    return "default" if deterministic is None else str(bool(deterministic)).lower()
+
+
+def _as_predicate(result: Any) -> Tensor:
+    tensor = convert(result)
+    if tensor.dtype is not dtypes.bool_ or tensor.ndim:
+        raise ValueError(
+            f"The predicate must return a scalar bool, not {tensor.dtype.name} of shape {tensor.shape}."
+        )
+    return tensor
+
+
+class Dataset(nest.Composite):
+    """A sequence of elements, each a tensor or nested tuples and dicts of tensors.
+
+    Its functions are traced once, and run in the runtime without the GIL.
+
+    >>> squares = tf.data.Dataset.range(5).map(lambda x: x * x).batch(3)
+    >>> [batch.numpy().tolist() for batch in squares]
+    [[0, 1, 4], [9, 16]]
+    """
+
+    def __init__(self, variant: Tensor, element_spec: Any) -> None:
+        self._variant, self._spec = variant, element_spec
+
+    def _components(self) -> list[Any]:
+        return [self._variant]
+
+    def _form(self) -> Any:
+        return self._spec
+
+    def _with_components(self, components: list[Any]) -> Dataset:
+        return Dataset(components[0], self._spec)
+
+    def _then(self, op: str, *inputs: Tensor, name: str | None, **attrs: Any) -> Dataset:
+        """A stage that leaves the form of the elements as it is."""
+        return make(op, self._spec, self._variant, *inputs, name=name, **attrs)
+
+    @property
+    def element_spec(self) -> Any:
+        """The structure, types and shapes of the elements."""
+        return self._spec
+
+    def cardinality(self) -> Tensor:
+        """Returns the number of elements, or INFINITE_CARDINALITY or UNKNOWN_CARDINALITY."""
+        return apply("DatasetCardinality", self._variant)
+
+    def __len__(self) -> int:
+        count = int(self.cardinality())
+        if count < 0:
+            raise TypeError(
+                f"The dataset's length is {'infinite' if count == INFINITE_CARDINALITY else 'unknown'}."
+            )
+        return count
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __iter__(self) -> Iterator:
+        return Iterator(self._variant, self._spec)
+
+    def __repr__(self) -> str:
+        return f"<Dataset element_spec={self._spec}>"
+
+    def as_numpy_iterator(self) -> NumpyIterator:
+        """Returns an iterator that gives arrays."""
+        return NumpyIterator(self.__iter__())
+
+    @staticmethod
+    def from_tensors(tensors: Any, name: str | None = None) -> Dataset:
+        """Returns a dataset with this one element."""
+        element = structure.to_tensors(tensors)
+        return make(
+            "TensorDataset",
+            structure.spec_of(element),
+            *nest.flatten(element),
+            name=name,
+            types=None,
+        )
+
+    @staticmethod
+    def from_tensor_slices(tensors: Any, name: str | None = None) -> Dataset:
+        """Returns a dataset of the tensors' rows."""
+        whole = structure.to_tensors(tensors)
+        if not nest.flatten(whole):
+            raise ValueError("`tensors` must have at least one component.")
+        spec = batching.row_spec(structure.spec_of(whole))
+        return make("TensorSliceDataset", spec, *nest.flatten(whole), name=name, types=None)
+
+    @staticmethod
+    def from_generator(
+        generator: Callable[..., Iterable[Any]],
+        output_types: Any = None,
+        output_shapes: Any = None,
+        args: Any = None,
+        output_signature: Any = None,
+        name: str | None = None,
+    ) -> Dataset:
+        """Returns a dataset that calls `generator(*args)` for each pass, with the GIL."""
+        if not callable(generator):
+            raise TypeError("`generator` must be callable. Pass the function, not what it returns.")
+        spec = generators.signature(output_types, output_shapes, output_signature)
+        arguments = [] if args is None else [convert(argument) for argument in args]
+        return make(
+            "_HostDataset", spec, generators.starter(generator, spec), *arguments, name=name
+        )
+
+    @staticmethod
+    def range(*args: Any, **kwargs: Any) -> Dataset:
+        """Returns the numbers of Python's `range`, as int64 or as `output_type`."""
+        dtype, name = kwargs.pop("output_type", dtypes.int64), kwargs.pop("name", None)
+        if kwargs or not 1 <= len(args) <= 3:
+            raise ValueError(
+                "Dataset.range takes (stop), (start, stop) or (start, stop, step), `output_type` and `name`."
+            )
+        bounds = [*((0, *args) if len(args) == 1 else args), 1][:3]
+        inputs = [int64(*pair) for pair in zip(bounds, ("start", "stop", "step"), strict=True)]
+        return make("RangeDataset", TensorSpec([], dtype), *inputs, name=name)
+
+    @staticmethod
+    def counter(
+        start: Any = 0, step: Any = 1, dtype: Any = dtypes.int64, name: str | None = None
+    ) -> Dataset:
+        """Returns `start`, `start + step` and so on, without end."""
+        first, stride = (convert(value, dtypes.as_dtype(dtype)) for value in (start, step))
+        counts = Dataset.range(dtypes.int64.max, output_type=dtype)
+        return counts.map(lambda count: first + count * stride, name=name)
+
+    @staticmethod
+    def zip(*args: Any, datasets: Any = None, name: str | None = None) -> Dataset:
+        """Joins one element of each dataset, nested as they are. It ends with the shortest."""
+        if bool(args) == (datasets is not None):
+            raise TypeError("Pass the datasets either as arguments or as `datasets`.")
+        nested = datasets if not args else args[0] if len(args) == 1 else args
+        parts = nest.flatten(nested)
+        if isinstance(nested, list) or not all(isinstance(part, Dataset) for part in parts):
+            raise TypeError(f"Dataset.zip takes datasets in tuples and dicts, but got {nested}.")
+        spec = nest.map_leaves(lambda part: part.element_spec, nested)
+        return make("ZipDataset", spec, *(part._variant for part in parts), name=name)
+
+    def concatenate(self, dataset: Dataset, name: str | None = None) -> Dataset:
+        """Returns these elements, and then those of `dataset`."""
+        spec = structure.merge(self._spec, dataset.element_spec, common_shape, "The datasets")
+        return make("ConcatenateDataset", spec, self._variant, dataset._variant, name=name)
+
+    def enumerate(self, start: Any = 0, name: str | None = None) -> Dataset:
+        """Returns pairs of a number and an element."""
+        return Dataset.zip(Dataset.range(start, dtypes.int64.max), self, name=name)
+
+    def take(self, count: Any, name: str | None = None) -> Dataset:
+        """Returns the first `count` elements; -1 takes all."""
+        return self._then("TakeDataset", int64(count, "count"), name=name)
+
+    def skip(self, count: Any, name: str | None = None) -> Dataset:
+        """Leaves out the first `count` elements; -1 skips all."""
+        return self._then("SkipDataset", int64(count, "count"), name=name)
+
+    def repeat(self, count: Any = None, name: str | None = None) -> Dataset:
+        """Makes `count` passes; None or -1 goes on for ever."""
+        return self._then(
+            "RepeatDataset", int64(-1 if count is None else count, "count"), name=name
+        )
+
+    def shard(self, num_shards: Any, index: Any, name: str | None = None) -> Dataset:
+        """Returns every `num_shards`-th element, from `index` on."""
+        return self._then(
+            "ShardDataset", int64(num_shards, "num_shards"), int64(index, "index"), name=name
+        )
+
+    def shuffle(
+        self,
+        buffer_size: Any,
+        seed: Any = None,
+        reshuffle_each_iteration: bool = True,
+        name: str | None = None,
+    ) -> Dataset:
+        """Draws each element at random from the next `buffer_size`."""
+        attrs = random_seed.seed_attrs(seed)
+        seeds = (int64(attrs.get(key, 0), key) for key in ("seed", "seed2"))
+        reshuffles = reshuffle_each_iteration is None or bool(reshuffle_each_iteration)
+        return self._then(
+            "ShuffleDataset",
+            int64(buffer_size, "buffer_size"),
+            *seeds,
+            name=name,
+            reshuffle_each_iteration=reshuffles,
+        )
+
+    def cache(self, filename: Any = "", name: str | None = None) -> Dataset:
+        """Keeps the elements of the first whole pass in memory, for the later ones."""
+        errors.reject_unsupported("Dataset.cache", filename=bool(filename))
+        return self._then("CacheDataset", convert(""), name=name)
+
+    def prefetch(self, buffer_size: Any, name: str | None = None) -> Dataset:
+        """Has a thread make up to `buffer_size` elements before they are asked for."""
+        size = AUTOTUNE if buffer_size is None else buffer_size
+        return self._then("PrefetchDataset", int64(size, "buffer_size"), name=name)
+
+    def ignore_errors(self, log_warning: bool = False, name: str | None = None) -> Dataset:
+        """Leaves out the elements that fail."""
+        return self._then("IgnoreErrorsDataset", name=name, log_warning=bool(log_warning))
+
+    def batch(
+        self,
+        batch_size: Any,
+        drop_remainder: Any = False,
+        num_parallel_calls: Any = None,
+        deterministic: bool | None = None,
+        name: str | None = None,
+    ) -> Dataset:
+        """Stacks consecutive elements. With `num_parallel_calls`, a thread does so ahead."""
+        size, drops = int64(batch_size, "batch_size"), convert(drop_remainder, dtypes.bool_)
+        batches = make(
+            "BatchDatasetV2",
+            batching.batch_spec(self._spec, size, drops),
+            self._variant,
+            size,
+            drops,
+            name=name,
+        )
+        return batches if num_parallel_calls is None else batches.prefetch(num_parallel_calls)
+
+    def padded_batch(
+        self,
+        batch_size: Any,
+        padded_shapes: Any = None,
+        padding_values: Any = None,
+        drop_remainder: Any = False,
+        name: str | None = None,
+    ) -> Dataset:
+        """Pads consecutive elements, to the largest where a size is None, and stacks them."""
+        size, drops = int64(batch_size, "batch_size"), convert(drop_remainder, dtypes.bool_)
+        padded, inputs = batching.padding(self._spec, padded_shapes, padding_values)
+        spec = batching.batch_spec(padded, size, drops)
+        return make(
+            "PaddedBatchDatasetV2",
+            spec,
+            self._variant,
+            size,
+            *inputs,
+            drops,
+            name=name,
+            types="Toutput_types",
+            N=len(inputs) // 2,
+        )
+
+    def unbatch(self, name: str | None = None) -> Dataset:
+        """Returns the rows of each element."""
+        return make("UnbatchDataset", batching.row_spec(self._spec), self._variant, name=name)
+
+    def map(
+        self,
+        map_func: _Function,
+        num_parallel_calls: Any = None,
+        deterministic: bool | None = None,
+        synchronous: bool | None = None,
+        use_unbounded_threadpool: bool = False,
+        name: str | None = None,
+    ) -> Dataset:
+        """Applies a function to each element. Threads keep the order, unless `deterministic` is False."""
+        if synchronous and num_parallel_calls is not None:
+            raise ValueError("Pass `synchronous` or `num_parallel_calls`, but not both.")
+        traced = structure.trace("map_func", map_func, self._spec, structure.result_to_tensors)
+        spec, inputs = (
+            structure.spec_of(traced.structured_outputs),
+            [self._variant, *traced.external_captures],
+        )
+        attrs: dict[str, Any] = {"f": traced.body(), "preserve_cardinality": True}
+        if num_parallel_calls is None:
+            return make("MapDataset", spec, *inputs, name=name, **attrs)
+        calls = int64(num_parallel_calls, "num_parallel_calls")
+        return make(
+            "ParallelMapDatasetV2",
+            spec,
+            *inputs,
+            calls,
+            name=name,
+            deterministic=_order(deterministic),
+            **attrs,
+        )
+
+    def _filter(self, op: str, predicate: _Function, name: str | None) -> Dataset:
+        traced = structure.trace("predicate", predicate, self._spec, _as_predicate)
+        return self._then(op, *traced.external_captures, name=name, predicate=traced.body())
+
+    def filter(self, predicate: _Function, name: str | None = None) -> Dataset:
+        """Returns the elements for which `predicate` holds."""
+        return self._filter("FilterDataset", predicate, name)
+
+    def take_while(self, predicate: _Function, name: str | None = None) -> Dataset:
+        """Ends before the first element for which `predicate` fails."""
+        return self._filter("TakeWhileDataset", predicate, name)
+
+    def _flatten(
+        self, op: str, map_func: _Function, settings: list[Any], name: str | None, **attrs: Any
+    ) -> Dataset:
+        def check(result: Any) -> Dataset:
+            if not isinstance(result, Dataset):
+                raise TypeError(f"`map_func` must return a Dataset, not a {type(result).__name__}.")
+            return result
+
+        traced = structure.trace("map_func", map_func, self._spec, check)
+        inputs = [*traced.external_captures, *(int64(value, "a length") for value in settings)]
+        return make(
+            op,
+            traced.structured_outputs.element_spec,
+            self._variant,
+            *inputs,
+            name=name,
+            f=traced.body(),
+            **attrs,
+        )
+
+    def flat_map(self, map_func: _Function, name: str | None = None) -> Dataset:
+        """Makes a dataset of each element, and returns their elements in turn."""
+        return self._flatten("FlatMapDataset", map_func, [], name)
+
+    def interleave(
+        self,
+        map_func: _Function,
+        cycle_length: Any = None,
+        block_length: Any = None,
+        num_parallel_calls: Any = None,
+        deterministic: bool | None = None,
+        name: str | None = None,
+    ) -> Dataset:
+        """Makes a dataset of each element, and takes `block_length` from each of `cycle_length` in turn."""
+        lengths = [
+            AUTOTUNE if cycle_length is None else cycle_length,
+            1 if block_length is None else block_length,
+        ]
+        if num_parallel_calls is None:
+            return self._flatten("InterleaveDataset", map_func, lengths, name)
+        settings = [*lengths, AUTOTUNE, AUTOTUNE, num_parallel_calls]
+        return self._flatten(
+            "ParallelInterleaveDatasetV4",
+            map_func,
+            settings,
+            name,
+            deterministic=_order(deterministic),
+        )
+
+    def apply(self, transformation_func: Callable[[Dataset], Dataset]) -> Dataset:
+        """Returns `transformation_func(self)`."""
+        result = transformation_func(self)
+        if not isinstance(result, Dataset):
+            raise TypeError(
+                f"`transformation_func` must return a Dataset, not a {type(result).__name__}."
+            )
+        return result
+
+    def reduce(self, initial_state: Any, reduce_func: _Function, name: str | None = None) -> Any:
+        """Folds the elements into a state, with `reduce_func(state, element)`."""
+        state = structure.to_tensors(initial_state)
+        spec, before = structure.spec_of(state), None
+        while spec != before:  # Shapes are relaxed until the function keeps them.
+            traced = func_graph.trace(
+                "reduce_func",
+                lambda *both: structure.result_to_tensors(reduce_func(*both)),
+                spec,
+                self._spec,
+            )
+            result = structure.spec_of(traced.structured_outputs)
+            spec, before = (
+                structure.merge(spec, result, common_shape, "The old and the new state"),
+                spec,
+            )
+        tensors = nest.flatten(state)
+        attrs = structure.attrs_of(spec) | {
+            "f": traced.body(),
+            "Tstate": [x.dtype._number for x in tensors],
+        }
+        inputs = func_graph.handles([self._variant, *tensors, *traced.external_captures])
+        return structure.packer(spec)(_native.apply("ReduceDataset", inputs, attrs, name))
+
+
+def from_list(elements: list[Any], name: str | None = None) -> Dataset:
+    """Returns a dataset of these elements, whose shapes may differ."""
+    if not isinstance(elements, list) or not elements:
+        raise ValueError("`elements` must be a list that is not empty.")
+    converted = [structure.to_tensors(element) for element in elements]
+    specs = map(structure.spec_of, converted)
+    spec = functools.reduce(lambda a, b: structure.merge(a, b, common_shape, "The elements"), specs)
+    return make("ListDataset", spec, *nest.flatten(converted), name=name)

@@ -1,0 +1,85 @@
+"""Passes over datasets."""
+
+from __future__ import annotations
+
+import copy
+from typing import Any
+
+from tensorflow.python import _native
+from tensorflow.python.data import structure
+from tensorflow.python.framework import errors, nest
+from tensorflow.python.framework.tensor import Tensor, apply
+
+# A trace cannot see the end, so this many calls of next() are taken for a `for` loop.
+_MOST_TRACED_CALLS = 200
+
+
+class Iterator(nest.Composite):
+    """One pass over a dataset, from `iter(dataset)`. It can be used in, or given to, a tf.function."""
+
+    def __init__(self, variant: Tensor, element_spec: Any) -> None:
+        self._spec, self._pack = element_spec, structure.packer(element_spec)
+        self._attrs = structure.attrs_of(element_spec)
+        self._traced_calls = 0
+        self._resource = apply("AnonymousIteratorV3", **self._attrs)
+        _native.apply("MakeIterator", (variant._handle, self._resource._handle), None, None)
+
+    def _components(self) -> list[Any]:
+        return [self._resource]
+
+    def _form(self) -> Any:
+        return self._spec
+
+    def _with_components(self, components: list[Any]) -> Iterator:
+        other = copy.copy(self)
+        (other._resource,) = components
+        return other
+
+    @property
+    def element_spec(self) -> Any:
+        """The structure, types and shapes of the elements."""
+        return self._spec
+
+    def get_next(self) -> Any:
+        """Returns the next element. At the end it raises `tf.errors.OutOfRangeError`."""
+        return self._pack(
+            _native.apply("IteratorGetNext", (self._resource._handle,), self._attrs, None)
+        )
+
+    def __iter__(self) -> Iterator:
+        return self
+
+    def __next__(self) -> Any:
+        if _native.is_tracing():
+            return self._traced_next()
+        handles = _native.invoke("iterator_next", self._resource._handle)
+        if handles is None:
+            raise StopIteration
+        return self._pack(handles)
+
+    def _traced_next(self) -> Any:
+        self._traced_calls += 1
+        if self._traced_calls > _MOST_TRACED_CALLS:
+            self._traced_calls = 0
+            raise errors.OperatorNotAllowedInGraphError(
+                "A Python loop over a dataset never ends while a function is traced. Loop outside "
+                "tf.function, or use Dataset.reduce, or call next(iterator) in a tf.while_loop."
+            )
+        return self.get_next()
+
+
+class NumpyIterator:
+    """One pass over a dataset, with arrays for tensors. See `Dataset.as_numpy_iterator`."""
+
+    def __init__(self, iterator: Iterator) -> None:
+        self._iterator = iterator
+
+    def __iter__(self) -> NumpyIterator:
+        return self
+
+    def __next__(self) -> Any:
+        return nest.map_leaves(Tensor.numpy, next(self._iterator))
+
+    def next(self) -> Any:
+        """Returns the next element."""
+        return self.__next__()

@@ -1,0 +1,64 @@
+"""Each public name is the original's, with its parameters; so is each op, and a case runs each."""
+
+import inspect
+import json
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+from original import run_original
+
+import tensorflow as tf
+
+HERE = Path(__file__).parent
+
+# Prints, for each name in a file, its parameters; "?" if they are not known; null if it is missing.
+DESCRIBE = """
+import functools, inspect, json, sys
+import tensorflow as tf
+
+def describe(path):
+    try:
+        value = functools.reduce(getattr, path.split(".")[1:], tf)
+    except AttributeError:
+        return None
+    if not inspect.isfunction(value):
+        return "?"
+    parameters = inspect.signature(value).parameters.values()
+    plain = (bool, int, float, str, type(None))
+    show = lambda p: repr(p.default) if isinstance(p.default, plain) else p.default is not p.empty
+    return [[p.name, show(p)] for p in parameters if p.kind is not p.VAR_KEYWORD]
+
+print(json.dumps({path: describe(path) for path in json.load(open(sys.argv[1]))}))
+"""
+
+
+def public_names():
+    modules = runpy.run_path(str(HERE.parent / "docs" / "public_api.py"))["modules"]
+    for path, members in modules():
+        for name, value in members.items():
+            if path.startswith("tf.compat") and getattr(tf, name, None) is value:
+                continue
+            yield f"{path}.{name}"
+            if inspect.isclass(value):
+                yield from (
+                    f"{path}.{name}.{m}"
+                    for m, f in vars(value).items()
+                    if m[0] != "_" and inspect.isfunction(f)
+                )
+
+
+def test_names_and_parameters(tmp_path):
+    file = tmp_path / "names.json"
+    file.write_text(json.dumps(list(public_names())))
+    theirs = json.loads(run_original("-c", DESCRIBE, file))
+    ours = json.loads(subprocess.check_output([sys.executable, "-c", DESCRIBE, file], cwd=tmp_path))
+    assert len(ours) > 300
+    problems = [
+        f"{name}\n   ours: {ours[name]}\n theirs: {theirs[name]}"
+        for name in ours
+        if theirs[name] is None
+        or (theirs[name] != ours[name] and "?" not in (ours[name], theirs[name]))
+    ]
+    assert not problems, "\n".join(problems)

@@ -1,0 +1,50 @@
+"""Checkpoints pass both ways, and modules list their members in the same order."""
+
+import subprocess
+import sys
+
+from original import run_original
+
+PROGRAM = """
+import sys
+import numpy as np
+import tensorflow as tf
+
+class MyHTTPLayer(tf.Module):
+    def __init__(self, n):
+        super().__init__()
+        with self.name_scope:
+            self.z = tf.Variable(np.full([2, 3], n, np.float32), name="z")
+        self.items = [tf.Variable(n, name="int"), {"b/.": tf.Variable(n > 0, name="bool", trainable=False)}]
+        self.a = tf.Variable([str(n), ""], name="text")
+
+def build(n):
+    model = tf.Module(name="model")
+    model.layers = [MyHTTPLayer(n), MyHTTPLayer(2 * n)]
+    model.shared = model.layers[0].z
+    model.many = [tf.Variable(tf.cast(n + i, tf.bfloat16), name="many") for i in range(40)]
+    return model, tf.train.Checkpoint(model=model)
+
+mine, other = sys.argv[1:]
+if other:
+    model, checkpoint = build(0)
+    checkpoint.restore(tf.train.latest_checkpoint(other)).assert_consumed()
+    print([(v.name, v.trainable, np.asarray(v.numpy()).tolist()) for v in model.variables])
+    print([m.name for m in model.submodules], len(model.trainable_variables))
+    print(tf.train.list_variables(other), int(checkpoint.save_counter))
+if mine:
+    checkpoint = build(7)[1]
+    checkpoint.write(checkpoint.save(mine + "/model"))  # The second save replaces the first.
+"""
+
+
+def test_each_restores_what_the_other_saved(tmp_path):
+    def run_ours(*arguments):
+        return subprocess.check_output(
+            [sys.executable, "-c", PROGRAM, *arguments], text=True, cwd=tmp_path
+        )
+
+    run_ours(tmp_path / "ours", "")
+    theirs = run_original("-c", PROGRAM, tmp_path / "theirs", tmp_path / "ours")
+    assert "14.0" in theirs
+    assert run_ours("", tmp_path / "theirs") == theirs
