@@ -44,6 +44,8 @@ from tensorflow.python.ops.array_ops import (
     zeros_like,
 )
 from tensorflow.python.ops.gathering import (
+    dynamic_partition,
+    dynamic_stitch,
     gather,
     gather_nd,
     one_hot,
@@ -105,6 +107,8 @@ __all__ = [
     "constant_initializer",
     "convert_to_tensor",
     "double",
+    "dynamic_partition",
+    "dynamic_stitch",
     "ensure_shape",
     "expand_dims",
     "eye",

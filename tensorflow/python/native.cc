@@ -278,14 +278,6 @@ py::object Constant(py::handle array, py::handle dtype) {
                           view.ndim, view.buf, view.len));
 }
 
-py::object CopyTo(py::handle value, py::handle array) {
-  const TFI_ValueInfo info = Describe(value);
-  const BufferView view(array, PyBUF_C_CONTIGUOUS | PyBUF_WRITABLE);
-  if (static_cast<size_t>(view.len) != info.byte_size) throw py::value_error("wrong array size");
-  if (view.len > 0) std::memcpy(view.buf, info.data, view.len);
-  return py::none();
-}
-
 py::object ShapeOf(py::handle value) {
   const TFI_ValueInfo info = Describe(value);
   if (info.rank < 0) return py::none();
@@ -323,7 +315,6 @@ PYBIND11_MODULE(_native, m) {
   Define(m, "is_symbolic", +[](H value) -> Object { return py::bool_(Describe(value).symbolic); });
   Define(m, "has_data", +[](H value) -> Object { return py::bool_(Describe(value).has_data); });
   Define(m, "shape", ShapeOf);
-  Define(m, "copy_to", CopyTo);
   Define(m, "apply", Apply);
 
   Define(m, "is_tracing", +[]() -> Object { return py::bool_(TFI_IsTracing()); });

@@ -33,8 +33,6 @@ typedef struct TFI_ValueInfo {
   const int64_t* dims;
   bool symbolic;
   bool has_data;
-  const void* data;
-  size_t byte_size;
 } TFI_ValueInfo;
 
 // Copies `data`. While tracing, the result is symbolic.

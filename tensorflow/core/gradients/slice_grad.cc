@@ -134,6 +134,23 @@ void TensorScatterExtremeGrad(GradientContext& c) {
   c.Set(2, Pick(c, share, 1) * taken);
 }
 
+void PartitionGrad(GradientContext& c) {
+  const Expr numbers = c.input(1);
+  const Expr places =
+      Emit("Range", {numbers.Scalar(0), Emit("Size", {numbers}), numbers.Scalar(1)});
+  const Expr dealt[] = {ReshapeLike(places, numbers), numbers};
+  std::vector<Expr> inputs =
+      EmitAll("DynamicPartition", dealt, {{"num_partitions", c.num_outputs()}});
+  for (int i = 0; i < c.num_outputs(); ++i) inputs.push_back(c.grad(i));
+  c.Set(0, ReshapeLike(EmitAll("DynamicStitch", inputs, {}).front(), c.input()));
+}
+
+void StitchGrad(GradientContext& c) {
+  for (int i = 0, count = c.num_inputs() / 2; i < count; ++i) {
+    c.Set(count + i, Emit("GatherV2", {c.grad(), c.input(i), c.input(i).Scalar(0)}));
+  }
+}
+
 TF_REGISTER_GRADIENT(StridedSlice, StridedSliceGrad);
 TF_REGISTER_GRADIENT(StridedSliceGrad, [](GradientContext& c) { c.Set(4, SliceOfGrad(c)); });
 TF_REGISTER_GRADIENT(TensorStridedSliceUpdate, StridedSliceUpdateGrad);
@@ -154,6 +171,8 @@ TF_REGISTER_GRADIENT(TensorScatterAdd, TensorScatterSumGrad<true>);
 TF_REGISTER_GRADIENT(TensorScatterSub, TensorScatterSumGrad<false>);
 TF_REGISTER_GRADIENT(TensorScatterMin, TensorScatterExtremeGrad);
 TF_REGISTER_GRADIENT(TensorScatterMax, TensorScatterExtremeGrad);
+TF_REGISTER_GRADIENT(DynamicPartition, PartitionGrad);
+TF_REGISTER_GRADIENT(DynamicStitch, StitchGrad);
 TF_REGISTER_GRADIENT(OneHot, NoGradient);
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <type_traits>
+#include <utility>
 
 #include "tensorflow/core/framework/kernel.h"
 #include "tensorflow/core/kernels/walk.h"

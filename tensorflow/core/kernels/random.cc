@@ -2,11 +2,12 @@
 // seeds give equal numbers, on any number of threads.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numbers>
 #include <numeric>
-#include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "tensorflow/core/framework/convert.h"

@@ -1,5 +1,7 @@
 // Kernels that cut tensors apart, join them, or put them into larger ones.
 
+#include <utility>
+
 #include "tensorflow/core/framework/kernel.h"
 #include "tensorflow/core/framework/strided_slice.h"
 #include "tensorflow/core/kernels/walk.h"

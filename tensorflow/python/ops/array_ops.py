@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tensorflow.python import _native
-from tensorflow.python.framework import dtypes, errors
+from tensorflow.python.framework import arrays, dtypes, errors
 from tensorflow.python.framework.graph import building
 from tensorflow.python.framework.tensor import (
     Tensor,
@@ -35,7 +35,7 @@ def as_indices(value: Any) -> Tensor:
     if isinstance(value, (list, tuple, TensorShape)):
         value = tuple(value)
         plain = set(map(type, value)) <= {int}
-        if not plain and any(isinstance(item, TensorLike) for item in value):
+        if not plain and any(issubclass(kind, TensorLike) for kind in arrays.leaf_types(value)):
             return convert(value)
     else:
         plain = type(value) is int

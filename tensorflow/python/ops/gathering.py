@@ -163,3 +163,21 @@ def one_hot(
     off = convert(0, dtype) if off is None else off
     size, axis = convert_to_tensor(depth, dtype_hint=dtypes.int32), -1 if axis is None else axis
     return apply("OneHot", _places(indices), size, on, off, name=name, axis=int(axis))
+
+
+def dynamic_partition(
+    data: Any, partitions: Any, num_partitions: int, name: str | None = None
+) -> list[Tensor]:
+    """Deals the slices of `data` out to `num_partitions` tensors, each to the one that it names.
+
+    >>> [part.numpy().tolist() for part in tf.dynamic_partition([5, 6, 7], [1, 0, 1], 2)]
+    [[6], [5, 7]]
+    """
+    inputs, count = (convert(data), convert(partitions, dtypes.int32)), int(num_partitions)
+    return array_ops.apply_all("DynamicPartition", *inputs, name=name, num_partitions=count)
+
+
+def dynamic_stitch(indices: Any, data: Any, name: str | None = None) -> Tensor:
+    """Collects the slices of each `data[i]` in one tensor, at `indices[i]`."""
+    places = [convert(index, dtypes.int32) for index in indices]
+    return apply("DynamicStitch", *places, *convert_together(data), name=name, N=len(places))

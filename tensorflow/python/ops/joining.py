@@ -5,6 +5,8 @@ from __future__ import annotations
 import numbers
 from typing import Any
 
+import numpy as np
+
 from tensorflow.python.framework import dtypes
 from tensorflow.python.framework.tensor import Tensor, apply, convert, convert_together
 from tensorflow.python.ops import array_ops
@@ -70,6 +72,6 @@ def pad(
         return apply("MirrorPad", x, amounts, name=name, mode=mode)
     if mode != "CONSTANT":
         raise ValueError(f"The mode must be CONSTANT, REFLECT or SYMMETRIC, not {mode}.")
-    if isinstance(constant_values, numbers.Number) and constant_values == 0:
+    if np.isscalar(constant_values) and constant_values == 0:
         return apply("Pad", x, amounts, name=name)
     return apply("PadV2", x, amounts, convert_together((x, constant_values))[1], name=name)

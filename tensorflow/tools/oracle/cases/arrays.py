@@ -50,6 +50,7 @@ tf.boolean_mask(X, [False, True])
 tf.where(b, X, X[0])
 tf.stack(tf.unstack(X, axis=1), 1)
 tf.transpose(X)
+tf.dynamic_partition(X, [[0, 2, 2], [0, 0, 2]], 3)
 tf.zeros_like(X)""".splitlines()
 
 _SUBSCRIPTS = """0 | -1, 2, 3 | 1:, ::2 | ..., -1 | None, ..., None | 0, None, :, 3:0:-2 | :, 5: | ::-1, -9:9
@@ -84,6 +85,8 @@ tf.raw_ops.TensorStridedSliceUpdate(input=f, begin=[1], end=[2], strides=[1], va
 tf.boolean_mask(cube, cube[0] > 0, axis=1)
 tf.reverse_sequence(cube, [3, 1], seq_axis=2)
 tf.repeat(f, 2)
+tf.dynamic_stitch([[2, 0], 1], [f, row])
+tf.dynamic_partition(cube, [1, 0], 2)
 tf.repeat(f, one + 1, axis=-2)
 tf.meshgrid(row, f[0, :2])
 tf.meshgrid(row, f[0, :2], row[:1], indexing="ij")
@@ -210,6 +213,11 @@ tf.linspace(0.0, 1.0, 7), tf.linspace(0, 10, 4), tf.linspace(1.0, 2.0, 1), tf.li
 tf.sequence_mask(at), tf.sequence_mask([1, 5], 3, tf.float32), tf.sequence_mask(at[:0])
 tf.unique([3, 1, 3], tf.int64).idx
 tf.unique(f)
+tf.dynamic_partition(row, [0, 1, 2], 2)
+tf.dynamic_stitch([[0, 1]], [row])
+tf.dynamic_stitch([[1, 0, 1]], [words[0]])
+tf.raw_ops.ConcatOffset(concat_dim=1, shape=[[2, 3], [2, 1], [2, 4]])
+tf.space_to_batch(cube, [2], [[one, 0]])
 tf.searchsorted([1.0, 2.0, 2.0, 3.0], row), tf.searchsorted([[0, 2], [1, 1]], at, "right", tf.int64)
 tf.bitcast(f, tf.int32), tf.bitcast(i, tf.uint8), tf.bitcast(at, tf.int64)
 tf.bitcast(f, tf.float64)

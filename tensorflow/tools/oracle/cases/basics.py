@@ -25,8 +25,8 @@ tf.where(f > 0, f, row)
 tf.broadcast_to(tf.expand_dims(row, 0), tf.shape(f))
 tf.unstack(f, axis=1)[2]
 tf.nn.softmax(f, axis=0)
-tf.nn.softmax_cross_entropy_with_logits(tf.nn.softmax(f * row), f)
-tf.nn.softmax_cross_entropy_with_logits(tf.nn.softmax(f * row, 0), f, axis=0)
+tf.nn.softmax_cross_entropy_with_logits(tf.stop_gradient(tf.nn.softmax(f * row)), f)
+tf.nn.softmax_cross_entropy_with_logits(tf.stop_gradient(tf.nn.softmax(f * row, 0)), f, axis=0)
 tf.nn.sparse_softmax_cross_entropy_with_logits([2, 0], f)""".splitlines(),
 ]
 
