@@ -1,9 +1,9 @@
 // Kernels that make tensors or move their elements about.
 
 #include <algorithm>
-#include <cstring>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "tensorflow/core/framework/kernel.h"
 #include "tensorflow/core/kernels/walk.h"
@@ -78,33 +78,18 @@ void BroadcastGradientArgs(KernelContext& c) {
   }
 }
 
-// Calls copy(offset in `whole`, offset in its slice `part`, bytes) for each piece of that slice.
-void ForEachPiece(const Tensor& whole, int64_t any_axis, int part,
-                  FunctionRef<void(size_t, size_t, size_t)> copy) {
-  if (whole.size() == 0) return;
-  const Shape& shape = whole.shape();
-  const int axis = CanonicalAxis(any_axis, shape.rank());
-  const size_t bytes = shape.Product(axis + 1, shape.rank()) * SizeOf(whole.dtype());
-  for (int64_t i = 0, pieces = shape.Product(0, axis); i < pieces; ++i) {
-    copy((i * shape[axis] + part) * bytes, i * bytes, bytes);
-  }
-}
-
 void Pack(KernelContext& c) {
   const Tensor& out = c.Allocate(0);
-  for (int i = 0; i < c.num_inputs(); ++i) {
-    ForEachPiece(out, c.attr("axis").AsInt(), i, [&](size_t to, size_t from, size_t bytes) {
-      std::memcpy(out.data() + to, c.input(i).data() + from, bytes);
-    });
-  }
+  std::vector<Tensor> parts;
+  for (int i = 0; i < c.num_inputs(); ++i) parts.push_back(c.input(i));
+  JoinParts(parts, CanonicalAxis(c.attr("axis").AsInt(), out.shape().rank()), out);
 }
 
 void Unpack(KernelContext& c) {
+  const Tensor& x = c.input(0);
+  const int axis = CanonicalAxis(c.attr("axis").AsInt(), x.shape().rank());
   for (int i = 0; i < c.num_outputs(); ++i) {
-    const Tensor& out = c.Allocate(i);
-    ForEachPiece(c.input(0), c.attr("axis").AsInt(), i, [&](size_t from, size_t to, size_t bytes) {
-      std::memcpy(out.data() + to, c.input(0).data() + from, bytes);
-    });
+    c.set_output(i, ReadWindow(x, Window(x.shape()).Narrow(axis, i, 1), c.output_spec(i).shape));
   }
 }
 

@@ -1,6 +1,7 @@
 // Kernels that cut tensors apart, join them, or put them into larger ones.
 
 #include <utility>
+#include <vector>
 
 #include "tensorflow/core/framework/kernel.h"
 #include "tensorflow/core/framework/strided_slice.h"
@@ -48,12 +49,9 @@ void Concat(KernelContext& c) {
   const Tensor& out = c.Allocate(0);
   const int count = c.num_inputs() - 1;
   const int axis = CanonicalAxis(c.input(count).ToInt(), out.shape().rank());
-  int64_t begin = 0;
-  for (int i = 0; i < count; ++i) {
-    const int64_t size = c.input(i).shape()[axis];
-    WriteWindow(c.input(i), Window(out.shape()).Narrow(axis, begin, size), out);
-    begin += size;
-  }
+  std::vector<Tensor> parts;
+  for (int i = 0; i < count; ++i) parts.push_back(c.input(i));
+  JoinParts(parts, axis, out);
 }
 
 template <int value, int split_dim>

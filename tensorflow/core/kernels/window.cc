@@ -46,6 +46,28 @@ void WriteWindow(const Tensor& values, const Window& window, const Tensor& out) 
   });
 }
 
+void JoinParts(const std::vector<Tensor>& parts, int axis, const Tensor& out) {
+  if (out.size() == 0) return;
+  const int64_t rows = out.shape().Product(0, axis);
+  const size_t row_bytes = out.byte_size() / rows;
+  std::vector<std::pair<const char*, size_t>> pieces;  // Where each starts, and its bytes a row.
+  for (const Tensor& part : parts) pieces.emplace_back(part.data(), part.byte_size() / rows);
+  // The output is written once and in order, and a thread's share may begin within any piece.
+  ParallelFor(out.byte_size(), 4 * kGrain, [&](int64_t begin, int64_t end) {
+    size_t skip = begin % row_bytes;
+    char *to = out.data() + begin, *const last = out.data() + end;
+    for (size_t row = begin / row_bytes; to < last; ++row) {
+      for (const auto& [start, bytes] : pieces) {
+        const size_t skipped = std::min(skip, bytes);
+        const size_t count = std::min<size_t>(bytes - skipped, last - to);
+        std::memcpy(to, start + row * bytes + skipped, count);
+        to += count;
+        skip -= skipped;
+      }
+    }
+  });
+}
+
 void GatherSlices(const Tensor& x, int axis, const Ints& indices, int64_t batches,
                   const Tensor& out) {
   if (out.size() == 0) return;

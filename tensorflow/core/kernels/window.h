@@ -4,6 +4,7 @@
 #define TENSORFLOW_CORE_KERNELS_WINDOW_H_
 
 #include <cstdint>
+#include <vector>
 
 #include "tensorflow/core/framework/tensor.h"
 
@@ -27,6 +28,9 @@ Tensor ReadWindow(const Tensor& x, const Window& window, const Shape& shape);
 
 // Copies `values`, which has as many elements as the window, into that part of `out`.
 void WriteWindow(const Tensor& values, const Window& window, const Tensor& out);
+
+// Fills `out` with the parts, which are joined along its axis `axis`.
+void JoinParts(const std::vector<Tensor>& parts, int axis, const Tensor& out);
 
 // The slices of `x` at `indices` along an axis. Each of `batches` equal parts of `x` has its own
 // part of the indices, which must be in range. `out` has the result's size.

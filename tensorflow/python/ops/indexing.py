@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import builtins
 import math
-import numbers
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,7 +26,7 @@ class Subscript(NamedTuple):
 
 
 def _index(item: Any) -> int | Tensor:
-    if isinstance(item, numbers.Integral):
+    if isinstance(item, (int, np.integer)):
         return int(item)
     if isinstance(item, (TensorLike, np.ndarray)):
         x = convert(item)

@@ -61,6 +61,7 @@ def test_tensors_that_several_threads_share():
     assert_same(tf.transpose(x, [2, 0, 1]), x.transpose(2, 0, 1))
     assert_same(tf.transpose(x, [0, 2, 1])[:, ::-1], x.transpose(0, 2, 1)[:, ::-1])
     assert_same(tf.concat([x, x[:, 7:]], 1), np.concatenate([x, x[:, 7:]], 1))
+    assert_same(tf.stack([x, -x], -1), np.stack([x, -x], -1))
     for axis in 1, 2:
         assert_same(tf.gather(x, places, axis=axis), x.take(places, axis))
 
