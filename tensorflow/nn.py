@@ -53,6 +53,7 @@ from tensorflow.python.ops.pooling_ops import (
     max_pool2d,
     pool,
 )
+from tensorflow.python.ops.rearranging import depth_to_space, space_to_batch, space_to_depth
 from tensorflow.python.ops.sort_ops import in_top_k, top_k
 from tensorflow.python.ops.statistics_ops import zero_fraction
 
@@ -72,6 +73,7 @@ __all__ = [
     "conv_transpose",
     "convolution",
     "crelu",
+    "depth_to_space",
     "depthwise_conv2d",
     "depthwise_conv2d_backprop_filter",
     "depthwise_conv2d_backprop_input",
@@ -101,6 +103,8 @@ __all__ = [
     "softmax_cross_entropy_with_logits",
     "softplus",
     "softsign",
+    "space_to_batch",
+    "space_to_depth",
     "sparse_softmax_cross_entropy_with_logits",
     "swish",
     "tanh",
