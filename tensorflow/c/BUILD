@@ -2,14 +2,16 @@ load("@tfci//:defs.bzl", "project_version")
 load("//tensorflow:tensorflow.bzl", "tf_cc_library", "tf_cc_test")
 load("//tensorflow/tools/lib_package:shared_library.bzl", "tf_shared_library")
 
-HEADERS = [
+HEADERS = glob(["tf_*.h"]) + [
     "c_api.h",
     "c_api_macros.h",
-    "tf_datatype.h",
-    "tf_graph.h",
-    "tf_status.h",
-    "tf_tensor.h",
 ]
+
+filegroup(
+    name = "eager_header_files",
+    srcs = ["eager/c_api.h"],
+    visibility = ["//tensorflow/tools/lib_package:__pkg__"],
+)
 
 filegroup(
     name = "header_files",
@@ -19,7 +21,7 @@ filegroup(
 
 tf_cc_library(
     name = "headers",
-    hdrs = HEADERS,
+    hdrs = HEADERS + ["eager/c_api.h"],
     visibility = ["//tensorflow/c/internal:__pkg__"],
 )
 
@@ -32,20 +34,28 @@ project_version(
 
 tf_cc_library(
     name = "implementation",
-    srcs = [
-        "c_api.cc",
-        "tf_graph.cc",
-        "tf_status.cc",
-        "tf_tensor.cc",
-        ":version",
+    srcs = glob(
+        [
+            "*.cc",
+            "eager/*.cc",
+        ],
+        exclude = ["*_test.cc"],
+    ) + [":version"],
+    hdrs = [
+        "call_builder.h",
+        "eager/objects.h",
+        "graph_state.h",
+        "objects.h",
     ],
-    hdrs = ["objects.h"],
+    copts = ["-Os"],  # None of this is hot.
     visibility = ["//tensorflow/c/internal:__pkg__"],
     deps = [
         ":headers",
         "//tensorflow/core:all_ops",
+        "//tensorflow/core/exchange",
         "//tensorflow/core/framework",
         "//tensorflow/core/platform",
+        "//tensorflow/core/protos",
         "//tensorflow/core/runtime",
     ],
     alwayslink = True,

@@ -1,27 +1,70 @@
 #include "tensorflow/c/c_api.h"
 
 #include <algorithm>
+#include <mutex>
 #include <new>
+#include <shared_mutex>
+#include <string>
 #include <utility>
 #include <vector>
 
+#include "tensorflow/c/graph_state.h"
 #include "tensorflow/c/objects.h"
+#include "tensorflow/core/exchange/config.h"
+#include "tensorflow/core/framework/placement.h"
 #include "tensorflow/core/runtime/session.h"
 
-struct TF_SessionOptions {};
+struct TF_SessionOptions {
+  std::string config;
+  bool is_remote = false;
+};
 
 struct TF_Session {
+  std::shared_ptr<tf::GraphState> state;
   tf::Session session;
+};
+
+struct TF_DeviceList {
+  struct Device {
+    std::string name;
+    const char* type;
+  };
+  std::vector<Device> devices;
+
+  const Device& at(int index) const {
+    tf::Require(index >= 0 && index < std::ssize(devices), "there is no device ", index,
+                " in the list");
+    return devices[index];
+  }
 };
 
 TF_SessionOptions* TF_NewSessionOptions() { return new (std::nothrow) TF_SessionOptions; }
 
 void TF_DeleteSessionOptions(TF_SessionOptions* options) { delete options; }
 
-TF_Session* TF_NewSession(TF_Graph* graph, const TF_SessionOptions*, TF_Status* status) {
+void TF_SetConfig(TF_SessionOptions* options, const void* proto, size_t proto_len,
+                  TF_Status* status) {
+  tf::Guard(status, [&] {
+    tf::CheckConfigProto(tf::BytesFromC(proto, proto_len));
+    options->config = tf::BytesFromC(proto, proto_len);
+  });
+}
+
+void TF_SetTarget(TF_SessionOptions* options, const char* target) {
+  options->is_remote = target != nullptr && *target != 0;
+}
+
+TF_Session* TF_NewSession(TF_Graph* graph, const TF_SessionOptions* options, TF_Status* status) {
   return tf::Guarded(status, [&] {
     tf::Require(graph != nullptr, "the graph is null");
-    return new TF_Session{tf::Session(graph->graph)};
+    if (options != nullptr && options->is_remote) {
+      tf::Fail(tf::Code::kUnimplemented,
+               "a session's target is not supported in C; leave it empty");
+    }
+    return new TF_Session{
+        graph->state,
+        tf::Session(graph->state->graph,
+                    tf::SessionOptionsFromProto(options != nullptr ? options->config : ""))};
   });
 }
 
@@ -43,26 +86,47 @@ void TF_SessionRun(TF_Session* session, const TF_Buffer* run_options, const TF_O
   std::fill_n(output_values, noutputs, nullptr);
   tf::Guard(status, [&] {
     tf::Require(session != nullptr, "the session is null");
-    tf::Require(ninputs >= 0 && noutputs >= 0 && ntargets >= 0, "a count is negative");
-    if (run_options != nullptr || run_metadata != nullptr) {
-      tf::Fail(tf::Code::kUnimplemented,
-               "run_options and run_metadata are not supported; pass null");
-    }
-    std::vector<tf::Edge> feeds, fetches;
+    tf::Require(run_metadata == nullptr || run_metadata->data == nullptr,
+                "run_metadata must be empty");
+    const std::vector<tf::Edge> feeds = tf::EdgesFromC(inputs, ninputs),
+                                fetches = tf::EdgesFromC(outputs, noutputs);
     std::vector<tf::Tensor> values;
-    std::vector<const tf::Node*> targets;
-    for (int i = 0; i < ninputs; ++i) {
-      tf::Require(input_values[i] != nullptr, "input tensor ", i, " is null");
-      feeds.push_back(tf::EdgeFromC(inputs[i]));
-      values.push_back(input_values[i]->tensor);
-    }
-    for (int i = 0; i < noutputs; ++i) fetches.push_back(tf::EdgeFromC(outputs[i]));
-    for (int i = 0; i < ntargets; ++i) targets.push_back(tf::NodeFromC(target_opers[i]));
+    for (const TF_Tensor* value : tf::SpanFromC(input_values, ninputs))
+      values.push_back(tf::TensorFromC(value));
+    const tf::RunOptions options =
+        tf::RunOptionsFromProto(run_options != nullptr ? tf::BytesFromC(run_options) : "");
 
+    const std::shared_lock lock(session->state->shapes);
+    tf::RunMetadata metadata;
     std::vector<std::unique_ptr<TF_Tensor>> results;
-    for (tf::Tensor& result : session->session.Run(feeds, values, fetches, targets)) {
-      results.push_back(tf::TensorToC(result.On(tf::Device::kCpu)));
+    for (tf::Tensor& result :
+         session->session.Run(feeds, values, fetches, tf::NodesFromC(target_opers, ntargets),
+                              options, run_metadata != nullptr ? &metadata : nullptr)) {
+      results.push_back(tf::TensorToC(std::move(result)));
     }
+    if (run_metadata != nullptr) tf::FillBuffer(run_metadata, tf::RunMetadataToProto(metadata));
     for (int i = 0; i < noutputs; ++i) output_values[i] = results[i].release();
   });
+}
+
+TF_DeviceList* tf::ListDevices() {
+  TF_DeviceList list{{{FullName(Device::kCpu), "CPU"}}};
+  if (UsesGpu()) list.devices.push_back({FullName(Device::kGpu), "GPU"});
+  return new TF_DeviceList(std::move(list));
+}
+
+TF_DeviceList* TF_SessionListDevices(TF_Session*, TF_Status* status) {
+  return tf::Guarded(status, [] { return tf::ListDevices(); });
+}
+
+void TF_DeleteDeviceList(TF_DeviceList* list) { delete list; }
+
+int TF_DeviceListCount(const TF_DeviceList* list) { return std::ssize(list->devices); }
+
+const char* TF_DeviceListName(const TF_DeviceList* list, int index, TF_Status* status) {
+  return tf::Guarded(status, [&] { return list->at(index).name.c_str(); });
+}
+
+const char* TF_DeviceListType(const TF_DeviceList* list, int index, TF_Status* status) {
+  return tf::Guarded(status, [&] { return list->at(index).type; });
 }

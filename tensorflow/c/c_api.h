@@ -8,12 +8,19 @@
 #define TENSORFLOW_C_C_API_H_
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "tensorflow/c/c_api_macros.h"
+#include "tensorflow/c/tf_attrs.h"
+#include "tensorflow/c/tf_attrtype.h"
+#include "tensorflow/c/tf_buffer.h"
 #include "tensorflow/c/tf_datatype.h"
+#include "tensorflow/c/tf_function.h"
 #include "tensorflow/c/tf_graph.h"
+#include "tensorflow/c/tf_graph_def.h"
 #include "tensorflow/c/tf_status.h"
 #include "tensorflow/c/tf_tensor.h"
+#include "tensorflow/c/tf_tstring.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -22,13 +29,16 @@ extern "C" {
 // This library's version, which is not a TensorFlow release's.
 TF_CAPI_EXPORT const char* TF_Version(void);
 
-// A serialized protocol buffer. No function accepts one yet.
-typedef struct TF_Buffer TF_Buffer;
-
 typedef struct TF_SessionOptions TF_SessionOptions;
 
 TF_CAPI_EXPORT TF_SessionOptions* TF_NewSessionOptions(void);
 TF_CAPI_EXPORT void TF_DeleteSessionOptions(TF_SessionOptions* options);
+// Takes a serialized ConfigProto. Fails with TF_UNIMPLEMENTED, naming the field, if it asks for
+// something that the library cannot do.
+TF_CAPI_EXPORT void TF_SetConfig(TF_SessionOptions* options, const void* proto, size_t proto_len,
+                                 TF_Status* status);
+// TF_NewSession accepts only "", which is this process.
+TF_CAPI_EXPORT void TF_SetTarget(TF_SessionOptions* options, const char* target);
 
 // Runs a graph and holds its variables. Several threads may run it at once.
 typedef struct TF_Session TF_Session;
@@ -44,12 +54,25 @@ TF_CAPI_EXPORT void TF_DeleteSession(TF_Session* session, TF_Status* status);
 
 // Feeds `input_values` to `inputs`, computes `outputs`, and runs `target_opers`.
 // The caller keeps the inputs, and must delete the tensors put in `output_values`. After a failure
-// those are all null. `run_options` and `run_metadata` must be null (TF_UNIMPLEMENTED).
+// those are all null. `run_options` is a serialized RunOptions, and `run_metadata` gets a
+// RunMetadata; both may be null.
 TF_CAPI_EXPORT void TF_SessionRun(TF_Session* session, const TF_Buffer* run_options,
                                   const TF_Output* inputs, TF_Tensor* const* input_values,
                                   int ninputs, const TF_Output* outputs, TF_Tensor** output_values,
                                   int noutputs, const TF_Operation* const* target_opers,
                                   int ntargets, TF_Buffer* run_metadata, TF_Status* status);
+
+// It owns the strings that it gives.
+typedef struct TF_DeviceList TF_DeviceList;
+
+TF_CAPI_EXPORT TF_DeviceList* TF_SessionListDevices(TF_Session* session, TF_Status* status);
+TF_CAPI_EXPORT void TF_DeleteDeviceList(TF_DeviceList* list);
+TF_CAPI_EXPORT int TF_DeviceListCount(const TF_DeviceList* list);
+// Such as "/job:localhost/replica:0/task:0/device:CPU:0", and "CPU".
+TF_CAPI_EXPORT const char* TF_DeviceListName(const TF_DeviceList* list, int index,
+                                             TF_Status* status);
+TF_CAPI_EXPORT const char* TF_DeviceListType(const TF_DeviceList* list, int index,
+                                             TF_Status* status);
 
 #ifdef __cplusplus
 }

@@ -141,9 +141,9 @@ TEST_F(GraphTest, ABadNodeIsReportedAndLeavesNoTrace) {
   TF_SetAttrBool(desc = Start("Neg", "n", {x}), "T", 1);
   Finish(desc);
   ExpectError(TF_INVALID_ARGUMENT, "kind type");
-  TF_SetDevice(desc = Start("Neg", "n", {x}), "/device:GPU:0");
+  TF_SetDevice(desc = Start("Neg", "n", {x}), "/task:first");
   Finish(desc);
-  ExpectError(TF_INVALID_ARGUMENT, "GPU:0");
+  ExpectError(TF_INVALID_ARGUMENT, "task:first");
   TF_Graph* other = TF_NewGraph();
   TF_AddInput(desc = TF_NewOperation(other, "Neg", "n"), x);
   Finish(desc);

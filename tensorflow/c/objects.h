@@ -3,11 +3,14 @@
 #ifndef TENSORFLOW_C_OBJECTS_H_
 #define TENSORFLOW_C_OBJECTS_H_
 
+#include <map>
 #include <memory>
+#include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
-#include "tensorflow/c/tf_graph.h"
-#include "tensorflow/c/tf_status.h"
+#include "tensorflow/c/c_api.h"
 #include "tensorflow/core/framework/graph.h"
 #include "tensorflow/core/framework/tensor.h"
 #include "tensorflow/core/platform/error.h"
@@ -18,14 +21,11 @@ struct TF_Status {
   tf::Cause cause = tf::Cause::kOther;
   std::string message;
   std::shared_ptr<const void> origin;  // See tf::Error.
+  std::map<std::string, std::string> payloads;
 };
 
 struct TF_Tensor {
-  tf::Tensor tensor;
-};
-
-struct TF_Graph {
-  std::shared_ptr<tf::Graph> graph;
+  tf::Tensor tensor;  // With strings, its buffer holds TF_TStrings: use TensorFromC.
 };
 
 namespace tf {
@@ -46,6 +46,23 @@ Shape ShapeFromC(const int64_t* dims, int count);
 
 // Gives C a tensor that it may write to, which takes a copy if the buffer is shared.
 std::unique_ptr<TF_Tensor> TensorToC(Tensor tensor);
+// Shares the memory of `tensor`, unless it holds strings. Fails if it is null.
+Tensor TensorFromC(const TF_Tensor* tensor);
+
+// These fail if there are bytes, but no pointer to them, or if the buffer is null.
+std::string_view BytesFromC(const void* data, size_t length);
+std::string_view BytesFromC(const TF_Buffer* buffer);
+// Fails unless `buffer` is empty.
+void FillBuffer(TF_Buffer* buffer, std::string_view bytes);
+TF_Buffer* NewBuffer(std::string_view bytes);
+
+// Fails if `count` is negative, or the items are missing.
+template <typename T>
+std::span<T> SpanFromC(T* items, int count) {
+  Require(count >= 0, "a list cannot have ", count, " values");
+  Require(count == 0 || items != nullptr, "a list of ", count, " values is null");
+  return {items, static_cast<size_t>(count)};
+}
 
 // A TF_Operation is a Node under another name.
 inline const Node* NodeFromC(const TF_Operation* oper) {
@@ -55,6 +72,12 @@ inline TF_Operation* NodeToC(const Node* node) {
   return reinterpret_cast<TF_Operation*>(const_cast<Node*>(node));
 }
 inline Edge EdgeFromC(TF_Output output) { return {NodeFromC(output.oper), output.index}; }
+inline TF_Output EdgeToC(Edge edge) { return {NodeToC(edge.node), edge.index}; }
+std::vector<Edge> EdgesFromC(const TF_Output* outputs, int count);
+std::vector<const Node*> NodesFromC(const TF_Operation* const* opers, int count);
+
+// The CPU, and the GPU if there is one.
+TF_DeviceList* ListDevices();
 
 }  // namespace tf
 

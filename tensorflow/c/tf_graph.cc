@@ -1,61 +1,57 @@
 #include "tensorflow/c/tf_graph.h"
 
 #include <algorithm>
-#include <exception>
 #include <utility>
 #include <vector>
 
-#include "tensorflow/c/objects.h"
-
-struct TF_OperationDescription {
-  std::shared_ptr<tf::Graph> graph;
-  const tf::Op* op = nullptr;
-  std::string name;
-  std::vector<tf::Edge> inputs;
-  std::vector<const tf::Node*> control_inputs;
-  tf::Attrs attrs;
-  std::exception_ptr first_error;
-};
+#include "tensorflow/c/graph_state.h"
+#include "tensorflow/core/framework/device_name.h"
 
 namespace tf {
 namespace {
 
-// The builder's functions have no status, so the first error waits for TF_FinishOperation.
-void Build(TF_OperationDescription* desc, FunctionRef<void()> step) noexcept {
-  if (desc->first_error) return;
-  try {
-    step();
-  } catch (...) {
-    desc->first_error = std::current_exception();
-  }
+// Calls `use` on an output's spec, under the graph's lock.
+void WithSpec(TF_Graph* graph, TF_Output output, TF_Status* status,
+              FunctionRef<void(const TensorSpec&)> use) {
+  Guard(status, [&] {
+    const std::lock_guard lock(graph->state->mutex);
+    graph->state->graph->CheckOwns(EdgeFromC(output));
+    use(EdgeFromC(output).spec());
+  });
 }
 
-void SetAttr(TF_OperationDescription* desc, const char* name, FunctionRef<AttrValue()> make) {
-  Build(desc,
-        [&] { desc->attrs.push_back({desc->op->attrs[desc->op->FindAttr(name)].name, make()}); });
+void ForEachLaterNode(const Node* node, FunctionRef<void(const Node&)> visit) {
+  for (int i = node->id + 1, size = node->graph->size(); i < size; ++i) visit(node->graph->node(i));
 }
 
-void CheckDevice(std::string_view device) {
-  for (const std::string_view prefix : {"/job:localhost", "/replica:0", "/task:0"}) {
-    if (device.starts_with(prefix)) device.remove_prefix(prefix.size());
-  }
-  if (device.empty() || device == "/device:CPU:0" || device == "/cpu:0" || device == "/CPU:0")
-    return;
-  Fail(Code::kInvalidArgument, "there is no device '", device, "'; use /device:CPU:0");
-}
-
-const Shape& ShapeOf(TF_Graph* graph, TF_Output output) {
-  graph->graph->CheckOwns(EdgeFromC(output));
-  return EdgeFromC(output).spec().shape;
+int ListLength(TF_Operation* oper, std::vector<ArgDef> OpDef::* args, const char* name,
+               TF_Status* status) {
+  const OpCall& call = NodeFromC(oper)->call;
+  int length = -1;
+  Guard(status, [&] { length = LengthOf(call, call.op().*args, name); });
+  return length;
 }
 
 }  // namespace
+
+std::vector<Edge> EdgesFromC(const TF_Output* outputs, int count) {
+  std::vector<Edge> edges;
+  for (const TF_Output output : SpanFromC(outputs, count)) edges.push_back(EdgeFromC(output));
+  return edges;
+}
+
+std::vector<const Node*> NodesFromC(const TF_Operation* const* opers, int count) {
+  std::vector<const Node*> nodes;
+  for (const TF_Operation* oper : SpanFromC(opers, count)) nodes.push_back(NodeFromC(oper));
+  return nodes;
+}
+
 }  // namespace tf
 
 using tf::NodeFromC;
 
 TF_Graph* TF_NewGraph() {
-  return tf::Guarded(nullptr, [] { return new TF_Graph{std::make_shared<tf::Graph>()}; });
+  return tf::Guarded(nullptr, [] { return new TF_Graph{std::make_shared<tf::GraphState>()}; });
 }
 
 void TF_DeleteGraph(TF_Graph* graph) { delete graph; }
@@ -63,84 +59,57 @@ void TF_DeleteGraph(TF_Graph* graph) { delete graph; }
 TF_OperationDescription* TF_NewOperation(TF_Graph* graph, const char* op_type,
                                          const char* oper_name) {
   return tf::Guarded(nullptr, [&] {
-    auto* desc = new TF_OperationDescription;
-    tf::Build(desc, [&] {
-      desc->graph = graph->graph;
-      desc->name = oper_name;
-      desc->op = &tf::FindOp(op_type);
+    auto* desc = new TF_OperationDescription{graph->state};
+    desc->builder.Try([&] {
+      desc->node.name = oper_name;
+      desc->builder.Start(op_type, *graph->state);
     });
     return desc;
   });
 }
 
 void TF_SetDevice(TF_OperationDescription* desc, const char* device) {
-  tf::Build(desc, [&] { tf::CheckDevice(device); });
+  desc->builder.Try([&] {
+    tf::DeviceName::Parse(device);
+    desc->node.device = device;
+  });
+}
+
+void TF_ColocateWith(TF_OperationDescription* desc, TF_Operation* op) {
+  TF_SetDevice(desc, TF_OperationDevice(op));
 }
 
 void TF_AddInput(TF_OperationDescription* desc, TF_Output input) {
-  tf::Build(desc, [&] { desc->inputs.push_back(tf::EdgeFromC(input)); });
+  desc->builder.Try([&] { desc->node.inputs.push_back(tf::EdgeFromC(input)); });
+  desc->builder.NoteInput();
 }
 
 void TF_AddInputList(TF_OperationDescription* desc, const TF_Output* inputs, int num_inputs) {
-  for (int i = 0; i < num_inputs; ++i) TF_AddInput(desc, inputs[i]);
+  desc->builder.Try([&] {
+    std::vector<tf::DType> types;
+    for (const tf::Edge input : tf::EdgesFromC(inputs, num_inputs)) {
+      desc->state->graph->CheckOwns(input);
+      desc->node.inputs.push_back(input);
+      types.push_back(input.spec().dtype);
+    }
+    desc->builder.NoteInputList(std::move(types));
+  });
 }
 
 void TF_AddControlInput(TF_OperationDescription* desc, TF_Operation* input) {
-  tf::Build(desc, [&] { desc->control_inputs.push_back(NodeFromC(input)); });
-}
-
-void TF_SetAttrString(TF_OperationDescription* desc, const char* attr_name, const void* value,
-                      size_t length) {
-  tf::SetAttr(desc, attr_name, [&]() -> tf::AttrValue {
-    return std::string(std::string_view(static_cast<const char*>(value), length));
-  });
-}
-
-void TF_SetAttrInt(TF_OperationDescription* desc, const char* attr_name, int64_t value) {
-  tf::SetAttr(desc, attr_name, [&] { return tf::AttrValue(value); });
-}
-
-void TF_SetAttrIntList(TF_OperationDescription* desc, const char* attr_name, const int64_t* values,
-                       int num_values) {
-  tf::SetAttr(desc, attr_name, [&] {
-    tf::Require(num_values >= 0, "a list cannot have ", num_values, " values");
-    return tf::AttrValue(tf::Ints(values, values + num_values));
-  });
-}
-
-void TF_SetAttrFloat(TF_OperationDescription* desc, const char* attr_name, float value) {
-  tf::SetAttr(desc, attr_name, [&] { return tf::AttrValue(value); });
-}
-
-void TF_SetAttrBool(TF_OperationDescription* desc, const char* attr_name, unsigned char value) {
-  tf::SetAttr(desc, attr_name, [&] { return tf::AttrValue(value != 0); });
-}
-
-void TF_SetAttrType(TF_OperationDescription* desc, const char* attr_name, TF_DataType value) {
-  tf::SetAttr(desc, attr_name, [&] { return tf::AttrValue(tf::DTypeFromNumber(value)); });
-}
-
-void TF_SetAttrShape(TF_OperationDescription* desc, const char* attr_name, const int64_t* dims,
-                     int num_dims) {
-  tf::SetAttr(desc, attr_name, [&] { return tf::AttrValue(tf::ShapeFromC(dims, num_dims)); });
-}
-
-void TF_SetAttrTensor(TF_OperationDescription* desc, const char* attr_name, TF_Tensor* value,
-                      TF_Status* status) {
-  tf::Guard(status, [&] {
-    tf::Require(value != nullptr, "the tensor for attr '", attr_name, "' is null");
-    const tf::AttrValue copy(value->tensor.Clone());
-    tf::SetAttr(desc, attr_name, [&] { return copy; });
+  std::vector<const tf::Node*>& inputs = desc->node.control_inputs;
+  desc->builder.Try([&] {
+    if (std::ranges::count(inputs, NodeFromC(input)) == 0) inputs.push_back(NodeFromC(input));
   });
 }
 
 TF_Operation* TF_FinishOperation(TF_OperationDescription* desc, TF_Status* status) {
   const std::unique_ptr<TF_OperationDescription> owned(desc);
   return tf::Guarded(status, [&] {
-    if (desc->first_error) std::rethrow_exception(desc->first_error);
-    return tf::NodeToC(&desc->graph->AddNode(std::move(desc->name), *desc->op,
-                                             std::move(desc->inputs), desc->attrs,
-                                             std::move(desc->control_inputs)));
+    desc->node.op = &desc->builder.op();
+    desc->node.attrs = desc->builder.attrs();
+    const std::lock_guard lock(desc->state->mutex);
+    return tf::NodeToC(tf::AddNode(*desc->state->graph, std::move(desc->node)));
   });
 }
 
@@ -150,14 +119,15 @@ const char* TF_OperationOpType(TF_Operation* oper) {
   return NodeFromC(oper)->call.op().name.c_str();
 }
 
+const char* TF_OperationDevice(TF_Operation* oper) { return NodeFromC(oper)->device.c_str(); }
+
 int TF_OperationNumInputs(TF_Operation* oper) { return std::ssize(NodeFromC(oper)->inputs); }
 
 int TF_OperationNumOutputs(TF_Operation* oper) { return std::ssize(NodeFromC(oper)->outputs); }
 
 TF_Output TF_OperationInput(TF_Input input) {
   if (input.index < 0 || input.index >= TF_OperationNumInputs(input.oper)) return {nullptr, -1};
-  const tf::Edge edge = NodeFromC(input.oper)->inputs[input.index];
-  return {tf::NodeToC(edge.node), edge.index};
+  return tf::EdgeToC(NodeFromC(input.oper)->inputs[input.index]);
 }
 
 TF_DataType TF_OperationInputType(TF_Input input) {
@@ -169,26 +139,101 @@ TF_DataType TF_OperationOutputType(TF_Output output) {
   return static_cast<TF_DataType>(tf::EdgeFromC(output).spec().dtype);
 }
 
+int TF_OperationInputListLength(TF_Operation* oper, const char* arg_name, TF_Status* status) {
+  return tf::ListLength(oper, &tf::OpDef::inputs, arg_name, status);
+}
+
+int TF_OperationOutputListLength(TF_Operation* oper, const char* arg_name, TF_Status* status) {
+  return tf::ListLength(oper, &tf::OpDef::outputs, arg_name, status);
+}
+
+void TF_OperationAllInputs(TF_Operation* oper, TF_Output* inputs, int max_inputs) {
+  for (int i = 0; i < std::min(max_inputs, TF_OperationNumInputs(oper)); ++i)
+    inputs[i] = TF_OperationInput({oper, i});
+}
+
+int TF_OperationNumControlInputs(TF_Operation* oper) {
+  return std::ssize(NodeFromC(oper)->control_inputs);
+}
+
+int TF_OperationGetControlInputs(TF_Operation* oper, TF_Operation** control_inputs,
+                                 int max_control_inputs) {
+  const int count = TF_OperationNumControlInputs(oper);
+  for (int i = 0; i < std::min(max_control_inputs, count); ++i)
+    control_inputs[i] = tf::NodeToC(NodeFromC(oper)->control_inputs[i]);
+  return count;
+}
+
+int TF_OperationOutputNumConsumers(TF_Output output) {
+  return TF_OperationOutputConsumers(output, nullptr, 0);
+}
+
+int TF_OperationOutputConsumers(TF_Output output, TF_Input* consumers, int max_consumers) {
+  int count = 0;
+  tf::ForEachLaterNode(NodeFromC(output.oper), [&](const tf::Node& node) {
+    for (int i = 0; i < std::ssize(node.inputs); ++i) {
+      if (node.inputs[i] != tf::EdgeFromC(output)) continue;
+      if (count < max_consumers) consumers[count] = {tf::NodeToC(&node), i};
+      ++count;
+    }
+  });
+  return count;
+}
+
+int TF_OperationNumControlOutputs(TF_Operation* oper) {
+  return TF_OperationGetControlOutputs(oper, nullptr, 0);
+}
+
+int TF_OperationGetControlOutputs(TF_Operation* oper, TF_Operation** control_outputs,
+                                  int max_control_outputs) {
+  int count = 0;
+  tf::ForEachLaterNode(NodeFromC(oper), [&](const tf::Node& node) {
+    if (std::ranges::count(node.control_inputs, NodeFromC(oper)) == 0) return;
+    if (count < max_control_outputs) control_outputs[count] = tf::NodeToC(&node);
+    ++count;
+  });
+  return count;
+}
+
 TF_Operation* TF_GraphOperationByName(TF_Graph* graph, const char* oper_name) {
-  return tf::NodeToC(graph->graph->Find(oper_name));
+  return tf::NodeToC(graph->state->graph->Find(oper_name));
 }
 
 TF_Operation* TF_GraphNextOperation(TF_Graph* graph, size_t* pos) {
-  if (std::cmp_greater_equal(*pos, graph->graph->size())) return nullptr;
-  return tf::NodeToC(&graph->graph->node(static_cast<int>((*pos)++)));
+  if (std::cmp_greater_equal(*pos, graph->state->graph->size())) return nullptr;
+  return tf::NodeToC(&graph->state->graph->node(static_cast<int>((*pos)++)));
 }
 
 int TF_GraphGetTensorNumDims(TF_Graph* graph, TF_Output output, TF_Status* status) {
   int rank = -1;
-  tf::Guard(status, [&] { rank = tf::ShapeOf(graph, output).rank(); });
+  tf::WithSpec(graph, output, status,
+               [&](const tf::TensorSpec& spec) { rank = spec.shape.rank(); });
   return rank;
 }
 
 void TF_GraphGetTensorShape(TF_Graph* graph, TF_Output output, int64_t* dims, int num_dims,
                             TF_Status* status) {
-  tf::Guard(status, [&] {
-    const tf::Shape& shape = tf::ShapeOf(graph, output);
-    tf::Require(shape.rank() == num_dims, "num_dims is ", num_dims, ", but the shape is ", shape);
-    std::ranges::copy(shape.dims(), dims);
+  tf::WithSpec(graph, output, status, [&](const tf::TensorSpec& spec) {
+    tf::Require(spec.shape.rank() == num_dims, "num_dims is ", num_dims, ", but the shape is ",
+                spec.shape);
+    std::ranges::copy(spec.shape.dims(), dims);
   });
+}
+
+void TF_GraphSetTensorShape(TF_Graph* graph, TF_Output output, const int64_t* dims, int num_dims,
+                            TF_Status* status) {
+  const std::lock_guard no_runs(graph->state->shapes);
+  tf::WithSpec(graph, output, status, [&](const tf::TensorSpec& spec) {
+    // With both locks held, nobody else reads the node.
+    const_cast<tf::Shape&>(spec.shape) = Merge(spec.shape, tf::ShapeFromC(dims, num_dims));
+  });
+}
+
+unsigned char TF_TryEvaluateConstant(TF_Graph* graph, TF_Output output, TF_Tensor** result,
+                                     TF_Status* status) {
+  *result = nullptr;
+  tf::WithSpec(graph, output, status, [&](const tf::TensorSpec& spec) {
+    if (spec.value != nullptr) *result = tf::TensorToC(*spec.value).release();
+  });
+  return *result != nullptr;
 }

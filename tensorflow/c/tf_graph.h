@@ -37,35 +37,20 @@ TF_CAPI_EXPORT TF_Graph* TF_NewGraph(void);
 TF_CAPI_EXPORT void TF_DeleteGraph(TF_Graph* graph);
 
 // Starts a node, which must be passed to TF_FinishOperation. That call reports any mistake made in
-// between. The functions below copy their arguments.
+// between. If `op_type` names one of the graph's functions, the node is a PartitionedCall or a
+// StatefulPartitionedCall of it.
 TF_CAPI_EXPORT TF_OperationDescription* TF_NewOperation(TF_Graph* graph, const char* op_type,
                                                         const char* oper_name);
 
-// Only "" and the first CPU, such as "/device:CPU:0", are accepted.
+// Asks for a device, such as "/device:CPU:0".
 TF_CAPI_EXPORT void TF_SetDevice(TF_OperationDescription* desc, const char* device);
+// Asks for the device that `op` asked for.
+TF_CAPI_EXPORT void TF_ColocateWith(TF_OperationDescription* desc, TF_Operation* op);
 TF_CAPI_EXPORT void TF_AddInput(TF_OperationDescription* desc, TF_Output input);
 TF_CAPI_EXPORT void TF_AddInputList(TF_OperationDescription* desc, const TF_Output* inputs,
                                     int num_inputs);
 // Makes `input` run before this node.
 TF_CAPI_EXPORT void TF_AddControlInput(TF_OperationDescription* desc, TF_Operation* input);
-
-TF_CAPI_EXPORT void TF_SetAttrString(TF_OperationDescription* desc, const char* attr_name,
-                                     const void* value, size_t length);
-TF_CAPI_EXPORT void TF_SetAttrInt(TF_OperationDescription* desc, const char* attr_name,
-                                  int64_t value);
-TF_CAPI_EXPORT void TF_SetAttrIntList(TF_OperationDescription* desc, const char* attr_name,
-                                      const int64_t* values, int num_values);
-TF_CAPI_EXPORT void TF_SetAttrFloat(TF_OperationDescription* desc, const char* attr_name,
-                                    float value);
-TF_CAPI_EXPORT void TF_SetAttrBool(TF_OperationDescription* desc, const char* attr_name,
-                                   unsigned char value);
-TF_CAPI_EXPORT void TF_SetAttrType(TF_OperationDescription* desc, const char* attr_name,
-                                   TF_DataType value);
-// -1 stands for an unknown size, or as `num_dims` for an unknown rank.
-TF_CAPI_EXPORT void TF_SetAttrShape(TF_OperationDescription* desc, const char* attr_name,
-                                    const int64_t* dims, int num_dims);
-TF_CAPI_EXPORT void TF_SetAttrTensor(TF_OperationDescription* desc, const char* attr_name,
-                                     TF_Tensor* value, TF_Status* status);
 
 // Adds the node, and deletes `desc` whatever the outcome. Returns null, with the graph unchanged,
 // if the op is unknown (TF_NOT_FOUND), the name is taken, or inputs, attrs or shapes do not fit.
@@ -73,12 +58,31 @@ TF_CAPI_EXPORT TF_Operation* TF_FinishOperation(TF_OperationDescription* desc, T
 
 TF_CAPI_EXPORT const char* TF_OperationName(TF_Operation* oper);
 TF_CAPI_EXPORT const char* TF_OperationOpType(TF_Operation* oper);
+TF_CAPI_EXPORT const char* TF_OperationDevice(TF_Operation* oper);
 TF_CAPI_EXPORT int TF_OperationNumInputs(TF_Operation* oper);
 TF_CAPI_EXPORT int TF_OperationNumOutputs(TF_Operation* oper);
 // For an index out of range, these give a null operation and the type 0.
 TF_CAPI_EXPORT TF_Output TF_OperationInput(TF_Input oper_in);
 TF_CAPI_EXPORT TF_DataType TF_OperationInputType(TF_Input oper_in);
 TF_CAPI_EXPORT TF_DataType TF_OperationOutputType(TF_Output oper_out);
+// How many tensors the op's input or output of that name stands for; -1 after a failure.
+TF_CAPI_EXPORT int TF_OperationInputListLength(TF_Operation* oper, const char* arg_name,
+                                               TF_Status* status);
+TF_CAPI_EXPORT int TF_OperationOutputListLength(TF_Operation* oper, const char* arg_name,
+                                                TF_Status* status);
+
+// These write at most `max_...` items. Those that return a number return how many there are.
+TF_CAPI_EXPORT void TF_OperationAllInputs(TF_Operation* oper, TF_Output* inputs, int max_inputs);
+TF_CAPI_EXPORT int TF_OperationNumControlInputs(TF_Operation* oper);
+TF_CAPI_EXPORT int TF_OperationGetControlInputs(TF_Operation* oper, TF_Operation** control_inputs,
+                                                int max_control_inputs);
+// These four look at all later nodes of the graph.
+TF_CAPI_EXPORT int TF_OperationOutputNumConsumers(TF_Output oper_out);
+TF_CAPI_EXPORT int TF_OperationOutputConsumers(TF_Output oper_out, TF_Input* consumers,
+                                               int max_consumers);
+TF_CAPI_EXPORT int TF_OperationNumControlOutputs(TF_Operation* oper);
+TF_CAPI_EXPORT int TF_OperationGetControlOutputs(TF_Operation* oper, TF_Operation** control_outputs,
+                                                 int max_control_outputs);
 
 // Null if there is no such node.
 TF_CAPI_EXPORT TF_Operation* TF_GraphOperationByName(TF_Graph* graph, const char* oper_name);
@@ -90,6 +94,15 @@ TF_CAPI_EXPORT TF_Operation* TF_GraphNextOperation(TF_Graph* graph, size_t* pos)
 TF_CAPI_EXPORT int TF_GraphGetTensorNumDims(TF_Graph* graph, TF_Output output, TF_Status* status);
 TF_CAPI_EXPORT void TF_GraphGetTensorShape(TF_Graph* graph, TF_Output output, int64_t* dims,
                                            int num_dims, TF_Status* status);
+// Adds to what is known of that shape, for nodes that are added later. Fails if the two disagree.
+// It waits for the runs under way.
+TF_CAPI_EXPORT void TF_GraphSetTensorShape(TF_Graph* graph, TF_Output output, const int64_t* dims,
+                                           int num_dims, TF_Status* status);
+
+// Returns whether shape inference knows the output's value. If so, the caller must delete
+// `*result`.
+TF_CAPI_EXPORT unsigned char TF_TryEvaluateConstant(TF_Graph* graph, TF_Output output,
+                                                    TF_Tensor** result, TF_Status* status);
 
 #ifdef __cplusplus
 }

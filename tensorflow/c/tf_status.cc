@@ -1,10 +1,63 @@
 #include "tensorflow/c/tf_status.h"
 
+#include <cerrno>
 #include <new>
+#include <system_error>
 
 #include "tensorflow/c/objects.h"
 
 namespace tf {
+namespace {
+
+Code CodeOfErrno(int number) {
+  switch (number) {
+    case ENOENT:
+    case ENODEV:
+    case ENXIO:
+    case ESRCH:
+      return Code::kNotFound;
+    case EEXIST:
+      return Code::kAlreadyExists;
+    case EACCES:
+    case EPERM:
+    case EROFS:
+      return Code::kPermissionDenied;
+    case EINVAL:
+    case ENAMETOOLONG:
+    case E2BIG:
+    case EDOM:
+    case EFAULT:
+      return Code::kInvalidArgument;
+    case EISDIR:
+    case ENOTDIR:
+    case ENOTEMPTY:
+    case EBADF:
+    case EBUSY:
+    case EPIPE:
+      return Code::kFailedPrecondition;
+    case ENOSPC:
+    case ENOMEM:
+    case EMFILE:
+    case ENFILE:
+      return Code::kResourceExhausted;
+    case EFBIG:
+    case ERANGE:
+      return Code::kOutOfRange;
+    case EAGAIN:
+    case EINTR:
+    case ECONNREFUSED:
+    case ECONNRESET:
+      return Code::kUnavailable;
+    case ETIMEDOUT:
+      return Code::kDeadlineExceeded;
+    case ENOSYS:
+      return Code::kUnimplemented;
+    default:
+      return Code::kUnknown;
+  }
+}
+
+}  // namespace
 
 void Guard(TF_Status* status, FunctionRef<void()> body) noexcept {
   try {
@@ -33,6 +86,7 @@ void TF_SetStatus(TF_Status* status, TF_Code code, const char* message) {
   status->code = code;
   status->cause = tf::Cause::kOther;
   status->origin = nullptr;
+  status->payloads.clear();
   if (code == TF_OK || message == nullptr) return status->message.clear();
   try {
     status->message = message;
@@ -44,3 +98,19 @@ void TF_SetStatus(TF_Status* status, TF_Code code, const char* message) {
 TF_Code TF_GetCode(const TF_Status* status) { return status->code; }
 
 const char* TF_Message(const TF_Status* status) { return status->message.c_str(); }
+
+void TF_SetStatusFromIOError(TF_Status* status, int error_code, const char* context) {
+  tf::Guard(status, [&] {
+    if (error_code == 0) return;
+    tf::Fail(tf::CodeOfErrno(error_code), context, "; ",
+             std::generic_category().message(error_code));
+  });
+}
+
+void TF_SetPayload(TF_Status* status, const char* key, const char* value) {
+  if (status->code != TF_OK) tf::Guard(nullptr, [&] { status->payloads[key] = value; });
+}
+
+void TF_ForEachPayload(const TF_Status* status, TF_PayloadVisitor visitor, void* capture) {
+  for (const auto& [key, value] : status->payloads) visitor(key.c_str(), value.c_str(), capture);
+}

@@ -42,6 +42,15 @@ TF_CAPI_EXPORT TF_Code TF_GetCode(const TF_Status* status);
 // Empty for TF_OK. Valid until the status changes or is deleted.
 TF_CAPI_EXPORT const char* TF_Message(const TF_Status* status);
 
+// Sets the code that fits an errno value, and a message that starts with `context`.
+TF_CAPI_EXPORT void TF_SetStatusFromIOError(TF_Status* status, int error_code, const char* context);
+
+// A status other than TF_OK can carry named texts, until it is set again.
+typedef void (*TF_PayloadVisitor)(const char* key, const char* value, void* capture);
+TF_CAPI_EXPORT void TF_SetPayload(TF_Status* status, const char* key, const char* value);
+TF_CAPI_EXPORT void TF_ForEachPayload(const TF_Status* status, TF_PayloadVisitor visitor,
+                                      void* capture);
+
 #ifdef __cplusplus
 }
 #endif

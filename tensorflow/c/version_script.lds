@@ -2,6 +2,7 @@
 VERS_1.0 {
   global:
     TF_*;
+    TFE_*;
   local:
     *;
 };

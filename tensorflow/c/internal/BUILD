@@ -21,6 +21,7 @@ tf_cc_library(
         ":headers",
         "//tensorflow/c:implementation",
         "//tensorflow/core/data",
+        "//tensorflow/core/exchange",
         "//tensorflow/core/framework",
         "//tensorflow/core/platform",
         "//tensorflow/core/protos",
