@@ -134,7 +134,9 @@ def test_a_dll_and_each_of_its_gates(demo, name, text, step, said):
 def test_without_wine_the_preflight_says_so(demo, tmp_path):
     for name in ("bash", "dirname", "env", "git"):
         (tmp_path / name).symlink_to(shutil.which(name))
-    result = demo.tfci("libtensorflow", TFCI=WINDOWS, PATH=tmp_path, PYTHON=sys.executable, **SETTINGS)
+    result = demo.tfci(
+        "libtensorflow", TFCI=WINDOWS, PATH=tmp_path, PYTHON=sys.executable, **SETTINGS
+    )
     result.expect(3, "no `wine` on the PATH")
 
 
