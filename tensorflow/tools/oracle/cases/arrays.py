@@ -213,6 +213,8 @@ tf.linspace(0.0, 1.0, 7), tf.linspace(0, 10, 4), tf.linspace(1.0, 2.0, 1), tf.li
 tf.sequence_mask(at), tf.sequence_mask([1, 5], 3, tf.float32), tf.sequence_mask(at[:0])
 tf.unique([3, 1, 3], tf.int64).idx
 tf.unique(f)
+tf.raw_ops.InvertPermutation(x=[2, 0, 1]), tf.raw_ops.BroadcastGradientArgs(s0=[2, 1], s1=[4, 2, 3])
+tf.raw_ops.InvertPermutation(x=[0, 0])
 tf.dynamic_partition(row, [0, 1, 2], 2)
 tf.dynamic_stitch([[0, 1]], [row])
 tf.dynamic_stitch([[1, 0, 1]], [words[0]])
@@ -246,6 +248,7 @@ tf.broadcast_static_shape(tf.TensorShape([None, 1, None, 2]), tf.TensorShape([3,
 f.shape.merge_with([None, 3]), tf.TensorShape(None).with_rank(2), [x.value for x in f.shape.dims]
 f.shape.most_specific_compatible_shape([2, 4]), f.shape.is_subtype_of(tf.TensorShape([None, 3]))
 f.shape.with_rank_at_least(3)
+tf.raw_ops.NoOp(), traced(lambda: tf.constant([1, 2], shape=[2, 1], name="named"))
 tf.raw_ops.Unique(x=[1, 1]).y, tf.raw_ops.IdentityN(input=[1, 2.0]), tf.raw_ops.Squeeze(input=[[1]])
 tf.raw_ops.ExpandDims(input=f, axis=0), tf.raw_ops.Squeeze(input=[[1]], axis=[0])
 tf.raw_ops.Split(axis=1, value=f, num_split=3), tf.raw_ops.Select(condition=True, x=f, y=-f)
