@@ -43,7 +43,7 @@ tf_cc_library(
 
 tf_cc_test(
     name = "loops_test",
-    srcs = ["loops_test.cc"],
+    srcs = glob(["*loops_test.cc"]),
     deps = [
         ":loops",
         "//third_party/highway",

@@ -79,15 +79,21 @@ void Gemm(DType dtype, const Product& p, const void* a, const void* b, void* out
           "a side of a matrix cannot exceed ", kLongest);
   VisitNumeric(dtype, [&]<typename T>(T) {
     const T *x = static_cast<const T*>(a), *y = static_cast<const T*>(b);
-    const auto call = [&](auto gemm) {
+    const auto call = [&](auto gemm, auto gemv) {
+      if (p.m == 1) {  // gemm would spend most of its time on packing `b`.
+        if (!p.accumulate) std::fill_n(static_cast<T*>(out), p.n, 0);
+        return gemv(CblasRowMajor, p.transpose_b ? CblasNoTrans : CblasTrans,
+                    p.transpose_b ? p.n : p.k, p.transpose_b ? p.k : p.n, 1, y, p.b_stride, x,
+                    p.transpose_a ? p.a_stride : 1, 1, static_cast<T*>(out), 1);
+      }
       gemm(CblasRowMajor, p.transpose_a ? CblasTrans : CblasNoTrans,
            p.transpose_b ? CblasTrans : CblasNoTrans, p.m, p.n, p.k, 1, x, p.a_stride, y,
            p.b_stride, p.accumulate, static_cast<T*>(out), p.out_stride);
     };
     if constexpr (std::is_same_v<T, float>) {
-      call(cblas_sgemm);
+      call(cblas_sgemm, cblas_sgemv);
     } else if constexpr (std::is_same_v<T, double>) {
-      call(cblas_dgemm);
+      call(cblas_dgemm, cblas_dgemv);
     } else {
       MultiplyIntegers(p, x, y, static_cast<T*>(out));
     }

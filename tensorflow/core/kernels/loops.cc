@@ -12,6 +12,7 @@ struct Integer {
   static T Abs(T x) { return x < 0 ? Neg(x) : x; }
   static T Square(T x) { return Mul(x, x); }
   static T Relu(T x) { return Max(x, 0); }
+  static T ReluGrad(T g, T x) { return x > 0 ? g : 0; }
   static T Add(T x, T y) { return U(x) + U(y); }
   static T Sub(T x, T y) { return U(x) - U(y); }
   static T Mul(T x, T y) { return U(x) * U(y); }
@@ -32,6 +33,7 @@ constexpr Loops IntegerLoops() {
   loops.abs = ScalarUnary<T, I::Abs>;
   loops.square = ScalarUnary<T, I::Square>;
   loops.relu = ScalarUnary<T, I::Relu>;
+  loops.relu_grad = ScalarBinary<T, I::ReluGrad>;
   loops.add = ScalarBinary<T, I::Add>;
   loops.sub = ScalarBinary<T, I::Sub>;
   loops.mul = ScalarBinary<T, I::Mul>;

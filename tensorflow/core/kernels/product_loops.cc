@@ -89,14 +89,14 @@ template <int kRows, int kVectors>
 HWY_NOINLINE const float* MultiplyTile(const ProductBlock& b, int64_t row, int64_t col,
                                        const float* panel, const float* ahead) {
   const int64_t at = row * b.out_stride + col, count = std::min<int64_t>(kRows, b.rows - row);
+  const float* addend = b.finish.addend != nullptr ? b.finish.addend : b.out;
   V sums[kRows][kVectors];
   const float* rows[kRows];
 #pragma GCC unroll 8
   for (int r = 0; r < kRows; ++r) {
     rows[r] = b.origins[row + r];
-    const int64_t line = at + (r < count ? r : 0) * b.out_stride;
-    __builtin_prefetch(b.out + line, 1);
-    if (b.finish.addend != nullptr) __builtin_prefetch(b.finish.addend + line);
+    __builtin_prefetch(b.out + at + r * b.out_stride, 1);
+    __builtin_prefetch(addend + at + r * b.out_stride);
 #pragma GCC unroll 4
     for (int v = 0; v < kVectors; ++v) sums[r][v] = hn::Zero(d);
   }

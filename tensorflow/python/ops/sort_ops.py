@@ -36,6 +36,13 @@ def in_top_k(targets: Any, predictions: Any, k: Any, name: str | None = None) ->
     return apply("InTopKV2", scores, *convert_together((targets, k)), name=name)
 
 
+def _flipped(x: Tensor) -> Tensor:
+    """Reverses the order of values without overflow, and undoes itself."""
+    if x.dtype is dtypes.uint64:  # Kernels compare it as int64.
+        return apply("Sub", convert(2**63 - 1, x.dtype), x)
+    return apply("Invert" if x.dtype.is_integer else "Neg", x)
+
+
 def _sort(values: Any, axis: Any, direction: str, indices: bool, name: str | None) -> Tensor:
     if direction not in ("ASCENDING", "DESCENDING"):
         raise ValueError(f"`direction` must be ASCENDING or DESCENDING, not {direction!r}.")
@@ -47,10 +54,8 @@ def _sort(values: Any, axis: Any, direction: str, indices: bool, name: str | Non
     k = array_ops.shape(x)[-1] if length is None else length
     if direction == "DESCENDING":
         return top_k(x, k, name=name)[indices]
-    # This reverses the order, never overflows, and undoes itself.
-    flip = "Invert" if x.dtype.is_integer else "Neg"
-    found = top_k(apply(flip, x), k, name=name)
-    return found.indices if indices else apply(flip, found.values)
+    found = top_k(_flipped(x), k, name=name)
+    return found.indices if indices else _flipped(found.values)
 
 
 def sort(

@@ -21,8 +21,9 @@ class Layout(NamedTuple):
             raise NotImplementedError("3-D convolution and pooling are not supported.")
         if spatial not in (1, 2):
             raise ValueError(f"The input must have 3 or 4 axes, not {spatial + 2}.")
-        names = {None: "NHWC", "NWC": "NHWC", "NCW": "NCHW"} if spatial == 1 else {None: "NHWC"}
-        layout = cls(spatial, names.get(data_format, str(data_format)))
+        name = "NHWC" if data_format is None else data_format
+        names = {"NWC": "NHWC", "NCW": "NCHW"} if spatial == 1 else {}
+        layout = cls(spatial, names.get(name, name))
         if spatial == 1 and layout.format not in ("NHWC", "NCHW"):
             raise ValueError(f"`data_format` must be NWC or NCW, not {data_format!r}.")
         return layout

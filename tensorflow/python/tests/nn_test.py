@@ -2,12 +2,10 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import tensorflow as tf
-
-quick = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 
 
 def whole(shape, dtype=np.float32):
@@ -53,7 +51,6 @@ def check_bilinear(convolve, x, w, expected):
 floats = st.sampled_from([np.float32, np.float64])
 
 
-@quick
 @given(geometries(), st.sampled_from([1, 3, 70]), st.integers(1, 70), st.integers(1, 2), floats)
 def test_conv2d(geometry, inputs, outputs, groups, dtype):
     images, size, strides, dilations, padding = geometry
@@ -65,7 +62,6 @@ def test_conv2d(geometry, inputs, outputs, groups, dtype):
     )
 
 
-@quick
 @given(geometries(), st.integers(1, 70), st.integers(1, 2), floats)
 def test_depthwise_conv2d(geometry, channels, times, dtype):
     images, size, strides, dilations, padding = geometry
@@ -85,7 +81,6 @@ def test_depthwise_conv2d(geometry, channels, times, dtype):
     check_bilinear(convolve, x, w, expected.reshape(*expected.shape[:3], -1))
 
 
-@quick
 @given(geometries(dilated=False), st.integers(1, 20))
 def test_max_pool(geometry, channels):
     images, size, strides, _, padding = geometry
@@ -98,7 +93,6 @@ def test_max_pool(geometry, channels):
     np.testing.assert_array_equal(first, expected.transpose(0, 3, 1, 2))
 
 
-@quick
 @given(st.integers(1, 140), st.sampled_from([1, 7, 64, 1030]), st.integers(1, 140), st.booleans())
 def test_a_fused_product_with_constant_weights(m, k, n, transposed):
     a, b, bias, addend = whole([m, k]), whole([k, n]), whole([n]), whole([m, n])
@@ -116,6 +110,17 @@ def test_a_fused_product_with_constant_weights(m, k, n, transposed):
 
     for x in a, -a:
         np.testing.assert_array_equal(layer(tf.constant(x)), np.clip(x @ b + bias + addend, 0, 6))
+
+
+@given(
+    st.integers(1, 3), st.integers(1, 40), st.integers(1, 3), st.booleans(), st.booleans(), floats
+)
+def test_products_with_a_vector(m, k, n, transpose_a, transpose_b, dtype):
+    a, b = whole([m, k], dtype), whole([k, n], dtype)
+    product = tf.matmul(
+        a.T if transpose_a else a, b.T if transpose_b else b, transpose_a, transpose_b
+    )
+    np.testing.assert_array_equal(product, a @ b)
 
 
 def test_sequences_with_the_channels_first():
@@ -140,7 +145,6 @@ def test_a_maximum_that_is_tied_sends_its_gradient_to_the_first():
     assert tape.gradient(y, x).numpy().ravel().tolist() == [1, 0, 0, 0]
 
 
-@quick
 @given(st.lists(st.floats(width=32), max_size=30))
 def test_sorting_is_stable_and_puts_nan_first(numbers):
     x = np.array(numbers, np.float32)

@@ -119,6 +119,8 @@ tf.math.in_top_k([0, 1, 5], [[1.0, 1.0], [np.nan, 1.0], [0.0, 1.0]], 1)
 tf.nn.in_top_k([0], f, 1)
 tf.sort([-(2**31), 2**31 - 1, 0])
 tf.sort(f, direction='UP')
+tf.sort(tf.cast(l, tf.uint64))
+(tf.raw_ops.ReluGrad(gradients=i, features=i), tf.raw_ops.Relu6Grad(gradients=i, features=i))
 tf.raw_ops.BatchMatMul(x=x, y=x[:1])
 tf.raw_ops.BatchMatMulV3(x=small, y=small, Tout=tf.int32, adj_x=True)""".splitlines(),
 ]
