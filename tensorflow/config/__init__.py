@@ -1,6 +1,7 @@
 """Settings of the runtime."""
 
 from tensorflow.config import experimental, threading
+from tensorflow.python.eager.function import functions_run_eagerly, run_functions_eagerly
 from tensorflow.python.framework.devices import (
     LogicalDevice,
     PhysicalDevice,
@@ -16,10 +17,12 @@ __all__ = [
     "LogicalDevice",
     "PhysicalDevice",
     "experimental",
+    "functions_run_eagerly",
     "get_soft_device_placement",
     "get_visible_devices",
     "list_logical_devices",
     "list_physical_devices",
+    "run_functions_eagerly",
     "set_soft_device_placement",
     "set_visible_devices",
     "threading",

@@ -141,7 +141,8 @@ TFI_COMMAND(node_attr, [](const Datum& args) -> Datum {
 });
 // The trace, node and output of a symbolic value.
 TFI_COMMAND(locate, [](const Datum& args) -> Datum {
-  const Handle& handle = Handle::Of(args[0].AsValue());
+  const Value value = args[0].AsValue();
+  const Handle& handle = Handle::Of(value);
   if (handle.trace() == nullptr) return {};
   return Datum::List{Describe(handle.trace()), handle.edge().node->id, handle.edge().index};
 });

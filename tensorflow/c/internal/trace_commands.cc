@@ -17,9 +17,16 @@ namespace {
 // The variable is initialized at once, even while tracing.
 TFI_COMMAND(variable, [](const Datum& args) -> Datum {
   const Tensor value = Evaluate(args[0].AsValue());
-  Tensor handle = Variable::NewHandle(value.dtype(), value.shape());
+  Tensor handle = Variable::NewHandle(value.dtype(), args[2].AsShape());
   Variable::FromHandle(handle).Assign(PlaceValue(value, CurrentDevice()));
   return Handle::Eager(std::move(handle), /*trainable=*/args[1].AsBool());
+});
+TFI_COMMAND(mark_trainable, [](const Datum& args) -> Datum {
+  const Value value = args[0].AsValue();
+  const Handle& handle = Handle::Of(value);
+  Require(handle.trace() != nullptr, "the handle must be symbolic");
+  return Value(std::make_shared<Handle>(
+      Tensor(), args[1].AsBool(), handle.trace()->shared_from_this(), handle.edge(), handle.id()));
 });
 TFI_COMMAND(evaluate,
             [](const Datum& args) -> Datum { return Handle::Eager(Evaluate(args[0].AsValue())); });
@@ -82,7 +89,9 @@ TFI_COMMAND(gradient, [](const Datum& args) -> Datum {
   const Values targets = args[1].AsValues(), seeds = args[3].AsValues();
   Require(seeds.size() == targets.size(), "there are ", targets.size(), " targets, but ",
           seeds.size(), " output gradients");
-  return args[0].AsObject<Tape>()->Gradient(Dispatcher(), targets, args[2].AsValues(), seeds);
+  auto tape = args[0].AsObject<Tape>();
+  if (args[4].AsBool()) tape = std::make_shared<Tape>(*tape);  // The original keeps its record.
+  return tape->Gradient(Dispatcher(), targets, args[2].AsValues(), seeds);
 });
 
 }  // namespace

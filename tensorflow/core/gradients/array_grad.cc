@@ -44,14 +44,7 @@ void BroadcastGrad(GradientContext& c) {
   c.Set(input, Unbroadcast(c.grad(), c.input(input)));
 }
 
-void IdentityNGrad(GradientContext& c) {
-  for (int i = 0; i < c.num_inputs(); ++i) {
-    if (c.has_grad(i)) c.Set(i, c.grad(i));
-  }
-}
-
 TF_REGISTER_GRADIENT(Identity, PassGradient);
-TF_REGISTER_GRADIENT(IdentityN, IdentityNGrad);
 TF_REGISTER_GRADIENT(Range, NoGradient);
 TF_REGISTER_GRADIENT(Squeeze, ReshapeGrad);
 TF_REGISTER_GRADIENT(ReadVariableOp, PassGradient);

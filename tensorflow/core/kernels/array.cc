@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tensorflow/core/framework/kernel.h"
+#include "tensorflow/core/kernels/tensor_list.h"
 #include "tensorflow/core/kernels/walk.h"
 #include "tensorflow/core/kernels/window.h"
 
@@ -133,7 +134,6 @@ TF_REGISTER_KERNEL(Rank, kCpu,
                      *c.Allocate(0).data<int32_t>() = c.input(0).shape().rank();
                    },
                    {.all_types = true});
-TF_REGISTER_KERNEL(IdentityN, kCpu, Forward, {.all_types = true});
 TF_REGISTER_KERNEL(Range, kCpu, Range);
 TF_REGISTER_KERNEL(Squeeze, kCpu, Reshape, {.all_types = true});
 TF_REGISTER_KERNEL(Reshape, kCpu, Reshape, {.all_types = true});
@@ -145,7 +145,9 @@ TF_REGISTER_KERNEL(BroadcastGradientArgs, kCpu, BroadcastGradientArgs, {.all_typ
 TF_REGISTER_KERNEL(Fill, kCpu, BroadcastInput<1>, {.all_types = true});
 TF_REGISTER_KERNEL(ZerosLike, kCpu,
                    [](KernelContext& c) {
-                     c.set_output(0, Zeros(c.input_type(0), c.input(0).shape()));
+                     c.set_output(0, c.input_type(0) == DType::kVariant
+                                         ? TensorList::ZerosLike(c.input(0))
+                                         : Zeros(c.input_type(0), c.input(0).shape()));
                    },
                    {.all_types = true});
 TF_REGISTER_KERNEL(OnesLike, kCpu, OnesLike, {.all_types = true});

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "tensorflow/core/framework/convert.h"
+#include "tensorflow/core/kernels/tensor_list.h"
 #include "tensorflow/core/platform/threads.h"
 
 namespace tf {
@@ -118,6 +119,11 @@ void Add(KernelContext& c) {
 void AddN(KernelContext& c) {
   const int last = c.num_inputs() - 1;
   if (last == 0) return c.set_output(0, c.input(0));
+  if (c.input_type(0) == DType::kVariant) {
+    Tensor sum = c.input(0);
+    for (int i = 1; i <= last; ++i) sum = TensorList::Add(sum, c.input(i));
+    return c.set_output(0, std::move(sum));
+  }
   const Tensor& out = c.AllocateInPlace(0);
   const BinaryLoop add = LoopsFor(out.dtype()).add;
   const int64_t size = SizeOf(out.dtype());

@@ -2,7 +2,8 @@
 
 #include "tensorflow/core/framework/variable.h"
 
-#include "tensorflow/core/framework/kernel.h"
+#include "tensorflow/core/framework/convert.h"
+#include "tensorflow/core/kernels/compute.h"
 #include "tensorflow/core/kernels/loops.h"
 #include "tensorflow/core/kernels/walk.h"
 
@@ -31,24 +32,58 @@ Variable& Target(KernelContext& c) {
   return variable;
 }
 
-template <BinaryLoop Loops::* loop>
-void Update(KernelContext& c) {
-  const Tensor& delta = c.input(1);
-  Target(c).Update([&](const Tensor& current, const Tensor& next) {
+void Combine(Variable& variable, BinaryLoop Loops::* loop, const Tensor& delta) {
+  const DType dtype = variable.dtype();
+  Require(dtype == delta.dtype(), "the variable holds ", dtype, ", not ", delta.dtype());
+  variable.Update([&](const Tensor& current, const Tensor& next) {
     Require(current.shape() == delta.shape(), "the variable has shape ", current.shape(),
             ", but the value has ", delta.shape());
-    ApplyBinary(LoopsFor(delta.dtype()).*loop, current, delta, next);
+    const DType wide = ComputeType(dtype);
+    if (wide == dtype) return ApplyBinary(LoopsFor(dtype).*loop, current, delta, next);
+    const Tensor result = Convert(current, wide);
+    ApplyBinary(LoopsFor(wide).*loop, result, Convert(delta, wide), result);
+    ConvertElements(wide, result.data(), dtype, next.data(), next.size());
   });
 }
 
+template <BinaryLoop Loops::* loop>
+void Update(KernelContext& c) {
+  Combine(Target(c), loop, c.input(1));
+}
+
+void Descend(KernelContext& c) {
+  Combine(Variable::FromHandle(c.input(0)), &Loops::sub, Compute("Mul", {c.input(1), c.input(2)}));
+}
+
+void Assign(KernelContext& c) {
+  Variable& variable = Target(c);
+  if (c.attr("validate_shape").AsBool() && variable.is_initialized()) {
+    Merge(variable.Read().shape(), c.input(1).shape());
+  }
+  variable.Assign(c.input(1));
+}
+
+void IsInitialized(KernelContext& c) {
+  c.set_output(0, Tensor::Scalar(DType::kBool, Variable::FromHandle(c.input(0)).is_initialized()));
+}
+
+void CurrentShape(KernelContext& c) {
+  const Tensor value = Variable::FromHandle(c.input(0)).Read();
+  c.set_output(0, Tensor::FromInts(c.attr("out_type").AsType(), value.shape().dims()));
+}
+
+TF_REGISTER_KERNEL(PlaceholderWithDefault, kCpu,
+                   [](KernelContext& c) { c.set_output(0, c.input(0)); }, {.all_types = true});
+TF_REGISTER_KERNEL(VarIsInitializedOp, kCpu, IsInitialized);
+TF_REGISTER_KERNEL(VariableShape, kCpu, CurrentShape);
+TF_REGISTER_KERNEL(ResourceApplyGradientDescent, kCpu, Descend, {.all_types = true});
 TF_REGISTER_KERNEL(VarHandleOp, kCpu, Handle);
 TF_REGISTER_KERNEL(ReadVariableOp, kCpu,
                    [](KernelContext& c) { c.set_output(0, Target(c).Read()); },
                    {.all_types = true});
-TF_REGISTER_KERNEL(AssignVariableOp, kCpu, [](KernelContext& c) { Target(c).Assign(c.input(1)); },
-                   {.all_types = true});
-TF_REGISTER_KERNEL(AssignAddVariableOp, kCpu, Update<&Loops::add>);
-TF_REGISTER_KERNEL(AssignSubVariableOp, kCpu, Update<&Loops::sub>);
+TF_REGISTER_KERNEL(AssignVariableOp, kCpu, Assign, {.all_types = true});
+TF_REGISTER_KERNEL(AssignAddVariableOp, kCpu, Update<&Loops::add>, {.all_types = true});
+TF_REGISTER_KERNEL(AssignSubVariableOp, kCpu, Update<&Loops::sub>, {.all_types = true});
 
 }  // namespace
 }  // namespace tf

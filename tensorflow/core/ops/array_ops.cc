@@ -223,9 +223,6 @@ TF_REGISTER_OP(
 TF_REGISTER_OP(Identity, .inputs = "input: T", .outputs = "output: T", .attrs = "T: type",
                .shape = IdentityShape, .doc = "Returns its input.");
 
-TF_REGISTER_OP(IdentityN, .inputs = "input: T", .outputs = "output: T", .attrs = "T: list(type)",
-               .shape = IdentityShape, .doc = "Returns its inputs.");
-
 TF_REGISTER_OP(StopGradient, .inputs = "input: T", .outputs = "output: T", .attrs = "T: type",
                .shape = SameShape, .doc = "Returns its input, and lets no gradient through.");
 
@@ -284,7 +281,7 @@ TF_REGISTER_OP(Fill, .inputs = "dims: index_type; value: T", .outputs = "output:
                .attrs = "T: plain|string; index_type: index = int32", .shape = FillShape,
                .doc = "Returns a tensor of shape dims, filled with a scalar.");
 
-TF_REGISTER_OP(ZerosLike, .inputs = "x: T", .outputs = "y: T", .attrs = "T: plain|string",
+TF_REGISTER_OP(ZerosLike, .inputs = "x: T", .outputs = "y: T", .attrs = "T: plain|string|variant",
                .shape = SameShape, .doc = "Returns zeros of the input's shape and type.");
 
 TF_REGISTER_OP(OnesLike, .inputs = "x: T", .outputs = "y: T", .attrs = "T: plain",

@@ -174,8 +174,9 @@ GRADIENT_OP(Sqrt);
 GRADIENT_OP(Rsqrt);
 GRADIENT_OP(Reciprocal);
 
-TF_REGISTER_OP(AddN, .inputs = "inputs: N * T", .outputs = "sum: T", .attrs = "N: int; T: numeric",
-               .shape = CommonShape, .doc = "Sums tensors of one shape.");
+TF_REGISTER_OP(AddN, .inputs = "inputs: N * T", .outputs = "sum: T",
+               .attrs = "N: int; T: numeric|variant", .shape = CommonShape,
+               .doc = "Sums tensors of one shape.");
 
 void ClipShape(ShapeContext& c) {
   for (const int i : {1, 2}) {

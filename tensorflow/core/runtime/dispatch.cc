@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "tensorflow/core/platform/error.h"
+#include "tensorflow/core/runtime/effects.h"
 #include "tensorflow/core/runtime/handle.h"
+#include "tensorflow/core/runtime/residuals.h"
 #include "tensorflow/core/runtime/tape.h"
 #include "tensorflow/core/runtime/trace.h"
 
@@ -55,10 +57,8 @@ class DispatchEmitter final : public Emitter {
   Value Constant(Tensor tensor) override { return MakeConstant(std::move(tensor)); }
 };
 
-}  // namespace
-
-Values Dispatch(const Op& op, std::span<const Value> inputs, const Attrs& attrs,
-                std::string_view name, NodeOptions options) {
+Values Apply(const Op& op, std::span<const Value> inputs, const Attrs& attrs, std::string_view name,
+             NodeOptions options) {
   if (Trace* trace = CurrentTrace()) {
     CheckInScope(inputs);
     const AppliedOp applied = trace->AddOp(op, inputs, attrs, name,
@@ -74,6 +74,38 @@ Values Dispatch(const Op& op, std::span<const Value> inputs, const Attrs& attrs,
   Values outputs = Execute(call, operands, current_device);
   if (WouldRecord(inputs)) Record({std::move(call), Values(inputs.begin(), inputs.end()), outputs});
   return outputs;
+}
+
+// Whether a branch or loop should return its residuals, because a gradient may want them and cannot
+// have it run again. Without a tape, no loop that updates variables pays for that.
+bool KeepsResiduals(const OpCall& call, std::span<const Value> inputs) {
+  const Effects effects = EffectsOf(call);
+  if (WouldRecord(inputs)) return effects.any();
+  const Trace* trace = CurrentTrace();
+  return trace != nullptr && trace->kind() != Trace::Kind::kFunction && !effects.repeatable() &&
+         !effects.has(Effect::kWrite) && std::ranges::any_of(inputs, [](const Value& input) {
+           return CarriesGradient(input->operand().dtype);
+         });
+}
+
+}  // namespace
+
+Values Dispatch(const Op& op, std::span<const Value> inputs, const Attrs& attrs,
+                std::string_view name, NodeOptions options) {
+  if (op.slow && FunctionalKind(op) != Functional::kNo) {
+    std::vector<Operand> operands;
+    for (const Value& input : inputs) operands.push_back(input->operand());
+    const OpCall call(op, operands, attrs);
+    const size_t count = call.InferOutputs(operands, /*for_graph=*/true).size();
+    if (KeepsResiduals(call, inputs)) {
+      if (const auto extended = AddResiduals(Dispatcher(), call, inputs)) {
+        Values outputs = Apply(op, extended->inputs, extended->attrs, name, std::move(options));
+        outputs.resize(count);
+        return outputs;
+      }
+    }
+  }
+  return Apply(op, inputs, attrs, name, std::move(options));
 }
 
 Value MakeConstant(Tensor tensor, std::string_view name) {
@@ -137,10 +169,10 @@ bool WouldRecord(std::span<const Value> inputs) {
                              [&](const auto& tape) { return tape->TracksAny(inputs); });
 }
 
-void Record(AppliedOp applied) {
+void Record(AppliedOp applied, const CustomGradient& custom) {
   const auto shared = std::make_shared<const AppliedOp>(std::move(applied));
   for (const auto& tape : Levels().back().tapes) {
-    if (tape->TracksAny(shared->inputs)) tape->Record(shared);
+    if (tape->TracksAny(shared->inputs)) tape->Record(shared, custom);
   }
 }
 

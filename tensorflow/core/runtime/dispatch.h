@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "tensorflow/core/framework/gradient.h"
+#include "tensorflow/core/runtime/tape.h"
 
 namespace tf {
 
-class Tape;
 class Trace;
 struct Node;
 
@@ -58,7 +58,7 @@ void StopRecording(const Tape& tape);
 // Whether a tape would record an op with these inputs.
 bool WouldRecord(std::span<const Value> inputs);
 // Shows the tapes an op that has run.
-void Record(AppliedOp applied);
+void Record(AppliedOp applied, const CustomGradient& custom = nullptr);
 
 }  // namespace tf
 

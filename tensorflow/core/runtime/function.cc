@@ -8,6 +8,7 @@
 #include "tensorflow/core/runtime/effects.h"
 #include "tensorflow/core/runtime/executor.h"
 #include "tensorflow/core/runtime/handle.h"
+#include "tensorflow/core/runtime/residuals.h"
 #include "tensorflow/core/runtime/trace.h"
 
 namespace tf {
@@ -122,7 +123,7 @@ Values Function::Call(std::span<const Value> arguments) const {
 Values Function::CallWhileRecording(const Values& inputs) const {
   const auto recording = std::static_pointer_cast<Recording>(recording_.Get([&] {
     auto made = std::make_shared<Recording>();
-    made->body = body_;
+    made->body = WithInnerResiduals(body_);
     FunctionBody& all = made->all_outputs;
     all.name = body_->name;
     all.graph = made->body->graph;

@@ -14,21 +14,16 @@ using Ids = std::unordered_set<uint64_t>;
 
 uint64_t Id(const Value& value) { return Handle::Of(value).id(); }
 
-// Adds to `ids` all that depends on them.
-void AddDependents(const std::vector<std::shared_ptr<const AppliedOp>>& ops, Ids& ids) {
-  for (const auto& op : ops) {
-    if (std::ranges::none_of(op->inputs, [&](const Value& v) { return ids.contains(Id(v)); })) {
-      continue;
-    }
-    for (const Value& output : op->outputs) {
-      if (CarriesGradient(output->operand().dtype)) ids.insert(Id(output));
-    }
-  }
+bool CanHaveGradient(const Operand& operand) {
+  const bool is_typed = operand.dtype == DType::kResource && operand.contents != nullptr &&
+                        operand.contents->dtype != DType::kInvalid;
+  return CarriesGradient(is_typed ? operand.contents->dtype : operand.dtype);
 }
 
 Expr Seed(const Expr& target, const Value& given) {
   if (given == nullptr) return Emit("OnesLike", {target});
   const Expr seed(target.emitter(), given);
+  if (target.dtype() == DType::kResource) return seed;
   Require(seed.dtype() == target.dtype() && seed.shape().CompatibleWith(target.shape()),
           "an output gradient is ", seed.dtype(), seed.shape(), ", but its target is ",
           target.dtype(), target.shape());
@@ -44,7 +39,8 @@ Tape::~Tape() = default;
 
 void Tape::Watch(const Value& value) {
   const DType dtype = value->operand().dtype;
-  if (CarriesGradient(dtype) && tracked_.insert(Id(value)).second && dtype == DType::kResource) {
+  if (CanHaveGradient(value->operand()) && tracked_.insert(Id(value)).second &&
+      dtype == DType::kResource) {
     watched_variables_.push_back(Id(value));
   }
 }
@@ -55,7 +51,7 @@ bool Tape::TracksAny(std::span<const Value> inputs) const {
   });
 }
 
-void Tape::Record(std::shared_ptr<const AppliedOp> applied) {
+void Tape::Record(std::shared_ptr<const AppliedOp> applied, CustomGradient custom) {
   bool differentiable = false;
   for (const Value& output : applied->outputs) {
     if (!CarriesGradient(output->operand().dtype)) continue;
@@ -66,24 +62,32 @@ void Tape::Record(std::shared_ptr<const AppliedOp> applied) {
   for (const Value& input : applied->inputs) {
     if (watch_trainable_ && Handle::Of(input).trainable()) Watch(input);
   }
-  ops_.push_back(std::move(applied));
+  ops_.push_back({std::move(applied), std::move(custom)});
 }
 
 Values Tape::Gradient(Emitter& emitter, std::span<const Value> targets,
                       std::span<const Value> sources, std::span<const Value> seeds) {
   // A persistent tape may be recording this very computation, so work on a copy.
-  std::vector<std::shared_ptr<const AppliedOp>> ops = persistent_ ? ops_ : std::exchange(ops_, {});
+  std::vector<Entry> ops = persistent_ ? ops_ : std::exchange(ops_, {});
   Ids wanted;
   for (const Value& source : sources) {
     if (tracked_.contains(Id(source))) wanted.insert(Id(source));
   }
   Ids relevant = wanted;
-  AddDependents(ops, relevant);
+  const auto is_relevant = [&](const Value& value) { return relevant.contains(Id(value)); };
+  for (const Entry& entry : ops) {
+    if (std::ranges::none_of(entry.op->inputs, is_relevant)) continue;
+    for (const Value& output : entry.op->outputs) {
+      if (CarriesGradient(output->operand().dtype)) relevant.insert(Id(output));
+    }
+  }
 
   std::unordered_map<uint64_t, Value> grads;
   const auto accumulate = [&](const Value& of, const Expr& grad) {
     Value& sum = grads[Id(of)];
-    sum = sum == nullptr ? grad.value() : (Expr(emitter, sum) + grad).value();
+    if (sum == nullptr) return void(sum = grad.value());
+    sum = Emit(grad.dtype() == DType::kVariant ? "AddN" : "AddV2", {Expr(emitter, sum), grad})
+              .value();
   };
   for (size_t i = 0; i < targets.size(); ++i) {
     if (!relevant.contains(Id(targets[i]))) continue;
@@ -92,7 +96,7 @@ Values Tape::Gradient(Emitter& emitter, std::span<const Value> targets,
 
   // Dropping each op and gradient as soon as it is used frees memory on the way back.
   for (; !ops.empty(); ops.pop_back()) {
-    const AppliedOp& op = *ops.back();
+    const AppliedOp& op = *ops.back().op;
     Values output_grads(op.outputs.size());
     bool reached = false;
     for (size_t i = 0; i < op.outputs.size(); ++i) {
@@ -106,9 +110,11 @@ Values Tape::Gradient(Emitter& emitter, std::span<const Value> targets,
     for (const Value& input : op.inputs) needed.push_back(relevant.contains(Id(input)));
     if (!reached || std::ranges::count(needed, true) == 0) continue;
     const Values input_grads =
-        GradientContext(emitter, op, std::move(output_grads), std::move(needed)).Run();
+        ops.back().custom ? ops.back().custom(output_grads)
+                          : GradientContext(emitter, op, std::move(output_grads), needed).Run();
     for (size_t i = 0; i < input_grads.size(); ++i) {
-      if (input_grads[i] != nullptr) accumulate(op.inputs[i], Expr(emitter, input_grads[i]));
+      if (needed[i] && input_grads[i] != nullptr)
+        accumulate(op.inputs[i], Expr(emitter, input_grads[i]));
     }
   }
 

@@ -2,6 +2,7 @@
 #define TENSORFLOW_CORE_RUNTIME_TAPE_H_
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <unordered_set>
@@ -10,6 +11,9 @@
 #include "tensorflow/core/framework/gradient.h"
 
 namespace tf {
+
+// Takes a gradient or null for each output of an op, and returns the same for each input.
+using CustomGradient = std::function<Values(const Values&)>;
 
 // Records the ops that depend on watched values, and differentiates them in reverse.
 class Tape {
@@ -20,7 +24,8 @@ class Tape {
   void Watch(const Value& value);
   // Whether an op with these inputs concerns this tape.
   bool TracksAny(std::span<const Value> inputs) const;
-  void Record(std::shared_ptr<const AppliedOp> applied);
+  // `custom` replaces the op's own gradient, unless it is null.
+  void Record(std::shared_ptr<const AppliedOp> applied, CustomGradient custom = nullptr);
 
   // The ids of the watched variables' handles, in the order of their first use.
   const std::vector<uint64_t>& watched_variables() const { return watched_variables_; }
@@ -32,11 +37,16 @@ class Tape {
                   std::span<const Value> seeds);
 
  private:
+  struct Entry {
+    std::shared_ptr<const AppliedOp> op;
+    CustomGradient custom;
+  };
+
   const bool persistent_;
   const bool watch_trainable_;
   std::unordered_set<uint64_t> tracked_;
   std::vector<uint64_t> watched_variables_;
-  std::vector<std::shared_ptr<const AppliedOp>> ops_;
+  std::vector<Entry> ops_;
 };
 
 }  // namespace tf

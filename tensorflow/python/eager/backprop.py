@@ -7,10 +7,12 @@ import enum
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from tensorflow.python import _native
 from tensorflow.python.framework import nest
 from tensorflow.python.framework.tensor import Tensor, convert, convert_to_tensor
-from tensorflow.python.ops import array_ops, variables
+from tensorflow.python.ops import array_ops, joining, variables
 from tensorflow.python.ops.variables import Variable
 
 
@@ -110,25 +112,95 @@ class GradientTape:
 
         `output_gradients` weight the elements of `target`.
         """
+        unconnected = UnconnectedGradients(unconnected_gradients)
+        targets = [self._recorded(leaf) for leaf in _tensors(target, "target", TypeError)]
+        leaves = _tensors(sources, "sources", TypeError)
+        seeds = _seeds(targets, output_gradients)
+        self._spend()
+        return nest.pack(sources, self._gradients(targets, leaves, seeds, unconnected, keep=False))
+
+    def jacobian(
+        self,
+        target: Any,
+        sources: Any,
+        unconnected_gradients: UnconnectedGradients | str = UnconnectedGradients.NONE,
+        parallel_iterations: int | None = None,
+        experimental_use_pfor: bool = True,
+    ) -> Any:
+        """Returns for each source the derivative of each element of `target`, whose axes go first.
+
+        It takes one gradient for each element, so in a graph their number must be known.
+        """
+        target, leaves = self._recorded(target), _tensors(sources, "sources", TypeError)
+        rows = self._rows(target, leaves, False, unconnected_gradients)
+        return nest.pack(sources, rows)
+
+    def batch_jacobian(
+        self,
+        target: Any,
+        source: Any,
+        unconnected_gradients: UnconnectedGradients | str = UnconnectedGradients.NONE,
+        parallel_iterations: int | None = None,
+        experimental_use_pfor: bool = True,
+    ) -> Any:
+        """Stacks the Jacobians of `target[i]` by `source[i]`, on which alone it must depend."""
+        target = self._recorded(target)
+        if not all((x.shape.rank or 0) >= 2 for x in (target, source)) or not (
+            target.shape[:1].is_compatible_with(source.shape[:1])
+        ):
+            raise ValueError(
+                "batch_jacobian needs two axes or more and the same batch size, but got shapes "
+                f"{target.shape} and {source.shape}."
+            )
+        return self._rows(target, [source], True, UnconnectedGradients.ZERO)[0]
+
+    def _rows(self, target: Tensor, sources: list[Any], batched: bool, unconnected: Any) -> Any:
+        axis = int(batched)
+        shape = target.shape[axis:]
+        count = shape.num_elements()
+        if count is None:
+            raise ValueError(f"A Jacobian needs the sizes of its target, not {target.shape}.")
+        self._spend()
+        rows = []
+        for i in range(max(count, 1)):
+            seed = convert(
+                (np.arange(count) == i).reshape(shape.as_list()).astype(float), target.dtype
+            )
+            seed = array_ops.broadcast_to(seed, array_ops.shape(target))
+            rows.append(
+                self._gradients([target], sources, [seed._handle], unconnected, i + 1 < count)
+            )
+
+        def assemble(parts: Any) -> Tensor | None:
+            if parts[0] is None:
+                return None
+            sizes = array_ops.shape(parts[0])
+            stacked = array_ops.stack(parts, axis)[(slice(None),) * axis + (slice(count),)]
+            return array_ops.reshape(
+                stacked, joining.concat([array_ops.shape(target), sizes[axis:]], 0)
+            )
+
+        return list(map(assemble, zip(*rows, strict=True)))
+
+    def _spend(self) -> None:
         if self._spent:
             raise RuntimeError(
                 "This tape has given its gradient already. Create it with persistent=True."
             )
-        fill = UnconnectedGradients(unconnected_gradients) is UnconnectedGradients.ZERO
-        targets = [self._recorded(leaf) for leaf in _tensors(target, "target", TypeError)]
-        leaves = _tensors(sources, "sources", TypeError)
-        seeds = _seeds(targets, output_gradients)
         if not self._persistent:
             self._set_recording(False)
             self._spent = True
-        handles = _native.invoke(
-            "gradient", self._tape, [x._handle for x in targets], [x._handle for x in leaves], seeds
-        )
-        gradients = [
+
+    def _gradients(
+        self, targets: list[Tensor], sources: list[Any], seeds: Any, unconnected: Any, keep: bool
+    ) -> list[Tensor | None]:
+        fill = UnconnectedGradients(unconnected) is UnconnectedGradients.ZERO
+        ys, xs = ([x._handle for x in side] for side in (targets, sources))
+        handles = _native.invoke("gradient", self._tape, ys, xs, seeds, keep)
+        return [
             Tensor(handle) if handle is not None else array_ops.zeros_like(leaf) if fill else None
-            for handle, leaf in zip(handles, leaves, strict=True)
+            for handle, leaf in zip(handles, sources, strict=True)
         ]
-        return nest.pack(sources, gradients)
 
     def _recorded(self, target: Tensor | Variable) -> Tensor:
         if isinstance(target, Tensor):

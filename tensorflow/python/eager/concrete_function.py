@@ -18,7 +18,7 @@ class Fixed:
 
     def __init__(self, value: Any) -> None:
         described = signature.Signature(value)
-        self.key = described.key
+        self.key = described.key[0]
         self.value = self if described.objects else value
 
 
@@ -57,7 +57,7 @@ class ConcreteFunction:
             for spec, value in zip(specs, flatten_argument(form, given[key], key), strict=True):
                 if isinstance(spec, TensorSpec):
                     tensors.append(signature.fit(spec, value, key)._handle)
-                elif signature.Signature(value).key != spec.key:
+                elif signature.Signature(value).key[0] != spec.key:
                     raise TypeError(f"{self.name} was traced for another value of `{key}`.")
         return self._call_flat(tensors)
 

@@ -63,7 +63,7 @@ class FuncGraph(Graph):
 
         def output(leaf: Any) -> Tensor | None:
             if isinstance(leaf, Operation):
-                self._targets += [leaf._id] * (leaf.graph is self)
+                self._targets += [leaf._id] * (leaf.graph._trace is self._trace)
             elif leaf is not None:
                 self.outputs.append(wrap(_as_output(leaf)))
                 return self.outputs[-1]

@@ -171,7 +171,11 @@ class Function:
         return first, steady
 
     def _callable(self, autograph: bool) -> Callable[..., Any]:
-        return self.python_function
+        if not autograph:
+            return self.python_function
+        from tensorflow.python.autograph import conversion
+
+        return conversion.convert(self.python_function)
 
     def _trace(self, args: Any, kwargs: Any) -> ConcreteFunction:
         self._tracing_count += 1
@@ -270,8 +274,8 @@ def function(  # type: ignore[misc]
     """Makes `func` run as a graph. It is traced once for each mix of tensor types and shapes and
     other argument values; Python side effects happen only then.
 
-    Python control flow is never rewritten, whatever `autograph` says. It works on Python values,
-    and raises an error on a traced tensor.
+    With `autograph`, `if`, `while` and `for` on tensors become `tf.cond` and `tf.while_loop`. An
+    `input_signature` of `tf.TensorSpec` lets one graph serve all tensors that fit it.
 
     >>> total = tf.Variable(0.0)
     >>> @tf.function

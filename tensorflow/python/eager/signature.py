@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tensorflow.python import _native
-from tensorflow.python.framework import nest
+from tensorflow.python.framework import devices, nest
 from tensorflow.python.framework.tensor import Tensor, TensorLike, convert
 from tensorflow.python.framework.tensor_spec import TensorSpec
 
@@ -74,7 +74,7 @@ class Signature:
         self.tensors: list[_native.Value] = []
         self.objects: list[object] = []
         self._shapes = shapes
-        self.key = self._key_of(arguments)
+        self.key = self._key_of(arguments), devices.scope.name
 
     def _key_of(self, value: Any) -> Hashable:
         kind: Any = type(value)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 from typing import TYPE_CHECKING, Any
 
 from tensorflow.python import _native
+from tensorflow.python.framework.tensor_shape import TensorShape
 
 if TYPE_CHECKING:
     from tensorflow.python.framework.graph import Graph, Operation
@@ -15,6 +17,13 @@ def in_plain_graph(handle: _native.Value) -> bool:
     return _native.is_symbolic(handle) and bool(_native.invoke("locate", handle)[0][2] == 0)
 
 
+def unrefined(handle: _native.Value) -> _native.Value:
+    """Undoes `set_shape`, which puts a check in the place of a tensor."""
+    trace, node, _ = _native.invoke("locate", handle)
+    name, op, _, inputs, *_ = _native.invoke("describe_node", trace[0], node)
+    return unrefined(inputs[0]) if op == "EnsureShape" and "set_shape" in name else handle
+
+
 class SymbolicMembers:
     __slots__ = ()
     _handle: _native.Value
@@ -22,7 +31,7 @@ class SymbolicMembers:
     def _place(self, member: str) -> tuple[Operation, int]:
         from tensorflow.python.framework.graph import locate
 
-        place = locate(self._handle)
+        place = locate(unrefined(self._handle)) if _native.is_symbolic(self._handle) else None
         if place is None:
             raise AttributeError(f"Tensor.{member} is undefined when eager execution is enabled.")
         return place
@@ -45,6 +54,19 @@ class SymbolicMembers:
     def name(self) -> str:
         operation, index = self._place("name")
         return f"{operation.name}:{index}"
+
+    def set_shape(self, shape: Any) -> None:
+        """Tells a graph more of the shape. A value that does not fit is an error when it runs."""
+        known = TensorShape(_native.shape(self._handle))
+        merged = known.merge_with(TensorShape(shape))
+        if merged._dims == known._dims:
+            return
+        from tensorflow.python.framework.graph import building
+
+        owner = self.graph
+        with contextlib.nullcontext() if owner.building_function else building(owner):
+            attrs = {"shape": merged._dims}
+            self._handle = _native.apply("EnsureShape", [self._handle], attrs, "set_shape")[0]
 
     def consumers(self) -> list[Operation]:
         """Returns the operations that take it as an input."""

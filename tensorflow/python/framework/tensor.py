@@ -20,13 +20,13 @@ if TYPE_CHECKING:
 _Operator = Callable[["TensorLike", Any], "Tensor"]
 
 
-def _operators(op: str) -> tuple[_Operator, _Operator]:
+def _operators(op: str, name: str | None = None) -> tuple[_Operator, _Operator]:
     def forward(x: TensorLike, y: Any) -> Tensor:
         if type(x) is Tensor and type(y) is Tensor:
-            return Tensor(_native.apply(op, (x._handle, y._handle), None, None)[0])
-        return binary(op, x, y)
+            return Tensor(_native.apply(op, (x._handle, y._handle), None, name)[0])
+        return binary(op, x, y, name)
 
-    return forward, lambda y, x: binary(op, x, y)
+    return forward, lambda y, x: binary(op, x, y, name)
 
 
 def _bitwise(on_bools: str, on_integers: str) -> _Operator:
@@ -69,12 +69,12 @@ class TensorLike(HostMembers):
 
         return indexing.subscript(self._as_tensor(), key)
 
-    __add__, __radd__ = _operators("AddV2")
-    __sub__, __rsub__ = _operators("Sub")
-    __mul__, __rmul__ = _operators("Mul")
-    __floordiv__, __rfloordiv__ = _operators("FloorDiv")
-    __mod__, __rmod__ = _operators("FloorMod")
-    __pow__, __rpow__ = _operators("Pow")
+    __add__, __radd__ = _operators("AddV2", "add")
+    __sub__, __rsub__ = _operators("Sub", "sub")
+    __mul__, __rmul__ = _operators("Mul", "mul")
+    __floordiv__, __rfloordiv__ = _operators("FloorDiv", "floordiv")
+    __mod__, __rmod__ = _operators("FloorMod", "mod")
+    __pow__, __rpow__ = _operators("Pow", "pow")
     __lt__, _ = _operators("Less")
     __le__, _ = _operators("LessEqual")
     __gt__, _ = _operators("Greater")
@@ -100,16 +100,16 @@ class TensorLike(HostMembers):
         return apply("Abs", self._as_tensor())
 
     def __truediv__(self, other: Any) -> Tensor:
-        return true_divide(self, other)
+        return true_divide(self, other, "truediv")
 
     def __rtruediv__(self, other: Any) -> Tensor:
-        return true_divide(other, self)
+        return true_divide(other, self, "truediv")
 
     def __matmul__(self, other: Any) -> Tensor:
-        return matrix_product(self, other)
+        return matrix_product(self, other, name="matmul")
 
     def __rmatmul__(self, other: Any) -> Tensor:
-        return matrix_product(other, self)
+        return matrix_product(other, self, name="matmul")
 
     def __eq__(self, other: object) -> Any:
         if in_plain_graph(self._handle):

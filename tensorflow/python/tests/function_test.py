@@ -113,7 +113,7 @@ def test_each_instance_may_create_variables_in_its_first_call():
     [
         (lambda x: tf.Variable(1.0), ValueError, "created once"),
         (lambda x: tf.Variable(x), ValueError, "arguments"),
-        (lambda x: 1 if x else 2, tf.errors.OperatorNotAllowedInGraphError, "tf.where"),
+        (lambda x: bool(x), tf.errors.OperatorNotAllowedInGraphError, "tf.cond"),
         (lambda x: x.numpy(), AttributeError, "symbolic"),
         (lambda x: x + tf.ones([3]), ValueError, "Incompatible shapes"),
         (lambda x: x + tf.ones([2], tf.int32), TypeError, "int32"),

@@ -1,0 +1,49 @@
+// Commands for tf.compat.v1.Session. Protocol buffers come and go as bytes.
+
+#include "tensorflow/c/internal/graph_commands.h"
+#include "tensorflow/core/runtime/handle.h"
+#include "tensorflow/core/runtime/session.h"
+
+namespace tf {
+namespace {
+
+std::vector<Edge> EdgesOf(const Datum& values) {
+  std::vector<Edge> edges;
+  for (const Datum& value : values.AsList()) edges.push_back(Handle::Of(value.AsValue()).edge());
+  return edges;
+}
+
+void RefuseProto(const Datum& proto, const char* argument) {
+  if (!proto.is_none())
+    Fail(Code::kUnimplemented, "the argument `", argument, "` is not supported");
+}
+
+// Takes a trace and a ConfigProto or None.
+TFI_COMMAND(session, [](const Datum& args) {
+  RefuseProto(args[1], "config");
+  return Datum::Object(std::make_shared<Session>(args[0].AsObject<Trace>()->shared_graph()));
+});
+
+// Takes the session, its trace, the fed tensors and their values, fetches, targets, and RunOptions
+// or None. Returns the fetched values, and RunMetadata if there were options.
+TFI_COMMAND(session_run, [](const Datum& args) -> Datum {
+  std::vector<Tensor> values;
+  for (const Datum& value : args[3].AsList())
+    values.push_back(Handle::Of(value.AsValue()).tensor());
+  RefuseProto(args[6], "options");
+  Values results;
+  for (Tensor& result :
+       args[0].AsObject<Session>()->Run(EdgesOf(args[2]), values, EdgesOf(args[4]),
+                                        NodesFromDatum(*args[1].AsObject<Trace>(), args[5]))) {
+    results.push_back(Handle::Eager(std::move(result)));
+  }
+  return Datum::List{results, Datum::Bytes("")};
+});
+
+TFI_COMMAND(session_close, [](const Datum& args) -> Datum {
+  args[0].AsObject<Session>()->Close();
+  return {};
+});
+
+}  // namespace
+}  // namespace tf

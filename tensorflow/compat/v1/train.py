@@ -1,0 +1,14 @@
+"""Training in graphs. The names of `tf.train` are here too."""
+
+import importlib as _importlib
+from typing import Any as _Any
+
+from tensorflow.python.ops.v1_optimizers import GradientDescentOptimizer, get_or_create_global_step
+
+__all__ = ["GradientDescentOptimizer", "get_or_create_global_step"]
+
+
+def __getattr__(name: str) -> _Any:
+    if name.startswith("_"):
+        raise AttributeError(name)
+    return getattr(_importlib.import_module("tensorflow.train"), name)

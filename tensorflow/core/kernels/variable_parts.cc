@@ -1,0 +1,96 @@
+// Kernels that read and update parts of a variable. An update checks all its indices first.
+
+#include <algorithm>
+
+#include "tensorflow/core/framework/variable.h"
+#include "tensorflow/core/kernels/compute.h"
+
+namespace tf {
+namespace {
+
+void CopyInto(const Tensor& from, const Tensor& to) {
+  if (from.data() != to.data()) std::copy_n(from.data(), from.byte_size(), to.data());
+}
+
+// Calls `change` on a tensor with the variable's value, which becomes the new value.
+void Change(KernelContext& c, const Tensor& updates, FunctionRef<void(const Tensor&)> change) {
+  Variable& variable = Variable::FromHandle(c.input(0));
+  Require(variable.dtype() == updates.dtype(), "the variable holds ", variable.dtype(), ", not ",
+          updates.dtype());
+  variable.Update([&](const Tensor& current, const Tensor& next) {
+    CopyInto(current, next);
+    change(next);
+    if (next.dtype() == DType::kString) next.OwnStrings();
+  });
+}
+
+// Combines slices with the updates by the op `combine`, or replaces them if that is null.
+void Scatter(KernelContext& c, const char* combine, bool by_coordinates) {
+  const Tensor& updates = c.input(2);
+  const Ints indices = c.input(1).ToInts();
+  Ints dims = c.input(1).shape().dims();
+  Require(!by_coordinates || !dims.empty(), "the indices must have at least one axis");
+  const int64_t depth = by_coordinates ? dims.back() : 1;
+  if (by_coordinates) dims.pop_back();
+  Change(c, updates, [&](const Tensor& x) {
+    const Shape& shape = x.shape();
+    Require(depth >= 1 && depth <= shape.rank(), "a variable of shape ", shape,
+            " cannot be indexed along ", depth, " axes");
+    const Shape slice(Ints(shape.dims().begin() + depth, shape.dims().end()));
+    dims.insert(dims.end(), slice.dims().begin(), slice.dims().end());
+    const bool is_scalar = !by_coordinates && updates.shape().rank() == 0;
+    Require(is_scalar || updates.shape() == Shape(dims), "the updates must have shape ",
+            Shape(dims), ", not ", updates.shape());
+    Ints places(indices.size() / depth);
+    for (size_t i = 0; i < indices.size(); ++i) {
+      const int64_t size = shape[i % depth];
+      Require(indices[i] >= 0 && indices[i] < size, "index ", indices[i], " is not in [0, ", size,
+              ")");
+      places[i / depth] = places[i / depth] * size + indices[i];
+    }
+    const Tensor same =
+        is_scalar ? Compute("BroadcastTo", {updates, Tensor::FromInts(DType::kInt64, slice.dims())})
+                  : Tensor();
+    for (size_t i = 0; i < places.size(); ++i) {
+      const Tensor target = x.View(places[i] * slice.num_elements(), slice);
+      const Tensor update = is_scalar ? same : updates.View(i * slice.num_elements(), slice);
+      CopyInto(combine != nullptr ? Compute(combine, {target, update}) : update, target);
+    }
+  });
+}
+
+void AssignSlice(KernelContext& c) {
+  Change(c, c.input(4), [&](const Tensor& x) {
+    const Tensor result =
+        Compute("TensorStridedSliceUpdate", {x, c.input(1), c.input(2), c.input(3), c.input(4)},
+                c.call().attrs());
+    CopyInto(result, x);
+    if (x.dtype() == DType::kString) x.OwnStrings();
+  });
+}
+
+void Gather(KernelContext& c) {
+  const Tensor value = Variable::FromHandle(c.input(0)).Read();
+  Require(value.dtype() == c.attr("dtype").AsType(), "the variable holds ", value.dtype());
+  c.set_output(0, Compute("GatherV2", {value, c.input(1), Tensor::Scalar(DType::kInt32, 0)}));
+}
+
+#define SCATTER_KERNEL(name, combine, by_coordinates)                                           \
+  TF_REGISTER_KERNEL(name, kCpu, [](KernelContext& c) { Scatter(c, combine, by_coordinates); }, \
+                     {.all_types = true})
+
+SCATTER_KERNEL(ResourceScatterUpdate, nullptr, false);
+SCATTER_KERNEL(ResourceScatterAdd, "AddV2", false);
+SCATTER_KERNEL(ResourceScatterSub, "Sub", false);
+SCATTER_KERNEL(ResourceScatterMul, "Mul", false);
+SCATTER_KERNEL(ResourceScatterDiv, "Div", false);
+SCATTER_KERNEL(ResourceScatterMin, "Minimum", false);
+SCATTER_KERNEL(ResourceScatterMax, "Maximum", false);
+SCATTER_KERNEL(ResourceScatterNdUpdate, nullptr, true);
+SCATTER_KERNEL(ResourceScatterNdAdd, "AddV2", true);
+SCATTER_KERNEL(ResourceScatterNdSub, "Sub", true);
+TF_REGISTER_KERNEL(ResourceStridedSliceAssign, kCpu, AssignSlice, {.all_types = true});
+TF_REGISTER_KERNEL(ResourceGather, kCpu, Gather, {.all_types = true});
+
+}  // namespace
+}  // namespace tf

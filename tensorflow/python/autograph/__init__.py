@@ -1,0 +1,1 @@
+"""Rewrites Python control flow, so that it works on symbolic tensors too."""

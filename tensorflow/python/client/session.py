@@ -1,0 +1,165 @@
+"""Sessions, which run parts of a `tf.Graph`."""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from tensorflow.python import _native
+from tensorflow.python.framework import dtypes, nest, scopes, symbolic
+from tensorflow.python.framework.graph import Graph, Operation, building
+from tensorflow.python.framework.tensor import Tensor, TensorLike, convert
+
+
+class _Defaults(threading.local):
+    def __init__(self) -> None:
+        self.sessions: list[Session] = []
+
+
+_defaults = _Defaults()
+
+
+def get_default_session() -> Session | None:
+    """Returns this thread's innermost default session."""
+    return _defaults.sessions[-1] if _defaults.sessions else None
+
+
+def run_in(session: Session | None, fetch: Any, feed_dict: Any) -> Any:
+    session = session or get_default_session()
+    if session is None:
+        raise ValueError("There is no default session. Pass one, or use `with session:`.")
+    return session.run(fetch, feed_dict)
+
+
+def _serialize(message: Any, argument: str, kind: str) -> bytes | None:
+    if message is not None and type(message).__name__ != kind:
+        raise TypeError(f"`{argument}` must be a {kind}, not {type(message).__name__}.")
+    return None if message is None else bytes(message.SerializeToString())
+
+
+def _feed_value(tensor: Tensor, value: Any) -> _native.Value:
+    if isinstance(value, TensorLike) and _native.is_symbolic(value._handle):
+        raise TypeError(f"The value for '{tensor.name}' is symbolic. Feed an array or a number.")
+    if tensor.dtype is not dtypes.string:
+        value = np.asarray(value, tensor.dtype.as_numpy_dtype)
+    fed = convert(value, tensor.dtype)
+    if not tensor.shape.is_compatible_with(fed.shape):
+        raise ValueError(
+            f"Cannot feed a value of shape {fed.shape} to '{tensor.name}', which has shape "
+            f"{tensor.shape}."
+        )
+    return fed._handle
+
+
+class Session:
+    """Runs parts of a graph, and holds the values of its variables.
+
+    >>> with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+    ...     x = tf.compat.v1.placeholder(tf.float32, [None])
+    ...     session.run({"twice": x * 2}, {x: [1, 2]})
+    {'twice': array([2., 4.], dtype=float32)}
+    """
+
+    def __init__(self, target: str = "", graph: Graph | None = None, config: Any = None) -> None:
+        if graph is not None and not isinstance(graph, Graph):
+            raise TypeError(f"`graph` must be a tf.Graph, not {type(graph).__name__}.")
+        if target:
+            raise NotImplementedError(f"The session target {target!r} is not supported.")
+        self._graph = graph or scopes.get_default_graph()
+        with building(None):
+            settings = _serialize(config, "config", "ConfigProto")
+            self._session = _native.invoke("session", self._graph._trace, settings)
+        self._closed = False
+        self._entered = contextlib.ExitStack()
+
+    @property
+    def graph(self) -> Graph:
+        return self._graph
+
+    def run(
+        self, fetches: Any, feed_dict: Any = None, options: Any = None, run_metadata: Any = None
+    ) -> Any:
+        """Computes a nest of tensors, operations or their names. An operation gives None.
+
+        `feed_dict` gives values to placeholders, or overrides other tensors.
+        """
+        if self._closed:
+            raise RuntimeError("Attempted to use a closed Session.")
+        if self._graph.version == 0:
+            raise RuntimeError("The Session graph is empty. Add operations to it first.")
+        elements = [self._element(fetch, ValueError) for fetch in nest.flatten(fetches)]
+        with building(None):
+            fed, values = [], []
+            for keys, given in (feed_dict or {}).items():
+                pairs = zip(nest.flatten(keys), nest.flatten_up_to(keys, given), strict=True)
+                for key, value in pairs:
+                    tensor = self._element(key, TypeError, allow_operation=False)
+                    fed.append(symbolic.unrefined(tensor._handle))
+                    values.append(_feed_value(tensor, value))
+            handles, metadata = _native.invoke(
+                "session_run",
+                self._session,
+                self._graph._trace,
+                fed,
+                values,
+                [x._handle for x in elements if isinstance(x, Tensor)],
+                [x._id for x in elements if isinstance(x, Operation)],
+                _serialize(options, "options", "RunOptions"),
+            )
+            arrays = iter([Tensor(handle).numpy() for handle in handles])
+        if run_metadata is not None:
+            run_metadata.ParseFromString(metadata)
+        return nest.pack(
+            fetches, [next(arrays) if isinstance(x, Tensor) else None for x in elements]
+        )
+
+    def _element(self, item: Any, error: type[Exception], allow_operation: bool = True) -> Any:
+        try:
+            return self._graph.as_graph_element(item, allow_operation=allow_operation)
+        except (KeyError, ValueError) as cause:
+            raise error(f"Cannot feed or fetch {item!r}: {cause.args[0]}") from None
+
+    def make_callable(self, fetches: Any, feed_list: Any = None) -> Callable[..., Any]:
+        """Returns a function that runs `fetches`, and takes a value for each of `feed_list`."""
+        return lambda *values: self.run(fetches, dict(zip(feed_list or (), values, strict=True)))
+
+    def close(self) -> None:
+        """Cancels the runs under way, and frees the variables."""
+        self._closed = True
+        _native.invoke("session_close", self._session)
+
+    @contextlib.contextmanager
+    def as_default(self) -> Iterator[Session]:
+        """Returns a context in which `Tensor.eval` and `Operation.run` use this session."""
+        _defaults.sessions.append(self)
+        try:
+            yield self
+        finally:
+            _defaults.sessions.pop()
+
+    def __enter__(self) -> Session:
+        self._entered.enter_context(self._graph.as_default())
+        return self._entered.enter_context(self.as_default())
+
+    def __exit__(self, *exception: object) -> None:
+        self._entered.close()
+        self.close()
+
+
+class InteractiveSession(Session):
+    """A session that is the default one until it is closed."""
+
+    def __init__(self, target: str = "", graph: Graph | None = None, config: Any = None) -> None:
+        super().__init__(target, graph, config)
+        if graph is not None:
+            self._entered.enter_context(graph.as_default())
+        self._entered.enter_context(self.as_default())
+
+    def close(self) -> None:
+        """Closes it, and makes it no longer the default."""
+        self._entered.close()
+        super().close()

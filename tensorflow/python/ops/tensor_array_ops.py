@@ -1,0 +1,296 @@
+"""`tf.TensorArray`, and the loops over a first axis that are built on it."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tensorflow.python import _native
+from tensorflow.python.framework import dtypes, errors, nest
+from tensorflow.python.framework.tensor import Tensor, apply, convert, static_value
+from tensorflow.python.framework.tensor_shape import TensorShape
+from tensorflow.python.ops import array_ops
+from tensorflow.python.ops.control_flow_ops import to_tensors, while_loop
+
+
+def _describe(shape: TensorShape) -> Tensor:
+    sizes = -1 if shape.rank is None else [-1 if size is None else size for size in shape]
+    return convert(np.array(sizes, np.int32))
+
+
+def _int32(value: Any) -> Tensor:
+    return array_ops.cast_indices(array_ops.as_indices(value), dtypes.int32)
+
+
+class TensorArray(nest.Composite):
+    """A list of tensors that loops in a graph can fill. Use the array that each update returns.
+
+    An element that was never written is zeros. Reading never clears one.
+
+    >>> squares = tf.TensorArray(tf.int32, size=0, dynamic_size=True)
+    >>> for i in range(3):
+    ...     squares = squares.write(i, i * i)
+    >>> squares.stack().numpy().tolist()
+    [0, 1, 4]
+    """
+
+    def __init__(
+        self,
+        dtype: Any,
+        size: Any = None,
+        dynamic_size: bool | None = None,
+        clear_after_read: bool | None = None,
+        tensor_array_name: str | None = None,
+        handle: None = None,
+        flow: None = None,
+        infer_shape: bool = True,
+        element_shape: Any = None,
+        colocate_with_first_write_call: bool = True,
+        name: str | None = None,
+    ) -> None:
+        errors.reject_unsupported("tf.TensorArray", handle=handle, flow=flow)
+        if size is None:
+            raise ValueError("A TensorArray needs a `size`.")
+        self._dtype, self._shape = dtypes.as_dtype(dtype), TensorShape(element_shape)
+        self._dynamic_size, self._infer_shape = bool(dynamic_size), infer_shape
+        size = _int32(size)
+        known = None if dynamic_size else static_value(size)
+        self._size = -1 if known is None else int(known)
+        self._flow = self._apply("TensorListReserve", _describe(self._shape), size, name=name)
+
+    def _components(self) -> list[Any]:
+        return [self._flow]
+
+    def _with_components(self, components: list[Any]) -> TensorArray:
+        other = copy.copy(self)
+        (other._flow,) = components
+        return other
+
+    def _apply(self, op: str, *inputs: Tensor, **attrs: Any) -> Tensor:
+        return apply(op, *inputs, element_dtype=self._dtype._number, **attrs)
+
+    def _updated(self, flow: Tensor, written: TensorShape) -> TensorArray:
+        if not self._shape.is_compatible_with(written):
+            raise ValueError(f"The elements have shape {self._shape}, but this has {written}.")
+        if self._infer_shape:
+            self._shape = self._shape.merge_with(written)
+        if not _native.is_tracing():  # An eager array changes in place too.
+            self._flow = flow
+        return self._with_components([flow])
+
+    @property
+    def dtype(self) -> dtypes.DType:
+        return self._dtype
+
+    @property
+    def element_shape(self) -> TensorShape:
+        return self._shape
+
+    @property
+    def dynamic_size(self) -> bool:
+        return self._dynamic_size
+
+    @property
+    def flow(self) -> Tensor:
+        return self._flow
+
+    def size(self, name: str | None = None) -> Tensor:
+        """Returns the number of elements."""
+        return apply("TensorListLength", self._flow, name=name)
+
+    def identity(self) -> TensorArray:
+        """Returns a copy."""
+        return self._with_components([apply("Identity", self._flow)])
+
+    def read(self, index: Any, name: str | None = None) -> Tensor:
+        """Returns one element."""
+        inputs = self._flow, _int32(index), _describe(self._shape)
+        return self._apply("TensorListGetItem", *inputs, name=name)
+
+    def write(self, index: Any, value: Any, name: str | None = None) -> TensorArray:
+        """Returns the array with one element replaced."""
+        value = convert(value, self._dtype)
+        inputs = self._flow, _int32(index), value
+        grow = {"resize_if_index_out_of_bounds": self._dynamic_size}
+        return self._updated(
+            self._apply("TensorListSetItem", *inputs, name=name, **grow), value.shape
+        )
+
+    def stack(self, name: str | None = None) -> Tensor:
+        """Stacks all elements."""
+        shape = self._shape
+        if shape.rank is None and not _native.is_tracing() and int(self.size()) == 0:
+            shape = TensorShape([])
+        inputs = self._flow, _describe(shape)
+        return self._apply("TensorListStack", *inputs, num_elements=self._size, name=name)
+
+    def gather(self, indices: Any, name: str | None = None) -> Tensor:
+        """Stacks some elements."""
+        inputs = self._flow, _int32(indices), _describe(self._shape)
+        return self._apply("TensorListGather", *inputs, name=name)
+
+    def concat(self, name: str | None = None) -> Tensor:
+        """Joins all elements along their first axis."""
+        inputs = self._flow, _describe(self._shape), convert([], dtypes.int64)
+        return self._apply("TensorListConcatV2", *inputs, name=name)
+
+    def unstack(self, value: Any, name: str | None = None) -> TensorArray:
+        """Returns the array of the rows of `value`."""
+        value = convert(value, self._dtype)
+        flow = self._apply("TensorListFromTensor", value, _describe(self._shape), name=name)
+        self._size = -1
+        return self._updated(flow, value.shape[1:])
+
+    def scatter(self, indices: Any, value: Any, name: str | None = None) -> TensorArray:
+        """Returns the array with the rows of `value` at `indices`."""
+        value = convert(value, self._dtype)
+        inputs = self._flow, value, _int32(indices)
+        flow = self._apply("TensorListScatterIntoExistingList", *inputs, name=name)
+        return self._updated(flow, value.shape[1:])
+
+    def split(self, value: Any, lengths: Any, name: str | None = None) -> TensorArray:
+        """Returns the array of runs of the rows of `value`, of the given lengths."""
+        value = convert(value, self._dtype)
+        sizes = array_ops.cast_indices(array_ops.as_indices(lengths), dtypes.int64)
+        flow = self._apply("TensorListSplit", value, _describe(self._shape), sizes, name=name)
+        return self._updated(flow, [None] + value.shape[1:])  # noqa: RUF005
+
+
+class Rows:
+    """The slices along the first axis of a nest of tensors."""
+
+    def __init__(self, elems: Any, function: Any) -> None:
+        if not callable(function):
+            raise TypeError(f"`fn` must be callable, not {type(function).__name__}.")
+        self.form = to_tensors(elems)
+        tensors = nest.flatten(self.form)
+        if not tensors or any(x.ndim == 0 for x in tensors):
+            raise ValueError("`elems` must hold tensors with at least one axis.")
+        known = {x.shape[0] for x in tensors} - {None}
+        if len(known) > 1:
+            raise ValueError(f"The first axes of `elems` differ in size: {sorted(known)}.")
+        self.count: Any = known.pop() if known else array_ops.shape(tensors[0])[0]
+        self._arrays = [TensorArray(x.dtype, 0).unstack(x) for x in tensors]
+
+    def __getitem__(self, index: Any) -> Any:
+        return nest.pack(self.form, [array.read(index) for array in self._arrays])
+
+    def new_arrays(self, like: Any, infer_shape: bool) -> list[TensorArray]:
+        return [
+            TensorArray(
+                x if isinstance(x, dtypes.DType) else x.dtype, self.count, infer_shape=infer_shape
+            )
+            for x in nest.flatten(like)
+        ]
+
+
+def _write(arrays: list[TensorArray], index: Any, form: Any, values: Any) -> list[TensorArray]:
+    pairs = zip(arrays, nest.flatten_up_to(form, values), strict=True)
+    return [array.write(index, value) for array, value in pairs]
+
+
+def map_fn(
+    fn: Callable[[Any], Any],
+    elems: Any,
+    dtype: Any = None,
+    parallel_iterations: int | None = None,
+    back_prop: bool = True,
+    swap_memory: bool = False,
+    infer_shape: bool = True,
+    name: str | None = None,
+    fn_output_signature: Any = None,
+) -> Any:
+    """Applies `fn` to each slice along the first axis, and stacks the results.
+
+    `fn_output_signature` is a nest of types or specs. It is needed if they differ from the input's.
+
+    >>> tf.map_fn(lambda row: tf.reduce_sum(row), tf.constant([[1, 2], [3, 4]])).numpy().tolist()
+    [3, 7]
+    """
+    rows = Rows(elems, fn)
+    form = next(x for x in (fn_output_signature, dtype, rows.form) if x is not None)
+    _, arrays = while_loop(
+        lambda i, _: i < rows.count,
+        lambda i, arrays: (i + 1, _write(arrays, i, form, fn(rows[i]))),
+        (0, rows.new_arrays(form, infer_shape)),
+        back_prop=back_prop,
+        name=name or "map",
+    )
+    return nest.pack(form, [array.stack() for array in arrays])
+
+
+def scan(
+    fn: Callable[[Any, Any], Any],
+    elems: Any,
+    initializer: Any = None,
+    parallel_iterations: int = 10,
+    back_prop: bool = True,
+    swap_memory: bool = False,
+    infer_shape: bool = True,
+    reverse: bool = False,
+    name: str | None = None,
+) -> Any:
+    """Stacks the successive values of `state = fn(state, slice)`.
+
+    Without an `initializer`, the first slice is the first state.
+
+    >>> tf.scan(lambda total, x: total + x, tf.constant([1, 2, 3])).numpy().tolist()
+    [1, 3, 6]
+    """
+    rows = Rows(elems, fn)
+
+    def place(i: Any) -> Any:
+        return rows.count - 1 - i if reverse else i
+
+    first = rows[place(0)] if initializer is None else to_tensors(initializer)
+    arrays = rows.new_arrays(first, infer_shape)
+    if initializer is None:
+        arrays = _write(arrays, place(0), first, first)
+
+    def step(i: Any, state: Any, arrays: list[TensorArray]) -> Any:
+        state = fn(state, rows[place(i)])
+        return i + 1, state, _write(arrays, place(i), first, state)
+
+    arrays = while_loop(
+        lambda i, *_: i < rows.count,
+        step,
+        (int(initializer is None), first, arrays),
+        back_prop=back_prop,
+        name=name or "scan",
+    )[2]
+    return nest.pack(first, [array.stack() for array in arrays])
+
+
+def _fold(reverse: bool, public_name: str) -> Callable[..., Any]:
+    def fold(
+        fn: Callable[[Any, Any], Any],
+        elems: Any,
+        initializer: Any = None,
+        parallel_iterations: int = 10,
+        back_prop: bool = True,
+        swap_memory: bool = False,
+        name: str | None = None,
+    ) -> Any:
+        rows = Rows(elems, fn)
+
+        def row(i: Any) -> Any:
+            return rows[rows.count - 1 - i if reverse else i]
+
+        return while_loop(
+            lambda i, _: i < rows.count,
+            lambda i, state: (i + 1, fn(state, row(i))),
+            (1, row(0)) if initializer is None else (0, initializer),
+            back_prop=back_prop,
+            name=name or public_name,
+        )[1]
+
+    fold.__name__ = fold.__qualname__ = public_name
+    fold.__doc__ = f"Returns the last state of `tf.scan` with reverse={reverse}."
+    return fold
+
+
+foldl = _fold(False, "foldl")
+foldr = _fold(True, "foldr")

@@ -1,0 +1,87 @@
+"""Optimizers that add a training step to a graph."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tensorflow.python import _native
+from tensorflow.python.eager.backprop import GradientTape
+from tensorflow.python.framework import dtypes, scopes
+from tensorflow.python.framework.graph import Operation
+from tensorflow.python.framework.scopes import GraphKeys
+from tensorflow.python.framework.tensor import convert_to_tensor
+from tensorflow.python.ops import custom_gradient, math_ops, v1_variables
+from tensorflow.python.ops.variables import Variable
+
+
+def get_or_create_global_step() -> Variable:
+    """Returns the default graph's counter of training steps."""
+    found = scopes.get_default_graph().get_collection_ref(GraphKeys.GLOBAL_STEP)
+    if not found:
+        with scopes.name_scope(""):
+            found.append(Variable(0, trainable=False, name="global_step", dtype=dtypes.int64))
+    step: Variable = found[0]
+    return step
+
+
+class GradientDescentOptimizer:
+    """Subtracts `learning_rate` times its gradient from each variable."""
+
+    def __init__(
+        self, learning_rate: Any, use_locking: bool = False, name: str = "GradientDescent"
+    ) -> None:
+        self._learning_rate, self._name = learning_rate, name
+
+    def compute_gradients(
+        self, loss: Any, var_list: Any = None, *, grad_loss: Any = None
+    ) -> list[tuple[Any, Variable]]:
+        """Returns pairs of a gradient or None and a variable. `loss` may be a function."""
+        if callable(loss):
+            with GradientTape() as tape:
+                tape.watch(var_list or [])
+                value = loss()
+            sources = list(tape.watched_variables() if var_list is None else var_list)
+            return list(zip(tape.gradient(value, sources, grad_loss), sources, strict=True))
+        with scopes.graph_of(loss):
+            if not _native.is_tracing():
+                raise RuntimeError("With eager execution, `loss` must be a function.")
+            sources = v1_variables.trainable_variables() if var_list is None else list(var_list)
+            if not sources:
+                raise ValueError("No variables to optimize.")
+            # So a loss that is fetched with the step is always the one before it.
+            with scopes.control_dependencies([loss]):
+                found = custom_gradient.gradients(loss, sources, grad_loss)
+            return list(zip(found, sources, strict=True))
+
+    def apply_gradients(
+        self, grads_and_vars: Any, global_step: Any = None, name: str | None = None
+    ) -> Operation | None:
+        """Returns the step, which also adds one to `global_step`."""
+        pairs = [(gradient, v) for gradient, v in grads_and_vars if gradient is not None]
+        if not pairs:
+            raise ValueError("No gradients provided for any variable.")
+        with scopes.graph_of(pairs), scopes.name_scope(name or self._name) as scope:
+            rate = self._learning_rate() if callable(self._learning_rate) else self._learning_rate
+            deltas = [convert_to_tensor(gradient, v.dtype) for gradient, v in pairs]
+            steps = []
+            with scopes.control_dependencies(deltas):  # No gradient may see an updated variable.
+                for delta, (_, v) in zip(deltas, pairs, strict=True):
+                    alpha = math_ops.cast(convert_to_tensor(rate, dtype_hint=v.dtype), v.dtype)
+                    steps.append(scopes.run_op("ResourceApplyGradientDescent", [v, alpha, delta]))
+            if global_step is not None:
+                with scopes.control_dependencies(steps):
+                    steps = [global_step.assign_add(1, read_value=False)]
+            return scopes.group(steps, name=scope)
+
+    def minimize(
+        self,
+        loss: Any,
+        global_step: Any = None,
+        var_list: Any = None,
+        *,
+        name: str | None = None,
+        grad_loss: Any = None,
+    ) -> Operation | None:
+        """Calls `compute_gradients` and then `apply_gradients`."""
+        pairs = self.compute_gradients(loss, var_list, grad_loss=grad_loss)
+        return self.apply_gradients(pairs, global_step, name)
