@@ -1,6 +1,7 @@
 // Commands for tf.compat.v1.Session. Protocol buffers come and go as bytes.
 
 #include "tensorflow/c/internal/graph_commands.h"
+#include "tensorflow/core/exchange/config.h"
 #include "tensorflow/core/runtime/handle.h"
 #include "tensorflow/core/runtime/session.h"
 
@@ -13,31 +14,28 @@ std::vector<Edge> EdgesOf(const Datum& values) {
   return edges;
 }
 
-void RefuseProto(const Datum& proto, const char* argument) {
-  if (!proto.is_none())
-    Fail(Code::kUnimplemented, "the argument `", argument, "` is not supported");
-}
-
 // Takes a trace and a ConfigProto or None.
 TFI_COMMAND(session, [](const Datum& args) {
-  RefuseProto(args[1], "config");
-  return Datum::Object(std::make_shared<Session>(args[0].AsObject<Trace>()->shared_graph()));
+  return Datum::Object(std::make_shared<Session>(
+      args[0].AsObject<Trace>()->shared_graph(),
+      args[1].is_none() ? SessionOptions() : SessionOptionsFromProto(args[1].AsString())));
 });
 
 // Takes the session, its trace, the fed tensors and their values, fetches, targets, and RunOptions
 // or None. Returns the fetched values, and RunMetadata if there were options.
 TFI_COMMAND(session_run, [](const Datum& args) -> Datum {
   std::vector<Tensor> values;
-  for (const Datum& value : args[3].AsList())
-    values.push_back(Handle::Of(value.AsValue()).tensor());
-  RefuseProto(args[6], "options");
+  for (const Value& value : args[3].AsValues()) values.push_back(Handle::Of(value).tensor());
+  const bool has_options = !args[6].is_none();
+  RunMetadata metadata;
   Values results;
-  for (Tensor& result :
-       args[0].AsObject<Session>()->Run(EdgesOf(args[2]), values, EdgesOf(args[4]),
-                                        NodesFromDatum(*args[1].AsObject<Trace>(), args[5]))) {
+  for (Tensor& result : args[0].AsObject<Session>()->Run(
+           EdgesOf(args[2]), values, EdgesOf(args[4]),
+           NodesFromDatum(*args[1].AsObject<Trace>(), args[5]),
+           has_options ? RunOptionsFromProto(args[6].AsString()) : RunOptions(), &metadata)) {
     results.push_back(Handle::Eager(std::move(result)));
   }
-  return Datum::List{results, Datum::Bytes("")};
+  return Datum::List{results, Datum::Bytes(has_options ? RunMetadataToProto(metadata) : "")};
 });
 
 TFI_COMMAND(session_close, [](const Datum& args) -> Datum {

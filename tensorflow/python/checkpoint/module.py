@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from tensorflow.python.checkpoint import tracking
-from tensorflow.python.framework import graph as scopes  # TEMP
+from tensorflow.python.framework import scopes
 from tensorflow.python.ops.variables import Variable
 
 

@@ -64,6 +64,9 @@ class TensorArray(nest.Composite):
     def _components(self) -> list[Any]:
         return [self._flow]
 
+    def _form(self) -> Any:
+        return self._dtype, self._shape, self._size, self._dynamic_size
+
     def _with_components(self, components: list[Any]) -> TensorArray:
         other = copy.copy(self)
         (other._flow,) = components

@@ -171,7 +171,7 @@ PROGRAMS = [
     "jacobian('jacobian', f)",
     "jacobian('batch_jacobian', f)",
     "traced(lambda: tf.numpy_function(np.cumsum, [row], tf.float32))",
-    "traced(lambda: tf.gradients(tf.py_function(lambda x, n: x**3 * int(n), [row, 2], tf.float32), row))",
+    "traced(lambda: tf.gradients(tf.py_function(lambda x, n: x**3 * n, [row, 2.0], tf.float32), row))",
     "traced(lambda: tf.py_function(lambda: int('x'), [], tf.int32))",
     *(
         f"updated(lambda v: v.scatter_{kind}({ROWS}))"
