@@ -35,9 +35,10 @@ constexpr auto kSign = []<typename T>(T x) -> T { return x != x ? x : (x > 0) - 
 constexpr auto kFloor = [](auto x) { return std::floor(x); };
 constexpr auto kCeil = [](auto x) { return std::ceil(x); };
 constexpr auto kRound = [](auto x) { return std::rint(x); };
-constexpr auto kIsNan = [](auto x) { return std::isnan(x); };
-constexpr auto kIsInf = [](auto x) { return std::isinf(x); };
-constexpr auto kIsFinite = [](auto x) { return std::isfinite(x); };
+// For a double, the old glibc's own isnan and isinf return an int.
+constexpr auto kIsNan = [](auto x) -> bool { return std::isnan(x); };
+constexpr auto kIsInf = [](auto x) -> bool { return std::isinf(x); };
+constexpr auto kIsFinite = [](auto x) -> bool { return std::isfinite(x); };
 constexpr auto kDivNoNan = [](auto x, auto y) { return y == 0 ? 0 : x / y; };
 constexpr auto kMulNoNan = [](auto x, auto y) { return y == 0 ? 0 : x * y; };
 constexpr auto kXdivy = [](auto x, auto y) { return x == 0 ? 0 : x / y; };
