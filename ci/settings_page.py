@@ -9,6 +9,7 @@ _KINDS = {
     "suffix": "text",
     "modules": "words",
     "rules": "words",
+    "capabilities": "words",
     "growth": "size or percentage",
 }
 

@@ -1,5 +1,12 @@
 exports_files(["tensorflow.bzl"])
 
+# --config=cuda sets this. It adds objects to the library, and changes no compiler option.
+config_setting(
+    name = "with_cuda",
+    define_values = {"with_cuda": "true"},
+    visibility = ["//tensorflow:__subpackages__"],
+)
+
 # The package `tensorflow`. These modules list the public API; python/ implements it.
 py_library(
     name = "tensorflow_py",

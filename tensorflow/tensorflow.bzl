@@ -12,6 +12,13 @@ _COPTS = [
     "-fno-math-errno",
 ]
 
+def if_cuda(value, otherwise = []):
+    """Selects `value` under --config=cuda."""
+    return select({"//tensorflow:with_cuda": value, "//conditions:default": otherwise})
+
+# For `target_compatible_with`: other builds skip the target, and so fetch nothing of CUDA.
+NEEDS_CUDA = if_cuda([], ["@platforms//:incompatible"])
+
 def tf_cc_library(name, copts = [], **kwargs):
     """A cc_library with the framework's compiler options, which is always linked statically."""
     native.cc_library(name = name, copts = _COPTS + copts, linkstatic = True, **kwargs)

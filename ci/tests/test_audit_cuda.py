@@ -8,6 +8,7 @@ import pytest
 
 from harness import locked_prefix
 from tfci._audit import AuditOptions, audit_wheel
+from tfci._capabilities import architectures
 from wheel_factory import MODULE, make_wheel, module
 
 PTX, SASS = 1, 2
@@ -21,10 +22,13 @@ def container(*entries):
     return struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(body)) + body
 
 
-def audit(folder, fatbin):
+def audit(folder, fatbin, capabilities=""):
     array = f"const unsigned char fat[] = {{{', '.join(map(str, fatbin))}}};"
     data = module(f'__attribute__((section(".nv_fatbin"))) {array}')
-    return audit_wheel(make_wheel(folder, {MODULE: data}), AuditOptions())
+    return audit_wheel(
+        make_wheel(folder, {MODULE: data}),
+        AuditOptions(cuda_architectures=architectures(capabilities)),
+    )
 
 
 def test_architectures_and_the_generations_that_they_cover(tmp_path):
@@ -51,6 +55,29 @@ def test_an_unknown_format_is_not_taken_for_no_code(tmp_path):
     (item,) = audit(tmp_path, b"something else entirely").findings
     assert (item.rule, item.severity) == ("cuda-coverage", "warning")
     assert "cannot be read" in item.message
+
+
+@pytest.mark.parametrize(
+    ("capabilities", "fault"),
+    [
+        ("compute_90, sm_80", ""),
+        ("sm_75,sm_80,compute_90", "Its GPU code lacks sm_75."),
+        ("sm_80,sm_90", "Its GPU code also has compute_90."),
+        ("compute_80", "Its GPU code lacks compute_80, and also has compute_90, sm_90."),
+    ],
+)
+def test_the_architectures_must_be_those_asked_for(tmp_path, capabilities, fault):
+    fatbin = container((SASS, 80, 0), (SASS, 90, 0), (PTX, 90, 0))
+    found = [
+        (f.rule, f.severity, f.message) for f in audit(tmp_path, fatbin, capabilities).findings
+    ]
+    assert found == ([("cuda-architectures", "error", fault)] if fault else [])
+
+
+@pytest.mark.parametrize(("fatbin", "fault"), [(bytes(32), "no GPU code"), (b"x" * 32, "be read")])
+def test_code_that_is_missing_or_unreadable_meets_no_demand(tmp_path, fatbin, fault):
+    (error,) = (f for f in audit(tmp_path, fatbin, "sm_80").findings if f.severity == "error")
+    assert fault in error.message
 
 
 @pytest.mark.slow

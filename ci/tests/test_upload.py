@@ -127,6 +127,13 @@ def test_bad_usage(tmp_path, arguments, variables, message):
     assert (result.status, message in result.output) == (2, True), result.output
 
 
+def test_gpu_tests_that_were_not_run_are_named_but_block_nothing(tmp_path):
+    build(tmp_path / "a", "cp311", gates={"audit": "passed", "GPU tests": "not run"})
+    result = upload(tmp_path, "a", "--dry-run", **final("the final", "latest"))
+    assert result.status == 0, result.output
+    assert "GPU tests: not run" in result.output
+
+
 def test_folders_from_several_machines_become_one_release(tmp_path):
     first = build(tmp_path / "machine [1]", "cp310", waived_rules=["absolute-rpath"])
     second, archive = build(tmp_path / "b", "cp311"), build_archive(tmp_path / "b")

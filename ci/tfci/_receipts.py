@@ -13,7 +13,7 @@ from tfci._stored import read_versioned
 SCHEMA_VERSION = 1
 SUFFIX = ".receipt.json"
 
-GateStatus = Literal["passed", "off", "waived"]
+GateStatus = Literal["passed", "off", "waived", "not run"]
 
 
 @dataclass(kw_only=True)

@@ -1,5 +1,5 @@
 load("@tfci//:defs.bzl", "project_version")
-load("//tensorflow:tensorflow.bzl", "tf_cc_library", "tf_cc_test")
+load("//tensorflow:tensorflow.bzl", "if_cuda", "tf_cc_library", "tf_cc_test")
 load("//tensorflow/tools/lib_package:shared_library.bzl", "tf_shared_library")
 
 HEADERS = glob(["tf_*.h"]) + [
@@ -70,7 +70,23 @@ tf_shared_library(
         "//tensorflow/python:__pkg__",
         "//tensorflow/tools:__subpackages__",
     ],
-    deps = [":implementation"],
+    deps = [":implementation"] + if_cuda(["//tensorflow/core/gpu"]),
+)
+
+# For a second link of the library, around an emulated GPU.
+cc_library(
+    name = "objects_for_tests",
+    testonly = True,
+    visibility = ["//tensorflow/tools/gpu:__pkg__"],
+    deps = [
+        ":implementation",
+        "//tensorflow/c/internal:implementation",
+    ],
+)
+
+exports_files(
+    ["version_script.lds"],
+    visibility = ["//tensorflow/tools/gpu:__pkg__"],
 )
 
 # The public API, through the shared library.

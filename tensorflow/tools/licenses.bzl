@@ -7,3 +7,6 @@ RUNTIME_LICENSES = {
     "@tfci_cc//:license": "gcc/RUNTIME.LIBRARY.EXCEPTION",
     "@upb//:license": "protobuf/LICENSE",
 }
+
+# What a build with --config=cuda adds.
+CUDA_LICENSES = {"@tfci_cuda//:license": "cuda-runtime/LICENSE"}

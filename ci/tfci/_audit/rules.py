@@ -28,6 +28,7 @@ LINUX_RULES: Mapping[str, str] = {
 }
 RULES: Mapping[str, str] = {
     **LINUX_RULES,
+    "cuda-architectures": "The GPU code is not for the compute capabilities that were asked for.",
     "pure-wheel": "A wheel that claims to be pure holds native code.",
     "record": "RECORD lacks a file, or has a wrong or missing hash or size.",
     "duplicate-path": "Two members would be installed at one path.",

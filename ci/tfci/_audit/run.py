@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from tfci._audit import check_archive, cuda
+from tfci._audit import check_archive, check_gpu, cuda
 from tfci._audit.archive import Archive
 from tfci._audit.check_linux import check_linux
 from tfci._audit.check_metadata import check_metadata, wheel_fields
@@ -35,6 +35,7 @@ def audit(path: Path, options: AuditOptions) -> WheelReport:
         *check_archive.check_duplicate_files(members),
     ]
     binaries = [member.binary for member in members if member.binary]
+    findings += check_gpu.check_architectures(binaries, options.cuda_architectures)
     claims = [claim for claim in map(parse_platform, wheel.platforms) if claim]
     is_pure = "any" in wheel.platforms
     verdict = None

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tfci._audit import AuditOptions, audit_release, audit_wheel
 from tfci._audit.rules import RULES, apply_waivers, in_order, require_known
+from tfci._capabilities import architectures
 from tfci._context import Context
 from tfci._errors import UsageError
 from tfci._findings import errors
@@ -21,6 +22,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("wheels", nargs="*", type=Path, metavar="WHEEL", help="wheels to check")
     add("--json", action="store_true", help="print JSON")
     add("--plat", default="", metavar="TAG", help="a platform tag that the contents must earn")
+    add(
+        "--cuda",
+        default="",
+        metavar="LIST",
+        help="the GPU code to demand, such as sm_80,compute_90",
+    )
     add("--size-limit", metavar="SIZE", help="the most that a wheel may weigh, such as 240M")
     add("--baseline", type=Path, metavar="OLD.whl", help="explain growth over this wheel by file")
     add("--growth-limit", default="", metavar="SIZE", help="the most growth, such as 2M or 5%%")
@@ -50,7 +57,12 @@ def run(args: argparse.Namespace, context: Context) -> int:
         return 0
     if not args.wheels:
         raise UsageError("No wheel was given.", hint="Run `tfci audit dist/*.whl`.")
-    options = AuditOptions(plat=args.plat, exclude=_words(args.exclude), waive=_words(args.waive))
+    options = AuditOptions(
+        plat=args.plat,
+        exclude=_words(args.exclude),
+        waive=_words(args.waive),
+        cuda_architectures=architectures(args.cuda),
+    )
     require_known(options.waive)
     limit = None if args.size_limit is None else parse_size(args.size_limit)
     paths: list[Path] = list(dict.fromkeys(args.wheels))

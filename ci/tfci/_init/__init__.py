@@ -67,9 +67,7 @@ class Plan:
 
 def make_plan(root: Path, lock: Lock, *, cuda: bool) -> Plan:
     plan, tree = Plan(), Tree(root)
-    for pattern in _ENV_FILES:
-        for path in sorted(_resources.ENVS.glob(pattern)):
-            plan.files[f"envs/{path.name}"] = path.read_text("utf-8")
+    _plan_env_files(plan, _ENV_FILES)
     for name in _DRIVERS:
         plan.files[f"ci/{name}.sh"] = (_resources.DRIVERS / f"{name}.sh").read_text("utf-8")
     plan.add("ci/tfci.sh", "tfci.sh")
@@ -86,6 +84,12 @@ def make_plan(root: Path, lock: Lock, *, cuda: bool) -> Plan:
     else:
         _plan_sample(plan, tree, lock, cuda=cuda)
     return plan
+
+
+def _plan_env_files(plan: Plan, patterns: tuple[str, ...]) -> None:
+    for pattern in patterns:
+        for path in sorted(_resources.ENVS.glob(pattern)):
+            plan.files[f"envs/{path.name}"] = path.read_text("utf-8")
 
 
 def _plan_sample(plan: Plan, tree: Tree, lock: Lock, *, cuda: bool) -> None:
@@ -136,7 +140,7 @@ def _plan_extension(plan: Plan, tree: Tree, lock: Lock, *, cuda: bool) -> None:
         plan.files[VERSION_TEMPLATE] = f"#define VERSION_INFO {native.version_macro}\n"
     foreign = {os.path.dirname(path) for path in tree.named("BUILD", "BUILD.bazel")} - {""}
     plan.add("WORKSPACE", "WORKSPACE")
-    plan.add(".bazelrc", "bazelrc", standard=native.standard, foreign=sorted(foreign))
+    plan.add(".bazelrc", "bazelrc", standard=native.standard, foreign=sorted(foreign), cuda=cuda)
     plan.files[".bazelversion"] = lock.version_of("bazel", "bazel") + "\n"
     plan.files[".bazelignore"] = "".join(f"{n}\n" for n in sorted({*tree.ignored, "build_output"}))
     plan.files[".gitignore"] = "/bazel-*\n/build_output/\n/.bazelrc.user\n__pycache__/\n"
@@ -149,6 +153,7 @@ def _plan_extension(plan: Plan, tree: Tree, lock: Lock, *, cuda: bool) -> None:
     )
 
     plan.summary = f"Found {metadata.name}, with the module {', '.join(places.values())}."
+    _plan_env_files(plan, ("linux_x86_cuda", "gpu_tests") if cuda else ())
     plan.notes += [*native.notes, *metadata.notes, *([_CUDA_NOTE] if cuda else [])]
     pinned = {
         package.name for group in lock.groups.values() if group.extends for package in group.pypi

@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 from tfci._errors import FULL_DISK_HINT, MachineError, UsageError
-from tfci._pipelines import macos, platforms
+from tfci._pipelines import gpu, macos, platforms
 from tfci._plan import Command, Step
 from tfci._plan.job import Job
 from tfci._report.text import count
@@ -51,6 +51,7 @@ def check_project(layout: Layout, *, dry_run: bool = False) -> None:
     for group in layout.groups:
         lock.group(group)
     platforms.check_settings(layout)
+    gpu.check_settings(settings)
     if not settings.text("TFCI_BAZEL_BIN"):
         _check_bazel_version(layout, lock.version_of("bazel", "bazel"), "The lock's Bazel")
 
@@ -70,6 +71,7 @@ def _check_bazel_version(layout: Layout, version: str, whose: str) -> None:
 def check_machine(layout: Layout) -> str:
     """Raise `MachineError` if this machine cannot build. Return a line about its disk."""
     platforms.check_host(layout)
+    gpu.check_host(layout)
     toolchain = layout.toolchain
     groups = [toolchain.lock.group(name) for name in toolchain.missing(layout.groups)]
     download = sum(package.size for group in groups for package in group.packages)

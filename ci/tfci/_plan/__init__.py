@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     from tfci._plan.job import Job
@@ -69,6 +69,8 @@ class Step:
     """A failure ends its own lane only. One in a step without a lane ends the run."""
     off: str = ""
     """Why the step is turned off, if it is."""
+    off_as: Literal["off", "not run"] = "off"
+    """What it is then called: "not run" if it needs hardware, and is no gate that was lifted."""
     inputs: Callable[[Job], object] | None = None
     """What the result depends on, besides the commands and the tools. None: never cached."""
 
@@ -80,7 +82,7 @@ class Step:
 def describe(steps: Sequence[Step]) -> str:
     lines = []
     for step in steps:
-        lines.append(f"# {step.title}: {f'off ({step.off})' if step.off else step.does}")
+        lines.append(f"# {step.title}: {f'{step.off_as} ({step.off})' if step.off else step.does}")
         for command in () if step.off else step.commands:
             remarks = ", ".join(
                 filter(None, ["on the host" if command.on_host else "", command.when])

@@ -56,7 +56,7 @@ def execute(
             settings=settings.shown(),
             notes=list(settings.warnings),
             steps=[
-                StepRecord(name=s.title, status="off" if s.off else "not run", note=s.off)
+                StepRecord(name=s.title, status=s.off_as if s.off else "not run", note=s.off)
                 for s in steps
             ],
         )

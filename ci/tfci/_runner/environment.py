@@ -9,6 +9,7 @@ import struct
 from pathlib import Path
 
 from tfci import _network
+from tfci._capabilities import architectures
 from tfci._files import replacing
 from tfci._runner.layout import Layout
 from tfci._toolchain import python_group
@@ -47,6 +48,8 @@ def step_environment(layout: Layout, engine: str) -> dict[str, str]:
         "HERMETIC_WHEEL_DIR": str(layout.wheel_dir(python)),
         "UV_CACHE_DIR": str(layout.work / "uv"),
     }
+    if wanted := architectures(settings.text("TFCI_CUDA_COMPUTE_CAPABILITIES")):
+        env["HERMETIC_CUDA_ARCHITECTURES"] = ",".join(wanted)
     if "cc" in layout.groups:
         env |= _compiler(layout)
     if settings.text("TFCI_BAZEL_BIN"):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import shlex
 
+from tfci._capabilities import architectures
 from tfci._errors import UsageError, did_you_mean
 from tfci._settings.variables import Variable
 from tfci._sizes import parse_size
@@ -52,6 +53,8 @@ def check(variable: Variable, value: str) -> None:
         )
     if kind == "size":
         parse_size(value)
+    elif kind == "capabilities":
+        architectures(value)
     elif kind == "words":
         split_words(value)
     elif kind == "growth":

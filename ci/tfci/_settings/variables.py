@@ -9,6 +9,7 @@ from tfci._targets import TARGETS
 Kind = Literal[
     "text", "switch", "gate", "words", "path", "size", "growth", "number", "duration",
     "choice", "python", "platform", "suffix", "modules", "rules", "secret", "inert",
+    "capabilities",
 ]  # fmt: skip
 
 
@@ -76,6 +77,11 @@ SECTIONS: dict[str, list[Variable]] = {
         _v("REMOTE_INSTANCE_NAME", "text", "", "The instance, for a server that has several."),
         _v("REMOTE_TOKEN", "secret", "", "Sent to both as `Authorization: Bearer TOKEN`."),
         _v("REMOTE_AUTH_HEADER", "text", "", "Another header to send the token in, with nothing put before it."),
+    ],
+    "GPU": [
+        _v("CUDA_COMPUTE_CAPABILITIES", "capabilities", "", "The GPUs to compile for, which the audit then demands: sm_80 embeds SASS, and compute_80 PTX as well."),
+        _v("GPU_TESTS_ENABLE", "switch", "0", "Demand a GPU, and run the config PREFIX_wheel_gpu_test against the wheel. `gpu_tests` turns it on."),
+        _v("GPU_TESTS_EXTRAS", "words", "", "The wheel's extras to install when the GPU tests run."),
     ],
     "Container": [
         _v("DOCKER_ENABLE", "switch", "1", "Run steps in a container."),

@@ -25,7 +25,9 @@ AttrValue::AttrValue(AttrKind kind, T object)
 AttrValue::AttrValue(std::string value) : AttrValue(AttrKind::kString, std::move(value)) {}
 AttrValue::AttrValue(Ints value) : AttrValue(AttrKind::kInts, std::move(value)) {}
 AttrValue::AttrValue(Shape value) : AttrValue(AttrKind::kShape, std::move(value)) {}
-AttrValue::AttrValue(Tensor value) : AttrValue(AttrKind::kTensor, std::move(value)) {}
+// Whoever prints, compares or serializes an attr reads it on the CPU.
+AttrValue::AttrValue(Tensor value)
+    : AttrValue(AttrKind::kTensor, value.valid() ? value.On(Device::kCpu) : value) {}
 AttrValue::AttrValue(FunctionPtr value) : AttrValue(AttrKind::kFunction, std::move(value)) {}
 AttrValue::AttrValue(std::vector<float> value) : AttrValue(AttrKind::kFloats, std::move(value)) {}
 AttrValue::AttrValue(std::vector<DType> value) : AttrValue(AttrKind::kTypes, std::move(value)) {}

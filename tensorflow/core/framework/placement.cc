@@ -136,7 +136,9 @@ Placement Place(const OpCall& call, Operands inputs, std::span<const TensorSpec>
   const Wish wish = WishFor(requested);
   if (wish == Wish::kCpu) return Logged(op, {});
   const Kernel& kernel = op.kernels[static_cast<int>(Device::kGpu)];
-  if (kernel.run == LeaveDataInPlace) return Logged(op, {.leaves_data = true}, "moves no data");
+  const bool is_copy_unasked = wish == Wish::kAny && op.name == "Identity";
+  if (kernel.run == LeaveDataInPlace || is_copy_unasked)
+    return Logged(op, {.leaves_data = true}, "moves no data");
   if (IsBookkeeping(inputs, specs)) return Logged(op, {}, "small integers");
   const char* obstacle = Obstacle(kernel, call, inputs, specs);
   if (obstacle == nullptr) return Logged(op, {.device = Device::kGpu});

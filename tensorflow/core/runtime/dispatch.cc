@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "tensorflow/core/framework/placement.h"
 #include "tensorflow/core/platform/error.h"
 #include "tensorflow/core/runtime/effects.h"
 #include "tensorflow/core/runtime/handle.h"
@@ -109,7 +110,10 @@ Values Dispatch(const Op& op, std::span<const Value> inputs, const Attrs& attrs,
 }
 
 Value MakeConstant(Tensor tensor, std::string_view name) {
-  if (CurrentTrace() == nullptr) return Handle::Eager(std::move(tensor));
+  if (CurrentTrace() == nullptr) {
+    if (!current_device.empty() && UsesGpu()) tensor = PlaceValue(tensor, current_device);
+    return Handle::Eager(std::move(tensor));
+  }
   return Dispatch(FindOp("Const"), {}, {{"dtype", tensor.dtype()}, {"value", tensor}}, name)
       .front();
 }

@@ -1,5 +1,6 @@
 load("@tfci//:defs.bzl", "archive", "project_version")
-load("//tensorflow/tools:licenses.bzl", "RUNTIME_LICENSES")
+load("//tensorflow:tensorflow.bzl", "if_cuda")
+load("//tensorflow/tools:licenses.bzl", "CUDA_LICENSES", "RUNTIME_LICENSES")
 
 project_version(
     name = "pkg_config",
@@ -28,7 +29,10 @@ archive(
             "@tfci_cc_windows_x86//:license": "licenses/mingw-w64/",
         },
         "//conditions:default": FILES | {"//tensorflow/c:libtensorflow.so.1": "lib/"},
-    }),
+    }) | if_cuda(
+        {label: "licenses/" + name for label, name in CUDA_LICENSES.items()},
+        {},
+    ),
     symlinks = select({
         "@platforms//os:macos": {
             "lib/libtensorflow.dylib": "libtensorflow.1.dylib",

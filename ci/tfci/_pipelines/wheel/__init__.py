@@ -37,7 +37,10 @@ def collect_step(lane: Lane, gate_steps: Sequence[Step]) -> Step:
         statuses: dict[str, _receipts.GateStatus] = {}
         for step in gate_steps:
             waived = any(finding.waived for finding in records[step.title].findings)
-            statuses[step.name] = "off" if step.off else "waived" if waived else "passed"
+            statuses[step.name] = step.off_as if step.off else "waived" if waived else "passed"
+            note = f"{step.name}: not run. {step.off}."
+            if statuses[step.name] == "not run" and note not in job.run.record.notes:
+                job.run.record.notes.append(note)
         wheel = job.path(lane.wheel)
         collect(
             job,

@@ -5,14 +5,21 @@ from __future__ import annotations
 from pathlib import Path
 
 from tfci._audit import AuditOptions, audit_wheel
+from tfci._capabilities import architectures
 from tfci._errors import CheckError, MachineError, UsageError
 from tfci._findings import Finding
+from tfci._pipelines.gpu import CAPABILITIES
 from tfci._pipelines.wheel.lane import Lane
 from tfci._plan import Command, Step
 from tfci._plan.job import Job
 from tfci._sizes import format_size
 
-_AUDIT_SETTINGS = ("TFCI_WHL_AUDIT_PLAT", "TFCI_WHL_AUDIT_EXCLUDE", "TFCI_WHL_AUDIT_WAIVE")
+_AUDIT_SETTINGS = (
+    "TFCI_WHL_AUDIT_PLAT",
+    "TFCI_WHL_AUDIT_EXCLUDE",
+    "TFCI_WHL_AUDIT_WAIVE",
+    CAPABILITIES,
+)
 
 
 def _linux_tag(lane: Lane) -> str:
@@ -26,6 +33,7 @@ def audit_findings(lane: Lane, wheel: Path) -> list[Finding]:
         plat=_linux_tag(lane),
         exclude=tuple(settings.words("TFCI_WHL_AUDIT_EXCLUDE")),
         waive=tuple(settings.text("TFCI_WHL_AUDIT_WAIVE").split()),
+        cuda_architectures=architectures(settings.text(CAPABILITIES)),
     )
     try:
         return audit_wheel(wheel, options).findings
@@ -38,6 +46,9 @@ def audit_findings(lane: Lane, wheel: Path) -> list[Finding]:
 def audit(lane: Lane) -> Step:
     plat = _linux_tag(lane)
     options, tag = ([f"--plat={plat}"], plat) if plat else ([], "its own tag")
+    if capabilities := lane.settings.text(CAPABILITIES):
+        options.append(f"--cuda={capabilities}")
+        tag += f", with {' '.join(architectures(capabilities))}"
 
     def action(job: Job) -> None:
         wheel = job.path(lane.wheel)

@@ -13,7 +13,7 @@ from tfci._files import remove_tree, write_json, write_text
 from tfci._findings import Finding
 from tfci._network import NETWORK_HINT
 from tfci._pipelines.wheel.lane import Lane
-from tfci._plan import Command, Step, Word
+from tfci._plan import Command, Ref, Step, Word
 from tfci._plan.job import Job
 from tfci._toolchain import pypi
 
@@ -27,6 +27,8 @@ def install(lane: Lane) -> Step:
     venv, uv = lane.folder / "venv", pypi.uv(layout.tools)
     pinned, fetched = prefix / pypi.WHEELHOUSE, settings.cache.wheelhouse / lane.python
     wanted: list[Word] = [lane.wheel]
+    if settings.on("TFCI_GPU_TESTS_ENABLE") and (extras := settings.words("TFCI_GPU_TESTS_EXTRAS")):
+        wanted = [Ref(lane.wheel.name, f"{{}}[{','.join(extras)}]")]
     if settings.text("TFCI_WHL_NUMPY_VERSION") == "1":
         wanted.append("numpy<2")
     pip_options = settings.words("TFCI_PYTHON_VERIFY_PIP_INSTALL_ARGS")

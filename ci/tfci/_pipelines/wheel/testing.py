@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+from tfci._bazel.results import GPU_TAG
 from tfci._bazel.suite import Suite
 from tfci._errors import CheckError
 from tfci._files import copy_file, remove_tree
 from tfci._findings import Finding
+from tfci._pipelines import gpu
 from tfci._pipelines.wheel.lane import Lane
 from tfci._plan import Command, Step
 from tfci._plan.job import Job
@@ -13,22 +17,32 @@ from tfci._settings.official import facts
 from tfci._settings.variables import PLATFORM
 
 WHEEL_TEST_TAG = "wheel_test"
+_IN_BAZEL = "TFCI_WHL_BAZEL_TEST_ENABLE"
+_HOW_TO_RUN = "The add-on gpu_tests runs them, on a machine with a GPU"
 
 
 def steps(lane: Lane) -> list[Step]:
-    if not lane.settings.text("TFCI_WHL_TEST_COMMAND"):
-        return [_bazel_tests(lane)]
-    in_bazel = lane.settings.on("TFCI_WHL_BAZEL_TEST_ENABLE")
-    return [*([_bazel_tests(lane)] if in_bazel else []), _own_command(lane)]
+    settings = lane.settings
+    has_command = settings.text("TFCI_WHL_TEST_COMMAND")
+    found = []
+    if settings.on(_IN_BAZEL) or not has_command:
+        found.append(_bazel_tests(lane, "tests", "wheel_test", _IN_BAZEL))
+    if has_command:
+        found.append(_own_command(lane))
+    if settings.text(gpu.CAPABILITIES):
+        step = _bazel_tests(lane, "GPU tests", "wheel_gpu_test", gpu.TESTS)
+        found.append(replace(step, off=_HOW_TO_RUN, off_as="not run") if step.off else step)
+    return found
 
 
-def _bazel_tests(lane: Lane) -> Step:
+def _bazel_tests(lane: Lane, name: str, suite_name: str, switch: str) -> Step:
     settings = lane.settings
     arguments = lane.bazel_options
     if settings.project.official:  # Elsewhere it would only make Bazel check every repository anew.
         arguments += [f"--repo_env=TF_PYTHON_VERSION={lane.python}"]
     arguments += ["--nocache_test_results"] if lane.force else []
-    config, profile = f"{settings.text(PLATFORM)}_wheel_test", lane.profile("profile-tests")
+    config = f"{settings.text(PLATFORM)}_{suite_name}"
+    profile = lane.profile(f"profile-{name.lower().replace(' ', '-')}")
     arguments += [f"--config={config}", *lane.layout.bazel_args]
     suite = Suite(settings, "test", arguments, config=config, profile=profile, env=lane.bazel_env)
 
@@ -37,8 +51,15 @@ def _bazel_tests(lane: Lane) -> Step:
             copy_file(job.path(lane.wheel), settings.root / folder / job.path(lane.wheel).name)
         records, build = suite.run_whole(job)
         proven = [r for r in records if WHEEL_TEST_TAG in build.targets[r.label].tags]
+        if switch == gpu.TESTS:
+            proven = [r for r in proven if any(map(GPU_TAG.fullmatch, build.targets[r.label].tags))]
         if any(case.status == "passed" for record in proven for case in record.cases):
             return
+        if switch == gpu.TESTS:
+            raise CheckError(
+                "No test that is tagged for a GPU ran against the installed wheel.",
+                hint=f"Give a pytest_test the tag gpu, and let {config} select it.",
+            )
         if lane.layout.uses_glue:
             raise CheckError(
                 "Tests passed, but none of them ran against the installed wheel.",
@@ -50,9 +71,9 @@ def _bazel_tests(lane: Lane) -> Step:
         fix = "TFCI_WHL_TEST_COMMAND runs tests in the venv that holds it."
         job.report([Finding(rule="tests-unproven", severity="warning", message=message, fix=fix)])
 
-    does = "run Bazel's wheel tests against the install"
+    does = f"run Bazel's wheel {name} against the install"
     commands = [*suite.selecting, *suite.running]
-    return lane.step("tests", does, *commands, action=action, switch="TFCI_WHL_BAZEL_TEST_ENABLE")
+    return lane.step(name, does, *commands, action=action, switch=switch)
 
 
 def _own_command(lane: Lane) -> Step:

@@ -1,0 +1,159 @@
+// Element-wise ops. Integer division and powers stay on the CPU, which can raise their errors.
+
+#include "tensorflow/core/gpu/launch.h"
+
+namespace tf::gpu {
+namespace {
+
+template <Unary op>
+void UnaryKernel(KernelContext& c) {
+  const Tensor &x = c.input(0), &out = c.AllocateInPlace(0);
+  const float alpha = op == Unary::kLeakyRelu ? c.attr("alpha").AsFloat() : 0;
+  MapUnary(op, TypeOf(x.dtype()), Broadcasting(x.shape(), {x.shape()}), out.data(), x.data(),
+           alpha);
+}
+
+template <Binary op>
+void BinaryKernel(KernelContext& c) {
+  const float alpha = op == Binary::kLeakyReluGrad ? c.attr("alpha").AsFloat() : 0;
+  Combine(op, c.AllocateInPlace(0), c.input(0), c.input(1), alpha);
+}
+
+template <Comparison op>
+void CompareKernel(KernelContext& c) {
+  const Tensor &x = c.input(0), &y = c.input(1), &out = c.Allocate(0);
+  Compare(op, TypeOf(x.dtype()), Broadcasting(out.shape(), {x.shape(), y.shape()}), out.data(),
+          x.data(), y.data());
+}
+
+// With this attr off, shapes that do not broadcast give a scalar, which is left to the CPU.
+bool StrictShapes(const OpCall& call, Operands inputs) {
+  return call.attr("incompatible_shape_error").AsBool() && AnyType(call, inputs);
+}
+
+template <Test op>
+void TestKernel(KernelContext& c) {
+  const Tensor &x = c.input(0), &out = c.Allocate(0);
+  MapTest(op, TypeOf(x.dtype()), Broadcasting(x.shape(), {x.shape()}), out.data(), x.data());
+}
+
+void CastKernel(KernelContext& c) {
+  c.set_output(0, Converted(c.input(0), c.output_spec(0).dtype));
+}
+
+void SelectKernel(KernelContext& c) {
+  const Tensor &condition = c.input(0), &yes = c.input(1), &no = c.input(2), &out = c.Allocate(0);
+  const Layout layout = Broadcasting(out.shape(), {condition.shape(), yes.shape(), no.shape()});
+  Select(SizeOf(out.dtype()), layout, out.data(), condition.data(), yes.data(), no.data());
+}
+
+void AddN(KernelContext& c) {
+  if (c.num_inputs() == 1) return c.set_output(0, c.input(0));
+  const Tensor& out = c.Allocate(0);
+  for (int i = 1; i < c.num_inputs(); ++i) {
+    Combine(Binary::kAdd, out, i == 1 ? c.input(0) : out, c.input(i));
+  }
+}
+
+void Clip(KernelContext& c) {
+  const Tensor& out = c.Allocate(0);
+  Combine(Binary::kMin, out, c.input(0), c.input(2));
+  Combine(Binary::kMax, out, out, c.input(1));
+}
+
+TF_REGISTER_KERNEL(Abs, kGpu, UnaryKernel<Unary::kAbs>, {.accepts = Numbers});
+TF_REGISTER_KERNEL(Neg, kGpu, UnaryKernel<Unary::kNeg>, {.accepts = Numbers});
+TF_REGISTER_KERNEL(Relu, kGpu, UnaryKernel<Unary::kRelu>, {.accepts = Numbers});
+TF_REGISTER_KERNEL(Relu6, kGpu, UnaryKernel<Unary::kRelu6>, {.accepts = Numbers});
+TF_REGISTER_KERNEL(Sign, kGpu, UnaryKernel<Unary::kSign>, {.accepts = Numbers});
+TF_REGISTER_KERNEL(Square, kGpu, UnaryKernel<Unary::kSquare>, {.accepts = Numbers});
+TF_REGISTER_KERNEL(Acos, kGpu, UnaryKernel<Unary::kAcos>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Acosh, kGpu, UnaryKernel<Unary::kAcosh>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Asin, kGpu, UnaryKernel<Unary::kAsin>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Asinh, kGpu, UnaryKernel<Unary::kAsinh>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Atan, kGpu, UnaryKernel<Unary::kAtan>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Atanh, kGpu, UnaryKernel<Unary::kAtanh>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Ceil, kGpu, UnaryKernel<Unary::kCeil>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Cos, kGpu, UnaryKernel<Unary::kCos>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Cosh, kGpu, UnaryKernel<Unary::kCosh>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Elu, kGpu, UnaryKernel<Unary::kElu>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Erf, kGpu, UnaryKernel<Unary::kErf>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Erfc, kGpu, UnaryKernel<Unary::kErfc>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Exp, kGpu, UnaryKernel<Unary::kExp>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Expm1, kGpu, UnaryKernel<Unary::kExpm1>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Floor, kGpu, UnaryKernel<Unary::kFloor>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Inv, kGpu, UnaryKernel<Unary::kReciprocal>, {.accepts = Floats});
+TF_REGISTER_KERNEL(LeakyRelu, kGpu, UnaryKernel<Unary::kLeakyRelu>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Lgamma, kGpu, UnaryKernel<Unary::kLgamma>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Log, kGpu, UnaryKernel<Unary::kLog>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Log1p, kGpu, UnaryKernel<Unary::kLog1p>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Reciprocal, kGpu, UnaryKernel<Unary::kReciprocal>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Rint, kGpu, UnaryKernel<Unary::kRint>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Round, kGpu, UnaryKernel<Unary::kRint>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Rsqrt, kGpu, UnaryKernel<Unary::kRsqrt>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Selu, kGpu, UnaryKernel<Unary::kSelu>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Sigmoid, kGpu, UnaryKernel<Unary::kSigmoid>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Sin, kGpu, UnaryKernel<Unary::kSin>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Sinh, kGpu, UnaryKernel<Unary::kSinh>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Softplus, kGpu, UnaryKernel<Unary::kSoftplus>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Softsign, kGpu, UnaryKernel<Unary::kSoftsign>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Sqrt, kGpu, UnaryKernel<Unary::kSqrt>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Tan, kGpu, UnaryKernel<Unary::kTan>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Tanh, kGpu, UnaryKernel<Unary::kTanh>, {.accepts = Floats});
+
+TF_REGISTER_KERNEL(Add, kGpu, BinaryKernel<Binary::kAdd>, {.accepts = Numbers});
+TF_REGISTER_KERNEL(AddV2, kGpu, BinaryKernel<Binary::kAdd>, {.accepts = Numbers});
+TF_REGISTER_KERNEL(Maximum, kGpu, BinaryKernel<Binary::kMax>, {.accepts = Numbers});
+TF_REGISTER_KERNEL(Minimum, kGpu, BinaryKernel<Binary::kMin>, {.accepts = Numbers});
+TF_REGISTER_KERNEL(Mul, kGpu, BinaryKernel<Binary::kMul>, {.accepts = Numbers});
+TF_REGISTER_KERNEL(SquaredDifference, kGpu, BinaryKernel<Binary::kSquaredDifference>,
+                   {.accepts = Numbers});
+TF_REGISTER_KERNEL(Sub, kGpu, BinaryKernel<Binary::kSub>, {.accepts = Numbers});
+TF_REGISTER_KERNEL(Atan2, kGpu, BinaryKernel<Binary::kAtan2>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Div, kGpu, BinaryKernel<Binary::kDiv>, {.accepts = Floats});
+TF_REGISTER_KERNEL(DivNoNan, kGpu, BinaryKernel<Binary::kDivNoNan>, {.accepts = Floats});
+TF_REGISTER_KERNEL(EluGrad, kGpu, BinaryKernel<Binary::kEluGrad>, {.accepts = Floats});
+TF_REGISTER_KERNEL(FloorDiv, kGpu, BinaryKernel<Binary::kFloorDiv>, {.accepts = Floats});
+TF_REGISTER_KERNEL(FloorMod, kGpu, BinaryKernel<Binary::kFloorMod>, {.accepts = Floats});
+TF_REGISTER_KERNEL(LeakyReluGrad, kGpu, BinaryKernel<Binary::kLeakyReluGrad>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Mod, kGpu, BinaryKernel<Binary::kTruncateMod>, {.accepts = Floats});
+TF_REGISTER_KERNEL(MulNoNan, kGpu, BinaryKernel<Binary::kMulNoNan>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Pow, kGpu, BinaryKernel<Binary::kPow>, {.accepts = Floats});
+TF_REGISTER_KERNEL(RealDiv, kGpu, BinaryKernel<Binary::kDiv>, {.accepts = Floats});
+TF_REGISTER_KERNEL(ReciprocalGrad, kGpu, BinaryKernel<Binary::kReciprocalGrad>,
+                   {.accepts = Floats});
+TF_REGISTER_KERNEL(Relu6Grad, kGpu, BinaryKernel<Binary::kRelu6Grad>, {.accepts = Floats});
+TF_REGISTER_KERNEL(ReluGrad, kGpu, BinaryKernel<Binary::kReluGrad>, {.accepts = Floats});
+TF_REGISTER_KERNEL(RsqrtGrad, kGpu, BinaryKernel<Binary::kRsqrtGrad>, {.accepts = Floats});
+TF_REGISTER_KERNEL(SeluGrad, kGpu, BinaryKernel<Binary::kSeluGrad>, {.accepts = Floats});
+TF_REGISTER_KERNEL(SigmoidGrad, kGpu, BinaryKernel<Binary::kSigmoidGrad>, {.accepts = Floats});
+TF_REGISTER_KERNEL(SoftplusGrad, kGpu, BinaryKernel<Binary::kSoftplusGrad>, {.accepts = Floats});
+TF_REGISTER_KERNEL(SoftsignGrad, kGpu, BinaryKernel<Binary::kSoftsignGrad>, {.accepts = Floats});
+TF_REGISTER_KERNEL(SqrtGrad, kGpu, BinaryKernel<Binary::kSqrtGrad>, {.accepts = Floats});
+TF_REGISTER_KERNEL(TanhGrad, kGpu, BinaryKernel<Binary::kTanhGrad>, {.accepts = Floats});
+TF_REGISTER_KERNEL(TruncateMod, kGpu, BinaryKernel<Binary::kTruncateMod>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Xdivy, kGpu, BinaryKernel<Binary::kXdivy>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Xlog1py, kGpu, BinaryKernel<Binary::kXlog1py>, {.accepts = Floats});
+TF_REGISTER_KERNEL(Xlogy, kGpu, BinaryKernel<Binary::kXlogy>, {.accepts = Floats});
+TF_REGISTER_KERNEL(LogicalAnd, kGpu, BinaryKernel<Binary::kMin>, {.accepts = AnyType});
+TF_REGISTER_KERNEL(LogicalOr, kGpu, BinaryKernel<Binary::kMax>, {.accepts = AnyType});
+
+TF_REGISTER_KERNEL(Equal, kGpu, CompareKernel<Comparison::kEqual>, {.accepts = StrictShapes});
+TF_REGISTER_KERNEL(NotEqual, kGpu, CompareKernel<Comparison::kNotEqual>, {.accepts = StrictShapes});
+TF_REGISTER_KERNEL(Greater, kGpu, CompareKernel<Comparison::kGreater>, {.accepts = AnyType});
+TF_REGISTER_KERNEL(GreaterEqual, kGpu, CompareKernel<Comparison::kGreaterEqual>,
+                   {.accepts = AnyType});
+TF_REGISTER_KERNEL(Less, kGpu, CompareKernel<Comparison::kLess>, {.accepts = AnyType});
+TF_REGISTER_KERNEL(LessEqual, kGpu, CompareKernel<Comparison::kLessEqual>, {.accepts = AnyType});
+TF_REGISTER_KERNEL(IsFinite, kGpu, TestKernel<Test::kIsFinite>, {.accepts = AnyType});
+TF_REGISTER_KERNEL(IsInf, kGpu, TestKernel<Test::kIsInf>, {.accepts = AnyType});
+TF_REGISTER_KERNEL(IsNan, kGpu, TestKernel<Test::kIsNan>, {.accepts = AnyType});
+TF_REGISTER_KERNEL(LogicalNot, kGpu, TestKernel<Test::kIsZero>, {.accepts = AnyType});
+
+TF_REGISTER_KERNEL(AddN, kGpu, AddN, {.accepts = Numbers});
+TF_REGISTER_KERNEL(Cast, kGpu, CastKernel);
+TF_REGISTER_KERNEL(ClipByValue, kGpu, Clip, {.accepts = Numbers});
+TF_REGISTER_KERNEL(SelectV2, kGpu, SelectKernel, {.all_types = true, .accepts = AnyType});
+
+}  // namespace
+}  // namespace tf::gpu

@@ -1,0 +1,57 @@
+# An emulation of a GPU, for tests only. cuda_runtime.h says what it can show.
+
+load("//tensorflow:tensorflow.bzl", "tf_cc_library")
+
+package(default_testonly = True)
+
+LINUX_X86 = [
+    "@platforms//cpu:x86_64",
+    "@platforms//os:linux",
+]
+
+cc_library(
+    name = "runtime_header",
+    hdrs = ["cuda_runtime.h"],
+    includes = ["."],
+    target_compatible_with = LINUX_X86,
+)
+
+tf_cc_library(
+    name = "emulation",
+    srcs = [
+        "blocks.cc",
+        "memory.cc",
+        "//tensorflow/core/gpu/cuda:sources",
+    ],
+    copts = [
+        "-xc++",
+        "-O1",
+        "-Wno-unknown-pragmas",
+        # A GPU faults on a misaligned load. AddressSanitizer cannot follow the fibers.
+        "-fno-sanitize=address",
+        "-fsanitize=alignment,bounds",
+        "-fsanitize-undefined-trap-on-error",
+    ],
+    visibility = ["//tensorflow/core/gpu:__pkg__"],
+    deps = [
+        ":runtime_header",
+        "//tensorflow/core/gpu/cuda:device_headers",
+        "//tensorflow/core/gpu/cuda:interface",
+    ],
+    alwayslink = True,
+)
+
+cc_binary(
+    name = "libcublas.so.13",
+    srcs = ["cublas.cc"],
+    linkopts = ["-Wl,-soname,libcublas.so.13"],
+    linkshared = True,
+    visibility = [
+        "//tensorflow/core/gpu:__pkg__",
+        "//tensorflow/tools/gpu:__pkg__",
+    ],
+    deps = [
+        ":runtime_header",
+        "//tensorflow/core/gpu:cublas_api",
+    ],
+)

@@ -1,0 +1,107 @@
+// An EMULATION of the little of CUDA that core/gpu/cuda uses, for tests on machines with no GPU.
+// It shows that the kernels' logic is right. It says nothing of speed, of nvcc's code, of races
+// between blocks, or of work that overlaps: every call is finished when it returns.
+
+#ifndef TENSORFLOW_CORE_GPU_EMULATION_CUDA_RUNTIME_H_
+#define TENSORFLOW_CORE_GPU_EMULATION_CUDA_RUNTIME_H_
+
+#include <math.h>
+
+#include <cstddef>
+#include <cstdint>
+
+#define __global__
+#define __device__
+#define __host__
+#define __launch_bounds__(threads)
+#define __shared__ static  // One block runs at a time.
+
+struct dim3 {
+  dim3(unsigned size = 1) : x(size) {}
+  unsigned x;
+};
+
+extern dim3 threadIdx, blockIdx, gridDim;
+
+enum cudaError_t {
+  cudaSuccess,
+  cudaErrorInvalidValue,
+  cudaErrorMemoryAllocation,
+  cudaErrorInsufficientDriver,
+};
+enum cudaMemcpyKind { cudaMemcpyDefault };
+inline constexpr unsigned cudaStreamNonBlocking = 1;
+
+// The emulated cuBLAS, a library of its own, reaches the device's memory through this.
+struct EmulatedStream {
+  void (*run)(void (*work)(const void*), const void* context);
+};
+using cudaStream_t = EmulatedStream*;
+
+struct cudaDeviceProp {
+  const char* name;
+  int major, minor, multiProcessorCount;
+};
+struct cudaFuncAttributes {};
+struct cudaLaunchConfig_t {
+  dim3 gridDim, blockDim;
+  cudaStream_t stream;
+};
+
+const char* cudaGetErrorString(cudaError_t status);
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device);
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
+cudaError_t cudaMalloc(void** memory, size_t bytes);
+cudaError_t cudaFree(void* memory);
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream);
+
+inline cudaError_t cudaGetDeviceCount(int* count) { return *count = 1, cudaSuccess; }
+inline cudaError_t cudaDriverGetVersion(int* version) { return *version = 1, cudaSuccess; }
+inline cudaError_t cudaFuncGetAttributes(cudaFuncAttributes*, void (*)()) { return cudaSuccess; }
+inline cudaError_t cudaGetLastError() { return cudaSuccess; }
+inline cudaError_t cudaSetDevice(int) { return cudaSuccess; }
+inline cudaError_t cudaStreamSynchronize(cudaStream_t) { return cudaSuccess; }
+
+void __syncthreads();
+int __shfl_xor_sync(unsigned lanes, int value, int lane_mask);
+
+// Threads switch only at the two calls above.
+template <typename T>
+T atomicAdd(T* target, T value) {
+  const T old = *target;
+  *target = old + value;
+  return old;
+}
+
+namespace emulation {
+
+// Ends the process, for what would be undefined on a GPU.
+[[noreturn]] void Die(const char* why);
+
+bool IsDeviceMemory(const void* address);
+
+// Calls `thread` for each thread of the grid.
+cudaError_t RunGrid(const cudaLaunchConfig_t& config, void (*thread)(const void*),
+                    const void* context);
+
+template <typename T>
+void CheckArgument(const T&) {}
+
+template <typename T>
+void CheckArgument(T* pointer) {
+  if (pointer != nullptr && !IsDeviceMemory(pointer)) Die("a kernel was given the host's memory");
+}
+
+}  // namespace emulation
+
+template <typename... Parameters, typename... Arguments>
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
+                               const Arguments&... arguments) {
+  (emulation::CheckArgument(arguments), ...);
+  const auto call = [&] { kernel(arguments...); };
+  return emulation::RunGrid(
+      *config, [](const void* context) { (*static_cast<decltype(call)*>(context))(); }, &call);
+}
+
+#endif  // TENSORFLOW_CORE_GPU_EMULATION_CUDA_RUNTIME_H_

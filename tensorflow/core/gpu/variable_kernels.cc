@@ -1,0 +1,38 @@
+// Reads and updates of variables that live on the GPU.
+
+#include "tensorflow/core/framework/placement.h"
+#include "tensorflow/core/framework/variable.h"
+#include "tensorflow/core/gpu/launch.h"
+
+namespace tf::gpu {
+namespace {
+
+Variable& Target(KernelContext& c) {
+  Variable& variable = Variable::FromHandle(c.input(0));
+  const DType dtype = c.attr("dtype").AsType();
+  Require(variable.dtype() == dtype, "the variable holds ", variable.dtype(), ", not ", dtype);
+  return variable;
+}
+
+template <Binary op>
+void Update(KernelContext& c) {
+  const Tensor& delta = c.input(1);
+  Target(c).Update([&](const Tensor& current, const Tensor& next) {
+    Require(current.shape() == delta.shape(), "the variable has shape ", current.shape(),
+            ", but the value has ", delta.shape());
+    // Another thread may have given the variable its first value, on the CPU, since the placement.
+    Require(current.device() == Device::kGpu, "the variable is still being initialized");
+    Combine(op, next, current, delta);
+  });
+}
+
+TF_REGISTER_KERNEL(VarHandleOp, kGpu, LeaveDataInPlace);
+TF_REGISTER_KERNEL(VarIsInitializedOp, kGpu, LeaveDataInPlace);
+TF_REGISTER_KERNEL(ReadVariableOp, kGpu,
+                   [](KernelContext& c) { c.set_output(0, Target(c).Read()); });
+TF_REGISTER_KERNEL(AssignVariableOp, kGpu, [](KernelContext& c) { Target(c).Assign(c.input(1)); });
+TF_REGISTER_KERNEL(AssignAddVariableOp, kGpu, Update<Binary::kAdd>);
+TF_REGISTER_KERNEL(AssignSubVariableOp, kGpu, Update<Binary::kSub>);
+
+}  // namespace
+}  // namespace tf::gpu

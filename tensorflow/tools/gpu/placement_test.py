@@ -1,0 +1,184 @@
+"""Where ops and variables go when there is a GPU, and what follows from that."""
+
+import importlib.util
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import threading
+from pathlib import Path
+
+import numpy as np
+from gpu_support import CPU, EMULATION, GPU, GpuTestCase, only_on_gpu
+
+import tensorflow as tf
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
+
+
+def run_python(code, **variables):
+    """Run `code` in a new process that finds its modules where this one does."""
+    path = [str(Path(tf.__file__).parents[1]), *sys.path]
+    start = f"import sys; sys.path[:] = {path!r}\nfrom gpu_support import *\n"
+    done = subprocess.run(
+        [sys.executable, "-c", start + code],
+        env=os.environ | variables,
+        capture_output=True,
+        text=True,
+        timeout=280,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr[-3000:]
+    return done
+
+
+class PlacementOnGpu(GpuTestCase):
+    def test_ops_prefer_the_gpu_and_inputs_follow(self):
+        x = tf.constant([1.0, 2.0]) * 2
+        with tf.device("/CPU:0"):
+            y = x + 1
+        z = x * y
+        self.assertEqual((x.device, y.device, z.device), (GPU, CPU, GPU))
+        with tf.device("/GPU:0"):
+            self.assertEqual(tf.constant([1.0]).device, GPU)
+        self.assertEqual(z.numpy().tolist(), [6, 20])
+        self.assertEqual((float(tf.reduce_sum(z)), tf.reshape(z, [2, 1]).device), (26, GPU))
+
+    def test_small_integers_stay_on_the_host(self):
+        x = tf.ones([3, 100])
+        self.assertEqual((x.device, (tf.shape(x) * 2).device), (GPU, CPU))
+        self.assertEqual(tf.Variable(0).assign_add(1).device, CPU)
+        self.assertEqual((tf.cast(x, tf.int32) * 2).device, GPU)
+        size = tf.reduce_sum(tf.cast(x, tf.int32))
+        self.assertEqual((size.device, tf.reshape(x, [size]).shape), (GPU, [300]))
+
+    def test_what_the_gpu_lacks_goes_to_the_cpu_unless_that_is_forbidden(self):
+        integers, deep = tf.ones([100], tf.int32), tf.ones([1] * 9)
+        for call in (lambda: integers // integers, lambda: -deep, lambda: tf.cumsum(integers)):
+            with tf.device("/GPU:0"):
+                self.assertEqual(call().device, CPU)
+            with (
+                only_on_gpu(),
+                self.assertRaisesRegex(tf.errors.InvalidArgumentError, "GPU kernel"),
+            ):
+                call()
+
+    def test_a_variable_stays_where_it_was_made(self):
+        on_gpu = tf.Variable([1.0, 2.0])
+        before = on_gpu.read_value()
+        with tf.device("/CPU:0"):
+            on_cpu = tf.Variable(before)
+            on_gpu.assign_add([1.0, 1.0])
+            self.assertEqual(on_gpu.numpy().tolist(), [2, 3])
+            on_gpu.assign(on_gpu * 2)
+        on_cpu.assign(on_gpu + 1).assign_add(before)
+        self.assertEqual((on_gpu.device, on_cpu.device), (GPU, CPU))
+        values = [each.numpy().tolist() for each in (before, on_gpu, on_cpu)]
+        self.assertEqual(values, [[1, 2], [4, 6], [6, 9]])
+
+    def test_a_function_mixes_devices_and_follows_the_callers_scope(self):
+        @tf.function
+        def f(x):
+            with tf.device("/CPU:0"):
+                y = x * 2
+            return y, y + np.ones(3, "float32")
+
+        x = tf.ones([3])
+        for _ in range(2):
+            y, z = f(x)
+            self.assertEqual((y.device, z.device, z.numpy().tolist()), (CPU, GPU, [3, 3, 3]))
+        with tf.device("/CPU:0"):
+            self.assertEqual(f(x)[1].device, CPU)
+        self.assertEqual(x.numpy().tolist(), [1, 1, 1])
+
+    def test_datasets_and_checkpoints_read_values_on_the_gpu(self):
+        x = tf.ones([3, 2]) * 2
+        variable = tf.Variable(x)
+        rows = tf.data.Dataset.from_tensor_slices(x).map(lambda row: (row * variable[0], x))
+        ((products, copies),) = rows.batch(3)
+        self.assertEqual((products.numpy().sum(), copies.numpy().sum()), (24, 36))
+        with tempfile.TemporaryDirectory() as folder:
+            checkpoint = tf.train.Checkpoint(variable=variable)
+            path = checkpoint.save(f"{folder}/saved")
+            variable.assign(x * 0)
+            checkpoint.restore(path)
+        self.assertEqual((variable.device, variable.numpy().sum()), (GPU, 12))
+
+    def test_threads_share_the_gpu(self):
+        total = tf.Variable(tf.zeros([20000]))
+
+        def work():
+            for _ in range(10):
+                total.assign_add(tf.ones([20000]) * 2)
+
+        threads = [threading.Thread(target=work) for _ in range(3)]
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            thread.join()
+        self.assertEqual(set(total.numpy()), {60})
+
+    def test_memory_is_given_back(self):
+        memory = tf.config.experimental
+        memory.reset_memory_stats("GPU:0")
+        before = memory.get_memory_info("GPU:0")["current"]
+        x = tf.ones([1 << 16])
+        del x
+        self.assertEqual(
+            memory.get_memory_info("GPU:0"), {"current": before, "peak": before + (1 << 18)}
+        )
+        with self.assertRaises(tf.errors.ResourceExhaustedError):
+            tf.ones([1 << 22, 1 << 22])
+
+    def test_the_gpu_can_be_hidden_only_before_it_is_used(self):
+        tf.ones([3])
+        with self.assertRaisesRegex(RuntimeError, "after an op has run"):
+            tf.config.set_visible_devices([], "GPU")
+        run_python("""
+tf.config.set_visible_devices([], "GPU")
+assert tf.config.list_physical_devices("GPU") and not tf.config.list_logical_devices("GPU")
+assert (tf.ones([3]) + 1).device == CPU
+""")
+
+    def test_a_forked_child_uses_the_cpu_and_is_told_why(self):
+        done = run_python("""
+x = tf.ones([3])
+if os.fork() == 0:
+    assert (tf.ones([3]) + 1).device == CPU
+    try:
+        x.numpy()
+    except tf.errors.FailedPreconditionError as error:
+        print(error, flush=True)
+    del x
+    os._exit(0)
+assert os.wait()[1] == 0 and x.numpy().sum() == 3
+""")
+        self.assertIn("'spawn'", done.stdout)
+
+    def test_without_cublas_products_run_on_the_cpu(self):
+        if not EMULATION:
+            self.skipTest("not run: only the emulation's cuBLAS can be taken away")
+        (library,) = (path for path in EMULATION if "libtensorflow" in path)
+        code = "print(tf.matmul(tf.ones([2, 2]), tf.ones([2, 2])).device)"
+        done = run_python(code, TF_GPU_EMULATION=repr(library), LD_LIBRARY_PATH="")
+        self.assertEqual(done.stdout.strip(), CPU)
+        self.assertIn("tfci-tensorflow[and-cuda]", done.stderr)
+
+    def test_the_example_trains_wholly_on_the_gpu(self):
+        if not importlib.util.find_spec("sklearn"):
+            self.skipTest("not run: the example needs scikit-learn")
+        done = run_python(f"""
+sys.path.append({str(EXAMPLES)!r})
+import train_digits
+train_digits.EPOCHS = 2 if EMULATION else train_digits.EPOCHS
+tf.debugging.set_log_device_placement(True)
+train_digits.main()
+""")
+        self.assertGreater(float(done.stdout.split()[-1]), 0.85 if EMULATION else 0.95)
+        log = set(re.findall(r"Executing op (\w+) in device (\S+)(?: \((.*)\))?", done.stderr))
+        harmless = ("moves no data", "small integers")
+        self.assertEqual(
+            {op for op, where, why in log if where != GPU and why not in harmless}, set()
+        )
+        on_gpu = {op for op, where, _ in log if where == GPU}
+        self.assertLess({"MatMul", "ReluGrad", "AssignSubVariableOp", "ArgMax"}, on_gpu)
