@@ -18,6 +18,16 @@ std::string Lowercase(std::string text) {
   return text;
 }
 
+// As TensorFlow's Python functions name their nodes.
+std::string_view DefaultName(const Op& op) {
+  constexpr std::pair<std::string_view, std::string_view> kNames[] = {
+      {"AddV2", "Add"}, {"BatchMatMulV2", "MatMul"}, {"ConcatV2", "concat"}, {"Pack", "stack"}};
+  for (const auto& [type, name] : kNames) {
+    if (op.name == type) return name;
+  }
+  return op.name;
+}
+
 // What tells a resource from all others, or null if it may be any of them.
 const void* IdentityOf(const Value& resource) {
   const Handle& handle = Handle::Of(resource);
@@ -128,7 +138,7 @@ AppliedOp Trace::AddOp(const Op& op, std::span<const Value> inputs, const Attrs&
   after.erase(std::unique(after.begin(), after.end()), after.end());
 
   std::string full_name = name.ends_with('/') ? std::string(name.substr(0, name.size() - 1))
-                                              : UniqueName(name.empty() ? op.name : name);
+                                              : UniqueName(name.empty() ? DefaultName(op) : name);
   const Node& node = graph_->AddNode(std::move(full_name), op, std::move(edges), attrs,
                                      std::move(after), std::string(device));
   for (const void* resource : touched) {

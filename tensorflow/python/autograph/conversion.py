@@ -64,7 +64,9 @@ def _rewritten(code: types.CodeType, _file: str) -> types.CodeType | None:
         node = rewrite.rewrite(node)
         tree.body[0].body.append(ast.Expr(node) if isinstance(node, ast.Lambda) else node)
         flags = code.co_flags & __future__.annotations.compiler_flag
-        inner = compile(ast.fix_missing_locations(tree), code.co_filename, "exec", flags, True)
+        inner: types.CodeType = compile(
+            ast.fix_missing_locations(tree), code.co_filename, "exec", flags, True
+        )
     except (SyntaxError, RecursionError):
         return None
     for name in "outer", code.co_name:

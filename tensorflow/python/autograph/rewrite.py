@@ -144,11 +144,11 @@ class _Rewriter(ast.NodeTransformer):
             stop, skip = f"_ag_break{own}", f"_ag_continue{own}"
             node.body, inner = self.lower_jumps(node.body, own)
             node.body = _code(f"{skip} = False", node) * (skip in inner) + node.body
-            node.stops = inner - {skip}
+            stops = vars(node)["stops"] = inner - {skip}  # For the loop's test.
             after, flags = self.lower_jumps(node.orelse, loop)
             node.orelse = []
             start = _code(f"{stop} = False", node) * (stop in inner)
-            return [*start, node, *self._unless(node.stops, after)], flags | (inner - {stop, skip})
+            return [*start, node, *self._unless(stops, after)], flags | (inner - {stop, skip})
         flags = set()
         for field in () if isinstance(node, _SCOPES) else _BLOCKS:
             if field in ("handlers", "cases"):
@@ -187,7 +187,8 @@ class _Rewriter(ast.NodeTransformer):
             for x in self._loads
             if id(x) not in inside and (self._loop_depth or x.lineno > loop.lineno)
         }
-        needed, fresh = later | self._outer | {x.id for x in _loaded(head)}, set()
+        needed = later | self._outer | {x.id for x in _loaded(head)}
+        fresh: set[str] = set()
         for node in body:
             needed |= {x.id for x in _loaded([node])} - fresh
             fresh |= _assigned([node]) if isinstance(node, ast.Assign) else set()

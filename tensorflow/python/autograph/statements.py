@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -153,7 +154,7 @@ def for_(items: Any, appends: bool, body: Thunk, stop: Thunk, holder: Thunk) -> 
             return convert(not_(stop())) & (i < rows.count)
 
         return _traced_loop(state, goes_on(0), goes_on, rows.__getitem__, body)
-    if _native.is_tracing() and hasattr(items, "element_spec") and hasattr(items, "reduce"):
+    if _is_dataset(items):
 
         def guarded(item: Any) -> None:
             if_(stop(), lambda: None, lambda: body(item), holder)
@@ -162,6 +163,10 @@ def for_(items: Any, appends: bool, body: Thunk, stop: Thunk, holder: Thunk) -> 
             return values[0], _round(state, values[1], guarded, item)
 
         return state.set(items.reduce((0, _carried(state)), step)[1])
+    if _native.is_tracing() and hasattr(items, "element_spec"):
+        raise errors.OperatorNotAllowedInGraphError(
+            "A traced function cannot loop over an iterator. Loop over its dataset, or call next()."
+        )
     for item in items:
         if_(stop(), lambda: None, lambda item=item: body(item), holder)
         if stop() is True:
@@ -199,10 +204,22 @@ _BUILTINS: dict[int, Thunk] = {
 }
 
 
+def _is_dataset(value: Any) -> bool:
+    return hasattr(value, "element_spec") and hasattr(value, "reduce") and _native.is_tracing()
+
+
+_ON_DATASETS: dict[int, Thunk] = {
+    id(enumerate): lambda dataset, start=0: dataset.enumerate(start),
+    id(zip): lambda *datasets, strict=False: datasets[0].zip(datasets),
+}
+
+
 def callee(function: Any) -> Any:
-    on_tensors = _BUILTINS.get(id(function))
-    if on_tensors is None:
-        return conversion.convert(function)
-    return lambda *args, **kwargs: (on_tensors if any(map(_is_traced, args)) else function)(
-        *args, **kwargs
-    )
+    for table, applies in (_BUILTINS, _is_traced), (_ON_DATASETS, _is_dataset):
+        if (twin := table.get(id(function))) is not None:
+            return functools.partial(_either, function, twin, applies)
+    return conversion.convert(function)
+
+
+def _either(builtin: Thunk, twin: Thunk, applies: Thunk, /, *args: Any, **kwargs: Any) -> Any:
+    return (twin if any(map(applies, args)) else builtin)(*args, **kwargs)

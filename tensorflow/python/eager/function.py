@@ -185,7 +185,8 @@ class Function:
         values, specs = {}, {}
         with graph.building(traced):
             for key, form in named.items():
-                leaves, described = nest.flatten(form, True), []
+                leaves = nest.flatten(form, True)
+                described: list[TensorSpec | Fixed] = []
                 for i, leaf in enumerate(leaves):
                     if isinstance(leaf, TensorSpec):
                         leaves[i] = traced.add_argument(leaf, identifier(key))

@@ -66,7 +66,8 @@ class SymbolicMembers:
         owner = self.graph
         with contextlib.nullcontext() if owner.building_function else building(owner):
             attrs = {"shape": merged._dims}
-            self._handle = _native.apply("EnsureShape", [self._handle], attrs, "set_shape")[0]
+            (checked,) = _native.apply("EnsureShape", [self._handle], attrs, "set_shape")
+        self._handle = checked  # type: ignore[misc]  # Tensor has the slot.
 
     def consumers(self) -> list[Operation]:
         """Returns the operations that take it as an input."""

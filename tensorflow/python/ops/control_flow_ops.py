@@ -100,8 +100,8 @@ def switch_case(
 
     `branch_fns` is a list of functions, or a dictionary or pairs that number them from 0.
     """
-    items = list(branch_fns.items() if isinstance(branch_fns, dict) else branch_fns)
-    numbered = dict(enumerate(items) if all(map(callable, items)) else items)
+    items: list[Any] = list(branch_fns.items() if isinstance(branch_fns, dict) else branch_fns)
+    numbered: dict[int, Any] = dict(enumerate(items) if all(map(callable, items)) else items)
     if not items or sorted(numbered) != list(range(len(items))):
         raise ValueError(f"The branches must be numbered 0, 1 and so on, not {sorted(numbered)}.")
     branches = [numbered[i] for i in range(len(items))] + [default] * (default is not None)
@@ -159,7 +159,7 @@ def _next_state(state: Any, result: Any) -> Any:
 def _loop_specs(state: Any, invariants: Any) -> list[TensorSpec]:
     leaves = nest.flatten(state)
     shapes = leaves if invariants is None else nest.flatten_up_to(state, invariants)
-    specs = []
+    specs: list[TensorSpec] = []
     for leaf, shape in zip(leaves, shapes, strict=True):
         if isinstance(leaf, nest.Composite):
             specs += map(TensorSpec.from_tensor, leaf._components())

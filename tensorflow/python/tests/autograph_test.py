@@ -124,3 +124,16 @@ def test_what_cannot_be_a_graph_is_an_error(program, error, words):
     with pytest.raises(error, match=words):
         tf.function(program)(tf.constant(3))
     assert tf.executing_eagerly()
+
+
+def test_a_loop_over_a_dataset_carries_state_and_may_stop():
+    @tf.function
+    def weigh(dataset):
+        total = tf.constant(0, tf.int64)
+        for i, x in enumerate(dataset):
+            if i > 2:
+                break
+            total += i * x
+        return total
+
+    assert weigh(tf.data.Dataset.range(10, 20)) == 11 + 24

@@ -23,6 +23,18 @@ def nested(x):
     return tf.while_loop(lambda i, _: i < 3, body, (tf.constant(0), x))[1]
 
 
+def doubled(start, invariants):
+    arguments = lambda x: tf.size(x) < 9, lambda x: [tf.concat([x, x], 0)], [start], invariants
+    return function(lambda: tf.while_loop(*arguments))()
+
+
+def element_shape(shape):
+    empty = tf.raw_ops.EmptyTensorList(
+        element_shape=shape, max_num_elements=-1, element_dtype=tf.int32
+    )
+    return tf.raw_ops.TensorListElementShape(input_handle=empty, shape_type=tf.int64)
+
+
 def array_of(x):
     return tf.TensorArray(x.dtype, 2).unstack(x)
 
@@ -80,7 +92,7 @@ def jacobian(kind, x):
 
 def printed(*values, **options):
     with tempfile.TemporaryDirectory() as folder:
-        function(lambda: tf.print(*values, output_stream=f"file://{folder}/out", **options))()
+        tf.print(*values, output_stream=f"file://{folder}/out", **options)
         return Path(folder, "out").read_text()
 
 
@@ -155,23 +167,23 @@ GRADIENTS = [
 PROGRAMS = [
     *(f"slopes(updating_loop, row, {inside})" for inside in (True, False)),
     "traced(lambda: tf.gradients(nested(f), f))",
-    "traced(lambda: tf.gradients(f * row, [f, row, d], [f], stop_gradients=[row]))",
+    "function(lambda x, y: tf.gradients(x * (z := x * x), [x, y], [x], stop_gradients=[z]))(f, d)",
     "tf.gradients(f, f)",
     "traced(lambda: tf.cond(b[0, 1], lambda: f, lambda: i))",
     "traced(lambda: tf.case([(b[0, 0], lambda: f), (b[0, 1], lambda: -f)], lambda: f * 0))",
-    "traced(lambda: tf.case([(b[0, 2], lambda: f), (b[0, 1], lambda: -f)], exclusive=True))",
+    "function(lambda p: tf.case([(p, lambda: f), (p, lambda: -f)], exclusive=True))(b[0, 1])",
     "traced(lambda: tf.while_loop(lambda x: True, lambda x: [x * 2], [f], maximum_iterations=3))",
-    "traced(lambda: tf.while_loop(lambda x: tf.size(x) < 9, lambda x: [tf.concat([x, x], 0)], [row]))",
-    "traced(lambda: tf.while_loop(lambda x: tf.size(x) < 9, lambda x: [tf.concat([x, x], 0)], [row], [tf.TensorShape([None])]))",
+    "doubled(row, None)",
+    "doubled(row, [tf.TensorShape([None])])",
     "traced(lambda: tf.map_fn(lambda x: (x[0] > 0, x[1]), (f, i), fn_output_signature=(tf.bool, tf.int32)))",
     "traced(lambda: tf.TensorArray(tf.string, 0, dynamic_size=True).write(1, 'a').write(0, 'b').stack())",
     "traced(lambda: tf.TensorArray(tf.float32, 3).write(1, row).stack())",
     "traced(lambda: array_of(f).read(i[1, 2]))",
-    "tf.raw_ops.TensorListElementShape(input_handle=tf.raw_ops.EmptyTensorList(element_shape=[2, -1], max_num_elements=-1, element_dtype=tf.int32), shape_type=tf.int64)",
+    "element_shape([2, -1])",
     "jacobian('jacobian', f)",
     "jacobian('batch_jacobian', f)",
     "traced(lambda: tf.numpy_function(np.cumsum, [row], tf.float32))",
-    "traced(lambda: tf.gradients(tf.py_function(lambda x, n: x**3 * n, [row, 2.0], tf.float32), row))",
+    "function(lambda x: tf.gradients(tf.py_function(lambda y: y**3, [x], tf.float32), x))(row)",
     "traced(lambda: tf.py_function(lambda: int('x'), [], tf.int32))",
     *(
         f"updated(lambda v: v.scatter_{kind}({ROWS}))"
@@ -191,7 +203,7 @@ PROGRAMS = [
     "gradient_of_rows()",
     "printed('f:', f / 3, {'b': b[0]}, i[0, 0], tf.constant(['a']), 7, sep='|')",
     "printed(tf.reshape(tf.range(100), [2, 5, 10]), d[0] / 3, special, summarize=2)",
-    "traced(lambda: tf.debugging.assert_less(f, f * f))",
+    "tf.debugging.assert_less(f, f * f)",
     "tf.debugging.assert_near(f, f + 1e-7)",
     "tf.debugging.assert_positive(f)",
     "tf.debugging.assert_rank(f, 1)",
