@@ -104,9 +104,10 @@ def test_the_cpp_tests_under_asan(tree):
     assert result.record["tests"]
 
 
-@pytest.mark.slow
-def test_the_wheel_agrees_with_the_original_tensorflow(tree, tmp_path):
-    oracle = tmp_path / "oracle" / "bin" / "python"
+@pytest.fixture(scope="module")
+def oracle(tmp_path_factory):
+    """A Python that has the original TensorFlow."""
+    oracle = tmp_path_factory.mktemp("oracle") / "bin" / "python"
     subprocess.run(
         [locked_prefix("py311") / "bin" / "python3", "-m", "venv", oracle.parents[1]], check=True
     )
@@ -114,6 +115,32 @@ def test_the_wheel_agrees_with_the_original_tensorflow(tree, tmp_path):
     subprocess.run(
         [oracle, "-m", "pip", "install", "--quiet", "--no-compile", *packages], check=True
     )
+    return oracle
+
+
+@pytest.mark.slow
+def test_one_c_program_prints_the_same_with_the_original_tensorflow(tree, oracle, tmp_path):
+    tree.tfci("libtensorflow.sh").expect(0)
+    archive = tree.output / "libtensorflow-cpu-linux-x86_64.tar.gz"
+    subprocess.run(["tar", "-xf", archive, "-C", tmp_path], check=True)
+    (original,) = oracle.parents[1].glob("lib/*/site-packages/tensorflow")
+    tour = REPO / "tensorflow" / "c" / "tour"
+    compiler = locked_prefix("cc") / "bin" / "x86_64-conda-linux-gnu-gcc"
+    for root, libraries in (tmp_path, "lib/libtensorflow.so.1"), (original, "libtensorflow_*.so.2"):
+        found = sorted(root.glob(libraries))
+        flags = [
+            f"-I{root}/include",
+            f"-Wl,-rpath,{found[0].parent}",
+            "-Wl,--allow-shlib-undefined",
+        ]
+        subprocess.run(
+            [compiler, *tour.glob("*.c"), *flags, *found, "-o", tmp_path / "tour"], check=True
+        )
+        assert subprocess.check_output([tmp_path / "tour"]) == (tour / "expected.txt").read_bytes()
+
+
+@pytest.mark.slow
+def test_the_wheel_agrees_with_the_original_tensorflow(tree, oracle):
     tree.tfci("wheel.sh").expect(0)
     tree.tfci(
         "wheel.sh",

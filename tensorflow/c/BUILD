@@ -100,6 +100,30 @@ cc_library(
 tf_cc_test(
     name = "c_api_test",
     srcs = ["c_api_test.cc"],
+    data = ["tour/expected.txt"],
     linkopts = ["-ldl"],
+    deps = [
+        ":c_api",
+        ":tour",
+    ],
+)
+
+# One program for this library and for TensorFlow's. Here c_api_test calls its main().
+cc_library(
+    name = "tour",
+    testonly = True,
+    srcs = glob([
+        "tour/*.c",
+        "tour/*.h",
+    ]),
+    copts = [
+        "-O0",
+        "-std=c99",
+        "-Wall",
+        "-Wpedantic",
+        "-Werror",
+    ],
+    linkstatic = True,
+    local_defines = ["main=Tour"],
     deps = [":c_api"],
 )

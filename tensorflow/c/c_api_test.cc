@@ -3,9 +3,14 @@
 #include <dlfcn.h>
 #include <gtest/gtest.h>
 
+#include <cstdio>
 #include <initializer_list>
 #include <memory>
 #include <string>
+#include <thread>
+#include <vector>
+
+extern "C" int Tour(void);
 
 namespace {
 
@@ -188,6 +193,52 @@ TEST_F(GraphTest, ASessionOutlivesItsGraphAndChecksFeeds) {
   EXPECT_EQ(First(Run(y, x, Scalar(3))), 9);
   EXPECT_EQ(Run(vector, vector, Scalar(3)), nullptr);
   ExpectError(TF_INVALID_ARGUMENT, "cannot feed float32[] to 'vector'");
+}
+
+TEST_F(GraphTest, ThreadsBuildImportExportAndRunAtOnce) {
+  const TF_Output x = Source("Placeholder", "x");
+  TF_Buffer* graph_def = TF_NewBuffer();
+  TF_GraphToGraphDef(graph_, graph_def, status_);
+  const auto work = [&](int thread) {
+    TF_Status* status = TF_NewStatus();
+    TF_ImportGraphDefOptions* options = TF_NewImportGraphDefOptions();
+    TF_ImportGraphDefOptionsSetUniquifyNames(options, 1);
+    for (int i = 0; i < 30; ++i) {
+      TF_GraphImportGraphDef(graph_, graph_def, options, status);
+      EXPECT_EQ(TF_GetCode(status), TF_OK) << TF_Message(status);
+      const std::string name = "neg" + std::to_string(thread * 100 + i);
+      const TF_Output y{TF_FinishOperation(Start("Neg", name.c_str(), {x}), status), 0};
+      TF_GraphSetTensorShape(graph_, y, nullptr, 0, status);
+      TF_Buffer* exported = TF_NewBuffer();
+      TF_GraphToGraphDef(graph_, exported, status);
+      TF_DeleteBuffer(exported);
+      const TensorPtr value = Scalar(i);
+      TF_Tensor *input = value.get(), *output = nullptr;
+      TF_SessionRun(session_, nullptr, &x, &input, 1, &y, &output, 1, nullptr, 0, nullptr, status);
+      ASSERT_NE(output, nullptr) << TF_Message(status);
+      EXPECT_EQ(*static_cast<float*>(TF_TensorData(output)), -i);
+      TF_DeleteTensor(output);
+    }
+    TF_DeleteImportGraphDefOptions(options);
+    TF_DeleteStatus(status);
+  };
+  std::vector<std::thread> threads;
+  for (int i = 0; i < 4; ++i) threads.emplace_back(work, i);
+  for (std::thread& thread : threads) thread.join();
+  TF_DeleteBuffer(graph_def);
+  EXPECT_EQ(TF_OperationOutputNumConsumers(x), 120);
+  EXPECT_NE(TF_GraphOperationByName(graph_, "x_120"), nullptr);
+}
+
+TEST(TourTest, PrintsWhatItDoesWithTensorFlow) {
+  std::string expected(1 << 16, 0);
+  FILE* file = std::fopen("tensorflow/c/tour/expected.txt", "rb");
+  ASSERT_NE(file, nullptr);
+  expected.resize(std::fread(expected.data(), 1, expected.size(), file));
+  std::fclose(file);
+  testing::internal::CaptureStdout();
+  Tour();
+  EXPECT_EQ(testing::internal::GetCapturedStdout(), expected);
 }
 
 }  // namespace

@@ -40,51 +40,6 @@ Datum IdsOf(const std::vector<const Node*>& nodes) {
   return ids;
 }
 
-template <typename T, typename F>
-Datum ListOf(const std::vector<T>& items, const F& convert) {
-  Datum::List list;
-  for (const T& item : items) list.push_back(convert(item));
-  return list;
-}
-
-Datum AttrToDatum(const AttrValue& value) {
-  const auto type = [](DType dtype) { return Datum(static_cast<int>(dtype)); };
-  const auto function = [](const FunctionPtr& body) { return Datum(body->name); };
-  switch (value.kind()) {
-    case AttrKind::kBool:
-      return value.AsBool();
-    case AttrKind::kInt:
-      return value.AsInt();
-    case AttrKind::kFloat:
-      return double{value.AsFloat()};
-    case AttrKind::kType:
-      return type(value.AsType());
-    case AttrKind::kString:
-      return Datum::Bytes(value.AsString());
-    case AttrKind::kShape:
-      return ShapeToDatum(value.AsShape());
-    case AttrKind::kTensor:
-      return Handle::Eager(value.AsTensor());
-    case AttrKind::kFunction:
-      return function(value.AsFunction());
-    case AttrKind::kInts:
-      return value.AsInts();
-    case AttrKind::kFloats:
-      return ListOf(value.AsFloats(), [](double number) { return Datum(number); });
-    case AttrKind::kTypes:
-      return ListOf(value.AsTypes(), type);
-    case AttrKind::kStrings:
-      return ListOf(value.AsStrings(), Datum::Bytes);
-    case AttrKind::kShapes:
-      return ListOf(value.AsShapes(), ShapeToDatum);
-    case AttrKind::kFunctions:
-      return ListOf(value.AsFunctions(), function);
-    case AttrKind::kUnset:
-      break;
-  }
-  return {};
-}
-
 TFI_COMMAND(new_trace, [](const Datum& args) {
   Require(args[0].AsInt() >= 0 && args[0].AsInt() <= 2, "there is no such kind of trace");
   return Describe(std::make_shared<Trace>(static_cast<Trace::Kind>(args[0].AsInt())).get());
@@ -134,10 +89,6 @@ TFI_COMMAND(describe_node, [](const Datum& args) -> Datum {
   for (int i = 0; i < std::ssize(node.outputs); ++i) outputs.push_back(trace.ValueOf({&node, i}));
   return Datum::List{node.name, node.call.op().name,        node.device,
                      inputs,    IdsOf(node.control_inputs), outputs};
-});
-TFI_COMMAND(node_attr, [](const Datum& args) -> Datum {
-  const AttrValue& value = NodeFromDatum(TraceOf(args), args[1]).call.attr(args[2].AsString());
-  return Datum::List{AttrKindName(value.kind()), AttrToDatum(value)};
 });
 // The trace, node and output of a symbolic value.
 TFI_COMMAND(locate, [](const Datum& args) -> Datum {

@@ -35,6 +35,7 @@ from tensorflow.python.ops.v1_variables import (
 )
 
 train = _importlib.import_module("tensorflow.compat.v1.train")
+graph_util = _importlib.import_module("tensorflow.compat.v1.graph_util")
 disable_v2_behavior = disable_eager_execution
 
 __all__ = [
@@ -57,6 +58,7 @@ __all__ = [
     "get_variable_scope",
     "global_variables",
     "global_variables_initializer",
+    "graph_util",
     "is_variable_initialized",
     "local_variables_initializer",
     "placeholder",
@@ -72,6 +74,7 @@ __all__ = [
 # What TensorFlow 2 has moved or renamed.
 _MOVED = {
     "check_numerics": "debugging.check_numerics",
+    "gfile": "io.gfile",
     "log": "math.log",
     "py_func": "numpy_function",
     "random_normal": "random.normal",
@@ -81,8 +84,24 @@ _MOVED = {
     "truncated_normal": "random.truncated_normal",
 }
 
+# Protocol buffers, by their modules in tensorflow.core. They are imported on first use.
+_MESSAGES = {
+    "AttrValue": "framework.attr_value",
+    "ConfigProto": "protobuf.config",
+    "GPUOptions": "protobuf.config",
+    "GraphDef": "framework.graph",
+    "GraphOptions": "protobuf.config",
+    "NameAttrList": "framework.attr_value",
+    "NodeDef": "framework.node_def",
+    "OptimizerOptions": "protobuf.config",
+    "RunMetadata": "protobuf.config",
+    "RunOptions": "protobuf.config",
+}
+
 
 def __getattr__(name: str) -> _Any:
+    if name in _MESSAGES:
+        return getattr(_importlib.import_module(f"tensorflow.core.{_MESSAGES[name]}_pb2"), name)
     found: _Any = _tf
     for part in _MOVED.get(name, name).split("."):
         found = getattr(found, part)

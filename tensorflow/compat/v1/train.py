@@ -3,9 +3,10 @@
 import importlib as _importlib
 from typing import Any as _Any
 
+from tensorflow.python.framework.graph_io import write_graph
 from tensorflow.python.ops.v1_optimizers import GradientDescentOptimizer, get_or_create_global_step
 
-__all__ = ["GradientDescentOptimizer", "get_or_create_global_step"]
+__all__ = ["GradientDescentOptimizer", "get_or_create_global_step", "write_graph"]
 
 
 def __getattr__(name: str) -> _Any:

@@ -6,13 +6,12 @@ import contextlib
 import functools
 import re
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from tensorflow.python import _native
-from tensorflow.python.framework import dtypes
+from tensorflow.python.framework import dtypes, errors
 from tensorflow.python.framework.tensor import Tensor
-from tensorflow.python.framework.tensor_shape import TensorShape
 
 PLAIN, WRAPPED, FUNCTION = range(3)  # Trace::Kind.
 
@@ -63,11 +62,13 @@ def check_name(name: str) -> None:
         raise ValueError(f"{name!r} is not a valid name. Use letters, digits and any of _.-/>")
 
 
-_ATTR_TYPES: dict[str, Callable[[Any], Any]] = {
-    "type": dtypes.as_dtype,
-    "shape": TensorShape,
-    "tensor": Tensor,
-}
+def _attr_value(attr: Any) -> Any:
+    kind = attr.WhichOneof("value")
+    if kind != "list":
+        return dtypes.as_dtype(attr.type) if kind == "type" else getattr(attr, kind)
+    if attr.list.type:
+        return list(map(dtypes.as_dtype, attr.list.type))
+    return [item for _, items in attr.list.ListFields() for item in items]
 
 
 class Operation:
@@ -113,12 +114,28 @@ class Operation:
         """Returns the outputs."""
         return tuple(self.outputs)
 
+    @property
+    def node_def(self) -> Any:
+        """A copy of it as a `NodeDef`."""
+        from tensorflow.core.framework import node_def_pb2
+
+        return node_def_pb2.NodeDef.FromString(
+            _native.invoke("node_def", self._graph._trace, self._id)
+        )
+
+    @property
+    def op_def(self) -> Any:
+        """The `OpDef` of its op."""
+        from tensorflow.core.framework import op_def_pb2
+
+        return op_def_pb2.OpDef.FromString(_native.invoke("op_def", self.type))
+
     def get_attr(self, name: str) -> Any:
-        """Returns an attr: a shape as a `TensorShape`, a tensor as such, a function by its name."""
-        with building(self._graph):  # A missing attr is a ValueError.
-            kind, value = _native.invoke("node_attr", self._graph._trace, self._id, name)
-        convert = _ATTR_TYPES.get(kind.removeprefix("list(").removesuffix(")"), lambda x: x)
-        return list(map(convert, value)) if kind.startswith("list") else convert(value)
+        """Returns an attr. Shapes, tensors and functions are protocol buffers."""
+        attrs = self.node_def.attr
+        if name not in attrs:
+            raise ValueError(f"Operation {self.name!r} has no attr named {name!r}.")
+        return _attr_value(attrs[name])
 
     def run(self, feed_dict: Any = None, session: Any = None) -> None:
         """Runs the operation in `session`, or in the default one."""
@@ -180,6 +197,15 @@ class Graph:
         """Returns a context in which this thread's ops are added to this graph."""
         with contextlib.nullcontext() if current_graph() is self else building(self):
             yield self
+
+    def as_graph_def(self, from_version: None = None, add_shapes: bool = False) -> Any:
+        """Returns a `GraphDef`. With `add_shapes`, each node has the attr `_output_shapes`."""
+        from tensorflow.core.framework import graph_pb2
+
+        errors.reject_unsupported("as_graph_def", from_version=from_version)
+        return graph_pb2.GraphDef.FromString(
+            _native.invoke("graph_def", self._trace, bool(add_shapes))
+        )
 
     def get_operations(self) -> list[Operation]:
         """Returns all operations, each after its inputs."""

@@ -57,6 +57,9 @@ class TensorShape:
             self._dims = dims._dims
         elif dims is None:
             self._dims = None
+        elif hasattr(dims, "unknown_rank"):  # A TensorShapeProto.
+            sizes = (None if dim.size == -1 else _size(dim.size) for dim in dims.dim)
+            self._dims = None if dims.unknown_rank else tuple(sizes)
         else:
             self._dims = tuple(map(_size, dims if _is_sequence(dims) else (dims,)))
 
@@ -74,6 +77,13 @@ class TensorShape:
         if self._dims is None:
             raise ValueError("The shape's rank is unknown, so it has no list of sizes.")
         return list(self._dims)
+
+    def as_proto(self) -> Any:
+        """Returns it as a `TensorShapeProto`."""
+        from tensorflow.core.framework import tensor_shape_pb2
+
+        dims = [{"size": -1 if size is None else size} for size in self._dims or ()]
+        return tensor_shape_pb2.TensorShapeProto(dim=dims, unknown_rank=self._dims is None)
 
     def is_fully_defined(self) -> bool:
         return self._dims is not None and None not in self._dims

@@ -1,0 +1,5 @@
+"""Local files."""
+
+from tensorflow.python.framework.graph_io import GFile
+
+__all__ = ["GFile"]

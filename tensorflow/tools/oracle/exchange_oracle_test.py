@@ -1,0 +1,81 @@
+"""GraphDefs go both ways between this library and the original TensorFlow."""
+
+import pickle
+
+import exchange_models as models
+import numpy as np
+import pytest
+from original import run_original
+
+import tensorflow as tf
+from tensorflow.core.framework import op_def_pb2
+from tensorflow.python import _native
+
+OPS = [name for name in _native.invoke("op_names") if not name.startswith("_")]
+
+
+@pytest.fixture(scope="module")
+def ours():
+    return {name: models.freeze(name) for name in models.MODELS}
+
+
+@pytest.fixture(scope="module")
+def theirs(ours, tmp_path_factory):
+    file = tmp_path_factory.mktemp("oracle") / "exchange.pickle"
+    file.write_bytes(pickle.dumps((ours, OPS)))
+    run_original(models.__file__, file)
+    return pickle.loads(file.read_bytes())
+
+
+def assert_same(results, expected):
+    for run, wanted_run in zip(results, expected, strict=True):
+        for value, wanted in zip(run, wanted_run, strict=True):
+            if wanted.dtype.kind == "f":
+                np.testing.assert_allclose(value, wanted, rtol=1e-4, atol=1e-6)
+            else:
+                assert np.asarray(value, object).tolist() == wanted.tolist()
+
+
+def test_their_frozen_case_is_lowered_and_refused(theirs):
+    with pytest.raises(tf.errors.NotFoundError, match="'Merge', '_SwitchN'"):
+        models.run(*theirs["graphs"]["cases"][:2])
+
+
+@pytest.mark.parametrize("model", sorted(models.MODELS.keys() - {"cases"}))
+def test_their_graph_runs_here(model, theirs):
+    graph, outputs, expected = theirs["graphs"][model]
+    assert_same(models.run(graph, outputs), expected)
+
+
+@pytest.mark.parametrize("model", models.MODELS)
+def test_our_graph_runs_there(model, theirs, ours):
+    assert_same(theirs["results"][model], ours[model][2])
+
+
+def test_messages_have_the_same_fields(theirs):
+    assert models.all_fields() == theirs["fields"]
+
+
+def signature(serialized):
+    op = op_def_pb2.OpDef.FromString(serialized)
+    parts = {
+        f"{role} {i}": (arg.name, arg.type, arg.type_attr, arg.number_attr, arg.type_list_attr)
+        for role, args in (("input", op.input_arg), ("output", op.output_arg))
+        for i, arg in enumerate(args)
+    }
+    return parts | {attr.name: (attr.type, str(attr.default_value)) for attr in op.attr}
+
+
+def test_ops_have_the_same_inputs_outputs_attrs_and_defaults(theirs):
+    differences = []
+    for name in OPS:
+        here, there = (
+            signature(_native.invoke("op_def", name)),
+            signature(theirs["ops"][name] or b""),
+        )
+        differences += [
+            f"{name}, {part}: {here.get(part)} here, but {there.get(part)}"
+            for part in sorted(here | there)
+            if here.get(part) != there.get(part)
+        ]
+    assert not differences, "\n".join(differences)
