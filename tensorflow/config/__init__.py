@@ -1,6 +1,6 @@
 """Settings of the runtime."""
 
-from tensorflow.config import experimental, threading
+from tensorflow.config import experimental, optimizer, threading
 from tensorflow.python.eager.function import functions_run_eagerly, run_functions_eagerly
 from tensorflow.python.framework.devices import (
     LogicalDevice,
@@ -22,6 +22,7 @@ __all__ = [
     "get_visible_devices",
     "list_logical_devices",
     "list_physical_devices",
+    "optimizer",
     "run_functions_eagerly",
     "set_soft_device_placement",
     "set_visible_devices",

@@ -23,6 +23,7 @@ tf_cc_library(
         "//tensorflow/core/data",
         "//tensorflow/core/exchange",
         "//tensorflow/core/framework",
+        "//tensorflow/core/grappler",
         "//tensorflow/core/platform",
         "//tensorflow/core/protos",
         "//tensorflow/core/runtime",

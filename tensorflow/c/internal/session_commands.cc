@@ -2,6 +2,7 @@
 
 #include "tensorflow/c/internal/graph_commands.h"
 #include "tensorflow/core/exchange/config.h"
+#include "tensorflow/core/grappler/optimizer.h"
 #include "tensorflow/core/runtime/handle.h"
 #include "tensorflow/core/runtime/session.h"
 
@@ -16,9 +17,10 @@ std::vector<Edge> EdgesOf(const Datum& values) {
 
 // Takes a trace and a ConfigProto or None.
 TFI_COMMAND(session, [](const Datum& args) {
-  return Datum::Object(std::make_shared<Session>(
-      args[0].AsObject<Trace>()->shared_graph(),
-      args[1].is_none() ? SessionOptions() : SessionOptionsFromProto(args[1].AsString())));
+  return Datum::Object(
+      std::make_shared<Session>(args[0].AsObject<Trace>()->shared_graph(),
+                                args[1].is_none() ? SessionOptions{GlobalRewriteOptions()}
+                                                  : SessionOptionsFromProto(args[1].AsString())));
 });
 
 // Takes the session, its trace, the fed tensors and their values, fetches, targets, and RunOptions

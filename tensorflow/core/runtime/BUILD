@@ -13,6 +13,7 @@ tf_cc_library(
     ],
     deps = [
         "//tensorflow/core/framework",
+        "//tensorflow/core/grappler",
         "//tensorflow/core/platform",
     ],
     alwayslink = True,  # It registers the ops that call functions.

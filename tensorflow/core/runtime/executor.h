@@ -5,18 +5,13 @@
 #include <span>
 #include <vector>
 
-#include "tensorflow/core/framework/graph.h"
+#include "tensorflow/core/framework/subgraph.h"
 
 namespace tf {
 
 class VariableStore;
 struct KernelSite;
 struct Plan;
-
-// The nodes that `fetches` and `targets` need when `feeds` are given, in an order that can run.
-std::vector<const Node*> NeededNodes(const Graph& graph, const std::vector<Edge>& feeds,
-                                     const std::vector<Edge>& fetches,
-                                     const std::vector<const Node*>& targets);
 
 // Runs part of a graph, which must outlive it. A node starts once its inputs are ready, heavy nodes
 // run side by side, and each value is freed or overwritten at its last use. Run is thread-safe.

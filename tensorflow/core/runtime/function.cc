@@ -8,11 +8,21 @@
 #include "tensorflow/core/runtime/effects.h"
 #include "tensorflow/core/runtime/executor.h"
 #include "tensorflow/core/runtime/handle.h"
+#include "tensorflow/core/runtime/program.h"
 #include "tensorflow/core/runtime/residuals.h"
+#include "tensorflow/core/runtime/run_context.h"
 #include "tensorflow/core/runtime/trace.h"
 
 namespace tf {
 namespace {
+
+// A function has a list of these, one for each set of options under which it has run.
+struct Version : Program {
+  Version(const FunctionBody& body, const RewriteOptions& rewrite)
+      : Program({body.graph, body.arguments, body.results, body.targets}, rewrite) {}
+
+  LazyState next;
+};
 
 Values Run(const FunctionBody& body, const Values& inputs) {
   std::vector<Tensor> tensors;
@@ -58,10 +68,16 @@ std::vector<const Node*> NodesOf(const FunctionBody& body) {
 
 std::vector<Tensor> RunFunction(const FunctionBody& body, std::vector<Tensor> arguments,
                                 const KernelSite& site) {
-  const std::shared_ptr<void> executor = body.executor.Get([&]() -> std::shared_ptr<void> {
-    return std::make_shared<Executor>(*body.graph, body.arguments, body.results, body.targets);
-  });
-  return static_cast<const Executor*>(executor.get())->Run(std::move(arguments), site);
+  const bool has_options = site.run != nullptr && site.run->rewrite != nullptr;
+  const RewriteOptions& options = has_options ? *site.run->rewrite : GlobalRewriteOptions();
+  for (LazyState* slot = &body.executor;;) {
+    Version& version = *static_cast<Version*>(slot->Get([&]() -> std::shared_ptr<void> {
+                                                    return std::make_shared<Version>(body, options);
+                                                  })
+                                                  .get());
+    if (version.options == options) return version.executor.Run(std::move(arguments), site);
+    slot = &version.next;
+  }
 }
 
 Replay::Replay(const FunctionBody& body, std::span<const Value> arguments, Apply apply)

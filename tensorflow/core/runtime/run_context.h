@@ -15,6 +15,7 @@
 
 #include "tensorflow/core/framework/graph.h"
 #include "tensorflow/core/framework/kernel.h"
+#include "tensorflow/core/framework/rewrite_options.h"
 
 namespace tf {
 
@@ -68,6 +69,8 @@ struct RunContext {
 
   // May be null. Once it is true, the run is cancelled.
   const std::atomic<bool>* stop = nullptr;
+  // For the functions that it calls. If it is null, the global options hold.
+  const RewriteOptions* rewrite = nullptr;
 
  private:
   RunContext* const parent_ = nullptr;

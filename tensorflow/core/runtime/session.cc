@@ -4,20 +4,9 @@
 
 #include "tensorflow/core/platform/error.h"
 #include "tensorflow/core/platform/long_work.h"
-#include "tensorflow/core/runtime/executor.h"
+#include "tensorflow/core/runtime/program.h"
 
 namespace tf {
-
-// What runs for one set of feeds, fetches and targets.
-struct Session::Program {
-  Program(std::shared_ptr<const Graph> graph, const std::vector<Edge>& feeds,
-          const std::vector<Edge>& fetches, const std::vector<const Node*>& targets)
-      : executed{graph, feeds, NeededNodes(*graph, feeds, fetches, targets)},
-        executor(*graph, feeds, fetches, targets) {}
-
-  const ExecutedGraph executed;
-  const Executor executor;
-};
 
 Session::Session(std::shared_ptr<const Graph> graph, SessionOptions options)
     : graph_(std::move(graph)), options_(options), variables_(std::make_shared<VariableStore>()) {}
@@ -35,13 +24,17 @@ std::vector<Tensor> Session::Run(const std::vector<Edge>& feeds, std::span<const
   LazyState& slot = programs_[Signature(feeds, fetches, targets)];
   lock.unlock();
   const auto program = std::static_pointer_cast<Program>(slot.Get([&]() -> std::shared_ptr<void> {
-    return std::make_shared<Program>(graph_, feeds, fetches, targets);
+    return std::make_shared<Program>(Subgraph{graph_, feeds, fetches, targets}, options_.rewrite);
   }));
 
-  if (metadata != nullptr && options.record_graphs) metadata->graphs.push_back(program->executed);
+  if (metadata != nullptr && options.record_graphs) {
+    const Subgraph& executed = program->optimized;
+    metadata->graphs.push_back({executed.graph, executed.feeds, executed.Nodes()});
+  }
   RunContext run(options.timeout_ms > 0 ? options.timeout_ms : options_.timeout_ms,
                  options.record_stats ? metadata : nullptr);
   run.stop = &closed_;
+  run.rewrite = &options_.rewrite;
   return program->executor.Run(std::vector(values.begin(), values.end()),
                                KernelSite{.variables = variables.get(), .run = &run});
 }

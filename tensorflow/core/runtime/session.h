@@ -43,7 +43,6 @@ class Session {
   void Close();
 
  private:
-  struct Program;
   using Signature = std::tuple<std::vector<Edge>, std::vector<Edge>, std::vector<const Node*>>;
 
   const std::shared_ptr<const Graph> graph_;

@@ -34,14 +34,6 @@ const void* IdentityOf(const Value& resource) {
   return handle.trace() == nullptr ? handle.tensor().buffer() : nullptr;
 }
 
-Attrs PlaceholderAttrs(const Operand& like) {
-  const Contents held = like.contents != nullptr ? *like.contents : Contents();
-  return {{"dtype", like.dtype},
-          {"shape", *like.shape},
-          {"_held_shape", held.shape},
-          {"_held_type", static_cast<int>(held.dtype)}};
-}
-
 }  // namespace
 
 Trace::Trace(Kind kind, std::shared_ptr<Graph> graph)
