@@ -1,9 +1,30 @@
+load("//tensorflow/tools/selective:selective.bzl", "bool_flag", "list_flag")
+
 exports_files(["tensorflow.bzl"])
 
 # --config=cuda sets this. It adds objects to the library, and changes no compiler option.
 config_setting(
     name = "with_cuda",
     define_values = {"with_cuda": "true"},
+    visibility = ["//tensorflow:__subpackages__"],
+)
+
+# Selective registration: docs/optimizer.md.
+bool_flag(
+    name = "enable_registration_v2",
+    build_setting_default = False,
+    visibility = ["//tensorflow:__subpackages__"],
+)
+
+list_flag(
+    name = "selected_ops",
+    build_setting_default = [],
+    visibility = ["//tensorflow:__subpackages__"],
+)
+
+label_flag(
+    name = "selected_graphs",
+    build_setting_default = "//tensorflow/tools/selective:no_graphs",
     visibility = ["//tensorflow:__subpackages__"],
 )
 

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "tensorflow/c/objects.h"
+#include "tensorflow/core/framework/selection.h"
 #include "tensorflow/core/platform/long_work.h"
 
 namespace tf {
@@ -141,7 +142,8 @@ void RegisterCommand(const char* name, Command command) {
 
 Command FindCommand(const char* name) {
   const auto found = Commands().find(name);
-  if (found == Commands().end()) Fail(Code::kNotFound, "this library has no command '", name, "'");
+  if (found == Commands().end())
+    Fail(Code::kNotFound, "this library has no command '", name, "'", SelectionHint());
   return found->second;
 }
 

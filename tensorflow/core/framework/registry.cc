@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "tensorflow/core/framework/selection.h"
 #include "tensorflow/core/platform/error.h"
 
 namespace tf {
@@ -14,7 +15,17 @@ std::unordered_map<std::string_view, Op>& Entries() {
   return *entries;
 }
 
+// A selective link discards this along with the ops.
+bool has_all_ops = false;
+TF_INTERNAL_AT_LOAD(marker, all_ops, marker_all_ops, has_all_ops = true);
+
 }  // namespace
+
+const char* SelectionHint() {
+  if (has_all_ops) return "";
+  return ". It was built with --//tensorflow:enable_registration_v2, which keeps only the C API, "
+         "and the ops in --//tensorflow:selected_ops and --//tensorflow:selected_graphs";
+}
 
 const Op* FindOpOrNull(std::string_view name) {
   const auto found = Entries().find(name);
@@ -24,7 +35,8 @@ const Op* FindOpOrNull(std::string_view name) {
 const Op& FindOp(std::string_view name) {
   const Op* op = FindOpOrNull(name);
   if (op == nullptr) {
-    Fail(Code::kNotFound, "Op type not registered '", name, "': this library does not support it");
+    Fail(Code::kNotFound, "Op type not registered '", name, "': this library does not support it",
+         SelectionHint());
   }
   return *op;
 }

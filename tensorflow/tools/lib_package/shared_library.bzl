@@ -1,6 +1,7 @@
 """How the runtime is linked into one shared library, on each system."""
 
 load("@tfci//:defs.bzl", "windows_dll")
+load("//tensorflow/tools/selective:selective.bzl", "op_selection")
 
 _NOWHERE = ["@platforms//:incompatible"]
 
@@ -18,6 +19,12 @@ def tf_shared_library(name, deps, private_deps, version_script, linkopts = [], v
       visibility: the libraries' visibility.
     """
     file = "lib{}.so.1".format(name)
+    op_selection(
+        name = name + ".selection",
+        supported = select({"@platforms//os:macos": False, "@platforms//os:windows": False, "//conditions:default": True}),
+        deps = deps + select({"@platforms//os:windows": [], "//conditions:default": private_deps}),
+    )
+    deps = deps + [name + ".selection"]
     native.cc_binary(
         name = file,
         linkopts = select({

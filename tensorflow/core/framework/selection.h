@@ -1,0 +1,12 @@
+#ifndef TENSORFLOW_CORE_FRAMEWORK_SELECTION_H_
+#define TENSORFLOW_CORE_FRAMEWORK_SELECTION_H_
+
+namespace tf {
+
+// Goes at the end of a message about something that is not registered. It is empty unless the
+// library was linked with only some of its ops.
+const char* SelectionHint();
+
+}  // namespace tf
+
+#endif  // TENSORFLOW_CORE_FRAMEWORK_SELECTION_H_

@@ -1,0 +1,124 @@
+"""Writes the linker script that drops all but some ops. It uses only the standard library.
+
+core/framework/registry.h puts each registration in a section .init_array.tf_ROLE.NAME. Without
+that section nothing refers to the code, and the linker's garbage collection removes it.
+"""
+
+from __future__ import annotations
+
+import argparse
+import difflib
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+_SECTION = re.compile(rb"\.init_array\.tf_(op|kernel|gradient|command)\.(\w+)\0")
+
+# Sessions, GraphDef import and the optimizer add these to any graph.
+_ALWAYS = {"Const", "Identity", "NoOp", "Placeholder"}
+_CALLS = {"PartitionedCall", "StatefulPartitionedCall"}
+# What the optimizer turns an op into. It would do without, but more slowly.
+_BECOMES = {
+    "Conv2D": "_FusedConv2D",
+    "DepthwiseConv2dNative": "_FusedDepthwiseConv2dNative",
+    "MatMul": "_FusedMatMul",
+    "PartitionedCall": "EnsureShape",
+    "StatefulPartitionedCall": "EnsureShape",
+}
+
+
+class SelectionError(Exception):
+    pass
+
+
+def _varint(data: memoryview, at: int) -> tuple[int, int]:
+    value = 0
+    for i, byte in enumerate(data[at : at + 10]):
+        value |= (byte & 127) << 7 * i
+        if byte < 128:
+            return value, at + i + 1
+    raise ValueError("a number is cut short")
+
+
+def _fields(message: memoryview, number: int, *deeper: int) -> Iterator[memoryview]:
+    """The strings or messages at a path of field numbers in a serialized protocol buffer."""
+    at = 0
+    while at < len(message):
+        tag, at = _varint(message, at)
+        if tag & 7 == 0:
+            _, at = _varint(message, at)
+            continue
+        if tag & 7 not in (1, 2, 5) or tag < 8:
+            raise ValueError("a field is of no known kind")
+        size, at = _varint(message, at) if tag & 7 == 2 else (8 if tag & 7 == 1 else 4, at)
+        value, at = message[at : at + size], at + size
+        if len(value) < size:
+            raise ValueError("a field is cut short")
+        if tag == number << 3 | 2:
+            yield from _fields(value, *deeper) if deeper else [value]
+
+
+def ops_of(path: Path) -> set[str]:
+    """The ops of a GraphDef's nodes, and of the functions in its library."""
+    graph = memoryview(path.read_bytes())
+
+    def names(*numbers: int) -> set[str]:
+        return {str(name, "utf-8") for name in _fields(graph, *numbers)}
+
+    try:
+        ops = names(1, 2) | names(2, 1, 3, 2)  # node.op, library.function.node_def.op
+        functions = names(2, 1, 1, 1)  # library.function.signature.name
+        if not ops:
+            raise ValueError("it has no nodes")
+    except ValueError as error:
+        raise SelectionError(
+            f"{path} is not a binary GraphDef: {error}. Save it with SerializeToString()."
+        ) from None
+    return ops - functions | (_CALLS if ops & functions else set())
+
+
+def _check_known(ops: set[str], known: set[str], source: object) -> set[str]:
+    unknown = []
+    for op in sorted(ops - known):
+        close = difflib.get_close_matches(op, known, n=1)
+        unknown.append(f"{op!r} (did you mean {close[0]}?)" if close else repr(op))
+    if unknown:
+        raise SelectionError(f"{source} names ops that this library lacks: {', '.join(unknown)}")
+    return ops
+
+
+def script(archives: list[Path], ops: list[str], graphs: list[Path]) -> str:
+    sections = {
+        (role.decode(), name.decode())
+        for archive in archives
+        for role, name in _SECTION.findall(archive.read_bytes())
+    }
+    known = {name for role, name in sections if role == "op"}
+    kept = _ALWAYS | _check_known({op.strip() for op in ops}, known, "--//tensorflow:selected_ops")
+    for graph in graphs:
+        kept |= _check_known(ops_of(graph), known, graph)
+    kept |= {_BECOMES[op] for op in kept & _BECOMES.keys()}
+    # Commands serve only Python. The marker tells the registry that it has all ops.
+    dropped = {(role, name) for role, name in sections if role == "command" or name not in kept}
+    dropped.add(("marker", "all_ops"))
+    lines = [f"    *(.init_array.tf_{role}.{name})\n" for role, name in sorted(dropped)]
+    # INSERT adds to the linker's own script, whose rules then come second.
+    return "SECTIONS {\n  /DISCARD/ : {\n" + "".join(lines) + "  }\n}\nINSERT AFTER .text;\n"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("output", type=Path)
+    parser.add_argument("--archive", type=Path, action="append", required=True)
+    parser.add_argument("--graph", type=Path, action="append", default=[])
+    parser.add_argument("--op", action="append", default=[])
+    options = parser.parse_args()
+    try:
+        options.output.write_text(script(options.archive, options.op, options.graph))
+    except SelectionError as error:
+        sys.exit(f"error: {error}")
+
+
+if __name__ == "__main__":
+    main()
