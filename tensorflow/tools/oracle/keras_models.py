@@ -11,16 +11,21 @@ from typing import Any
 
 import keras
 import numpy as np
-
-import tensorflow as tf
 from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
+import tensorflow as tf
 
-def mlp() -> tuple[Any, Any]:
-    x = keras.Input((784,))
-    middle = keras.layers.Dense(512, activation="relu")(x)
-    hidden = keras.layers.Dense(256, activation="relu")(middle)
+
+def mlp(widths: tuple[int, int, int] = (784, 512, 256)) -> tuple[Any, Any]:
+    x = keras.Input(widths[:1])
+    middle = keras.layers.Dense(widths[1], activation="relu")(x)
+    hidden = keras.layers.Dense(widths[2], activation="relu")(middle)
     return keras.Model(x, keras.layers.Dense(10)(hidden)), middle
+
+
+def small_mlp() -> tuple[Any, Any]:
+    """The same ops, in a file that is small enough to keep: see tools/selective."""
+    return mlp((4, 8, 8))
 
 
 def mobilenet_v2() -> tuple[Any, Any]:
@@ -45,7 +50,7 @@ def transformer() -> tuple[Any, Any]:
 
 
 MODELS: dict[str, Callable[[], tuple[Any, Any]]] = {
-    make.__name__: make for make in (mlp, mobilenet_v2, resnet50, transformer)
+    make.__name__: make for make in (mlp, small_mlp, mobilenet_v2, resnet50, transformer)
 }
 
 

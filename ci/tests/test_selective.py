@@ -1,0 +1,143 @@
+"""Selective registration: the linker script, and the library that is linked with it."""
+
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from harness import Project
+from support import REPO
+
+TOOL = REPO / "tensorflow" / "tools" / "selective"
+MODEL = TOOL / "small_mlp.pb"
+MLP_OPS = {"BiasAdd", "Const", "Identity", "MatMul", "NoOp", "Placeholder", "Relu"}
+OPS = MLP_OPS | {"_FusedMatMul", "Conv2D", "PartitionedCall", "Relu6", "StatefulPartitionedCall"}
+ENABLE = "--//tensorflow:enable_registration_v2"
+
+
+def field(number, *parts):
+    content = b"".join(parts)
+    return bytes([number << 3 | 2, len(content)]) + content
+
+
+@pytest.fixture(scope="module")
+def write(tmp_path_factory):
+    """Runs the tool. Returns its error, and the names that the script keeps."""
+    folder = tmp_path_factory.mktemp("a folder")
+    archive, script, graph = folder / "ops.a", folder / "script.ld", folder / "model.pb"
+    archive.write_text("".join(f".init_array.tf_op.{op}\0" for op in OPS))
+
+    def write(*arguments, model=None):
+        script.write_text("")
+        if model is not None:
+            graph.write_bytes(model)
+            arguments += (f"--graph={graph}",)
+        command = [sys.executable, "-S", TOOL / "write_script.py", script, f"--archive={archive}"]
+        done = subprocess.run([*command, *arguments], capture_output=True, text=True, check=False)
+        assert "Traceback" not in done.stderr
+        assert bool(done.returncode) == bool(done.stderr)
+        return done.stderr, OPS - set(re.findall(r"tf_op\.(\w+)", script.read_text()))
+
+    return write
+
+
+def test_a_graph_selects_its_ops_and_what_they_are_fused_into(write):
+    assert write(model=MODEL.read_bytes()) == ("", MLP_OPS | {"_FusedMatMul"})
+
+
+def test_a_list_adds_to_the_ops_that_every_graph_needs(write):
+    assert write("--op=Relu6") == ("", {"Const", "Identity", "NoOp", "Placeholder", "Relu6"})
+
+
+def test_the_ops_of_functions_count(write):
+    function = field(1, field(1, field(1, b"f")), field(3, field(2, b"Relu6")))
+    error, kept = write(model=field(1, field(2, b"f")) + field(2, function))
+    assert not error
+    assert kept >= {"PartitionedCall", "Relu6"}
+
+
+def test_unknown_ops_are_named_all_at_once(write):
+    error, _ = write("--op=Matmul", "--op=Zzz")
+    assert "selected_ops" in error
+    assert "'Matmul' (did you mean MatMul?), 'Zzz'" in error
+
+
+@pytest.mark.parametrize("model", [b"", b'node {\n  op: "Relu"\n}\n', MODEL.read_bytes()[:99]])
+def test_a_file_that_is_no_binary_graph_is_refused(write, model):
+    assert "model.pb is not a binary GraphDef" in write(model=model)[0]
+
+
+@settings(max_examples=15, deadline=None, derandomize=True)
+@given(st.integers(0, 2000), st.binary(min_size=1, max_size=4))
+def test_a_damaged_graph_gives_no_traceback(write, at, damage):
+    model = MODEL.read_bytes()
+    error, kept = write(model=model[:at] + damage + model[at + len(damage) :])
+    assert error.startswith("error: ") or "Const" in kept
+
+
+def code_bytes(link_map):
+    """The machine code in a library, the C++ runtime's included and OpenBLAS's not."""
+    placed = link_map.partition("Linker script and memory map")[2]
+    sections = re.findall(r"^ \.text\S*\s+0x[0-9a-f]+\s+(0x[0-9a-f]+) (.+)$", placed, re.MULTILINE)
+    return sum(int(size, 16) for size, source in sections if "libopenblas" not in source)
+
+
+@pytest.fixture(scope="module")
+def tree():
+    return Project(REPO)
+
+
+def build(tree, *flags):
+    # Outside the sandbox the map stays beside the library.
+    mapped = ["--strategy=CppLink=local", "--linkopt=-Wl,-Map=%.map"]
+    target = "//tensorflow/tools/selective:run_graph"
+    return tree.tfci(
+        "shell", "--", "bazel", "build", "--config=release_cpu_linux", *mapped, *flags, target
+    )
+
+
+def run_graph(model, row):
+    program = REPO / "bazel-bin/tensorflow/tools/selective/run_graph"
+    command = [program, model, *map(str, row)]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+@pytest.mark.slow
+def test_the_library_for_the_mlp_runs_it_with_half_the_code(tree, tmp_path):
+    stored = np.load(MODEL.with_suffix(".npz"))
+    link_map = REPO / "bazel-bin/tensorflow/c/libtensorflow.so.1.map"
+    other = tmp_path / "other.pb"
+    other.write_bytes(MODEL.read_bytes().replace(field(2, b"Relu"), field(2, b"Sqrt")))
+
+    build(tree).expect(0)
+    full = code_bytes(link_map.read_text())
+    assert run_graph(other, stored["input"][0]).returncode == 0
+
+    graphs = "--//tensorflow:selected_graphs=//tensorflow/tools/selective:small_mlp.pb"
+    result = build(tree, ENABLE, graphs, "--subcommands").expect(0, "'Linking tensorflow/c/")
+    assert "'Compiling " not in result.text
+    small = code_bytes(link_map.read_text())
+    logits = np.float32(run_graph(MODEL, stored["input"][0]).stdout.split())
+    np.testing.assert_allclose(logits, stored["logits"][0], rtol=1e-4, atol=1e-6)
+    refused = run_graph(other, stored["input"][0]).stderr
+    assert "'Sqrt'" in refused
+    assert ENABLE in refused
+    print(f"Code without OpenBLAS: {small:,} of {full:,} bytes, or {small / full:.0%}")
+    assert 0 < small <= full / 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("flags", "phrase"),
+    [
+        ([ENABLE], "Say which ops to keep"),
+        (["--//tensorflow:selected_ops=MatMul"], "Add that flag"),
+        ([ENABLE, "--//tensorflow:selected_ops=Relu,Matmul"], "did you mean MatMul?"),
+    ],
+)
+def test_flags_that_make_no_sense_fail_the_build(tree, flags, phrase):
+    build(tree, *flags).expect(1, phrase)
