@@ -4,6 +4,7 @@
 
 #include "tensorflow/core/exchange/import.h"
 #include "tensorflow/core/framework/function_body.h"
+#include "tensorflow/core/framework/selection.h"
 #include "tensorflow/core/platform/error.h"
 #include "tensorflow/core/protos/framework/attr_value.upb.h"
 #include "tensorflow/core/protos/framework/function.upb.h"
@@ -42,7 +43,8 @@ void AddCallees(const tensorflow_NodeDef* node, std::vector<std::string_view>& n
              "convert_variables_to_constants_v2(function, lower_control_flow=False), and use "
              "tf.cond for tf.switch_case, which it always lowers"
            : "",
-       has_old_variables ? ". Freeze the graph, or build it with resource variables" : "");
+       has_old_variables ? ". Freeze the graph, or build it with resource variables" : "",
+       SelectionHint());
 }
 
 }  // namespace
