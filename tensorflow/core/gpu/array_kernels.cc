@@ -3,6 +3,7 @@
 
 #include "tensorflow/core/framework/placement.h"
 #include "tensorflow/core/framework/strided_slice.h"
+#include "tensorflow/core/framework/variable.h"
 #include "tensorflow/core/gpu/launch.h"
 
 namespace tf::gpu {
@@ -65,11 +66,11 @@ void StridedSliceKernel(KernelContext& c) {
   SliceOf(c, ResolveStridedSlice(c.call(), c.input(0).shape(), ints(1), ints(2), ints(3)).axes);
 }
 
-void GatherKernel(KernelContext& c) {
-  const Tensor &params = c.input(0), &out = c.Allocate(0);
+void GatherFrom(KernelContext& c, const Tensor& params, int64_t any_axis) {
+  const Tensor& out = c.Allocate(0);
   if (out.size() == 0) return;
   const Shape& shape = params.shape();
-  const int axis = CanonicalAxis(c.input(2).ToInt(), shape.rank());
+  const int axis = CanonicalAxis(any_axis, shape.rank());
   int64_t batch_dims = c.attr("batch_dims").AsInt();
   if (batch_dims < 0) batch_dims += c.input(1).shape().rank();
   const Ints indices = c.input(1).ToInts();
@@ -82,6 +83,19 @@ void GatherKernel(KernelContext& c) {
   Gather(batches, {shape.Product(batch_dims, axis), shape[axis], slice_bytes},
          std::ssize(indices) / batches, out.data(), params.data(),
          Uploaded(indices).data<int64_t>());
+}
+
+void GatherKernel(KernelContext& c) { GatherFrom(c, c.input(0), c.input(2).ToInt()); }
+
+void GatherFromVariable(KernelContext& c) {
+  const Tensor value = Variable::FromHandle(c.input(0)).Read().On(Device::kGpu);
+  Require(value.dtype() == c.attr("dtype").AsType(), "the variable holds ", value.dtype());
+  GatherFrom(c, value, 0);
+}
+
+// Then the shape function knew the shape of the value.
+bool HasFixedShape(const OpCall&, Operands inputs) {
+  return inputs[0].contents != nullptr && inputs[0].contents->shape.fully_defined();
 }
 
 // The gradient of a gather.
@@ -126,6 +140,8 @@ TF_REGISTER_KERNEL(Slice, kGpu, SliceKernel,
 TF_REGISTER_KERNEL(StridedSlice, kGpu, StridedSliceKernel,
                    {.all_types = true, .host_inputs = 0b1110, .accepts = AnyType});
 TF_REGISTER_KERNEL(GatherV2, kGpu, GatherKernel, {.all_types = true, .host_inputs = 0b110});
+TF_REGISTER_KERNEL(ResourceGather, kGpu, GatherFromVariable,
+                   {.host_inputs = 0b10, .accepts = HasFixedShape});
 TF_REGISTER_KERNEL(ScatterNd, kGpu, ScatterNd, {.host_inputs = 0b101, .accepts = ScattersFloats});
 
 TF_REGISTER_KERNEL(Const, kGpu, LeaveDataInPlace);

@@ -66,6 +66,7 @@ std::vector<Arguments> Candidates() {
           {{image, pooled, pooled}, window},
           {{Vector({2, 4, 6, 3}), pooled}, window},
           {{x}, {{"dtype", DType::kFloat32}}, true},
+          {{x, Vector({8, 0})}, {{"dtype", DType::kFloat32}}, true},
           {{x, y}, {}, true}};
 }
 

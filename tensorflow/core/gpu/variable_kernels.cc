@@ -14,6 +14,14 @@ Variable& Target(KernelContext& c) {
   return variable;
 }
 
+void Assign(KernelContext& c) {
+  Variable& variable = Target(c);
+  if (c.attr("validate_shape").AsBool() && variable.is_initialized()) {
+    Merge(variable.Read().shape(), c.input(1).shape());
+  }
+  variable.Assign(c.input(1));
+}
+
 template <Binary op>
 void Update(KernelContext& c) {
   const Tensor& delta = c.input(1);
@@ -30,7 +38,7 @@ TF_REGISTER_KERNEL(VarHandleOp, kGpu, LeaveDataInPlace);
 TF_REGISTER_KERNEL(VarIsInitializedOp, kGpu, LeaveDataInPlace);
 TF_REGISTER_KERNEL(ReadVariableOp, kGpu,
                    [](KernelContext& c) { c.set_output(0, Target(c).Read()); });
-TF_REGISTER_KERNEL(AssignVariableOp, kGpu, [](KernelContext& c) { Target(c).Assign(c.input(1)); });
+TF_REGISTER_KERNEL(AssignVariableOp, kGpu, Assign);
 TF_REGISTER_KERNEL(AssignAddVariableOp, kGpu, Update<Binary::kAdd>);
 TF_REGISTER_KERNEL(AssignSubVariableOp, kGpu, Update<Binary::kSub>);
 

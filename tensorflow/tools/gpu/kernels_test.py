@@ -275,6 +275,13 @@ class KernelsOnGpu(GpuTestCase):
             self.assertEqual((variable.device, before.device), (GPU, GPU))
             np.testing.assert_array_equal(variable.numpy(), a + b - c)
             np.testing.assert_array_equal(before.numpy(), a)
+            picks = np.arange(80)[::-1]
+            with only_on_gpu():
+                picked = tf.raw_ops.ResourceGather(
+                    resource=variable.handle, indices=picks, dtype=dtype
+                )
+            np.testing.assert_array_equal(picked.numpy(), (a + b - c)[picks])
+        self.covered.add("ResourceGather")
         self.covered |= {
             f"{verb}VariableOp" for verb in ("Read", "Assign", "AssignAdd", "AssignSub")
         }

@@ -84,12 +84,30 @@ class PlacementOnGpu(GpuTestCase):
             return y, y + np.ones(3, "float32")
 
         x = tf.ones([3])
+        with tf.device("/CPU:0"):
+            self.assertEqual(f(x)[1].device, CPU)
         for _ in range(2):
             y, z = f(x)
             self.assertEqual((y.device, z.device, z.numpy().tolist()), (CPU, GPU, [3, 3, 3]))
         with tf.device("/CPU:0"):
             self.assertEqual(f(x)[1].device, CPU)
         self.assertEqual(x.numpy().tolist(), [1, 1, 1])
+
+    def test_control_flow_and_its_gradient(self):
+        @tf.function
+        def f(x):
+            rows = tf.TensorArray(tf.float32, 3)
+            for i in tf.range(3):
+                x = x * 2 if tf.reduce_sum(x) < 4 else x * 3
+                rows = rows.write(i, x)
+            return x, rows.stack()
+
+        x = tf.ones([2])
+        with tf.GradientTape() as tape:
+            tape.watch(x)
+            y, rows = f(x)
+        self.assertEqual((y.device, rows.numpy()[:, 0].tolist()), (GPU, [2, 6, 18]))
+        self.assertEqual(tape.gradient(y, x).numpy().tolist(), [18, 18])
 
     def test_datasets_and_checkpoints_read_values_on_the_gpu(self):
         x = tf.ones([3, 2]) * 2
