@@ -54,7 +54,7 @@ def test_a_timeout_or_closing_the_session_ends_a_run():
 def test_run_metadata_has_statistics_the_graph_and_a_timeline():
     with tf.Graph().as_default(), v1.Session() as session:
         x = v1.placeholder(tf.float32, [200, 200], name="x")
-        result = tf.add(tf.matmul(x, x, name="product"), tf.sin(x, name="wave"), name="sum")
+        result = tf.multiply(tf.matmul(x, x, name="product"), tf.sin(x, name="wave"), name="result")
         tf.exp(x, name="unused")
         metadata = v1.RunMetadata()
         options = v1.RunOptions(trace_level=v1.RunOptions.FULL_TRACE, output_partition_graphs=True)
@@ -65,13 +65,16 @@ def test_run_metadata_has_statistics_the_graph_and_a_timeline():
         for device in metadata.step_stats.dev_stats
         for node in device.node_stats
     }
-    assert stats.keys() == {"product", "wave", "sum"}
+    assert stats.keys() == {"product", "wave", "result"}
     for name in "product", "wave":
         assert (
             stats[name].all_start_nanos + stats[name].all_end_rel_nanos
-            <= stats["sum"].all_start_nanos
+            <= stats["result"].all_start_nanos
         )
-    assert [dim.size for dim in stats["sum"].output[0].tensor_description.shape.dim] == [200, 200]
+    assert [dim.size for dim in stats["result"].output[0].tensor_description.shape.dim] == [
+        200,
+        200,
+    ]
     executed = {node.name for graph in metadata.partition_graphs for node in graph.node}
     assert stats.keys() <= executed
     assert "unused" not in executed
@@ -84,6 +87,6 @@ def test_run_metadata_has_statistics_the_graph_and_a_timeline():
     assert {event["args"]["name"]: event["name"] for event in events if event["ph"] == "X"} == {
         "product": "MatMul",
         "wave": "Sin",
-        "sum": "AddV2",
+        "result": "Mul",
     }
     assert sorted(event["name"] for event in events if event["ph"] == "t") == ["product", "wave"]
