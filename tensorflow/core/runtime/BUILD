@@ -10,6 +10,7 @@ tf_cc_library(
     visibility = [
         "//tensorflow/c:__subpackages__",
         "//tensorflow/core/data:__pkg__",
+        "//tensorflow/core/exchange:__pkg__",
     ],
     deps = [
         "//tensorflow/core/framework",
