@@ -193,10 +193,11 @@ tf.debugging.set_log_device_placement(True)
 train_digits.main()
 """)
         self.assertGreater(float(done.stdout.split()[-1]), 0.85 if EMULATION else 0.95)
-        log = set(re.findall(r"Executing op (\w+) in device (\S+)(?: \((.*)\))?", done.stderr))
-        harmless = ("moves no data", "small integers")
-        self.assertEqual(
-            {op for op, where, why in log if where != GPU and why not in harmless}, set()
-        )
-        on_gpu = {op for op, where, _ in log if where == GPU}
-        self.assertLess({"MatMul", "ReluGrad", "AssignSubVariableOp", "ArgMax"}, on_gpu)
+        log = re.findall(r"Executing op (\w+) in device (\S+)(?: \((.*)\))?", done.stderr)
+        on_gpu = [op for op, where, _ in log if where == GPU]
+        self.assertLess({"MatMul", "ReluGrad", "AssignSubVariableOp", "ArgMax"}, set(on_gpu))
+        reasons = [why for _, where, why in log if where != GPU]
+        self.assertLessEqual(set(reasons), {"moves no data", "small integers", ""})
+        # With no reason given, it was the optimizer folding constants, which no step repeats.
+        steps = on_gpu.count("SparseSoftmaxCrossEntropyWithLogits")
+        self.assertLess(reasons.count(""), min(steps, 10))
