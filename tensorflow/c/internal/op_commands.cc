@@ -40,6 +40,9 @@ Datum OpsWith(bool (*test)(const Op&)) {
 
 TFI_COMMAND(describe_op, DescribeOp);
 TFI_COMMAND(op_names, [](const Datum&) { return OpsWith([](const Op&) { return true; }); });
+TFI_COMMAND(ops_with_gradient, [](const Datum&) {
+  return OpsWith([](const Op& op) { return op.gradient != nullptr && op.gradient != NoGradient; });
+});
 TFI_COMMAND(ops_run,
             [](const Datum&) { return OpsWith([](const Op& op) { return op.has_run.load(); }); });
 TFI_COMMAND(set_interrupt_check, [](const Datum& args) -> Datum {

@@ -12,3 +12,21 @@ tf_py_test(
     data = ["tf_doctest.py"],
     wheel = False,
 )
+
+exports_files(["public_api.py"])
+
+py_binary(
+    name = "public_api",
+    srcs = ["public_api.py"],
+    deps = ["//tensorflow:tensorflow_py"],
+)
+
+tf_py_test(
+    name = "public_api_test",
+    srcs = ["public_api_test.py"],
+    data = [
+        "public_api.py",
+        "//:docs/api.md",
+    ],
+    wheel = False,
+)

@@ -4,6 +4,7 @@ A file in cases/ is an area. Each of its attributes is optional:
 
     VALUES       expressions with no side effects
     GRADIENTS    the same, but also differentiated twice, by each floating operand that they name
+    FIRST_GRADIENTS  the same, but only once, since the original's second gradient is wrong
     PROGRAMS     expressions that run only as they are: they have state, or trace by themselves
     DIFFERENCES  {expression: why its outcome must differ from the original's}
     TOLERANCES   {text: factor on the tolerance of the expressions that contain the text}
@@ -71,8 +72,9 @@ class Area:
     def __init__(self, name: str) -> None:
         self._file = runpy.run_path(str(CASES / f"{name}.py"))
         self.operands: dict[str, Any] = common_operands() | self._file.get("operands", dict)()
+        self._once: list[str] = self._file.get("FIRST_GRADIENTS", [])
         self.values: list[str] = self._file.get("VALUES", [])
-        self.gradients: list[str] = self._file.get("GRADIENTS", [])
+        self.gradients: list[str] = self._file.get("GRADIENTS", []) + self._once
         self.programs: list[str] = self._file.get("PROGRAMS", [])
         self.differences: dict[str, str] = self._file.get("DIFFERENCES", {})
         self.static: list[str] = self._file.get("STATIC", [])
@@ -118,6 +120,7 @@ class Area:
                 functools.partial(self.evaluate, case, self.operands_of(case), order)
             )
             for case, order in keys
+            if order < 2 or case not in self._once
         }
 
 

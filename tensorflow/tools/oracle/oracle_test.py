@@ -1,16 +1,24 @@
 """Compares the outcomes of the cases with those in the original TensorFlow."""
 
+import os
 import pickle
 import re
 import runpy
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from original import run_original
 
 import harness
+import tensorflow as tf
+from tensorflow.python import _native
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
+
+OTHERWISE_COMPARED = set()
+NO_GRADIENT_FLOWS = set()
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +52,29 @@ def test_same_outcomes(name, expected):
             )
     if problems:
         pytest.fail(harness.report(problems), pytrace=False)
+
+
+def test_the_cases_run_every_op():
+    """In a new process, as other tests run ops too."""
+    program = (
+        "import harness; from tensorflow.python import _native\n"
+        "for name in harness.AREAS: harness.Area(name).outcomes()\n"
+        "print('\\n', *_native.invoke('ops_run'))"
+    )
+    environ = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    output = subprocess.check_output([sys.executable, "-c", program], env=environ, text=True)
+    assert set(dir(tf.raw_ops)) - set(output.splitlines()[-1].split()) == OTHERWISE_COMPARED
+
+
+def test_each_op_that_has_a_gradient_there_has_one_here():
+    program = (
+        "import sys; from tensorflow.python.framework import ops; import tensorflow\n"
+        "known = ops._gradient_registry\n"
+        "print(*(op for op in sys.argv[1:] if op in known.list() and known.lookup(op)))"
+    )
+    theirs = set(run_original("-c", program, *dir(tf.raw_ops)).split())
+    assert "MatMul" in theirs
+    assert theirs - set(_native.invoke("ops_with_gradient")) == NO_GRADIENT_FLOWS
 
 
 def losses(example, capsys):

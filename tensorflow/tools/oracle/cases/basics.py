@@ -80,6 +80,12 @@ tf.nn.sparse_softmax_cross_entropy_with_logits([0], f)
 tf.stack([f], axis=3)""".splitlines(),
 ]
 
+# The original's second gradient leaves out how the first depends on the labels.
+FIRST_GRADIENTS = [
+    "tf.nn.softmax_cross_entropy_with_logits(tf.nn.softmax(f * row), f)",
+    "tf.nn.softmax_cross_entropy_with_logits(tf.nn.softmax(f * row, 0), f, axis=0)",
+]
+
 PROGRAMS = """tf.Variable(f).assign_sub(f * f).numpy().tolist()
 tf.Variable(f).assign(row)
 tf.Variable(f).assign_add(row)
