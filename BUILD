@@ -1,1 +1,4 @@
-exports_files(["LICENSE"])
+exports_files([
+    "LICENSE",
+    "docs/api.md",
+])

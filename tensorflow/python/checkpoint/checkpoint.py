@@ -84,7 +84,8 @@ class Checkpoint(tracking.Trackable):
     def read(self, save_path: Path | None, options: None = None) -> LoadStatus:
         """Restores what `write` saved. Variables that do not exist yet get their values later."""
         _check_call("read", options)
-        return LoadStatus(self._top(), None if save_path is None else os.fsdecode(save_path))
+        roots = [self.root, self] if "root" in vars(self) else [self]
+        return LoadStatus(roots, None if save_path is None else os.fsdecode(save_path))
 
     def restore(self, save_path: Path | None, options: None = None) -> LoadStatus:
         """Restores what `save` or `write` saved. None, as for an empty folder, restores nothing."""

@@ -41,15 +41,16 @@ def save(root: Any, prefix: str) -> None:
 class LoadStatus:
     """What a restore has matched so far. It goes on matching objects that are created later."""
 
-    def __init__(self, root: Any, prefix: str | None) -> None:
-        self._root, self._prefix = root, prefix
+    def __init__(self, roots: list[Any], prefix: str | None) -> None:
+        """Each of `roots` stands for the saved root. The last is the checkpoint itself."""
+        self._root, self._prefix = roots[-1], prefix
         self._nodes: Any = []
         self._values: dict[str, Tensor] = {}
         self._unused: set[str] = set()
         self._matched: dict[int, Any] = {}  # By id; it keeps them alive, so that ids stay theirs.
         if prefix is not None:
             self._load(prefix)
-            self._restore(0, root)
+            self._restore(0, *roots)
 
     def _load(self, prefix: str) -> None:
         self._values = bundle.read(prefix)
@@ -67,10 +68,10 @@ class LoadStatus:
             raise bundle.damaged(path, "its graph of objects is not whole")
         self._unused = set(self._values)
 
-    def _match(self, number: int, start: Any) -> list[tuple[Any, Any, Any, str]]:
+    def _match(self, number: int, starts: tuple[Any, ...]) -> list[tuple[Any, Any, Any, str]]:
         """Each saved node that has a counterpart: the node, the object, its parent and its name there."""
-        pairs = [(self._nodes[number], start, None, "")]
-        seen = {id(start)}
+        pairs = [(self._nodes[number], start, None, "") for start in starts]
+        seen = set(map(id, starts))
         for node, value, _, _ in pairs:
             children = tracking.children(value)
             for edge in node.children:
@@ -101,10 +102,11 @@ class LoadStatus:
             )
         return key
 
-    def _restore(self, number: int, start: Any) -> Any:
-        if id(start) in self._matched:
-            return start
-        pairs = self._match(number, start)
+    def _restore(self, number: int, *starts: Any) -> Any:
+        kept = starts[0]
+        if id(kept) in self._matched:
+            return kept
+        pairs = self._match(number, starts)
         # All is checked before anything is changed.
         keys = [
             (self._key_for(node, value), value)
@@ -118,7 +120,6 @@ class LoadStatus:
                     self._unused.discard(key)
                     self._matched[id(variable)] = variable
         # Children first, so that a container's stand-in is in its parent when that is copied in turn.
-        kept = start
         for node, value, parent, name in reversed(pairs):
             present = tracking.children(value)
             pending: tracking.Pending = {
