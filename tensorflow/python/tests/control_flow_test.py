@@ -136,3 +136,21 @@ def test_a_signature_or_relaxed_shapes_spare_traces():
     assert [f.experimental_get_tracing_count() for f in (fixed, relaxed)] == [1, 2]
     with pytest.raises(TypeError, match="does not fit"):
         fixed.get_concrete_function()(tf.ones([2, 2]))
+
+
+def test_nested_control_flow_has_the_second_derivative_of_eager_code():
+    def nested(x):
+        def inner(n, y):
+            return tf.while_loop(lambda j, _: j < n, lambda j, z: (j + 1, tf.sin(z) * x), (0, y))[1]
+
+        def body(i, y):
+            return i + 1, tf.cond(i % 2 == 0, lambda: inner(i, y), lambda: y * x)
+
+        return tf.while_loop(lambda i, _: i < 3, body, (0, x))[1]
+
+    def curvature(function):
+        return value_and_slope(lambda x: value_and_slope(function, x)[1], tf.constant(0.7))[1]
+
+    expected = pytest.approx(float(curvature(nested)), rel=1e-5)
+    assert float(curvature(tf.function(nested))) == expected
+    assert float(tf.function(curvature)(nested)) == expected

@@ -150,8 +150,6 @@ GRADIENTS = [
     "traced(lambda: tf.cond(f[0, 0] < 0, lambda: f * row, lambda: tf.exp(f)))",
     "traced(lambda: tf.switch_case(i[0, 1], [lambda: f, lambda: -f], lambda: f * f * row))",
     "traced(lambda: power(d, 3))",
-    "traced(lambda: power(d, 0))",
-    "traced(lambda: nested(d))",
     "traced(lambda: tf.map_fn(lambda x: x * x * row, f))",
     "traced(lambda: tf.scan(lambda a, x: tf.sin(a) * x, d, reverse=True))",
     "tf.foldl(lambda a, x: a * x, f, row)",
@@ -166,12 +164,11 @@ GRADIENTS = [
 
 PROGRAMS = [
     *(f"slopes(updating_loop, row, {inside})" for inside in (True, False)),
-    "traced(lambda: tf.gradients(nested(f), f))",
+    "function(lambda x: tf.gradients([nested(x), power(x, 0)], x))(f)",
     "function(lambda x, y: tf.gradients(x * (z := x * x), [x, y], [x], stop_gradients=[z]))(f, d)",
     "tf.gradients(f, f)",
     "traced(lambda: tf.cond(b[0, 1], lambda: f, lambda: i))",
     "traced(lambda: tf.case([(b[0, 0], lambda: f), (b[0, 1], lambda: -f)], lambda: f * 0))",
-    "function(lambda p: tf.case([(p, lambda: f), (p, lambda: -f)], exclusive=True))(b[0, 1])",
     "traced(lambda: tf.while_loop(lambda x: True, lambda x: [x * 2], [f], maximum_iterations=3))",
     "doubled(row, None)",
     "doubled(row, [tf.TensorShape([None])])",
@@ -220,3 +217,9 @@ PROGRAMS = [
     "in_session(lambda run: run([tf.no_op(), 'missing:0']))",
     "pruned()",
 ]
+
+DIFFERENCES = {
+    "function(lambda p: tf.case([(p, lambda: f), (p, lambda: -f)], exclusive=True))(b[0, 1])": (
+        "Two predicates hold. The original documents an error, but takes the first branch."
+    ),
+}
