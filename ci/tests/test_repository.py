@@ -14,7 +14,7 @@ SOURCES = {
     "glue": ["--python-version=3.12", *sorted(REPO.glob("third_party/tfci/private/*.py"))],
     "framework": [
         "--python-version=3.12",
-        r"--exclude=_test\.py$|/tests/",
+        r"--exclude=_test\.py$|/tests/|/oracle/cases/",
         "tensorflow",
         "examples",
         "benchmarks",

@@ -72,8 +72,10 @@ def await_children(parent: Any, pending: Pending) -> Any:
 def replace_child(parent: Any, name: str, child: Any) -> None:
     if isinstance(parent, Trackable):
         vars(parent)[name] = child
-    elif isinstance(parent, (list, dict)):
-        parent[int(name) if isinstance(parent, list) else name] = child
+    elif isinstance(parent, list):
+        parent[int(name)] = child
+    elif isinstance(parent, dict):
+        parent[name] = child
 
 
 def is_trackable(value: object) -> bool:
