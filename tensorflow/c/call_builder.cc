@@ -16,10 +16,10 @@ FunctionPtr SharedFunctions::Get(std::string_view name) {
 void CallBuilder::Start(std::string_view name, SharedFunctions& functions) {
   op_ = FindOpOrNull(name);
   if (op_ != nullptr) return;
-  std::unique_lock lock(functions.mutex);
+  const std::lock_guard lock(functions.mutex);
   if (!functions.library.Has(name)) FindOp(name);  // It fails.
-  lock.unlock();
-  std::tie(op_, given_) = CallOf(functions.Get(name));
+  Allowance allowance;
+  std::tie(op_, given_) = functions.library.CallOf(name, allowance);
 }
 
 void CallBuilder::Try(FunctionRef<void()> step) noexcept {

@@ -1,6 +1,7 @@
 #include "tensorflow/core/exchange/function_library.h"
 
 #include <algorithm>
+#include <set>
 
 #include "tensorflow/core/exchange/import.h"
 #include "tensorflow/core/framework/function_body.h"
@@ -10,7 +11,7 @@
 #include "tensorflow/core/protos/framework/function.upb.h"
 #include "tensorflow/core/protos/framework/node_def.upb.h"
 #include "tensorflow/core/protos/framework/op_def.upb.h"
-#include "tensorflow/core/runtime/effects.h"
+#include "tensorflow/core/runtime/function.h"
 
 namespace tf {
 namespace {
@@ -117,14 +118,16 @@ FunctionLibrary::Built FunctionLibrary::Build(const Entries::value_type& entry,
     Arena arena;
     FunctionPtr body =
         ImportFunction(TF_PARSE(FunctionDef, *entry.second.definition, arena), *this, allowance);
-    made_.insert(body);
+    Effects effects;
+    for (const Node* node : NodesOf(*body)) effects.Add(EffectsOf(node->call));
+    made_[body] = effects;
     stack_.back().extent.nodes += body->graph->size();
     if (!entry.second.gradient.empty()) {
       // The gradient may call the function, and then gets it without a gradient.
       built_[name] = {body, stack_.back().extent};
       body.reset(new FunctionBody{name, body->graph, body->arguments, body->results, body->targets,
                                   Get(entry.second.gradient, allowance)});
-      made_.insert(body);
+      made_[body] = effects;
     }
     built_[name] = {body, stack_.back().extent};
   } catch (...) {
@@ -163,12 +166,19 @@ void FunctionLibrary::CheckOpsExist(NodeDefs nodes) const {
   if (!missing.empty()) FailOnOps(missing);
 }
 
-std::pair<const Op*, Attrs> CallOf(const FunctionPtr& function) {
+Effects FunctionLibrary::EffectsOf(const OpCall& call) const {
+  if (FunctionalKind(call.op()) == Functional::kNo) return call.op().effect;
+  Effects effects;
+  for (const FunctionPtr& function : FunctionsOf(call)) effects.Add(made_.at(function));
+  return effects;
+}
+
+std::pair<const Op*, Attrs> FunctionLibrary::CallOf(std::string_view name, Allowance& allowance) {
+  const FunctionPtr function = Get(name, allowance);
   std::vector<DType> inputs, outputs;
   for (const Edge edge : function->arguments) inputs.push_back(edge.spec().dtype);
   for (const Edge edge : function->results) outputs.push_back(edge.spec().dtype);
-  const bool is_stateful = EffectsOf(*function).any();
-  return {&FindOp(is_stateful ? "StatefulPartitionedCall" : "PartitionedCall"),
+  return {&FunctionalOp(Functional::kCall, made_.at(function).any()),
           {{"Tin", std::move(inputs)}, {"Tout", std::move(outputs)}, {"f", function}}};
 }
 

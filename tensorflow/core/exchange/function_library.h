@@ -4,7 +4,6 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,6 +12,7 @@
 
 #include "tensorflow/core/exchange/values.h"
 #include "tensorflow/core/framework/registry.h"
+#include "tensorflow/core/runtime/effects.h"
 
 struct tensorflow_FunctionDef;
 struct tensorflow_FunctionDefLibrary;
@@ -51,6 +51,12 @@ class FunctionLibrary {
   // Fails if the function is missing or invalid, calls itself, or calls others too deeply.
   FunctionPtr Get(std::string_view name, Allowance& allowance);
 
+  // The op that calls a function, and its attrs. They stand in for a node whose op is that name.
+  std::pair<const Op*, Attrs> CallOf(std::string_view name, Allowance& allowance);
+
+  // Like the runtime's, but it does not look into a function again. They must be from Get.
+  Effects EffectsOf(const OpCall& call) const;
+
   // Fails with kNotFound, naming them all, if `nodes` or the functions that they reach have ops
   // that this library lacks.
   void CheckOpsExist(NodeDefs nodes) const;
@@ -74,12 +80,9 @@ class FunctionLibrary {
 
   Entries entries_;
   std::map<std::string, Built, std::less<>> built_;
-  std::set<FunctionPtr> made_;
+  std::map<FunctionPtr, Effects> made_;
   std::vector<Frame> stack_;
 };
-
-// The op that calls `function`, and its attrs. They stand in for a node whose op is a function.
-std::pair<const Op*, Attrs> CallOf(const FunctionPtr& function);
 
 }  // namespace tf
 

@@ -9,7 +9,6 @@
 #include "tensorflow/core/protos/framework/node_def.upb.h"
 #include "tensorflow/core/protos/framework/op_def.upb.h"
 #include "tensorflow/core/protos/framework/resource_handle.upb.h"
-#include "tensorflow/core/runtime/effects.h"
 
 namespace tf {
 namespace {
@@ -53,7 +52,7 @@ Attrs PlaceholderAttrs(const tensorflow_FunctionDef* function, const Arg* arg, s
   return attrs;
 }
 
-std::vector<const Node*> TargetsOf(const tensorflow_FunctionDef* function, const Graph& graph) {
+std::vector<const Node*> TargetsOf(const tensorflow_FunctionDef* function, const Graph& graph, const FunctionLibrary& library) {
   std::vector<bool> is_named(graph.size());
   upb_StringView key, name;
   for (size_t at = kUpb_Map_Begin;
@@ -66,7 +65,7 @@ std::vector<const Node*> TargetsOf(const tensorflow_FunctionDef* function, const
   const bool keeps_effects = tensorflow_FunctionDef_control_ret_size(function) == 0;
   std::vector<const Node*> targets;
   for (int i = 0; i < graph.size(); ++i) {
-    if (is_named[i] || (keeps_effects && EffectsOf(graph.node(i).call).must_run())) {
+    if (is_named[i] || (keeps_effects && library.EffectsOf(graph.node(i).call).must_run())) {
       targets.push_back(&graph.node(i));
     }
   }
@@ -105,7 +104,7 @@ void Fill(FunctionBody& body, const tensorflow_FunctionDef* function, FunctionLi
             ", but is ", result.spec().dtype);
     body.results.push_back(result);
   }
-  body.targets = TargetsOf(function, *graph);
+  body.targets = TargetsOf(function, *graph, library);
 }
 
 }  // namespace

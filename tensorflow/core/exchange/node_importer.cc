@@ -192,7 +192,7 @@ void NodeImporter::MakePlan(int position) {
   const std::string_view op_name = View(tensorflow_NodeDef_op(def));
   plan.calls_function = library_.Has(op_name);
   if (plan.calls_function) {
-    const auto [op, attrs] = CallOf(library_.Get(op_name, allowance_));
+    const auto [op, attrs] = library_.CallOf(op_name, allowance_);
     plan.call.emplace(*op, operands, attrs);
   } else {
     const Op& op = FindOp(op_name);

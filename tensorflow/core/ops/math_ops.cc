@@ -46,7 +46,7 @@ void ProdShape(ShapeContext& c) {
 }
 
 #define REDUCTION_OP(name, shape_fn, type, type_attr, summary)                              \
-  TF_REGISTER_OP(name, .inputs = "input: " type "; axis: Tidx", .outputs = "output: " type, \
+  TF_REGISTER_OP(name, .inputs = "input: " type "; reduction_indices: Tidx", .outputs = "output: " type, \
                  .attrs = "keep_dims: bool = false; Tidx: index = int32" type_attr,         \
                  .shape = shape_fn, .doc = "Returns " summary " along the given axes.")
 

@@ -12,6 +12,8 @@ from tensorflow.core.framework import op_def_pb2
 from tensorflow.python import _native
 
 OPS = [name for name in _native.invoke("op_names") if not name.startswith("_")]
+# The original has no second gradient for explicit padding.
+EXTRA_ATTRS = {("MaxPoolGradGrad", "explicit_paddings")}
 
 
 @pytest.fixture(scope="module")
@@ -76,6 +78,6 @@ def test_ops_have_the_same_inputs_outputs_attrs_and_defaults(theirs):
         differences += [
             f"{name}, {part}: {here.get(part)} here, but {there.get(part)}"
             for part in sorted(here | there)
-            if here.get(part) != there.get(part)
+            if here.get(part) != there.get(part) and (name, part) not in EXTRA_ATTRS
         ]
     assert not differences, "\n".join(differences)
