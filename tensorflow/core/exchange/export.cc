@@ -106,25 +106,6 @@ std::vector<const Node*> NodesOf(const Graph& graph) {
   return nodes;
 }
 
-std::vector<const Node*> NodesFor(const Graph& graph, const std::vector<const Node*>& roots) {
-  std::vector<const Node*> nodes = NodesOf(graph);
-  std::vector<bool> keep(nodes.size());
-  for (const Node* root : roots) keep[root->id] = true;
-  for (size_t i = nodes.size(); i-- > 0;) {
-    if (!keep[i]) continue;
-    for (const Edge input : nodes[i]->inputs) keep[input.node->id] = true;
-    for (const Node* input : nodes[i]->control_inputs) keep[input->id] = true;
-  }
-  std::erase_if(nodes, [&](const Node* node) { return !keep[node->id]; });
-  return nodes;
-}
-
-std::vector<const Node*> RootsOf(const FunctionBody& body) {
-  std::vector<const Node*> roots = body.targets;
-  for (const Edge result : body.results) roots.push_back(result.node);
-  return roots;
-}
-
 std::string SerializeGraph(const Graph& graph, const FunctionLibrary* known, bool add_shapes) {
   Arena arena;
   return TF_SERIALIZE(GraphDef, Exporter(arena, known).GraphDef(NodesOf(graph), add_shapes));

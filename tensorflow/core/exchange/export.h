@@ -59,10 +59,6 @@ tensorflow_VersionDef* Versions(Arena& arena);
 
 // The nodes that `graph` has now, in order.
 std::vector<const Node*> NodesOf(const Graph& graph);
-// Of those, `roots` and what they depend on.
-std::vector<const Node*> NodesFor(const Graph& graph, const std::vector<const Node*>& roots);
-// The nodes of a function's results and targets.
-std::vector<const Node*> RootsOf(const FunctionBody& body);
 
 // The bytes of a GraphDef of all of `graph`.
 std::string SerializeGraph(const Graph& graph, const FunctionLibrary* known = nullptr,

@@ -10,6 +10,7 @@
 #include "tensorflow/core/protos/framework/op_def.upb.h"
 #include "tensorflow/core/protos/framework/resource_handle.upb.h"
 #include "tensorflow/core/runtime/effects.h"
+#include "tensorflow/core/runtime/function.h"
 
 namespace tf {
 namespace {
@@ -107,8 +108,7 @@ tensorflow_FunctionDef* Exporter::FunctionDef(const FunctionBody& body,
   for (size_t i = results.size(); i < body.results.size(); ++i)
     results.push_back(names.ForArgument(body.results[i].node->name));
 
-  std::vector<const Node*> nodes =
-      labels.keep_unused_nodes ? NodesOf(*body.graph) : NodesFor(*body.graph, RootsOf(body));
+  std::vector<const Node*> nodes = labels.keep_unused_nodes ? NodesOf(*body.graph) : NodesOf(body);
   std::erase_if(nodes, [&](const Node* node) { return argument_names.contains(node); });
   auto** slot =
       nodes.empty()

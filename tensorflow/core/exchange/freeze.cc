@@ -4,10 +4,11 @@
 #include <span>
 #include <utility>
 
-#include "tensorflow/core/exchange/export.h"
 #include "tensorflow/core/exchange/import.h"
+#include "tensorflow/core/framework/subgraph.h"
 #include "tensorflow/core/platform/error.h"
 #include "tensorflow/core/runtime/effects.h"
+#include "tensorflow/core/runtime/function.h"
 
 namespace tf {
 namespace {
@@ -107,7 +108,7 @@ FunctionPtr FreezeFunction(const FunctionBody& body, std::span<const Edge> input
                    IsFrozen(argument, *input++) ? as_value : argument.node->call.attrs());
     frozen->arguments.push_back(copier[argument]);
   }
-  for (const Node* node : NodesFor(*body.graph, RootsOf(body))) copier.Copy(node);
+  for (const Node* node : NodesOf(body)) copier.Copy(node);
   for (const Edge result : body.results) frozen->results.push_back(copier[result]);
   for (const Node* target : body.targets) frozen->targets.push_back(copier[target]);
   frozen->name = body.name + "_frozen";
@@ -120,7 +121,7 @@ FunctionPtr FreezeFunction(const FunctionBody& body, std::span<const Edge> input
 std::shared_ptr<Graph> Freeze(const Graph& graph, const std::vector<const Node*>& roots,
                               const std::map<const Node*, Tensor>& values) {
   Copier copier;
-  for (const Node* node : NodesFor(graph, roots)) {
+  for (const Node* node : NeededNodes(graph, {}, {}, roots)) {
     const auto value = values.find(node);
     if (value == values.end()) {
       copier.Copy(node);

@@ -52,7 +52,8 @@ Attrs PlaceholderAttrs(const tensorflow_FunctionDef* function, const Arg* arg, s
   return attrs;
 }
 
-std::vector<const Node*> TargetsOf(const tensorflow_FunctionDef* function, const Graph& graph, const FunctionLibrary& library) {
+std::vector<const Node*> TargetsOf(const tensorflow_FunctionDef* function, const Graph& graph,
+                                   const FunctionLibrary& library) {
   std::vector<bool> is_named(graph.size());
   upb_StringView key, name;
   for (size_t at = kUpb_Map_Begin;

@@ -45,9 +45,10 @@ void ProdShape(ShapeContext& c) {
   c.set_ints(0, {product});
 }
 
-#define REDUCTION_OP(name, shape_fn, type, type_attr, summary)                              \
-  TF_REGISTER_OP(name, .inputs = "input: " type "; reduction_indices: Tidx", .outputs = "output: " type, \
-                 .attrs = "keep_dims: bool = false; Tidx: index = int32" type_attr,         \
+#define REDUCTION_OP(name, shape_fn, type, type_attr, summary)                      \
+  TF_REGISTER_OP(name, .inputs = "input: " type "; reduction_indices: Tidx",        \
+                 .outputs = "output: " type,                                        \
+                 .attrs = "keep_dims: bool = false; Tidx: index = int32" type_attr, \
                  .shape = shape_fn, .doc = "Returns " summary " along the given axes.")
 
 REDUCTION_OP(Sum, ReductionShape, "T", "; T: numeric", "the sum");

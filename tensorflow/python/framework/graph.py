@@ -117,18 +117,16 @@ class Operation:
     @property
     def node_def(self) -> Any:
         """A copy of it as a `NodeDef`."""
-        from tensorflow.core.framework import node_def_pb2
+        from tensorflow.core.framework.node_def_pb2 import NodeDef
 
-        return node_def_pb2.NodeDef.FromString(
-            _native.invoke("node_def", self._graph._trace, self._id)
-        )
+        return NodeDef.FromString(_native.invoke("node_def", self._graph._trace, self._id))
 
     @property
     def op_def(self) -> Any:
         """The `OpDef` of its op."""
-        from tensorflow.core.framework import op_def_pb2
+        from tensorflow.core.framework.op_def_pb2 import OpDef
 
-        return op_def_pb2.OpDef.FromString(_native.invoke("op_def", self.type))
+        return OpDef.FromString(_native.invoke("op_def", self.type))
 
     def get_attr(self, name: str) -> Any:
         """Returns an attr. Shapes, tensors and functions are protocol buffers."""
@@ -200,12 +198,10 @@ class Graph:
 
     def as_graph_def(self, from_version: None = None, add_shapes: bool = False) -> Any:
         """Returns a `GraphDef`. With `add_shapes`, each node has the attr `_output_shapes`."""
-        from tensorflow.core.framework import graph_pb2
+        from tensorflow.core.framework.graph_pb2 import GraphDef
 
         errors.reject_unsupported("as_graph_def", from_version=from_version)
-        return graph_pb2.GraphDef.FromString(
-            _native.invoke("graph_def", self._trace, bool(add_shapes))
-        )
+        return GraphDef.FromString(_native.invoke("graph_def", self._trace, bool(add_shapes)))
 
     def get_operations(self) -> list[Operation]:
         """Returns all operations, each after its inputs."""

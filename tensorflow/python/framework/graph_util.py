@@ -38,12 +38,12 @@ def read_variable(handle: Tensor, dtype: Any) -> Tensor:
 
 def frozen_graph_def(graph: Graph, roots: list[Operation], values: dict[Operation, Tensor]) -> Any:
     """Returns `roots` and what they need, with constants in the place of the keys of `values`."""
-    from tensorflow.core.framework import graph_pb2
+    from tensorflow.core.framework.graph_pb2 import GraphDef
 
     pairs = [(operation._id, value._handle) for operation, value in values.items()]
     with graph.as_default():  # For the classes of errors.
         frozen = _native.invoke("frozen_graph_def", graph._trace, [op._id for op in roots], pairs)
-    return graph_pb2.GraphDef.FromString(frozen)
+    return GraphDef.FromString(frozen)
 
 
 def _reader(graph: Graph, variable: Operation) -> Tensor:

@@ -80,10 +80,10 @@ class TensorShape:
 
     def as_proto(self) -> Any:
         """Returns it as a `TensorShapeProto`."""
-        from tensorflow.core.framework import tensor_shape_pb2
+        from tensorflow.core.framework.tensor_shape_pb2 import TensorShapeProto
 
         dims = [{"size": -1 if size is None else size} for size in self._dims or ()]
-        return tensor_shape_pb2.TensorShapeProto(dim=dims, unknown_rank=self._dims is None)
+        return TensorShapeProto(dim=dims, unknown_rank=self._dims is None)
 
     def is_fully_defined(self) -> bool:
         return self._dims is not None and None not in self._dims

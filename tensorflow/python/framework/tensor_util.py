@@ -27,18 +27,18 @@ def make_tensor_proto(
     >>> tf.make_ndarray(tf.make_tensor_proto([1, 2], shape=[4])).tolist()
     [1, 2, 2, 2]
     """
-    from tensorflow.core.framework import tensor_pb2
+    from tensorflow.core.framework.tensor_pb2 import TensorProto
 
     if verify_shape and allow_broadcast:
         raise ValueError("Only one of `verify_shape` and `allow_broadcast` may be set.")
-    if isinstance(values, tensor_pb2.TensorProto):
+    if isinstance(values, TensorProto):
         return values
     with graph.building(None):
         tensor = convert(values, None if dtype is None else dtypes.as_dtype(dtype))
         if shape is not None:
             array, sizes = tensor.numpy(), tuple(map(int, shape))
             tensor = convert(_fill(array, sizes, verify_shape, allow_broadcast), tensor.dtype)
-        return tensor_pb2.TensorProto.FromString(_native.invoke("tensor_to_proto", tensor._handle))
+        return TensorProto.FromString(_native.invoke("tensor_to_proto", tensor._handle))
 
 
 def _fill(values: Any, shape: tuple[int, ...], exactly: bool, one_or_all: bool) -> Any:

@@ -108,15 +108,16 @@ def fields(message: Any) -> dict[str, Any]:
 def all_fields() -> dict[str, Any]:
     from tensorflow.core.example import example_pb2
 
-    from tensorflow.core.framework import api_def_pb2, op_def_pb2
+    from tensorflow.core.framework.api_def_pb2 import ApiDefs
+    from tensorflow.core.framework.op_def_pb2 import OpList
 
     v1 = tf.compat.v1
     messages = [
         v1.ConfigProto,
         v1.RunOptions,
         v1.RunMetadata,
-        op_def_pb2.OpList,
-        api_def_pb2.ApiDefs,
+        OpList,
+        ApiDefs,
     ]
     messages += [example_pb2.Example, example_pb2.SequenceExample]
     return {name: field for message in messages for name, field in fields(message).items()}
