@@ -107,7 +107,6 @@ def fields(message: Any) -> dict[str, Any]:
 
 def all_fields() -> dict[str, Any]:
     from tensorflow.core.example import example_pb2
-
     from tensorflow.core.framework.api_def_pb2 import ApiDefs
     from tensorflow.core.framework.op_def_pb2 import OpList
 
