@@ -63,7 +63,8 @@ def test_the_cases_run_every_op():
     )
     environ = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     output = subprocess.check_output([sys.executable, "-c", program], env=environ, text=True)
-    assert set(dir(tf.raw_ops)) - set(output.splitlines()[-1].split()) == OTHERWISE_COMPARED
+    unused = set(dir(tf.raw_ops)) - set(output.splitlines()[-1].split())
+    assert " ".join(sorted(unused)) == OTHERWISE_COMPARED
 
 
 def test_each_op_that_has_a_gradient_there_has_one_here():
@@ -74,7 +75,7 @@ def test_each_op_that_has_a_gradient_there_has_one_here():
     )
     theirs = set(run_original("-c", program, *dir(tf.raw_ops)).split())
     assert "MatMul" in theirs
-    assert theirs - set(_native.invoke("ops_with_gradient")) == NO_GRADIENT_FLOWS
+    assert " ".join(sorted(theirs - set(_native.invoke("ops_with_gradient")))) == NO_GRADIENT_FLOWS
 
 
 def losses(example, capsys):
