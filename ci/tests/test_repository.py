@@ -148,8 +148,7 @@ def test_the_wheel_agrees_with_the_original_tensorflow(tree, oracle):
         *tree.output.glob("*cp311*.whl"),
         TFCI=HOST,
         TFCI_WHL_BAZEL_TEST_ENABLE="0",
-        TFCI_WHL_TEST_COMMAND="pytest {project}/tensorflow/tools/oracle/oracle_test.py"
-        " {project}/tensorflow/tools/oracle/exchange_oracle_test.py",
+        TFCI_WHL_TEST_COMMAND="pytest -o 'python_files=*oracle_test.py' {project}/tensorflow/tools/oracle",
         TFCI_PASS_ENV="TF_ORACLE_PYTHON",
         TF_ORACLE_PYTHON=oracle,
     ).expect(0)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import traceback
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -51,12 +50,6 @@ def _component(value: Any, spec: TensorSpec) -> _native.Value:
     return tensor._handle
 
 
-def _as_op_error(error: Exception) -> errors.OpError:
-    is_argument = isinstance(error, (TypeError, ValueError))
-    kind = errors.InvalidArgumentError if is_argument else errors.UnknownError
-    return kind(None, None, f"The generator failed:\n{traceback.format_exc()}")
-
-
 def starter(generator: Callable[..., Iterable[Any]], spec: Any) -> Tensor:
     """Returns the input of `_HostDataset`."""
     leaves = nest.flatten(spec)
@@ -74,7 +67,7 @@ def starter(generator: Callable[..., Iterable[Any]], spec: Any) -> Tensor:
             except StopIteration:
                 return None
             except Exception as error:
-                raise _as_op_error(error) from error
+                raise errors.from_python(error) from error
             try:
                 with graph.building(None):
                     return [

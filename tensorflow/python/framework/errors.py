@@ -128,6 +128,18 @@ _native.set_error_factory(_from_status)
 _native.invoke("set_interrupt_check", lambda: None)
 
 
+def from_python(error: Exception) -> OpError:
+    """What an exception becomes when Python code that the runtime called raises it."""
+    kinds: dict[Any, type[_CodedError]] = {
+        (ValueError, TypeError): InvalidArgumentError,
+        StopIteration: OutOfRangeError,
+        MemoryError: ResourceExhaustedError,
+        NotImplementedError: UnimplementedError,
+    }
+    kind = next((kinds[causes] for causes in kinds if isinstance(error, causes)), UnknownError)
+    return kind(None, None, f"{type(error).__name__}: {error}")
+
+
 def reject_unsupported(function: str, **given: object) -> None:
     """Raises an error that names the first of the arguments that is neither None nor False."""
     for argument, value in given.items():

@@ -80,6 +80,7 @@ def import_graph_def(
     input_map: dict[str, Any] | None = None,
     return_elements: Any = None,
     name: str | None = None,
+    *,
     producer_op_list: Any = None,
 ) -> Any:
     """Adds the nodes of a `GraphDef` to the default graph, or after an error none of them.

@@ -106,6 +106,14 @@ def _binary(public_name: str, relation: str) -> Callable[..., Any]:
     return _named(check, public_name, f"x {relation} y")
 
 
+def assert_none_equal(
+    x: Any, y: Any, summarize: int | None = None, message: Any = None, name: str | None = None
+) -> Operation | None:
+    """Raises `InvalidArgumentError` unless x != y everywhere."""
+    checked: Operation | None = _binary("assert_none_equal", "!=")(x, y, message, summarize, name)
+    return checked
+
+
 def _unary(public_name: str, relation: str) -> Callable[..., Any]:
     def check(
         x: Any, message: Any = None, summarize: int | None = None, name: str | None = None
@@ -118,7 +126,6 @@ def _unary(public_name: str, relation: str) -> Callable[..., Any]:
 
 
 assert_equal = _binary("assert_equal", "==")
-assert_none_equal = _binary("assert_none_equal", "!=")
 assert_less = _binary("assert_less", "<")
 assert_less_equal = _binary("assert_less_equal", "<=")
 assert_greater = _binary("assert_greater", ">")

@@ -14,13 +14,6 @@ from tensorflow.python.framework.graph import building, last_operation
 from tensorflow.python.framework.tensor import Tensor, convert, convert_to_tensor
 from tensorflow.python.ops.custom_gradient import attach_gradient
 
-_ERRORS: tuple[tuple[Any, Any], ...] = (
-    ((ValueError, TypeError), errors.InvalidArgumentError),
-    (StopIteration, errors.OutOfRangeError),
-    (MemoryError, errors.ResourceExhaustedError),
-    (NotImplementedError, errors.UnimplementedError),
-    (Exception, errors.UnknownError),
-)
 _Flat = Callable[..., list[Tensor]]
 
 
@@ -30,8 +23,7 @@ def _run(function: _Flat, inputs: Any) -> list[Tensor]:
     except errors.OpError:
         raise
     except Exception as error:
-        kind = next(kind for causes, kind in _ERRORS if isinstance(error, causes))
-        raise kind(None, None, f"{type(error).__name__}: {error}") from error
+        raise errors.from_python(error) from error
 
 
 def _as_op(

@@ -17,8 +17,11 @@ from tensorflow.python import _native
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 
-OTHERWISE_COMPARED = set()
-NO_GRADIENT_FLOWS = set()
+# The C program in c/tour compares it.
+OTHERWISE_COMPARED = "SymbolicGradient"
+# The original's gradient functions of these give None, but for EagerPyFunc, whose gradient is
+# attached in Python here.
+NO_GRADIENT_FLOWS = "ArgMax ArgMin Ceil EagerPyFunc Floor FloorDiv Rint Round TruncateDiv"
 
 
 @pytest.fixture(scope="module")
@@ -61,8 +64,10 @@ def test_the_cases_run_every_op():
         "for name in harness.AREAS: harness.Area(name).outcomes()\n"
         "print('\\n', *_native.invoke('ops_run'))"
     )
-    environ = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    output = subprocess.check_output([sys.executable, "-c", program], env=environ, text=True)
+    environ = os.environ | {"PYTHONPATH": os.pathsep.join([str(harness.CASES.parent), *sys.path])}
+    output = subprocess.check_output(
+        [sys.executable, "-c", program], env=environ, cwd=os.sep, text=True
+    )
     unused = set(dir(tf.raw_ops)) - set(output.splitlines()[-1].split())
     assert " ".join(sorted(unused)) == OTHERWISE_COMPARED
 

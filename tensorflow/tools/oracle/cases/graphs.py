@@ -126,6 +126,22 @@ def training(run):
     return ready, w.name, run({"w": w, "rest": (step, loss)}, {x.name: [[1, 1]], scale: 2})
 
 
+def counting_cases(v, index):
+    return tf.switch_case(index, [lambda: v.assign_add(1.0), lambda: v.assign_add(2.0)]) + 0
+
+
+def pure_call(x):
+    return function(lambda y: y * tf.sin(y))(x)
+
+
+def resized(size):
+    x = tf.constant([[1.0, 2.0], [3.0, 4.0]])
+    items = tf.raw_ops.TensorListFromTensor(tensor=x, element_shape=[2])
+    items = tf.raw_ops.TensorListResize(input_handle=items, size=size)
+    y = tf.raw_ops.TensorListStack(input_handle=items, element_shape=[2], element_dtype=x.dtype)
+    return y, tf.gradients(y * y, x)
+
+
 def pruned():
     def build(x):
         return tf.identity(x * tf.Variable(3.0), "middle") + 1
@@ -216,6 +232,11 @@ PROGRAMS = [
     "in_session(lambda run: run(tf.Variable(1)))",
     "in_session(lambda run: run([tf.no_op(), 'missing:0']))",
     "pruned()",
+    "function(counting_cases)(tf.Variable(1.0), tf.constant(1))",
+    "in_session(lambda run: run(tf.gradients(pure_call(x := tf.constant(2.0)), x)))",
+    "in_session(lambda run: run(tf.gradients(v1.placeholder_with_default(x := tf.ones(2), [2]), x)))",
+    "traced(lambda: resized(5))",
+    "traced(lambda: resized(1))",
 ]
 
 DIFFERENCES = {
