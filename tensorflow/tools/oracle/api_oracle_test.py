@@ -15,7 +15,7 @@ HERE = Path(__file__).parent
 # The original has these too, on a subclass and in a private module.
 REACHED_OTHERWISE = {"tf.Variable.is_initialized", "tf.errors.InaccessibleTensorError"}
 
-# Prints, for each name in a file, its positional parameters; "?" if they are not known; null if it is missing.
+# Prints the positional parameters of each name in a file: "?" if unknown, null if it is missing.
 DESCRIBE = """
 import functools, inspect, json, sys
 import tensorflow as tf
