@@ -5,8 +5,7 @@ tf_cc_library(
     name = "all_ops",
     visibility = [
         "//tensorflow/c:__pkg__",
-        "//tensorflow/core/gpu:__pkg__",
-        "//tensorflow/core/runtime:__pkg__",
+        "//tensorflow/core:__subpackages__",
     ],
     deps = [
         "//tensorflow/core/data",
