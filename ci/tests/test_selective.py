@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness import Project
+from harness import Project, locked_prefix
 from support import REPO
 
 TOOL = REPO / "tensorflow" / "tools" / "selective"
@@ -17,6 +17,10 @@ MODEL = TOOL / "small_mlp.pb"
 MLP_OPS = {"BiasAdd", "Const", "Identity", "MatMul", "NoOp", "Placeholder", "Relu"}
 OPS = MLP_OPS | {"_FusedMatMul", "Conv2D", "PartitionedCall", "Relu6", "StatefulPartitionedCall"}
 ENABLE = "--//tensorflow:enable_registration_v2"
+REGISTRATION = """
+static void code_of_OP(void) {}
+__attribute__((used, section(".init_array.tf_op.OP"))) static void (*op_OP)(void) = code_of_OP;
+"""
 
 
 def field(number, *parts):
@@ -26,21 +30,29 @@ def field(number, *parts):
 
 @pytest.fixture(scope="module")
 def write(tmp_path_factory):
-    """Runs the tool. Returns its error, and the names that the script keeps."""
+    """Runs the tool and links. Returns its error, and the ops whose code is in the library."""
     folder = tmp_path_factory.mktemp("a folder")
-    archive, script, graph = folder / "ops.a", folder / "script.ld", folder / "model.pb"
-    archive.write_text("".join(f".init_array.tf_op.{op}\0" for op in OPS))
+    source, archive, script, graph, library = (
+        folder / name for name in ("ops.c", "ops.o", "script.ld", "model.pb", "ops.so")
+    )
+    source.write_text("".join(REGISTRATION.replace("OP", op) for op in OPS))
+    gcc = locked_prefix("cc") / "bin" / "x86_64-conda-linux-gnu-gcc"
+    subprocess.run([gcc, "-c", "-fPIC", "-ffunction-sections", source, "-o", archive], check=True)
 
     def write(*arguments, model=None):
-        script.write_text("")
         if model is not None:
             graph.write_bytes(model)
             arguments += (f"--graph={graph}",)
-        command = [sys.executable, "-S", TOOL / "write_script.py", script, f"--archive={archive}"]
-        done = subprocess.run([*command, *arguments], capture_output=True, text=True, check=False)
+        arguments += (script, f"--archive={archive}", f"--link={gcc}")
+        command = [sys.executable, "-S", TOOL / "write_script.py", *arguments]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
         assert "Traceback" not in done.stderr
         assert bool(done.returncode) == bool(done.stderr)
-        return done.stderr, OPS - set(re.findall(r"tf_op\.(\w+)", script.read_text()))
+        if done.stderr:
+            return done.stderr, set()
+        link = [gcc, "-shared", "-Wl,--gc-sections", "-T", script, archive, "-o", library]
+        subprocess.run(link, check=True)
+        return "", {op for op in OPS if f"code_of_{op}\0".encode() in library.read_bytes()}
 
     return write
 
@@ -118,8 +130,9 @@ def test_the_library_for_the_mlp_runs_it_with_half_the_code(tree, tmp_path):
     assert run_graph(other, stored["input"][0]).returncode == 0
 
     graphs = "--//tensorflow:selected_graphs=//tensorflow/tools/selective:small_mlp.pb"
-    result = build(tree, ENABLE, graphs, "--subcommands").expect(0, "'Linking tensorflow/c/")
-    assert "'Compiling " not in result.text
+    summary = re.search(r"\d+ process(es)?: .*", build(tree, ENABLE, graphs).expect(0).text)[0]
+    # The links are local, and one sandbox writes the script. So nothing was compiled.
+    assert sum(map(int, re.findall(r"(\d+) \w+-sandbox", summary))) <= 1, summary
     small = code_bytes(link_map.read_text())
     logits = np.float32(run_graph(MODEL, stored["input"][0]).stdout.split())
     np.testing.assert_allclose(logits, stored["logits"][0], rtol=1e-4, atol=1e-6)
@@ -140,4 +153,6 @@ def test_the_library_for_the_mlp_runs_it_with_half_the_code(tree, tmp_path):
     ],
 )
 def test_flags_that_make_no_sense_fail_the_build(tree, flags, phrase):
-    build(tree, *flags).expect(1, phrase)
+    result = build(tree, *flags)
+    assert result.status == 1
+    assert phrase in result.text

@@ -1,5 +1,9 @@
 """Selective registration: docs/optimizer.md. Its flags change the link, and nothing else."""
 
+load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
+
+_LINK = "c++-link-dynamic-library"
+
 _FlagInfo = provider("The value of a flag.", fields = ["value"])
 
 def _flag(ctx):
@@ -17,7 +21,7 @@ def _op_selection(ctx):
     if not ops and not graphs:
         fail("Say which ops to keep: --//tensorflow:selected_ops=OP,OP or --//tensorflow:selected_graphs=LABEL.")
     if not ctx.attr.supported:
-        fail("--//tensorflow:enable_registration_v2 needs a linker for ELF, so not Windows or macOS.")
+        fail("--//tensorflow:enable_registration_v2 needs GNU ld and ELF, so not Windows or macOS.")
 
     archives = depset([
         library.pic_static_library or library.static_library
@@ -26,16 +30,27 @@ def _op_selection(ctx):
         for library in linked.libraries
         if library.alwayslink
     ])
+    toolchain = find_cpp_toolchain(ctx)
+    features = cc_common.configure_features(ctx = ctx, cc_toolchain = toolchain)
+    link = {"action_name": _LINK, "feature_configuration": features}
+    variables = cc_common.create_link_variables(
+        cc_toolchain = toolchain,
+        feature_configuration = features,
+        is_linking_dynamic_library = True,
+    )
     script = ctx.actions.declare_file(ctx.label.name + ".ld")
     arguments = ctx.actions.args()
     arguments.add_all(["-B", "-E", "-s", ctx.file._tool, script])
+    arguments.add(cc_common.get_tool_for_action(**link), format = "--link=%s")
+    arguments.add_all(cc_common.get_memory_inefficient_command_line(variables = variables, **link), format_each = "--link=%s")
     arguments.add_all(archives, format_each = "--archive=%s")
     arguments.add_all(graphs, format_each = "--graph=%s")
     arguments.add_all(ops, format_each = "--op=%s")
     ctx.actions.run(
         executable = ctx.file._python,
         arguments = [arguments],
-        inputs = depset(graphs + [ctx.file._tool, ctx.file._stamp], transitive = [archives]),
+        inputs = depset(graphs + [ctx.file._tool, ctx.file._stamp], transitive = [archives, toolchain.all_files]),
+        env = cc_common.get_environment_variables(variables = variables, **link),
         outputs = [script],
         mnemonic = "SelectOps",
         execution_requirements = {"no-remote-exec": ""},
@@ -50,9 +65,12 @@ def _op_selection(ctx):
 op_selection = rule(
     implementation = _op_selection,
     doc = "A library that depends on this loses the ops in `deps` that the flags do not select.",
+    fragments = ["cpp"],
+    toolchains = use_cpp_toolchain(),
     attrs = {
         "deps": attr.label_list(providers = [CcInfo]),
         "supported": attr.bool(doc = "Whether the platform's objects are ELF."),
+        "_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
         "_enabled": attr.label(default = "//tensorflow:enable_registration_v2"),
         "_graphs": attr.label(default = "//tensorflow:selected_graphs", allow_files = True),
         "_ops": attr.label(default = "//tensorflow:selected_ops"),

@@ -1,7 +1,8 @@
 """Writes the linker script that drops all but some ops. It uses only the standard library.
 
-core/framework/registry.h puts each registration in a section .init_array.tf_ROLE.NAME. Without
-that section nothing refers to the code, and the linker's garbage collection removes it.
+core/framework/registry.h puts each registration in a section .init_array.tf_ROLE.NAME. The
+linker's own script keeps them all. This one keeps some, and garbage collection removes the others
+with all that only they refer to. /DISCARD/ would not do: GNU ld applies it after that collection.
 """
 
 from __future__ import annotations
@@ -9,11 +10,14 @@ from __future__ import annotations
 import argparse
 import difflib
 import re
+import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-_SECTION = re.compile(rb"\.init_array\.tf_(op|kernel|gradient|command)\.(\w+)\0")
+_SECTION = re.compile(rb"\.init_array\.tf_(op|kernel|gradient)\.(\w+)\0")
+_KEEP_ALL = "KEEP (*(SORT_BY_INIT_PRIORITY(.init_array.*)"
 
 # Sessions, GraphDef import and the optimizer add these to any graph.
 _ALWAYS = {"Const", "Identity", "NoOp", "Placeholder"}
@@ -88,7 +92,18 @@ def _check_known(ops: set[str], known: set[str], source: object) -> set[str]:
     return ops
 
 
-def script(archives: list[Path], ops: list[str], graphs: list[Path]) -> str:
+def _own_script(link: list[str]) -> str:
+    """The script that the linker would use in this command."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = [*link, "-shared", "-Wl,--verbose", "-o", f"{folder}/empty.so"]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+    parts = re.split(r"^={20,}$", done.stdout, flags=re.MULTILINE)
+    if len(parts) != 3 or _KEEP_ALL not in parts[1]:
+        raise SelectionError(f"selective registration needs GNU ld as the linker.\n{done.stderr}")
+    return parts[1]
+
+
+def script(link: list[str], archives: list[Path], ops: list[str], graphs: list[Path]) -> str:
     sections = {
         (role.decode(), name.decode())
         for archive in archives
@@ -99,23 +114,24 @@ def script(archives: list[Path], ops: list[str], graphs: list[Path]) -> str:
     for graph in graphs:
         kept |= _check_known(ops_of(graph), known, graph)
     kept |= {_BECOMES[op] for op in kept & _BECOMES.keys()}
-    # Commands serve only Python. The marker tells the registry that it has all ops.
-    dropped = {(role, name) for role, name in sections if role == "command" or name not in kept}
-    dropped.add(("marker", "all_ops"))
-    lines = [f"    *(.init_array.tf_{role}.{name})\n" for role, name in sorted(dropped)]
-    # INSERT adds to the linker's own script, whose rules then come second.
-    return "SECTIONS {\n  /DISCARD/ : {\n" + "".join(lines) + "  }\n}\nINSERT AFTER .text;\n"
+    # This leaves out Python's commands too, and the marker that says that all ops are there.
+    rules = [
+        f"KEEP (*(.init_array.tf_{role}.{name}))" for role, name in sorted(sections) if name in kept
+    ]
+    rules.append(_KEEP_ALL.replace(".init_array.*", ".init_array.[0-9]*"))
+    return _own_script(link).replace(_KEEP_ALL, "\n    ".join(rules))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
+    parser.add_argument("--link", action="append", required=True, help="a word of its command")
     parser.add_argument("--archive", type=Path, action="append", required=True)
     parser.add_argument("--graph", type=Path, action="append", default=[])
     parser.add_argument("--op", action="append", default=[])
     options = parser.parse_args()
     try:
-        options.output.write_text(script(options.archive, options.op, options.graph))
+        options.output.write_text(script(options.link, options.archive, options.op, options.graph))
     except SelectionError as error:
         sys.exit(f"error: {error}")
 
