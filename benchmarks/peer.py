@@ -57,7 +57,7 @@ def sides(threads: int | None = None) -> tuple[Side, Side]:
         "TF_NUM_INTEROP_THREADS": count,
         "TF_CPP_MIN_LOG_LEVEL": "2",
     }
-    environ.pop("PYTHONSAFEPATH", None)
+    environ.pop("PYTHONDONTWRITEBYTECODE", None)
     theirs = {key: value for key, value in environ.items() if key != "PYTHONPATH"}
     return Side(sys.executable, environ), Side(original, theirs)
 

@@ -87,8 +87,7 @@ void TensorScatterShape(ShapeContext& c) { SetScattered(c, c.input(0), c.input(1
       .attrs = "T: " types "; Tindices: " index_types "; bad_indices_policy: string = ''", \
       .shape = TensorScatterShape, .doc = text)
 
-TENSOR_SCATTER(TensorScatterUpdate, "plain|string", "int16|uint16|index",
-               "Replaces slices of a copy.");
+TENSOR_SCATTER(TensorScatterUpdate, "plain|string", "int16|index", "Replaces slices of a copy.");
 TENSOR_SCATTER(TensorScatterAdd, "plain", "index", "Adds to slices of a copy.");
 TENSOR_SCATTER(TensorScatterSub, "numeric", "index", "Subtracts from slices of a copy.");
 TENSOR_SCATTER(TensorScatterMin, "numeric", "index", "Lowers slices of a copy to the updates.");

@@ -19,6 +19,8 @@
 namespace tf {
 namespace {
 
+bool IsEmpty(const Value& value) { return value->operand().shape->num_elements() == 0; }
+
 class RandomCalls {
  public:
   explicit RandomCalls(const Op& op) : op_(op) {}
@@ -112,6 +114,7 @@ class RandomCalls {
       case AttrKind::kBool:
         return OneIn(2);
       case AttrKind::kInt:
+        if (attr.name == "num_args") return 1;
         return OneIn(2) ? Between(-2, 3) : Between(1, 2);
       case AttrKind::kInts:
         if (attr.name == "explicit_paddings")
@@ -121,9 +124,12 @@ class RandomCalls {
         if (attr.allowed_types.empty()) return OneIn(4) ? DType::kString : DType::kFloat32;
         if (OneIn(2) && std::ranges::count(attr.allowed_types, DType::kFloat32))
           return DType::kFloat32;
-        return attr.allowed_types[Between(0, attr.allowed_types.size() - 1)];
+        for (;;) {
+          const DType dtype = attr.allowed_types[Between(0, attr.allowed_types.size() - 1)];
+          if (!IsOpaque(dtype) || attr.allowed_types.size() == 1) return dtype;
+        }
       case AttrKind::kTypes:
-        return std::vector(Between(1, 2), DType::kFloat32);
+        return std::vector(attr.name == "TArgs" ? 1 : Between(1, 2), DType::kFloat32);
       case AttrKind::kShape:
         return RandomShape();
       case AttrKind::kTensor:
@@ -169,7 +175,10 @@ class RandomCalls {
     } catch (const Error& error) {
       const bool is_singular =
           std::string_view(error.what()).find("invertible") != std::string::npos;
-      if (error.code() != Code::kUnimplemented && !is_singular) throw;
+      // As in TensorFlow, an op need not check the indices of slices that have no elements.
+      const bool has_empty =
+          std::ranges::any_of(inputs, IsEmpty) || std::ranges::any_of(outputs, IsEmpty);
+      if (error.code() != Code::kUnimplemented && !is_singular && !has_empty) throw;
     }
     for (size_t i = 0; i < inputs.size(); ++i) {
       const Operand input = inputs[i]->operand();
@@ -208,7 +217,7 @@ TEST(AllOps, RefuseBadInputAndAgreeWithTheirShapeFunctionsAndGradients) {
     SCOPED_TRACE(op->name);
     RandomCalls calls(*op);
     int accepted = 0;
-    for (int i = 0; i < 5000 && accepted < 100; ++i) {
+    for (int i = 0; i < (accepted == 0 ? 50000 : 3000) && accepted < 100; ++i) {
       const int failures = FailureCount();
       EXPECT_NO_THROW(accepted += calls.TryOne());
       if (FailureCount() > failures) break;

@@ -19,8 +19,8 @@ def test_a_wrong_example_fails_only_its_module(monkeypatch, capsys):
 
 
 def test_a_module_without_examples_fails(capsys):
-    assert main(["--module=ops.array_ops,framework.nest"]) == 1
-    assert "framework.nest has no examples" in capsys.readouterr().err
+    assert main(["--module=ops.array_ops,checkpoint.table"]) == 1
+    assert "checkpoint.table has no examples" in capsys.readouterr().err
 
 
 def test_an_unknown_module_is_a_usage_error(capsys):

@@ -80,6 +80,8 @@ tf.nn.sparse_softmax_cross_entropy_with_logits([0], f)
 tf.stack([f], axis=3)""".splitlines(),
 ]
 
+STATIC = ["tf.unstack"]
+
 # The original's second gradient leaves out how the first depends on the labels.
 FIRST_GRADIENTS = [
     "tf.nn.softmax_cross_entropy_with_logits(tf.nn.softmax(f * row), f)",
