@@ -29,6 +29,7 @@ _LAZY_MODULES = (
     "random",
     "test",
     "train",
+    "version",
 )
 
 __all__ = ["config", "dtypes", "errors", "linalg", "math", "nn", "raw_ops"]

@@ -116,6 +116,8 @@ from tensorflow.python.ops.statistics_ops import (
 mod = floormod
 truediv = divide
 
+from tensorflow.python.ops.statistics_ops import zero_fraction
+
 __all__ = [
     "abs",
     "acos",
@@ -225,5 +227,6 @@ __all__ = [
     "xdivy",
     "xlog1py",
     "xlogy",
+    "zero_fraction",
     "zeta",
 ]

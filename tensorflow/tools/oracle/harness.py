@@ -111,6 +111,7 @@ class Area:
 
     def outcomes(self) -> dict[tuple[str, int], Any]:
         """For each expression and order of gradient."""
+        tf.random.set_seed(None)  # Whatever another area left.
         cases = [*self.values, *self.gradients, *self.programs, *self.differences]
         keys = [(case, 0) for case in cases] + [
             (case, n) for case in self.gradients for n in (1, 2)

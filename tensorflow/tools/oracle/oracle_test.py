@@ -64,7 +64,8 @@ def test_the_cases_run_every_op():
         "for name in harness.AREAS: harness.Area(name).outcomes()\n"
         "print('\\n', *_native.invoke('ops_run'))"
     )
-    environ = os.environ | {"PYTHONPATH": os.pathsep.join([str(harness.CASES.parent), *sys.path])}
+    paths = [str(harness.CASES.parent), str(Path(tf.__file__).parents[1]), *sys.path]
+    environ = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
     output = subprocess.check_output(
         [sys.executable, "-c", program], env=environ, cwd=os.sep, text=True
     )

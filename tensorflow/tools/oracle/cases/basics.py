@@ -88,7 +88,8 @@ FIRST_GRADIENTS = [
     "tf.nn.softmax_cross_entropy_with_logits(tf.nn.softmax(f * row, 0), f, axis=0)",
 ]
 
-PROGRAMS = """tf.Variable(f).assign_sub(f * f).numpy().tolist()
+PROGRAMS = """(tf.get_logger().name, tf.version.VERSION == tf.__version__)
+tf.Variable(f).assign_sub(f * f).numpy().tolist()
 tf.Variable(f).assign(row)
 tf.Variable(f).assign_add(row)
 (repr(tf.Variable(row)), repr(i), str(i), repr(tf.constant(0.5)), str(f.shape), repr(f.dtype))

@@ -82,8 +82,11 @@ VALUES = [
         f"la.{op}({x})"
         for op in _SQUARE
         for x in ("tf.cast(pd, tf.float32)", "singular", "none", "f", "row", "i")
+        if (op, x) != ("cholesky", "singular")
     ),
-    *(f"la.{op}(nan)" for op in ("det", "cholesky", "svd")),
+    # After a failure the original leaves the upper triangle as it found that memory.
+    *(f"la.band_part(la.cholesky({x}), -1, 0)" for x in ("singular", "nan")),
+    *(f"la.{op}(nan)" for op in ("det", "svd")),
     *"""tf.einsum("ij,kj", i, i), tf.einsum("ij,ik->jk", empty, empty), tf.einsum("ij->ji", empty)
 tf.einsum("ij,jk->ik", f, f)
 tf.einsum("ij->k", f)

@@ -1,0 +1,15 @@
+"""The logger that programs configure."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import logging
+
+
+def get_logger() -> logging.Logger:
+    """Returns the logger named "tensorflow". This implementation writes nothing to it."""
+    import logging
+
+    return logging.getLogger("tensorflow")
