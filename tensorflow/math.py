@@ -111,12 +111,12 @@ from tensorflow.python.ops.statistics_ops import (
     reduce_logsumexp,
     reduce_std,
     reduce_variance,
+    zero_fraction,
 )
 
 mod = floormod
 truediv = divide
 
-from tensorflow.python.ops.statistics_ops import zero_fraction
 
 __all__ = [
     "abs",

@@ -96,8 +96,9 @@ def printed(*values, **options):
         return Path(folder, "out").read_text()
 
 
-def in_session(program):
-    with tf.Graph().as_default(), v1.Session() as session:
+def in_session(program, **rewrites):
+    config = v1.ConfigProto(graph_options={"rewrite_options": rewrites}) if rewrites else None
+    with tf.Graph().as_default(), v1.Session(config=config) as session:
         return program(session.run)
 
 
@@ -235,6 +236,7 @@ PROGRAMS = [
     "function(counting_cases)(tf.Variable(1.0), tf.constant(1))",
     "in_session(lambda run: run(tf.gradients(pure_call(x := tf.constant(2.0)), x)))",
     "in_session(lambda run: run(tf.gradients(v1.placeholder_with_default(x := tf.ones(2), [2]), x)))",
+    "in_session(lambda run: run(pure_call(tf.constant(2.0))), disable_meta_optimizer=True)",
     "traced(lambda: resized(5))",
     "traced(lambda: resized(1))",
 ]
