@@ -69,7 +69,12 @@ class TensorLike(HostMembers):
 
         return indexing.subscript(self._as_tensor(), key)
 
-    __add__, __radd__ = _operators("AddV2", "add")
+    def __add__(self, other: Any) -> Tensor:
+        return add(self, other, "add")
+
+    def __radd__(self, other: Any) -> Tensor:
+        return add(other, self, "add")
+
     __sub__, __rsub__ = _operators("Sub", "sub")
     __mul__, __rmul__ = _operators("Mul", "mul")
     __floordiv__, __rfloordiv__ = _operators("FloorDiv", "floordiv")
@@ -327,6 +332,15 @@ def binary(op: str, x: Any, y: Any, name: str | None = None) -> Tensor:
     else:
         x, y = convert_together((x, y))
     return Tensor(_native.apply(op, (x._handle, y._handle), None, name)[0])
+
+
+def add(x: Any, y: Any, name: str | None) -> Tensor:
+    """One operand must be a tensor or variable. Strings have an op of their own."""
+    typed = x if isinstance(x, TensorLike) else y
+    op = "Add" if typed.dtype is dtypes.string else "AddV2"
+    if type(x) is Tensor and type(y) is Tensor:
+        return Tensor(_native.apply(op, (x._handle, y._handle), None, name)[0])
+    return binary(op, x, y, name)
 
 
 def _compare(op: str, x: Any, y: Any) -> Tensor:

@@ -76,7 +76,7 @@ def add(x: Any, y: Any, name: str | None = None) -> Tensor:
     """Returns x + y, element by element, with broadcasting. Strings are joined."""
     if not isinstance(x, tensor.TensorLike):
         x, y = tensor.convert_together((x, y))
-    return tensor.binary("Add" if x.dtype is dtypes.string else "AddV2", x, y, name)
+    return tensor.add(x, y, name)
 
 
 def divide(x: Any, y: Any, name: str | None = None) -> Tensor:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tensorflow.python.checkpoint.tracking import Trackable
 from tensorflow.python.framework import dtypes
 from tensorflow.python.framework.graph import building
 from tensorflow.python.framework.tensor import Tensor, TensorLike, apply, convert
@@ -42,7 +43,7 @@ def create_rng_state(seed: Any, alg: Any) -> Any:
     return _words([0, 0, 0, *map(int, seed[:3])][-3:])
 
 
-class Generator:
+class Generator(Trackable):
     """A stream of random numbers. Make one with `from_seed` or another `from_` method.
 
     Its state is a variable: two halves of a counter, and a key.

@@ -23,7 +23,7 @@ def build(n):
     model.layers = [MyHTTPLayer(n), MyHTTPLayer(2 * n)]
     model.shared = model.layers[0].z
     model.many = [tf.Variable(tf.cast(n + i, tf.bfloat16), name="many") for i in range(40)]
-    return model, tf.train.Checkpoint(model=model)
+    return model, tf.train.Checkpoint(model=model, random=tf.random.Generator.from_seed(n))
 
 mine, other = sys.argv[1:]
 if other:
@@ -31,6 +31,7 @@ if other:
     checkpoint.restore(tf.train.latest_checkpoint(other)).assert_consumed()
     print([(v.name, v.trainable, np.asarray(v.numpy()).tolist()) for v in model.variables])
     print([m.name for m in model.submodules], len(model.trainable_variables))
+    print(checkpoint.random.uniform_full_int([2]).numpy())
     print(tf.train.list_variables(other), int(checkpoint.save_counter))
 if mine:
     checkpoint = build(7)[1]

@@ -62,6 +62,7 @@ i * 2.0
 i / l
 (f == None, f == [1.0, 2.0], f != [1.0, 2.0], b ^ True, ~b | b, b & False)
 b + b
+("é" + tf.constant(["a", ""]) + tf.constant("z"), 1 + i)
 i // 0
 i ** -1
 tf.exp(i)
