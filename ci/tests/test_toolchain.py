@@ -1,5 +1,6 @@
 """Installs from a real conda channel on loopback, through the real py-rattler."""
 
+import asyncio
 import functools
 import hashlib
 import http.server
@@ -11,6 +12,7 @@ import subprocess
 import sys
 import tarfile
 import threading
+import time
 from dataclasses import replace
 
 import pytest
@@ -20,7 +22,7 @@ from support import REPO
 from tfci import _resources
 from tfci._cache import Cache, is_complete
 from tfci._errors import MachineError, UsageError
-from tfci._toolchain import Toolchain, lock
+from tfci._toolchain import Toolchain, event_loop, lock
 
 ENSURE = """
 import os, sys
@@ -226,3 +228,21 @@ def test_what_cannot_be_installed_is_refused(fresh, variables, phrase):
 def test_a_wrong_bazel_version_is_named(fresh):
     fresh.write(".bazelversion", "\ufeff6.5.0\r\n")
     fresh.tfci("wheel").expect(2, "version 7.7.1", "asks for 6.5.0", "TFCI_BAZEL_BIN")
+
+
+def test_the_event_loop_outlasts_the_thread_that_delivers_its_result():
+    left = threading.Event()
+
+    def call_soon_threadsafe(loop, future):
+        loop.call_soon_threadsafe(future.set_result, 7)
+        time.sleep(0.2)  # As if it were waiting for the GIL.
+        left.set()
+
+    async def result():
+        loop = asyncio.get_running_loop()
+        future = loop.create_future()
+        threading.Thread(target=call_soon_threadsafe, args=(loop, future)).start()
+        return await future
+
+    assert event_loop.run(result()) == 7
+    assert left.is_set()

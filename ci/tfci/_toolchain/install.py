@@ -20,7 +20,7 @@ from tfci._files import write_text
 from tfci._network import NETWORK_HINT, ca_bundle, pip_environment
 from tfci._process import last_lines
 from tfci._targets import this_machine
-from tfci._toolchain import pypi, sources
+from tfci._toolchain import event_loop, pypi, sources
 from tfci._toolchain.lock import CondaPackage, Group
 from tfci._toolchain.progress import Progress
 
@@ -50,7 +50,7 @@ def install(toolchain: Toolchain, names: Sequence[str]) -> None:
             await asyncio.wait_for(asyncio.gather(*jobs), _TIME_LIMIT)
 
         try:
-            asyncio.run(install_all())
+            event_loop.run(install_all())
         except asyncio.TimeoutError as error:
             late = ", ".join(name for name in ours if not is_complete(toolchain.prefix(name)))
             raise MachineError(

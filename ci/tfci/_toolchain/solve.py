@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import json
 import re
 import tempfile
@@ -16,7 +15,7 @@ from rattler.exceptions import InvalidMatchSpecError, SolverError
 from tfci._errors import MachineError, UsageError
 from tfci._network import NETWORK_HINT, pip_environment
 from tfci._process import capture, last_lines
-from tfci._toolchain import Toolchain, pypi
+from tfci._toolchain import Toolchain, event_loop, pypi
 from tfci._toolchain.install import client
 from tfci._toolchain.lock import CondaPackage, Group, PypiPackage
 
@@ -93,7 +92,7 @@ def _solve(
         )
 
     try:
-        return asyncio.run(solve())
+        return event_loop.run(solve())
     except SolverError as error:
         wanted = f"glibc {group.glibc}" if group.platform == "linux-64" else group.platform
         raise UsageError(
