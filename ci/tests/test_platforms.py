@@ -23,6 +23,7 @@ def plan(project, command, platform, **variables):
 def test_the_docs_table_is_the_toolkits():
     text = (REPO / "docs" / "platforms.md").read_text()
     rows = re.findall(r"^\| `(\w+)` \|[^|]*\| \*\*([a-z ]+)\*\*", text, re.MULTILINE)
+    rows.remove(("linux_x86_cuda", "only built"))  # It has no target of its own.
     targets = {}
     for name, tried in rows:
         found = re.search(r"TARGET_PLATFORM=(\w+)", (REPO / "envs" / name).read_text())
