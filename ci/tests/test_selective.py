@@ -50,7 +50,9 @@ def write(tmp_path_factory):
         assert bool(done.returncode) == bool(done.stderr)
         if done.stderr:
             return done.stderr, set()
-        link = [gcc, "-shared", "-Wl,--gc-sections", "-T", script, archive, "-o", library]
+        # Not through gcc, whose own options break on a blank in the cache's path.
+        linker = gcc.with_name("x86_64-conda-linux-gnu-ld")
+        link = [linker, "-shared", "--gc-sections", "-T", script, archive, "-o", library]
         subprocess.run(link, check=True)
         return "", {op for op in OPS if f"code_of_{op}\0".encode() in library.read_bytes()}
 

@@ -14,3 +14,9 @@ tf_cc_library(
     ],
     deps = ["//tensorflow/core/platform"],
 )
+
+# For type checkers.
+filegroup(
+    name = "stubs",
+    srcs = ["__init__.pyi"],
+)

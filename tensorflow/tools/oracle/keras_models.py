@@ -11,9 +11,9 @@ from typing import Any
 
 import keras
 import numpy as np
-from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
 import tensorflow as tf
+from tensorflow.python.framework.convert_to_constants import convert_variables_to_constants_v2
 
 
 def mlp(widths: tuple[int, int, int] = (784, 512, 256)) -> tuple[Any, Any]:

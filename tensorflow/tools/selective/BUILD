@@ -1,7 +1,10 @@
-exports_files([
-    "small_mlp.pb",
-    "write_script.py",
-])
+exports_files(["small_mlp.pb"])
+
+filegroup(
+    name = "tool",
+    srcs = ["write_script.py"],
+    visibility = ["//tensorflow:__subpackages__"],
+)
 
 filegroup(
     name = "no_graphs",

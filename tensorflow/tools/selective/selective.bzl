@@ -76,6 +76,6 @@ op_selection = rule(
         "_ops": attr.label(default = "//tensorflow:selected_ops"),
         "_python": attr.label(default = "@tfci_tools//:bin/python3", allow_single_file = True),
         "_stamp": attr.label(default = "@tfci_tools//:STAMP", allow_single_file = True),
-        "_tool": attr.label(default = ":write_script.py", allow_single_file = True),
+        "_tool": attr.label(default = ":tool", allow_single_file = True),
     },
 )
