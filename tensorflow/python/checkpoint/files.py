@@ -5,10 +5,9 @@ from __future__ import annotations
 import contextlib
 import glob
 import os
-import uuid
 from collections.abc import Iterable, Iterator
 
-from tensorflow.python.framework import errors
+from tensorflow.python.framework import atomic, errors
 
 
 @contextlib.contextmanager
@@ -42,15 +41,5 @@ def remove(path: str) -> None:
 
 
 def write_atomically(path: str, parts: Iterable[bytes]) -> None:
-    """Afterwards, even after a crash, the file is either as it was or complete."""
-    temporary = f"{path}.tempstate{uuid.uuid4().hex}"
     with _translated():
-        os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-        try:
-            with open(temporary, "wb") as file:
-                file.writelines(parts)
-                file.flush()
-                os.fsync(file.fileno())
-            os.replace(temporary, path)
-        finally:
-            remove(temporary)
+        atomic.write(path, parts)

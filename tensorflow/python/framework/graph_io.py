@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import IO, Any
 
-from tensorflow.python.framework import errors
+from tensorflow.python.framework import atomic, errors
 from tensorflow.python.framework.graph import Graph
 
 
@@ -33,14 +33,5 @@ def write_graph(graph_or_graph_def: Any, logdir: Any, name: str, as_text: bool =
     else:
         content = graph_def.SerializeToString(deterministic=True)
     path = os.path.join(logdir, name)
-    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
-    # A failure leaves the earlier file as it was.
-    partial = f"{path}.{os.urandom(8).hex()}.tmp"
-    try:
-        with open(partial, "wb") as file:
-            file.write(content)
-        os.replace(partial, path)
-    finally:
-        if os.path.exists(partial):
-            os.remove(partial)
+    atomic.write(path, [content])
     return path
