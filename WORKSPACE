@@ -6,6 +6,12 @@ load("@tfci//:workspace.bzl", "locked_repository", "tfci_workspace")
 tfci_workspace()
 
 locked_repository(
+    name = "codecs",
+    build_file = "//third_party/codecs:codecs.BUILD",
+    group = "codecs",
+)
+
+locked_repository(
     name = "highway",
     build_file = "//third_party/highway:highway.BUILD",
     group = "numerics",

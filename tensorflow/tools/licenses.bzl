@@ -2,6 +2,9 @@
 
 RUNTIME_LICENSES = {
     "//:LICENSE": "LICENSE",
+    "@codecs//:jpeg_license": "libjpeg-turbo/LICENSE.md",
+    "@codecs//:png_license": "libpng/LICENSE",
+    "@codecs//:zlib_license": "zlib/LICENSE",
     "@highway//:license": "highway/LICENSE",
     "@openblas//:license": "openblas/LICENSE",
     "@tfci_cc//:license": "gcc/RUNTIME.LIBRARY.EXCEPTION",

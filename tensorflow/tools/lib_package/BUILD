@@ -25,6 +25,7 @@ archive(
         "@platforms//os:macos": FILES | {"//tensorflow/c:libtensorflow.so.1": "lib/libtensorflow.1.dylib"},
         "@platforms//os:windows": FILES | {
             "//tensorflow/c:tensorflow": "lib/",
+            "@codecs//:dll_files": "lib/",
             "@openblas//:dll_file": "lib/",
             "@tfci_cc_windows_x86//:license": "licenses/mingw-w64/",
         },
