@@ -42,3 +42,18 @@ def tf_cuda_cc_test(name, tags = [], **kwargs):
 def tf_py_test(name, deps = [], size = "small", **kwargs):
     """A pytest suite that imports tensorflow: NAME from this tree, NAME.wheel from the wheel."""
     pytest_test(name = name, size = size, deps = deps + ["//tensorflow:tensorflow_py"], **kwargs)
+
+def tf_py_cluster_test(name, srcs, data = [], tags = [], size = "medium", **kwargs):
+    """A tf_py_test in python/tests/cluster, which starts servers on the loopback interface.
+
+    `--test_tag_filters=cluster` selects these. They need no network beyond that interface, and
+    their processes are stopped and frozen with POSIX signals.
+    """
+    tf_py_test(
+        name = name,
+        size = size,
+        srcs = srcs + ["conftest.py"],
+        data = data + ["cluster_support.py"],
+        tags = tags + ["cluster", "no_aarch64", "no_pip", "no_windows", "requires-net:loopback"],
+        **kwargs
+    )

@@ -5,9 +5,12 @@ load("//third_party/protobuf:protos.bzl", "upb_sources")
 # tensorflow.core.FOLDER.NAME_pb2.
 PROTOS = glob(["*/*.proto"])
 
-HEADERS = [file.removesuffix("proto") + end for file in PROTOS for end in ("upb.h", "upb_minitable.h")]
+# The services in rpc/ are private, and only Python speaks them.
+IN_C = [file for file in PROTOS if not file.startswith("rpc/")]
 
-TABLES = [file.removesuffix("proto") + "upb_minitable.c" for file in PROTOS]
+HEADERS = [file.removesuffix("proto") + end for file in IN_C for end in ("upb.h", "upb_minitable.h")]
+
+TABLES = [file.removesuffix("proto") + "upb_minitable.c" for file in IN_C]
 
 upb_sources(
     name = "generated",

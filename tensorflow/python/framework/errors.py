@@ -120,7 +120,12 @@ def _from_status(code: int, cause: int, message: str) -> Exception:
         return InaccessibleTensorError(message) if tracing else TypeError(message)
     if tracing and code == InvalidArgumentError._code:
         return TypeError(message) if cause == _WRONG_TYPE else ValueError(message)
-    return _BY_CODE[code](None, None, message)
+    return from_code(code, message)
+
+
+def from_code(code: int, message: str) -> OpError:
+    """The error for a status code, which gRPC numbers alike."""
+    return _BY_CODE.get(code, UnknownError)(None, None, message)
 
 
 _native.set_error_factory(_from_status)

@@ -1,0 +1,130 @@
+"""Calls to a server, which fail with the errors of `tf.errors`."""
+
+from __future__ import annotations
+
+import functools
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from google.protobuf.message_factory import GetMessageClass
+
+from tensorflow.python.framework import errors
+from tensorflow.python.rpc import tls as tls_files
+from tensorflow.python.rpc import transport
+
+_T = TypeVar("_T")
+
+_OPTIONS = (
+    *transport.OPTIONS,
+    ("grpc.enable_http_proxy", 0),
+    ("grpc.enable_retries", 0),  # Only the caller knows what is safe to do twice.
+    ("grpc.use_local_subchannel_pool", 1),
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 500),
+    # Despite its name, this is how long an attempt to connect may take.
+    ("grpc.min_reconnect_backoff_ms", transport.SILENCE_SECONDS * 1000),
+)
+
+
+class UnreachableError(errors.UnavailableError):
+    """The server itself gave no answer. The request may have been carried out, or not."""
+
+
+class Client:
+    """Calls the methods of a service: a `DESCRIPTOR.services_by_name[...]`. Thread-safe.
+
+    `peer` is what errors call the server, beside its address.
+    """
+
+    def __init__(
+        self, address: str, service: Any, tls: tls_files.TLS | None = None, peer: str = "the server"
+    ) -> None:
+        self._grpc = transport.library()
+        host, port = transport.split_address(address)
+        self.address = f"{host}:{port}"
+        self._peer = peer
+        tls = tls_files.resolve(tls)
+        target = f"dns:///{self.address}"
+        self._channel = (
+            self._grpc.insecure_channel(target, _OPTIONS)
+            if tls is None
+            else self._grpc.secure_channel(target, tls_files.channel_credentials(tls), _OPTIONS)
+        )
+        self._methods = {
+            method.name: self._channel.unary_unary(
+                f"/{service.full_name}/{method.name}",
+                response_deserializer=GetMessageClass(method.output_type).FromString,
+            )
+            for method in service.methods
+        }
+
+    def call(self, method: str, request: Any, timeout: float | None = None) -> Any:
+        """Returns the reply. `timeout` is in seconds; a dead server ends the call without one."""
+        return self._translated(self._send, self._methods[method], request, timeout)
+
+    def start(self, method: str, request: Any, timeout: float | None = None) -> Call:
+        """Sends the request, and does not wait."""
+        future = self._send(self._methods[method].future, request, timeout)
+        return Call(future, functools.partial(self._translated, future.result))
+
+    def close(self) -> None:
+        """Cancels the calls under way. Later ones raise `CancelledError`."""
+        self._channel.close()
+
+    def _send(self, send: Callable[..., Any], request: Any, timeout: float | None) -> Any:
+        data = transport.serialize(request)
+        try:
+            return send(data, timeout)
+        except ValueError:
+            message = f"the connection to {self._peer} at {self.address} is closed"
+            raise errors.CancelledError(None, None, message) from None
+
+    def _translated(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        try:
+            return function(*arguments)
+        except self._grpc.FutureCancelledError:
+            raise errors.CancelledError(None, None, "the call was cancelled") from None
+        except self._grpc.RpcError as error:
+            code, details = error.code().value[0], error.details()
+            was_raised = any(key == transport.RAISED for key, _ in error.trailing_metadata() or ())
+        where = f"{self._peer} at {self.address}"
+        if was_raised:
+            raise errors.from_code(code, details)
+        # A server that is stopping cancels its calls.
+        is_gone = code == errors.CancelledError._code and "Channel closed" not in details
+        if is_gone or code == errors.UnavailableError._code:
+            raise UnreachableError(
+                None,
+                None,
+                f"{where} does not answer. Check that it runs, and that both ends use TLS or "
+                f"neither does. gRPC says: {details}",
+            )
+        raise errors.from_code(code, f"the call to {where} failed: {details}")
+
+
+class Call:
+    """A call under way. `result()` waits, and returns or raises as `Client.call` does."""
+
+    def __init__(self, future: Any, result: Callable[[], Any]) -> None:
+        self._future = future
+        self.result = result
+
+    def cancel(self) -> None:
+        self._future.cancel()
+
+    def when_done(self, callback: Callable[[], object]) -> None:
+        """Calls `callback`, which must not block, from this thread or one of gRPC's."""
+        self._future.add_done_callback(lambda _: callback())
+
+
+def until_reached(call: Callable[[], _T], seconds: float) -> _T:
+    """Repeats `call` while its server cannot be reached, for at most `seconds`."""
+    end = time.monotonic() + seconds
+    while True:
+        try:
+            return call()
+        except UnreachableError:
+            if time.monotonic() >= end:
+                raise
+        time.sleep(0.05)

@@ -1,0 +1,64 @@
+"""What clients and servers share: the library, addresses, and the times that they keep to."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from google.protobuf.message import EncodeError
+
+from tensorflow.python.framework import errors
+
+MAX_MESSAGE_BYTES = 2**31 - 1  # As much as a protocol buffer holds.
+# A peer that stops answering is given up after both of these. Its pings are answered by threads of
+# gRPC's own, so neither a long call nor a busy interpreter counts as silence.
+PING_SECONDS = 2
+SILENCE_SECONDS = 5
+# In the trailing metadata of an error that a handler raised, as opposed to gRPC's own.
+RAISED = "tfci-raised"
+_SCHEMES = ("unix", "unix-abstract", "vsock", "external")  # gRPC takes none of these for a host.
+
+OPTIONS = (
+    ("grpc.max_send_message_length", MAX_MESSAGE_BYTES),
+    ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+    ("grpc.keepalive_time_ms", PING_SECONDS * 1000),
+    ("grpc.keepalive_timeout_ms", SILENCE_SECONDS * 1000),
+    ("grpc.http2.ping_timeout_ms", SILENCE_SECONDS * 1000),
+    ("grpc.http2.max_pings_without_data", 0),
+)
+
+
+def library() -> Any:
+    """Returns the module `grpc`."""
+    try:
+        import grpc
+    except ImportError:
+        raise ImportError(
+            "Clusters and the tf.data service need grpcio, which is the extra `grpc` of this "
+            "package. Run `pip install grpcio`."
+        ) from None
+    return grpc
+
+
+def split_address(address: str) -> tuple[str, int]:
+    """Returns the host and port of "HOST:PORT" or "grpc://HOST:PORT". IPv6 keeps its brackets."""
+    host, _, port = str(address).removeprefix("grpc://").rpartition(":")
+    is_ipv6 = host.startswith("[") and host.endswith("]")
+    letters = host[1:-1].replace(":", "").replace("%", "") if is_ipv6 else host
+    is_host = all(x.isalnum() or x in ".-_" for x in letters) and (host == "[::]" or letters != "")
+    if host in _SCHEMES or not (
+        is_host and port.isascii() and port.isdigit() and len(port) < 6 and int(port) < 65536
+    ):
+        raise ValueError(
+            f"{str(address)[:200]!r} is not an address. Write HOST:PORT, as in localhost:2222 or "
+            "[::1]:2222."
+        )
+    return host, int(port)
+
+
+def serialize(message: Any) -> bytes:
+    try:
+        return bytes(message.SerializeToString())
+    except (EncodeError, ValueError):
+        raise errors.ResourceExhaustedError(
+            None, None, "a message between processes holds 2 GB at most. Split its tensors."
+        ) from None
