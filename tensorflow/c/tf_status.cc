@@ -1,63 +1,12 @@
 #include "tensorflow/c/tf_status.h"
 
-#include <cerrno>
 #include <new>
 #include <system_error>
 
 #include "tensorflow/c/objects.h"
+#include "tensorflow/core/platform/file_system.h"
 
 namespace tf {
-namespace {
-
-Code CodeOfErrno(int number) {
-  switch (number) {
-    case ENOENT:
-    case ENODEV:
-    case ENXIO:
-    case ESRCH:
-      return Code::kNotFound;
-    case EEXIST:
-      return Code::kAlreadyExists;
-    case EACCES:
-    case EPERM:
-    case EROFS:
-      return Code::kPermissionDenied;
-    case EINVAL:
-    case ENAMETOOLONG:
-    case E2BIG:
-    case EDOM:
-    case EFAULT:
-      return Code::kInvalidArgument;
-    case EISDIR:
-    case ENOTDIR:
-    case ENOTEMPTY:
-    case EBADF:
-    case EBUSY:
-    case EPIPE:
-      return Code::kFailedPrecondition;
-    case ENOSPC:
-    case ENOMEM:
-    case EMFILE:
-    case ENFILE:
-      return Code::kResourceExhausted;
-    case EFBIG:
-    case ERANGE:
-      return Code::kOutOfRange;
-    case EAGAIN:
-    case EINTR:
-    case ECONNREFUSED:
-    case ECONNRESET:
-      return Code::kUnavailable;
-    case ETIMEDOUT:
-      return Code::kDeadlineExceeded;
-    case ENOSYS:
-      return Code::kUnimplemented;
-    default:
-      return Code::kUnknown;
-  }
-}
-
-}  // namespace
 
 void Guard(TF_Status* status, FunctionRef<void()> body) noexcept {
   try {

@@ -10,6 +10,7 @@ tf_cc_library(
     deps = [
         "//tensorflow/core/data",
         "//tensorflow/core/gradients",
+        "//tensorflow/core/io",
         "//tensorflow/core/kernels",
         "//tensorflow/core/ops",
     ],

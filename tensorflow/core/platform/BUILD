@@ -6,21 +6,36 @@ tf_cc_library(
         "cpu_count.cc",
         "crc32c.cc",
         "error.cc",
+        "file_patterns.cc",
+        "file_system.cc",
+        "local_file_system.cc",
         "long_work.cc",
         "threads.cc",
     ] + select({
-        "@platforms//os:windows": ["os_windows.cc"],
-        "//conditions:default": ["os_posix.cc"],
+        "@platforms//os:windows": [
+            "os_files_windows.cc",
+            "os_windows.cc",
+        ],
+        "//conditions:default": [
+            "os_files_posix.cc",
+            "os_posix.cc",
+        ],
     }),
     hdrs = [
         "cpu_count.h",
         "crc32c.h",
         "error.h",
+        "file_system.h",
         "function_ref.h",
         "long_work.h",
         "os.h",
+        "os_files.h",
         "threads.h",
     ],
+    linkopts = select({
+        "@platforms//os:linux": ["-ldl"],
+        "//conditions:default": [],
+    }),
     visibility = [
         "//tensorflow/c:__subpackages__",
         "//tensorflow/core:__subpackages__",

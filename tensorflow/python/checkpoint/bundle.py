@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 import re
 import struct
 from collections.abc import Iterator, Mapping
@@ -12,9 +13,10 @@ import numpy as np
 from google.protobuf.message import DecodeError
 
 from tensorflow.core.protobuf import tensor_bundle_pb2
-from tensorflow.python.checkpoint import files, table
+from tensorflow.python.checkpoint import table
 from tensorflow.python.framework import dtypes, errors
 from tensorflow.python.framework.tensor import Tensor, convert
+from tensorflow.python.io import files, paths
 
 _VERSION = 1
 _HEADER_KEY = b""
@@ -25,17 +27,20 @@ def _shard_path(prefix: str, shard: int, count: int) -> str:
 
 
 def _shard_paths(prefix: str) -> list[str]:
-    pattern = re.compile(r"\.data-\d{5}-of-\d{5}$")
-    return [path for path in files.starting_with(f"{prefix}.data-") if pattern.search(path)]
+    stem = os.path.basename(prefix)
+    folder = prefix.removesuffix(stem) or "."
+    pattern = re.compile(re.escape(stem) + r"(\.data-\d{5}-of-\d{5})")
+    names = paths.listdir(folder) if paths.isdir(folder) else []
+    return [prefix + match[1] for match in map(pattern.fullmatch, names) if match]
 
 
 def exists(prefix: str) -> bool:
-    return files.exists(f"{prefix}.index")
+    return paths.exists(f"{prefix}.index")
 
 
 def remove(prefix: str) -> None:
     for path in f"{prefix}.index", *_shard_paths(prefix):
-        files.remove(path)
+        files.remove_if_present(path)
 
 
 def _string_checksums(texts: list[bytes]) -> tuple[bytes, int]:
@@ -98,7 +103,7 @@ def write(prefix: str, tensors: Mapping[str, Tensor]) -> None:
     files.write_atomically(f"{prefix}.index", [table.encode(index)])
     for path in _shard_paths(prefix):
         if not path.endswith(f"-of-{count:05}"):
-            files.remove(path)
+            files.remove_if_present(path)
 
 
 def damaged(path: str, cause: object) -> errors.DataLossError:

@@ -78,7 +78,7 @@ class Checkpoint(tracking.Trackable):
         """Saves as PREFIX-N, where `tf.train.latest_checkpoint` finds it, and returns that name."""
         _check_call("save", options)
         path = self._write_numbered(os.fsdecode(file_prefix))
-        state.write(os.path.dirname(path), [path])
+        state.write([path])
         return path
 
     def read(self, save_path: Path | None, options: None = None) -> LoadStatus:

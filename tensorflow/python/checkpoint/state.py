@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 from google.protobuf import text_format
 
 from tensorflow.core.protobuf import checkpoint_state_pb2
-from tensorflow.python.checkpoint import bundle, files
+from tensorflow.python.checkpoint import bundle
 from tensorflow.python.framework import errors
+from tensorflow.python.io import files, paths
 
 if TYPE_CHECKING:
     from tensorflow.python.checkpoint.checkpoint import Checkpoint
@@ -19,22 +20,26 @@ Path = str | bytes | os.PathLike[str]
 _NAME = "checkpoint"
 
 
-def write(folder: str, prefixes: list[str]) -> None:
+def _folder_of(prefix: str) -> str:
+    """With its last slash, which the root of a URI needs."""
+    return prefix.removesuffix(os.path.basename(prefix))
+
+
+def write(prefixes: list[str]) -> None:
     """The last is the latest. The names are relative, so the folder can be moved."""
-    names = [os.path.basename(p) if os.path.dirname(p) == folder else p for p in prefixes]
+    folder = _folder_of(prefixes[-1])
+    names = [os.path.basename(p) if _folder_of(p) == folder else p for p in prefixes]
     state = checkpoint_state_pb2.CheckpointState(
         model_checkpoint_path=names[-1], all_model_checkpoint_paths=names
     )
-    files.write_atomically(
-        os.path.join(folder, _NAME), [text_format.MessageToString(state).encode()]
-    )
+    files.write_atomically(paths.join(folder, _NAME), [text_format.MessageToString(state).encode()])
 
 
 def get_checkpoint_state(checkpoint_dir: Path, latest_filename: str | None = None) -> Any:
     """Returns the folder's list of checkpoints as a CheckpointState, or None if it has none."""
     folder = os.fsdecode(checkpoint_dir)
-    path = os.path.join(folder, latest_filename or _NAME)
-    if not files.exists(path):
+    path = paths.join(folder, latest_filename or _NAME)
+    if not paths.exists(path):
         return None
     state = checkpoint_state_pb2.CheckpointState()
     try:
@@ -45,7 +50,7 @@ def get_checkpoint_state(checkpoint_dir: Path, latest_filename: str | None = Non
         raise bundle.damaged(path, "it names no checkpoint")
 
     def resolve(name: str) -> str:
-        return name if "://" in name else os.path.join(folder, name)
+        return name if "://" in name else paths.join(folder, name)
 
     state.model_checkpoint_path = resolve(state.model_checkpoint_path)
     state.all_model_checkpoint_paths[:] = list(map(resolve, state.all_model_checkpoint_paths))
@@ -81,7 +86,7 @@ class CheckpointManager:
         if checkpoint_interval is not None and step_counter is None:
             raise ValueError("`checkpoint_interval` needs a `step_counter`.")
         self._checkpoint, self._directory = checkpoint, os.fsdecode(directory)
-        self._prefix = os.path.join(self._directory, checkpoint_name)
+        self._prefix = paths.join(self._directory, checkpoint_name)
         self._max_to_keep, self._init_fn = max_to_keep, init_fn
         self._step_counter, self._interval = step_counter, checkpoint_interval
         self._last_step: int | None = None
@@ -123,7 +128,7 @@ class CheckpointManager:
         every = [*(other for other in self._kept if other != path), path]
         kept = every[-(self._max_to_keep or len(every)) :]
         # The list never names a checkpoint that is gone.
-        write(os.path.dirname(path), kept)
+        write(kept)
         self._kept, self._last_step = kept, step
         for old in every[: -len(kept)]:
             bundle.remove(old)

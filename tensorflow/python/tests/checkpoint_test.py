@@ -95,7 +95,7 @@ def test_one_variable_that_does_not_fit_keeps_all_as_they_were(saved, b, error):
 
 @pytest.mark.parametrize("renames", range(3))
 def test_a_save_that_is_cut_off_leaves_the_earlier_one(saved, blank, monkeypatch, renames):
-    from tensorflow.python.checkpoint import files
+    from tensorflow.python.io import files
 
     allowed, write = iter(range(renames)), files.write_atomically
 

@@ -1,0 +1,19 @@
+load("//tensorflow:tensorflow.bzl", "tf_cc_library")
+
+tf_cc_library(
+    name = "io",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(
+        ["*.h"],
+        allow_empty = True,
+    ),
+    visibility = [
+        "//tensorflow/c:__subpackages__",
+        "//tensorflow/core:__subpackages__",
+    ],
+    deps = [
+        "//tensorflow/core/framework",
+        "//tensorflow/core/platform",
+    ],
+    alwayslink = True,  # Only the registry reaches the ops.
+)
