@@ -24,6 +24,7 @@ _LAZY_MODULES = (
     "data",
     "debugging",
     "experimental",
+    "image",
     "io",
     "nest",
     "random",

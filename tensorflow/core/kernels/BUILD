@@ -35,6 +35,7 @@ tf_cc_library(
     deps = [
         ":loops",
         "//tensorflow/core/framework",
+        "//tensorflow/core/image",
         "//tensorflow/core/platform",
         "//third_party/openblas",
     ],

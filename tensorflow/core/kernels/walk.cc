@@ -109,6 +109,31 @@ void CopyByTiles(const T* in, T* out, std::vector<Axis> axes, size_t dense) {
   });
 }
 
+// For a copy whose innermost axis is as short as the channels of a pixel. A stretch is then along
+// the next axis.
+constexpr int64_t kMostChannels = 4;
+template <typename T>
+void CopyByPixels(const T* in, T* out, int64_t size, std::vector<Axis> axes) {
+  const Axis pixel = axes[0];
+  axes.erase(axes.begin());
+  WalkAxes(axes, size / pixel.size, [&](const Stretch& s) {
+    const int64_t n = pixel.size, inner = pixel.strides[0], step = s.step[0];
+    const T* from = in + s.start[0];
+    for (T *to = out + s.out * n, *const end = to + s.length * n; to < end; to += n, from += step) {
+      to[0] = from[0];
+      to[1] = from[inner];
+      if (n > 2) to[2] = from[2 * inner];
+      if (n > 3) to[3] = from[3 * inner];
+    }
+  });
+}
+
+// Whether `part` is a few elements that repeat all through `out`, as the means of channels do.
+bool IsShortPattern(const Tensor& part, const Tensor& out) {
+  return part.size() <= kMostChannels && out.size() >= 1024 && part.shape().rank() > 0 &&
+         part.shape().dims().back() == part.size();
+}
+
 }  // namespace
 
 Ints BroadcastStrides(const Shape& from, const Shape& to) {
@@ -144,6 +169,17 @@ void ApplyBinary(BinaryLoop loop, const Tensor& x, const Tensor& y, const Tensor
            out.data() + begin * out_size, end - begin);
     });
   }
+  if (x_full && IsShortPattern(y, out)) {
+    constexpr int64_t kChunk = 768;  // A multiple of every length of a pattern.
+    const Tensor repeated = BroadcastTo(y.Reshaped({y.size()}), {kChunk / y.size(), y.size()});
+    const int64_t chunks = (out.size() + kChunk - 1) / kChunk;
+    return ParallelFor(chunks, kGrain / kChunk, [&](int64_t begin, int64_t end) {
+      for (int64_t i = begin * kChunk; i < end * kChunk; i += kChunk) {
+        loop(x.data() + i * in_size, true, repeated.data(), true, out.data() + i * out_size,
+             std::min(kChunk, out.size() - i));
+      }
+    });
+  }
   const Shape& shape = out.shape();
   Walk(shape, {BroadcastStrides(x.shape(), shape), BroadcastStrides(y.shape(), shape)},
        [&](const Stretch& s) {
@@ -159,6 +195,9 @@ void CopyStrided(const Tensor& x, const Ints& strides, const Tensor& out, int64_
   VisitSize(x.dtype(), [&]<typename T>(T) {
     if (dense != axes.end() && axes[0].strides[0] > 1) {
       return CopyByTiles(x.data<T>() + offset, out.data<T>(), axes, dense - axes.begin());
+    }
+    if (axes.size() > 1 && axes[0].size <= kMostChannels) {
+      return CopyByPixels(x.data<T>() + offset, out.data<T>(), out.size(), axes);
     }
     WalkAxes(axes, out.size(), [&](const Stretch& s) {
       const T* from = x.data<T>() + offset + s.start[0];

@@ -31,6 +31,7 @@ tf_cc_test(
         ":runtime",
         "//tensorflow/core:all_ops",
         "//tensorflow/core/framework",
+        "//tensorflow/core/image",
         "//tensorflow/core/platform",
     ],
 )

@@ -7,10 +7,12 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <optional>
 #include <random>
 
 #include "tensorflow/core/framework/convert.h"
 #include "tensorflow/core/framework/variable.h"
+#include "tensorflow/core/image/codecs.h"
 #include "tensorflow/core/platform/error.h"
 #include "tensorflow/core/runtime/dispatch.h"
 #include "tensorflow/core/runtime/handle.h"
@@ -38,7 +40,7 @@ class RandomCalls {
       if (arg.count_attr >= 0)
         types.resize(std::max<int64_t>(attrs[arg.count_attr].value.AsInt(), 0), DType(types[0]));
       if (arg.types_attr >= 0) types = attrs[arg.types_attr].value.AsTypes();
-      for (const DType dtype : types) inputs.push_back(Handle::Eager(RandomTensor(dtype)));
+      for (const DType dtype : types) inputs.push_back(Handle::Eager(RandomInput(arg, dtype)));
     }
     const auto tape = std::make_shared<Tape>(/*persistent=*/false, /*watch_trainable=*/false);
     for (const Value& input : inputs) tape->Watch(input);
@@ -48,7 +50,8 @@ class RandomCalls {
     try {
       outputs = Dispatch(op_, inputs, attrs);
     } catch (const Error& error) {
-      EXPECT_TRUE(error.code() == Code::kInvalidArgument || error.code() == Code::kUnimplemented)
+      EXPECT_TRUE(error.code() == Code::kInvalidArgument || error.code() == Code::kUnimplemented ||
+                  (error.code() == Code::kOutOfRange && op_.name.starts_with("CropAndResize")))
           << error.what();
       accepted = false;
     }
@@ -81,14 +84,30 @@ class RandomCalls {
     return ShapeOfRank(OneIn(3) ? Between(0, 4) : rank_);
   }
 
-  Tensor RandomTensor(DType dtype) {
+  // Chance alone would hardly ever give an image op what it needs.
+  Tensor RandomInput(const ArgDef& arg, DType dtype) {
+    static const std::map<std::string, Shape> kShapes = {
+        {"box_ind", {1}},     {"boxes", {1, 4}}, {"crop_size", {2}},
+        {"crop_window", {4}}, {"scale", {2}},    {"translation", {2}},
+    };
+    if (arg.name == "contents" && OneIn(2)) {
+      const Tensor pixels = Convert(Tensor::FromInts(DType::kInt32, Ints(36, 7)), DType::kUint8);
+      return Tensor::String(OneIn(2) ? image::EncodeJpeg(pixels.Reshaped({3, 4, 3}), {})
+                                     : image::EncodePng(pixels.Reshaped({3, 3, 4}), -1));
+    }
+    const auto usual = kShapes.find(arg.name);
+    return usual != kShapes.end() && OneIn(2) ? RandomTensor(dtype, usual->second)
+                                              : RandomTensor(dtype);
+  }
+
+  Tensor RandomTensor(DType dtype, std::optional<Shape> shape = {}) {
     if (dtype == DType::kResource) {
       const Tensor value = RandomTensor(DType::kFloat32);
       const Tensor handle = Variable::NewHandle(value.dtype(), value.shape());
       Variable::FromHandle(handle).Assign(value);
       return handle;
     }
-    const Tensor numbers(DType::kInt32, RandomShape(dtype));
+    const Tensor numbers(DType::kInt32, shape ? *shape : RandomShape(dtype));
     for (int64_t i = 0; i < numbers.size(); ++i) {
       numbers.data<int32_t>()[i] =
           Between(IsUnsigned(dtype) || !OneIn(4) ? 0 : -1, OneIn(2) ? 1 : 3);
@@ -105,6 +124,8 @@ class RandomCalls {
         {"align", {"RIGHT_LEFT", "LEFT_LEFT", "LEFT_RIGHT"}},
         {"data_format", {"NHWC", "NHWC", "NCHW"}},
         {"equation", {"ab,bc->ac", "...a,...a->...", "aa->a", "...ab->b...", "a,b->ba", "a->b"}},
+        {"kernel_type", {"lanczos3", "box", "gaussian"}},
+        {"method", {"bilinear", "nearest"}},
         {"mode", {"REFLECT", "SYMMETRIC"}},
         {"padding", {"SAME", "VALID", "EXPLICIT"}},
     };
