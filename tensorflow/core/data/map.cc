@@ -1,15 +1,49 @@
 // Datasets that call a function on each element.
 
+#include <algorithm>
 #include <utility>
 
 #include "tensorflow/core/data/background.h"
 #include "tensorflow/core/data/dataset.h"
+#include "tensorflow/core/runtime/effects.h"
+#include "tensorflow/core/runtime/function.h"
 
 namespace tf::data {
 namespace {
 
+// The ops of a function, and of those that it calls.
+void CollectOps(const FunctionBody& body, std::vector<const Op*>& ops) {
+  for (const Node* node : NodesOf(body)) {
+    if (FunctionalKind(node->call.op()) == Functional::kNo) {
+      ops.push_back(&node->call.op());
+      continue;
+    }
+    for (const FunctionPtr& inner : FunctionsOf(node->call)) CollectOps(*inner, ops);
+  }
+}
+
+// Whether each call is much work, and the results do not depend on when the calls are made.
+bool DeservesThreads(const FunctionBody& body) {
+  static constexpr std::string_view kCostly[] = {"DecodeAndCropJpeg", "DecodeImage", "DecodeJpeg",
+                                                 "DecodePng"};
+  std::vector<const Op*> ops;
+  CollectOps(body, ops);
+  bool is_costly = false;
+  for (const Op* op : ops) {
+    if (op->effect != Effect::kNone && op->name != "ReadFile" && op->name != "Assert") return false;
+    is_costly |= std::ranges::count(kCostly, op->name) > 0;
+  }
+  return is_costly;
+}
+
 void Map(KernelContext& c) {
   const auto input = InputDataset(c);
+  if (!c.attr("force_synchronous").AsBool() && DeservesThreads(*c.attr("f").AsFunction())) {
+    const Background options{.transform = CapturedFunction(c, "f"),
+                             .threads = ThreadsFor(kAutotune)};
+    SetDataset(c, input->cardinality(), [=] { return InBackground(input->Iterate(), options); });
+    return;
+  }
   SetDataset(c, input->cardinality(), [input, f = CapturedFunction(c, "f")] {
     return [f, next = input->Iterate()](RunContext& run) -> Next {
       Next element = next(run);

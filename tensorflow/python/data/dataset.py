@@ -304,6 +304,7 @@ class Dataset(nest.Composite):
         )
         attrs: dict[str, Any] = {"f": traced.body(), "preserve_cardinality": True}
         if num_parallel_calls is None:
+            attrs["force_synchronous"] = bool(synchronous)
             return make("MapDataset", spec, *inputs, name=name, **attrs)
         calls = int64(num_parallel_calls, "num_parallel_calls")
         return make(

@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -87,3 +89,19 @@ def test_a_pipeline_takes_files_of_any_size_and_skips_bad_ones():
     halved = SMOOTH.reshape(12, 2, 15, 2, 3).mean((1, 3))
     np.testing.assert_array_equal(batch[0], halved[:, ::-1])
     assert np.flatnonzero(batch[1, :, 0, 0]).tolist() == [3, 4, 5, 6]
+
+
+@pytest.mark.parametrize("form", ["plain", "synchronous", "with a variable"])
+def test_a_plain_map_decodes_on_other_threads_unless_that_could_show(form):
+    readers, offset = set(), tf.Variable(0, dtype=tf.uint8)
+
+    def files():
+        readers.add(threading.get_ident())
+        yield from (tf.io.encode_png(SMOOTH + i) for i in range(9))
+
+    def decode(file):
+        return tf.io.decode_png(file)[0, 0, 0] + (offset if form == "with a variable" else 0)
+
+    dataset = tf.data.Dataset.from_generator(files, output_signature=tf.TensorSpec([], tf.string))
+    assert [*map(int, dataset.map(decode, synchronous=form == "synchronous"))] == [*range(20, 29)]
+    assert (readers == {threading.get_ident()}) == (form != "plain")
