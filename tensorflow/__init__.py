@@ -23,6 +23,7 @@ _LAZY_MODULES = (
     "compat",
     "data",
     "debugging",
+    "distribute",
     "experimental",
     "image",
     "io",

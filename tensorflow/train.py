@@ -1,4 +1,4 @@
-"""Checkpoints."""
+"""Checkpoints and clusters."""
 
 from tensorflow.python.checkpoint.checkpoint import Checkpoint, list_variables, load_variable
 from tensorflow.python.checkpoint.state import (
@@ -6,10 +6,12 @@ from tensorflow.python.checkpoint.state import (
     get_checkpoint_state,
     latest_checkpoint,
 )
+from tensorflow.python.distribute.cluster_spec import ClusterSpec
 
 __all__ = [
     "Checkpoint",
     "CheckpointManager",
+    "ClusterSpec",
     "get_checkpoint_state",
     "latest_checkpoint",
     "list_variables",

@@ -1,6 +1,10 @@
 """Settings of the runtime."""
 
 from tensorflow.config import experimental, optimizer, threading
+from tensorflow.python.distribute.connect import (
+    experimental_connect_to_cluster,
+    experimental_connect_to_host,
+)
 from tensorflow.python.eager.function import functions_run_eagerly, run_functions_eagerly
 from tensorflow.python.framework.devices import (
     LogicalDevice,
@@ -17,6 +21,8 @@ __all__ = [
     "LogicalDevice",
     "PhysicalDevice",
     "experimental",
+    "experimental_connect_to_cluster",
+    "experimental_connect_to_host",
     "functions_run_eagerly",
     "get_soft_device_placement",
     "get_visible_devices",

@@ -20,6 +20,7 @@ tf_cc_library(
     deps = [
         ":headers",
         "//tensorflow/c:implementation",
+        "//tensorflow/core/cluster",
         "//tensorflow/core/data",
         "//tensorflow/core/exchange",
         "//tensorflow/core/framework",

@@ -7,6 +7,7 @@
 #include "tensorflow/core/framework/variable.h"
 #include "tensorflow/core/runtime/dispatch.h"
 #include "tensorflow/core/runtime/handle.h"
+#include "tensorflow/core/runtime/remote.h"
 
 namespace tf {
 namespace {
@@ -21,6 +22,8 @@ Datum DeviceOfValue(const Datum& args) {
   const Value value = args[0].AsValue();
   const Handle& handle = Handle::Of(value);
   if (handle.trace() != nullptr) return handle.edge().node->device;
+  if (const RemoteVariable* remote = AsRemoteVariable(handle.tensor()))
+    return remote->task + "/device:CPU:0";
   const auto* variable = dynamic_cast<const Variable*>(handle.tensor().buffer());
   return FullName(variable != nullptr ? DeviceOf(*variable) : handle.tensor().device());
 }

@@ -4,6 +4,7 @@
 #include "tensorflow/core/exchange/config.h"
 #include "tensorflow/core/grappler/optimizer.h"
 #include "tensorflow/core/runtime/handle.h"
+#include "tensorflow/core/runtime/remote.h"
 #include "tensorflow/core/runtime/session.h"
 
 namespace tf {
@@ -15,12 +16,16 @@ std::vector<Edge> EdgesOf(const Datum& values) {
   return edges;
 }
 
-// Takes a trace and a ConfigProto or None.
+// Takes a trace, a ConfigProto or None, and None or a cluster with the task of the target.
 TFI_COMMAND(session, [](const Datum& args) {
+  SessionOptions options = args[1].is_none() ? SessionOptions{GlobalRewriteOptions()}
+                                             : SessionOptionsFromProto(args[1].AsString());
+  if (!args[2].is_none()) {
+    options.cluster = args[2][0].AsObject<Cluster>();
+    options.target = args[2][1].AsString();
+  }
   return Datum::Object(
-      std::make_shared<Session>(args[0].AsObject<Trace>()->shared_graph(),
-                                args[1].is_none() ? SessionOptions{GlobalRewriteOptions()}
-                                                  : SessionOptionsFromProto(args[1].AsString())));
+      std::make_shared<Session>(args[0].AsObject<Trace>()->shared_graph(), options));
 });
 
 // Takes the session, its trace, the fed tensors and their values, fetches, targets, and RunOptions

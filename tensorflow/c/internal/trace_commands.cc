@@ -1,6 +1,7 @@
 // Commands for variables, traces, functions and tapes.
 
 #include "tensorflow/c/internal/graph_commands.h"
+#include "tensorflow/core/framework/device_name.h"
 #include "tensorflow/core/framework/placement.h"
 #include "tensorflow/core/framework/variable.h"
 #include "tensorflow/core/platform/error.h"
@@ -17,8 +18,17 @@ namespace {
 // The variable is initialized at once, even while tracing.
 TFI_COMMAND(variable, [](const Datum& args) -> Datum {
   const Tensor value = Evaluate(args[0].AsValue());
-  Tensor handle = Variable::NewHandle(value.dtype(), args[2].AsShape());
-  Variable::FromHandle(handle).Assign(PlaceValue(value, CurrentDevice()));
+  Tensor handle;
+  if (NamesTask(CurrentDevice())) {
+    const Attrs attrs{{"dtype", value.dtype()}, {"shape", args[2].AsShape()}};
+    const Values made = Execute(OpCall(FindOp("VarHandleOp"), {}, attrs), {}, CurrentDevice());
+    handle = Handle::Of(made[0]).tensor();
+    const Operand inputs[] = {handle, value};
+    Execute(OpCall(FindOp("AssignVariableOp"), inputs, {}), inputs, CurrentDevice());
+  } else {
+    handle = Variable::NewHandle(value.dtype(), args[2].AsShape());
+    Variable::FromHandle(handle).Assign(PlaceValue(value, CurrentDevice()));
+  }
   return Handle::Eager(std::move(handle), /*trainable=*/args[1].AsBool());
 });
 TFI_COMMAND(mark_trainable, [](const Datum& args) -> Datum {

@@ -71,4 +71,8 @@ std::string DeviceName::ToString() const {
       {text, "/device:", type.empty() ? "*" : type, ":", index == kAny ? "*" : Join({index})});
 }
 
+bool NamesTask(std::string_view device) {
+  return device.find("job:") != device.npos || device.find("task:") != device.npos;
+}
+
 }  // namespace tf

@@ -15,6 +15,8 @@ struct DeviceName {
 
   // This name, with its open parts taken from `outer`.
   DeviceName Within(const DeviceName& outer) const;
+  // The same with no job, replica or task.
+  DeviceName Local() const { return {.type = type, .index = index}; }
   // The long form of the parts that are set.
   std::string ToString() const;
 
@@ -24,6 +26,9 @@ struct DeviceName {
   std::string type;  // Such as "CPU" or "GPU".
   int index = kAny;
 };
+
+// Whether a device's name has a job or a task. It does not check the rest.
+bool NamesTask(std::string_view device);
 
 }  // namespace tf
 

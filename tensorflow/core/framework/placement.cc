@@ -24,7 +24,9 @@ enum class Wish { kAny, kCpu, kGpu, kAbsent };
 Wish ReadWish(std::string_view requested) {
   const DeviceName name = DeviceName::Parse(requested);
   Require((name.job.empty() || name.job == "localhost") && name.replica <= 0 && name.task <= 0,
-          "unknown device ", requested, ": this process is /job:localhost/replica:0/task:0");
+          "unknown device ", requested, ": this process is /job:localhost/replica:0/task:0. ",
+          "To reach others, call tf.config.experimental_connect_to_cluster, or give the session ",
+          "a target");
   if (name.index > 0) return Wish::kAbsent;
   if (name.type.empty()) return Wish::kAny;
   return name.type == "CPU" ? Wish::kCpu : name.type == "GPU" ? Wish::kGpu : Wish::kAbsent;
@@ -133,6 +135,12 @@ std::string FullName(Device device) {
 Placement Place(const OpCall& call, Operands inputs, std::span<const TensorSpec> specs,
                 std::string_view requested) {
   const Op& op = call.op();
+  // A call's task is that of the nodes in its functions, wherever the call itself runs.
+  const auto is_function = [](const AttrDef& attr) {
+    return attr.kind == AttrKind::kFunction || attr.kind == AttrKind::kFunctions;
+  };
+  if (op.slow && NamesTask(requested) && std::ranges::any_of(op.attrs, is_function))
+    return Place(call, inputs, specs, DeviceName::Parse(requested).Local().ToString());
   const Wish wish = WishFor(requested);
   if (wish == Wish::kCpu) return Logged(op, {});
   const Kernel& kernel = op.kernels[static_cast<int>(Device::kGpu)];

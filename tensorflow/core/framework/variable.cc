@@ -13,7 +13,7 @@ Tensor Variable::NewHandle(DType dtype, Shape shape) {
 
 Variable& Variable::FromHandle(const Tensor& handle) {
   auto* variable = dynamic_cast<Variable*>(handle.buffer());
-  Require(variable != nullptr, "the tensor is not the handle of a variable");
+  Require(variable != nullptr, "the tensor is not the handle of a variable of this process");
   return *variable;
 }
 

@@ -16,6 +16,7 @@ tf_cc_library(
     copts = ["-ftree-vectorize"],  # For scaling weights.
     visibility = [
         "//tensorflow/c:__subpackages__",
+        "//tensorflow/core/cluster:__pkg__",
         "//tensorflow/core/runtime:__pkg__",
     ],
     deps = [

@@ -9,6 +9,7 @@ tf_cc_library(
     hdrs = glob(["*.h"]),
     visibility = [
         "//tensorflow/c:__subpackages__",
+        "//tensorflow/core/cluster:__pkg__",
         "//tensorflow/core/data:__pkg__",
         "//tensorflow/core/exchange:__pkg__",
     ],

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "tensorflow/core/framework/device_name.h"
 #include "tensorflow/core/framework/placement.h"
 #include "tensorflow/core/platform/error.h"
 #include "tensorflow/core/runtime/effects.h"
@@ -111,7 +112,8 @@ Values Dispatch(const Op& op, std::span<const Value> inputs, const Attrs& attrs,
 
 Value MakeConstant(Tensor tensor, std::string_view name) {
   if (CurrentTrace() == nullptr) {
-    if (!current_device.empty() && UsesGpu()) tensor = PlaceValue(tensor, current_device);
+    if (!current_device.empty() && UsesGpu() && !NamesTask(current_device))
+      tensor = PlaceValue(tensor, current_device);
     return Handle::Eager(std::move(tensor));
   }
   return Dispatch(FindOp("Const"), {}, {{"dtype", tensor.dtype()}, {"value", tensor}}, name)

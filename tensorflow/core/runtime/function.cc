@@ -9,6 +9,7 @@
 #include "tensorflow/core/runtime/executor.h"
 #include "tensorflow/core/runtime/handle.h"
 #include "tensorflow/core/runtime/program.h"
+#include "tensorflow/core/runtime/remote.h"
 #include "tensorflow/core/runtime/residuals.h"
 #include "tensorflow/core/runtime/run_context.h"
 #include "tensorflow/core/runtime/trace.h"
@@ -22,6 +23,11 @@ struct Version : Program {
       : Program({body.graph, body.arguments, body.results, body.targets}, rewrite) {}
 
   LazyState next;
+};
+
+struct Programs {
+  LazyState first_version;
+  LazyState cluster_plans;
 };
 
 Values Run(const FunctionBody& body, const Values& inputs) {
@@ -68,9 +74,17 @@ std::vector<const Node*> NodesOf(const FunctionBody& body) {
 
 std::vector<Tensor> RunFunction(const FunctionBody& body, std::vector<Tensor> arguments,
                                 const KernelSite& site) {
+  Programs& programs = *static_cast<Programs*>(
+      body.executor.Get([]() -> std::shared_ptr<void> { return std::make_shared<Programs>(); })
+          .get());
+  if (const std::shared_ptr<Cluster> cluster = ClusterFor(site.run, arguments)) {
+    const Subgraph subgraph{body.graph, body.arguments, body.results, body.targets};
+    if (auto results = cluster->Run(subgraph, programs.cluster_plans, arguments, site, nullptr))
+      return *std::move(results);
+  }
   const bool has_options = site.run != nullptr && site.run->rewrite != nullptr;
   const RewriteOptions& options = has_options ? *site.run->rewrite : GlobalRewriteOptions();
-  for (LazyState* slot = &body.executor;;) {
+  for (LazyState* slot = &programs.first_version;;) {
     Version& version = *static_cast<Version*>(slot->Get([&]() -> std::shared_ptr<void> {
                                                     return std::make_shared<Version>(body, options);
                                                   })

@@ -6,6 +6,7 @@
 
 #include "tensorflow/core/framework/kernel.h"
 #include "tensorflow/core/platform/long_work.h"
+#include "tensorflow/core/runtime/remote.h"
 
 namespace tf {
 namespace {
@@ -48,8 +49,10 @@ void Handle::FailOutOfScope() const {
 
 Values Execute(const OpCall& call, Operands inputs, std::string_view device) {
   const std::vector<TensorSpec> specs = call.InferOutputs(inputs);
-  std::vector<Tensor> tensors(specs.size());
-  {
+  const std::shared_ptr<Cluster> cluster = ClusterFor(inputs);
+  Cluster::Results remote = cluster != nullptr ? cluster->RunOp(call, inputs, device) : std::nullopt;
+  std::vector<Tensor> tensors = remote ? *std::move(remote) : std::vector<Tensor>(specs.size());
+  if (!remote) {
     std::optional<LongWork> long_work;
     if (IsHeavy(call.op(), inputs, specs)) long_work.emplace();
     RunKernel(call, inputs, specs, tensors, {.device = device});

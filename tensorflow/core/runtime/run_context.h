@@ -19,6 +19,8 @@
 
 namespace tf {
 
+class Cluster;
+
 // One execution of one node.
 struct NodeStats {
   struct Output {
@@ -71,6 +73,8 @@ struct RunContext {
   const std::atomic<bool>* stop = nullptr;
   // For the functions that it calls. If it is null, the global options hold.
   const RewriteOptions* rewrite = nullptr;
+  // For those functions too. May be null.
+  std::shared_ptr<Cluster> cluster;
 
  private:
   RunContext* const parent_ = nullptr;

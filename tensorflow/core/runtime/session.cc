@@ -5,6 +5,7 @@
 #include "tensorflow/core/platform/error.h"
 #include "tensorflow/core/platform/long_work.h"
 #include "tensorflow/core/runtime/program.h"
+#include "tensorflow/core/runtime/remote.h"
 
 namespace tf {
 
@@ -23,20 +24,29 @@ std::vector<Tensor> Session::Run(const std::vector<Edge>& feeds, std::span<const
   if (variables == nullptr) Fail(Code::kFailedPrecondition, "Session has been closed.");
   LazyState& slot = programs_[Signature(feeds, fetches, targets)];
   lock.unlock();
-  const auto program = std::static_pointer_cast<Program>(slot.Get([&]() -> std::shared_ptr<void> {
-    return std::make_shared<Program>(Subgraph{graph_, feeds, fetches, targets}, options_.rewrite);
-  }));
-
-  if (metadata != nullptr && options.record_graphs) {
-    const Subgraph& executed = program->optimized;
-    metadata->graphs.push_back({executed.graph, executed.feeds, executed.Nodes()});
-  }
   RunContext run(options.timeout_ms > 0 ? options.timeout_ms : options_.timeout_ms,
                  options.record_stats ? metadata : nullptr);
   run.stop = &closed_;
   run.rewrite = &options_.rewrite;
-  return program->executor.Run(std::vector(values.begin(), values.end()),
-                               KernelSite{.variables = variables.get(), .run = &run});
+  const KernelSite site{.variables = variables.get(), .device = options_.target, .run = &run};
+  const bool records_graphs = metadata != nullptr && options.record_graphs;
+  if (options_.cluster != nullptr) {
+    if (options.record_stats)
+      Fail(Code::kUnimplemented, "RunOptions.trace_level is not supported in a cluster");
+    return options_.cluster
+        ->Run({graph_, feeds, fetches, targets}, slot, values, site,
+              records_graphs ? &metadata->graphs : nullptr)
+        .value();
+  }
+
+  const auto program = std::static_pointer_cast<Program>(slot.Get([&]() -> std::shared_ptr<void> {
+    return std::make_shared<Program>(Subgraph{graph_, feeds, fetches, targets}, options_.rewrite);
+  }));
+  if (records_graphs) {
+    const Subgraph& executed = program->optimized;
+    metadata->graphs.push_back({executed.graph, executed.feeds, executed.Nodes()});
+  }
+  return program->executor.Run(std::vector(values.begin(), values.end()), site);
 }
 
 void Session::Close() {

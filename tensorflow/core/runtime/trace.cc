@@ -9,6 +9,7 @@
 #include "tensorflow/core/runtime/executor.h"
 #include "tensorflow/core/runtime/function.h"
 #include "tensorflow/core/runtime/handle.h"
+#include "tensorflow/core/runtime/remote.h"
 
 namespace tf {
 namespace {
@@ -191,9 +192,14 @@ Tensor Evaluate(const Value& value) {
     feeds.push_back(found->first);
     tensors.push_back(Evaluate(found->second));
   }
-  const Executor executor(trace.graph(), feeds, {handle.edge()}, {});
   const LongWork long_work;
-  return executor.Run(tensors).front();
+  if (const std::shared_ptr<Cluster> cluster = ClusterFor(nullptr, tensors)) {
+    LazyState plans;
+    const Subgraph subgraph{trace.shared_graph(), feeds, {handle.edge()}};
+    if (const auto results = cluster->Run(subgraph, plans, tensors, {}, nullptr))
+      return results->front();
+  }
+  return Executor(trace.graph(), feeds, {handle.edge()}, {}).Run(tensors).front();
 }
 
 }  // namespace tf

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from tensorflow.python import _native
-from tensorflow.python.framework import dtypes, nest, scopes, symbolic
+from tensorflow.python.framework import dtypes, errors, nest, scopes, symbolic
 from tensorflow.python.framework.graph import Graph, Operation, building
 from tensorflow.python.framework.tensor import Tensor, TensorLike, convert
 
@@ -58,21 +58,28 @@ def _feed_value(tensor: Tensor, value: Any) -> _native.Value:
 class Session:
     """Runs parts of a graph, and holds the values of its variables.
 
+    With a server's `target`, the graph runs on that server's cluster, whose tasks hold the variables.
+
     >>> with tf.Graph().as_default(), tf.compat.v1.Session() as session:
     ...     x = tf.compat.v1.placeholder(tf.float32, [None])
     ...     session.run({"twice": x * 2}, {x: [1, 2]})
     {'twice': array([2., 4.], dtype=float32)}
     """
 
-    def __init__(self, target: str = "", graph: Graph | None = None, config: Any = None) -> None:
+    def __init__(
+        self, target: str = "", graph: Graph | None = None, config: Any = None, *, tls: Any = None
+    ) -> None:
         if graph is not None and not isinstance(graph, Graph):
             raise TypeError(f"`graph` must be a tf.Graph, not {type(graph).__name__}.")
-        if target:
-            raise NotImplementedError(f"The session target {target!r} is not supported.")
         self._graph = graph or scopes.get_default_graph()
         with building(None):
-            settings = _serialize(config, "config", "ConfigProto")
-            self._session = _native.invoke("session", self._graph._trace, settings)
+            settings, cluster = _serialize(config, "config", "ConfigProto"), None
+            if target:
+                from tensorflow.python.distribute import connection
+
+                config, cluster = connection.open_session(target, config, tls)
+                settings = _serialize(config, "config", "ConfigProto")
+            self._session = _native.invoke("session", self._graph._trace, settings, cluster)
         self._closed = False
         self._entered = contextlib.ExitStack()
 
@@ -132,6 +139,15 @@ class Session:
         self._closed = True
         _native.invoke("session_close", self._session)
 
+    @staticmethod
+    def reset(target: str, containers: None = None, config: Any = None, *, tls: Any = None) -> None:
+        """Makes the tasks of the cluster at `target` forget the variables of all sessions."""
+        from tensorflow.python.distribute import connection
+
+        errors.reject_unsupported("Session.reset", containers=containers)
+        with building(None):
+            connection.reset(target, config, tls)
+
     @contextlib.contextmanager
     def as_default(self) -> Iterator[Session]:
         """Returns a context in which `Tensor.eval` and `Operation.run` use this session."""
@@ -153,8 +169,10 @@ class Session:
 class InteractiveSession(Session):
     """A session that is the default one until it is closed."""
 
-    def __init__(self, target: str = "", graph: Graph | None = None, config: Any = None) -> None:
-        super().__init__(target, graph, config)
+    def __init__(
+        self, target: str = "", graph: Graph | None = None, config: Any = None, *, tls: Any = None
+    ) -> None:
+        super().__init__(target, graph, config, tls=tls)
         if graph is not None:
             self._entered.enter_context(graph.as_default())
         self._entered.enter_context(self.as_default())

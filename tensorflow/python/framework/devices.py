@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
@@ -27,20 +27,30 @@ class LogicalDevice(NamedTuple):
     device_type: str
 
 
+class Setter(NamedTuple):
+    """What `replica_device_setter` gives: a device for ops, and one for each new variable."""
+
+    name: str
+    for_variables: Iterator[str]
+
+
 class _Scope(threading.local):
     def __init__(self) -> None:
         self.name = ""
-        self.outer: list[str] = []
+        self.for_variables: Iterator[str] | None = None
+        self.outer: list[tuple[str, Iterator[str] | None]] = []
 
 
 scope = _Scope()  # What this thread asks for. A traced function holds for one `name` only.
+remote_tasks: list[str] = []  # Those of the cluster that this process has connected to.
 _CPU = PhysicalDevice("/physical_device:CPU:0", "CPU")
 _GPU = PhysicalDevice("/physical_device:GPU:0", "GPU")
 
 
 class _DeviceScope(AbstractContextManager[None]):
-    def __init__(self, name: str | None) -> None:
+    def __init__(self, name: str | None, for_variables: Iterator[str] | None = None) -> None:
         self._name = name
+        self._for_variables = for_variables
 
     def __enter__(self) -> None:
         try:
@@ -51,19 +61,20 @@ class _DeviceScope(AbstractContextManager[None]):
             )
         except errors.InvalidArgumentError as error:
             raise ValueError(error.message) from None
-        scope.outer.append(scope.name)
-        self._ask_for(name)
+        scope.outer.append((scope.name, scope.for_variables))
+        keeps_job = self._name is not None and "job:" not in self._name
+        self._ask_for(name, self._for_variables or (scope.for_variables if keeps_job else None))
 
     def __exit__(self, *exception: object) -> None:
-        self._ask_for(scope.outer.pop())
+        self._ask_for(*scope.outer.pop())
 
     @staticmethod
-    def _ask_for(name: str) -> None:
-        scope.name = name
+    def _ask_for(name: str, for_variables: Iterator[str] | None) -> None:
+        scope.name, scope.for_variables = name, for_variables
         _native.invoke("set_device", name)
 
 
-def device(device_name: str | LogicalDevice | None) -> AbstractContextManager[None]:
+def device(device_name: str | LogicalDevice | Setter | None) -> AbstractContextManager[None]:
     """Returns a scope whose ops and new variables go to a device. None lifts the outer scopes.
 
     Parts that the name leaves open come from the outer scope. An op that cannot run there goes to
@@ -73,10 +84,16 @@ def device(device_name: str | LogicalDevice | None) -> AbstractContextManager[No
     ...     (tf.ones([2]) + 1).device
     '/job:localhost/replica:0/task:0/device:CPU:0'
     """
+    if isinstance(device_name, Setter):
+        return _DeviceScope(*device_name)
     name = device_name.name if isinstance(device_name, LogicalDevice) else device_name
     if name is not None and not isinstance(name, str):
         raise ValueError(f"tf.device takes a name such as '/GPU:0', not {name!r}.")
     return _DeviceScope(name)
+
+
+def for_new_variable() -> AbstractContextManager[None]:
+    return _DeviceScope(next(scope.for_variables) if scope.for_variables else "")
 
 
 def is_built_with_cuda() -> bool:
@@ -118,9 +135,12 @@ def set_visible_devices(
 
 
 def list_logical_devices(device_type: str | None = None) -> list[LogicalDevice]:
-    """Returns the devices that ops can run on: one for each visible physical device."""
+    """Returns the devices that ops can run on: the visible ones, and each other task's CPU."""
     types = [each.device_type for each in get_visible_devices(device_type)]
-    return [LogicalDevice(f"/device:{kind}:0", kind) for kind in types]
+    others = remote_tasks if device_type in (None, "CPU") else []
+    return [LogicalDevice(f"/device:{kind}:0", kind) for kind in types] + [
+        LogicalDevice(f"{task}/device:CPU:0", "CPU") for task in others
+    ]
 
 
 def get_soft_device_placement() -> bool:

@@ -8,7 +8,7 @@ import weakref
 from typing import Any, NoReturn
 
 from tensorflow.python import _native
-from tensorflow.python.framework import dtypes, errors, graph, scopes
+from tensorflow.python.framework import devices, dtypes, errors, graph, scopes
 from tensorflow.python.framework.graph import Graph, Operation
 from tensorflow.python.framework.scopes import GraphKeys
 from tensorflow.python.framework.tensor import (
@@ -106,13 +106,14 @@ class Variable(PartialUpdates):
         self._dtype = value.dtype
         self._shape = value.shape if shape is None and validate_shape else TensorShape(shape)
         self._attrs = {"dtype": self._dtype._number}
-        if self._graph is None:
-            self._name = f"{scopes.get_current_name_scope()}/{name or 'Variable'}".lstrip("/")
-            self._handle = _native.invoke(
-                "variable", value._handle, self._trainable, self._shape._dims
-            )
-        else:
-            self._add_to_graph(value, name or "Variable")
+        with devices.for_new_variable():
+            if self._graph is None:
+                self._name = f"{scopes.get_current_name_scope()}/{name or 'Variable'}".lstrip("/")
+                self._handle = _native.invoke(
+                    "variable", value._handle, self._trainable, self._shape._dims
+                )
+            else:
+                self._add_to_graph(value, name or "Variable")
         owner = self._graph or graph.current_graph()
         if owner is not None and owner._kind != graph.FUNCTION:
             owner.add_to_collection(GraphKeys.GLOBAL_VARIABLES, self)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 from google.protobuf.message import EncodeError
@@ -29,6 +30,7 @@ OPTIONS = (
 
 def library() -> Any:
     """Returns the module `grpc`."""
+    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")  # Or it logs each connection that ends.
     try:
         import grpc
     except ImportError:
