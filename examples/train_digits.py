@@ -4,6 +4,7 @@ It uses only the TensorFlow API, so it also runs on the original `tensorflow-cpu
 """
 
 import itertools
+from collections.abc import Callable
 
 import numpy as np
 from sklearn.datasets import load_digits
@@ -38,27 +39,34 @@ class Network:
             x = tf.matmul(tf.nn.relu(x) if i else x, kernel) + bias
         return x
 
-    @tf.function
-    def train_step(self, images: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
+    def gradients(self, images: tf.Tensor, labels: tf.Tensor) -> tuple[tf.Tensor, list[tf.Tensor]]:
+        """Returns the mean loss, and its gradient for each weight."""
         with tf.GradientTape() as tape:
             losses = tf.nn.sparse_softmax_cross_entropy_with_logits(labels, self.logits(images))
             loss = tf.reduce_mean(losses)
-        gradients = tape.gradient(loss, self.weights)
+        return loss, tape.gradient(loss, self.weights)
+
+    def update(self, gradients: list[tf.Tensor]) -> None:
         for weight, velocity, gradient in zip(
             self.weights, self.velocities, gradients, strict=True
         ):
             velocity.assign(MOMENTUM * velocity + gradient)
             weight.assign_sub(LEARNING_RATE * velocity)
+
+    @tf.function
+    def train_step(self, images: tf.Tensor, labels: tf.Tensor) -> tf.Tensor:
+        loss, gradients = self.gradients(images, labels)
+        self.update(gradients)
         return loss
 
 
-def main() -> None:
+def main(make_network: Callable[[np.random.Generator], Network] = Network) -> None:
     rng = np.random.default_rng(0)
     pixels, labels = load_digits(return_X_y=True)
     images = (pixels / 16).astype(np.float32)
     test, train = np.split(rng.permutation(len(labels)), [len(labels) // 5])
 
-    network = Network(rng)
+    network = make_network(rng)
     for epoch in range(1, EPOCHS + 1):
         batches = np.array_split(rng.permutation(train), len(train) // BATCH_SIZE)
         losses = [float(network.train_step(images[batch], labels[batch])) for batch in batches]

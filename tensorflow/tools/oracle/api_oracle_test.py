@@ -14,6 +14,8 @@ import tensorflow as tf
 HERE = Path(__file__).parent
 # The original has these too, on a subclass and in a private module.
 REACHED_OTHERWISE = {"tf.Variable.is_initialized", "tf.errors.InaccessibleTensorError"}
+# The original lacks these.
+OUR_OWN = {"tf.distribute.TLS"}
 
 # Prints the positional parameters of each name in a file: "?" if unknown, null if it is missing.
 DESCRIBE = """
@@ -57,7 +59,7 @@ def test_names_and_parameters(tmp_path):
     theirs = json.loads(run_original("-c", DESCRIBE, file))
     ours = json.loads(subprocess.check_output([sys.executable, "-c", DESCRIBE, file], cwd=tmp_path))
     assert len(ours) > 300
-    assert {name for name in ours if theirs[name] is None} == REACHED_OTHERWISE
+    assert {name for name in ours if theirs[name] is None} == REACHED_OTHERWISE | OUR_OWN
     # Leaving the last ones out is allowed: passing one is then a TypeError that names it.
     problems = [
         f"{name}\n   ours: {mine}\n theirs: {theirs[name]}"

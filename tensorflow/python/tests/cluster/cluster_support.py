@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import json
 import os
 import queue
 import shutil
@@ -11,9 +12,10 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
+import tensorflow as tf
 from tensorflow.python.rpc.tls import TLS
 
 # A child ends with its parent, however that ends.
@@ -43,12 +45,14 @@ class Process(contextlib.AbstractContextManager["Process"]):
     """Runs Python code that finds `os`, `sys` and `tf` imported, and `arguments` in sys.argv."""
 
     def __init__(self, code: str, *arguments: object, env: Mapping[str, str] | None = None) -> None:
+        paths = [str(Path(tf.__file__).parents[1]), *sys.path]
         self._child = subprocess.Popen(
             [sys.executable, "-u", "-c", _PRELUDE + code, *map(str, arguments)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path), **(env or {})},
+            cwd=os.sep,
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(paths), **(env or {})},
         )
         self.pid = self._child.pid
         self._lines: queue.SimpleQueue[str | None] = queue.SimpleQueue()
@@ -116,3 +120,29 @@ class Authority:
 def environment(tls: TLS) -> dict[str, str]:
     """The variables with which a process uses these files."""
     return {f"TF_TLS_{name.upper()}": str(path) for name, path in vars(tls).items()}
+
+
+class Cluster:
+    """A process for each task, with `jobs` giving the number of tasks of each job."""
+
+    _SERVE = (
+        "import json\n"
+        "server = tf.distribute.Server(json.loads(sys.argv[1]), sys.argv[2], int(sys.argv[3]))\n"
+        "print(server.target)\n"
+        "server.join()"
+    )
+
+    def __init__(self, spawn: Callable[..., Process], **jobs: int) -> None:
+        self.spec = {job: free_addresses(count) for job, count in jobs.items()}
+        self.tasks: dict[tuple[str, int], Process] = {}
+        self._spawn = spawn
+        for job, count in jobs.items():
+            for index in range(count):
+                self.start(job, index)
+
+    def start(self, job: str, index: int) -> Process:
+        self.tasks[job, index] = self._spawn(self._SERVE, json.dumps(self.spec), job, index)
+        return self.tasks[job, index]
+
+    def target(self, job: str, index: int) -> str:
+        return f"grpc://{self.spec[job][index]}"
