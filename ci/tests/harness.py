@@ -140,6 +140,18 @@ class Project:
             remove_tree(self.work)
 
 
+class Drivers(Project):
+    """The tree's drivers. Their output goes aside, so that the user's build_output stays."""
+
+    def __init__(self, root):
+        super().__init__(root, listing=CONTAINER, program=())
+        self.output = self.root / "build_output" / "tests"
+
+    def start(self, driver, *arguments, **variables):
+        variables = {"TFCI_OUTPUT_DIR": self.output, **variables}
+        return super().start(self.root / "ci" / driver, *arguments, **variables)
+
+
 def wait_until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (value := condition()):

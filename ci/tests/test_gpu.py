@@ -10,9 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness import clean_environ, locked_prefix
+from harness import Drivers, clean_environ, locked_prefix
 from support import REPO
-from test_repository import Drivers
 from tfci._capabilities import architectures
 from tfci._errors import UsageError
 

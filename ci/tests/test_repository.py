@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from harness import CONTAINER, HOST, Project, clean_environ, locked_prefix
+from harness import CONTAINER, HOST, Drivers, clean_environ, locked_prefix
 from support import REPO
 
 SOURCES = {
@@ -20,18 +20,6 @@ SOURCES = {
         "benchmarks",
     ],
 }
-
-
-class Drivers(Project):
-    """The tree's drivers. Their output goes aside, so that the user's build_output stays."""
-
-    def __init__(self, root):
-        super().__init__(root, listing=CONTAINER, program=())
-        self.output = self.root / "build_output" / "tests"
-
-    def start(self, driver, *arguments, **variables):
-        variables = {"TFCI_OUTPUT_DIR": self.output, **variables}
-        return super().start(self.root / "ci" / driver, *arguments, **variables)
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +66,10 @@ def test_the_suites_pass_and_count_as_bazel_does(tree):
     log = (tree.output / "script.log").read_text()
     (total,) = re.findall(r"Executed \d+ out of (\d+) tests", log)
     assert len(result.record["tests"]) == int(total) > 0
+    ran = {test["label"] for test in result.record["tests"] if test["cases"]}
+    files = list(REPO.glob("tensorflow/python/tests/cluster/*_test.py"))
+    assert {f"//tensorflow/python/tests/cluster:{file.stem}" for file in files} <= ran
+    assert files
 
 
 @pytest.mark.bazel

@@ -1,7 +1,6 @@
 // Commands for variables, traces, functions and tapes.
 
 #include "tensorflow/c/internal/graph_commands.h"
-#include "tensorflow/core/framework/device_name.h"
 #include "tensorflow/core/framework/placement.h"
 #include "tensorflow/core/framework/variable.h"
 #include "tensorflow/core/platform/error.h"
@@ -9,6 +8,7 @@
 #include "tensorflow/core/runtime/effects.h"
 #include "tensorflow/core/runtime/function.h"
 #include "tensorflow/core/runtime/handle.h"
+#include "tensorflow/core/runtime/remote.h"
 #include "tensorflow/core/runtime/tape.h"
 #include "tensorflow/core/runtime/trace.h"
 
@@ -19,7 +19,7 @@ namespace {
 TFI_COMMAND(variable, [](const Datum& args) -> Datum {
   const Tensor value = Evaluate(args[0].AsValue());
   Tensor handle;
-  if (NamesTask(CurrentDevice())) {
+  if (MayBeRemote(CurrentDevice())) {
     const Attrs attrs{{"dtype", value.dtype()}, {"shape", args[2].AsShape()}};
     const Values made = Execute(OpCall(FindOp("VarHandleOp"), {}, attrs), {}, CurrentDevice());
     handle = Handle::Of(made[0]).tensor();

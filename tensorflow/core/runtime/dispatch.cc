@@ -6,11 +6,11 @@
 #include <utility>
 #include <vector>
 
-#include "tensorflow/core/framework/device_name.h"
 #include "tensorflow/core/framework/placement.h"
 #include "tensorflow/core/platform/error.h"
 #include "tensorflow/core/runtime/effects.h"
 #include "tensorflow/core/runtime/handle.h"
+#include "tensorflow/core/runtime/remote.h"
 #include "tensorflow/core/runtime/residuals.h"
 #include "tensorflow/core/runtime/tape.h"
 #include "tensorflow/core/runtime/trace.h"
@@ -112,7 +112,7 @@ Values Dispatch(const Op& op, std::span<const Value> inputs, const Attrs& attrs,
 
 Value MakeConstant(Tensor tensor, std::string_view name) {
   if (CurrentTrace() == nullptr) {
-    if (!current_device.empty() && UsesGpu() && !NamesTask(current_device))
+    if (!current_device.empty() && UsesGpu() && !MayBeRemote(current_device))
       tensor = PlaceValue(tensor, current_device);
     return Handle::Eager(std::move(tensor));
   }

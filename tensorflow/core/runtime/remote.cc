@@ -4,6 +4,7 @@
 #include <typeinfo>
 #include <utility>
 
+#include "tensorflow/core/framework/device_name.h"
 #include "tensorflow/core/runtime/run_context.h"
 
 namespace tf {
@@ -27,6 +28,10 @@ const RemoteVariable* AsRemoteVariable(const Tensor& tensor) {
 
 void SetDefaultCluster(std::shared_ptr<Cluster> cluster) {
   default_cluster = new std::shared_ptr<Cluster>(std::move(cluster));
+}
+
+bool MayBeRemote(std::string_view device) {
+  return default_cluster != nullptr && NamesTask(device);
 }
 
 std::shared_ptr<Cluster> ClusterFor(const RunContext* run, std::span<const Tensor> inputs) {

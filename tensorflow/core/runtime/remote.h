@@ -50,6 +50,9 @@ const RemoteVariable* AsRemoteVariable(const Tensor& tensor);
 // The cluster of eager ops and of functions that are called eagerly.
 void SetDefaultCluster(std::shared_ptr<Cluster> cluster);
 
+// Whether there is such a cluster, and the name of `device` has a task.
+bool MayBeRemote(std::string_view device);
+
 // That of the run, else that of a variable among the inputs, else the default. Most often null.
 std::shared_ptr<Cluster> ClusterFor(const RunContext* run, std::span<const Tensor> inputs);
 std::shared_ptr<Cluster> ClusterFor(Operands inputs);

@@ -13,6 +13,7 @@ import pytest
 from cluster_support import Cluster, environment, free_addresses
 
 import tensorflow as tf
+from tensorflow.python.rpc import transport
 
 v1 = tf.compat.v1
 EXAMPLES = Path(__file__).parents[4] / "examples"
@@ -144,6 +145,22 @@ def test_a_frozen_task_is_unavailable_within_the_stated_time(running):
         later.result(1 + STATED_SECONDS / 10)
     running.tasks["ps", 0].thaw()
     assert idle.run(running.next) > 1
+
+
+def test_a_busy_interpreter_is_not_taken_for_dead(spawn):
+    spec = {"worker": free_addresses(1)}
+    server = spawn(
+        "import ctypes, json\n"
+        "server = tf.distribute.Server(json.loads(sys.argv[1]))\n"
+        "with tf.Graph().as_default(): tf.compat.v1.Session(server.target).run(tf.square(2))\n"
+        "print(); ctypes.PyDLL(None).sleep(int(sys.argv[2])); server.join()",  # It keeps the GIL.
+        json.dumps(spec),
+        transport.PING_SECONDS + transport.SILENCE_SECONDS + 1,
+    )
+    server.line()
+    with pytest.MonkeyPatch.context() as patch, tf.Graph().as_default():
+        patch.setenv("TF_CLUSTER_START_SECONDS", "0")
+        assert v1.Session(f"grpc://{spec['worker'][0]}").run(tf.square(3)) == 9
 
 
 def test_a_task_that_never_starts_is_unavailable(monkeypatch):
