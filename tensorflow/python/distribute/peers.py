@@ -91,10 +91,6 @@ class Peers:
         self.met.add(task)
         _upkeep.watch(self)
 
-    def disconnect(self, task: str) -> None:
-        """After a failure, gRPC would refuse calls for a while even if the task were back."""
-        self._clients.pop(task, None)
-
 
 class Lease:
     """As long as this lives, `task` keeps what it holds under the name `holding`."""
@@ -151,7 +147,9 @@ class _Upkeep:
 
     @staticmethod
     def _send(
-        releases: dict[tuple[Peers, str], list[bytes]], is_leaving: bool = False, timeout: float = 10
+        releases: dict[tuple[Peers, str], list[bytes]],
+        is_leaving: bool = False,
+        timeout: float = 10,
     ) -> None:
         """A failure loses nothing for long: the lease ends by itself."""
         for (peers, task), released in releases.items():

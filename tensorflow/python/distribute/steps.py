@@ -12,7 +12,7 @@ from tensorflow.python import _native
 from tensorflow.python.distribute import protocol
 from tensorflow.python.distribute.peers import Lease, Peers
 from tensorflow.python.framework import errors
-from tensorflow.python.rpc.client import Call, UnreachableError
+from tensorflow.python.rpc.client import Call
 
 _POLL_SECONDS = 0.05  # How soon a wait sees a timeout, or that its session was closed.
 
@@ -114,14 +114,12 @@ class Step:
             has_failed = self._error is not None
         if has_failed:
             call.cancel()
-        call.when_done(functools.partial(self._end_call, task, call, then))
+        call.when_done(functools.partial(self._end_call, call, then))
 
-    def _end_call(self, task: str, call: Call, then: Callable[[Any], object]) -> None:
+    def _end_call(self, call: Call, then: Callable[[Any], object]) -> None:
         try:
             then(call.result())
         except Exception as error:
-            if isinstance(error, UnreachableError):
-                self._peers.disconnect(task)
             self.fail(error)
         with self.changed:
             self._calls.discard(call)

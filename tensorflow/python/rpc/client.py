@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import functools
+import threading
 import time
+import weakref
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -20,8 +22,6 @@ _OPTIONS = (
     ("grpc.enable_http_proxy", 0),
     ("grpc.enable_retries", 0),  # Only the caller knows what is safe to do twice.
     ("grpc.use_local_subchannel_pool", 1),
-    ("grpc.initial_reconnect_backoff_ms", 100),
-    ("grpc.max_reconnect_backoff_ms", 500),
     # Despite its name, this is how long an attempt to connect may take.
     ("grpc.min_reconnect_backoff_ms", transport.SILENCE_SECONDS * 1000),
 )
@@ -29,6 +29,25 @@ _OPTIONS = (
 
 class UnreachableError(errors.UnavailableError):
     """The server itself gave no answer. The request may have been carried out, or not."""
+
+
+class _Channel:
+    def __init__(self, address: str, service: Any, credentials: Any) -> None:
+        grpc, target = transport.library(), f"dns:///{address}"
+        channel = (
+            grpc.insecure_channel(target, _OPTIONS)
+            if credentials is None
+            else grpc.secure_channel(target, credentials, _OPTIONS)
+        )
+        self.close = channel.close
+        self.has_failed = False
+        self.methods = {
+            method.name: channel.unary_unary(
+                f"/{service.full_name}/{method.name}",
+                response_deserializer=GetMessageClass(method.output_type).FromString,
+            )
+            for method in service.methods
+        }
 
 
 class Client:
@@ -45,42 +64,54 @@ class Client:
         self.address = f"{host}:{port}"
         self._peer = peer
         tls = tls_files.resolve(tls)
-        target = f"dns:///{self.address}"
-        self._channel = (
-            self._grpc.insecure_channel(target, _OPTIONS)
-            if tls is None
-            else self._grpc.secure_channel(target, tls_files.channel_credentials(tls), _OPTIONS)
-        )
-        self._methods = {
-            method.name: self._channel.unary_unary(
-                f"/{service.full_name}/{method.name}",
-                response_deserializer=GetMessageClass(method.output_type).FromString,
-            )
-            for method in service.methods
-        }
+        self._credentials = None if tls is None else tls_files.channel_credentials(tls)
+        self._service = service
+        self._lock = threading.Lock()
+        self._is_closed = False
+        self._current: _Channel | None = None
+        self._in_use: weakref.WeakSet[_Channel] = weakref.WeakSet()
 
     def call(self, method: str, request: Any, timeout: float | None = None) -> Any:
         """Returns the reply. `timeout` is in seconds; a dead server ends the call without one."""
-        return self._translated(self._send, self._methods[method], request, timeout)
+        channel = self._channel()
+        return self._translated(channel, self._send, channel.methods[method], request, timeout)
 
     def start(self, method: str, request: Any, timeout: float | None = None) -> Call:
         """Sends the request, and does not wait."""
-        future = self._send(self._methods[method].future, request, timeout)
-        return Call(future, functools.partial(self._translated, future.result))
+        channel = self._channel()
+        future = self._send(channel.methods[method].future, request, timeout)
+        return Call(future, functools.partial(self._translated, channel, future.result))
 
     def close(self) -> None:
         """Cancels the calls under way. Later ones raise `CancelledError`."""
-        self._channel.close()
+        with self._lock:
+            self._is_closed = True
+            channels = list(self._in_use)
+        for channel in channels:
+            channel.close()
+
+    def _channel(self) -> _Channel:
+        with self._lock:
+            if self._is_closed:
+                raise self._closed()
+            # After a failure, a channel refuses calls for seconds, even if the server is back.
+            if self._current is None or self._current.has_failed:
+                self._current = _Channel(self.address, self._service, self._credentials)
+                self._in_use.add(self._current)
+            return self._current
+
+    def _closed(self) -> errors.OpError:
+        message = f"the connection to {self._peer} at {self.address} is closed"
+        return errors.CancelledError(None, None, message)
 
     def _send(self, send: Callable[..., Any], request: Any, timeout: float | None) -> Any:
         data = transport.serialize(request)
         try:
             return send(data, timeout)
         except ValueError:
-            message = f"the connection to {self._peer} at {self.address} is closed"
-            raise errors.CancelledError(None, None, message) from None
+            raise self._closed() from None
 
-    def _translated(self, function: Callable[..., Any], *arguments: Any) -> Any:
+    def _translated(self, channel: _Channel, function: Callable[..., Any], *arguments: Any) -> Any:
         try:
             return function(*arguments)
         except self._grpc.FutureCancelledError:
@@ -94,6 +125,7 @@ class Client:
         # A server that is stopping cancels its calls.
         is_gone = code == errors.CancelledError._code and "Channel closed" not in details
         if is_gone or code == errors.UnavailableError._code:
+            channel.has_failed = True
             raise UnreachableError(
                 None,
                 None,

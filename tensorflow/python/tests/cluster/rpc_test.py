@@ -1,5 +1,7 @@
 """The RPC layer, with a service of the test's own."""
 
+import gc
+import os
 import socket
 import sys
 import threading
@@ -115,6 +117,19 @@ def test_a_server_that_comes_late_is_waited_for(serve):
         until_reached(lambda: client.call("Echo", Note()), 0.1)
     serve(address=address)
     assert until_reached(lambda: client.call("Echo", Note(text="up")), 30).text == "up"
+
+
+def test_failed_connections_leave_no_descriptors_behind():
+    client = Client(free_addresses(1)[0], SERVICE)
+
+    def descriptors_after(count):
+        for _ in range(count):
+            with pytest.raises(UnreachableError):
+                client.call("Echo", Note())
+        gc.collect()
+        return len(os.listdir("/dev/fd"))
+
+    assert descriptors_after(5) + 10 > descriptors_after(100)
 
 
 def test_listens_on_its_address_alone(serve):
