@@ -1,3 +1,4 @@
+load("//tensorflow/tools/lib_package:headers.bzl", "copied_headers")
 load("//tensorflow/tools/selective:selective.bzl", "bool_flag", "list_flag")
 
 exports_files(["tensorflow.bzl"])
@@ -28,6 +29,20 @@ label_flag(
     visibility = ["//tensorflow:__subpackages__"],
 )
 
+# The C headers where the wheel has them, which is tf.sysconfig.get_include().
+copied_headers(
+    name = "include",
+    srcs = ["//tensorflow/c:all_header_files"],
+)
+
+# For plugins, which see nothing else of this tree.
+cc_library(
+    name = "installed_headers",
+    hdrs = [":include"],
+    includes = ["include"],
+    visibility = ["//visibility:public"],
+)
+
 # The package `tensorflow`. These modules list the public API; python/ implements it.
 py_library(
     name = "tensorflow_py",
@@ -39,7 +54,10 @@ py_library(
             "tools/**",
         ],
     ),
-    data = ["py.typed"],
+    data = [
+        "py.typed",
+        ":include",
+    ],
     visibility = ["//visibility:public"],
     deps = [
         "//tensorflow/core:core_py",

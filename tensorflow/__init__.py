@@ -10,6 +10,7 @@ from tensorflow._api.arrays import *
 from tensorflow._api.devices import *
 from tensorflow._api.exchange import *
 from tensorflow._api.graphs import *
+from tensorflow._api.inputs import *
 from tensorflow._api.math import *
 from tensorflow._api.state import *
 from tensorflow.python import _native
@@ -29,13 +30,24 @@ _LAZY_MODULES = (
     "io",
     "nest",
     "random",
+    "sparse",
+    "strings",
+    "sysconfig",
     "test",
     "train",
     "version",
 )
 
 __all__ = ["config", "dtypes", "errors", "linalg", "math", "nn", "raw_ops"]
-for _area in _api.arrays, _api.devices, _api.exchange, _api.graphs, _api.math, _api.state:
+for _area in (
+    _api.arrays,
+    _api.devices,
+    _api.exchange,
+    _api.graphs,
+    _api.inputs,
+    _api.math,
+    _api.state,
+):
     __all__ += _area.__all__
 
 

@@ -1,4 +1,4 @@
-"""Checkpoints and clusters."""
+"""Checkpoints, clusters, and the messages of training data."""
 
 from tensorflow.python.checkpoint.checkpoint import Checkpoint, list_variables, load_variable
 from tensorflow.python.checkpoint.state import (
@@ -7,8 +7,19 @@ from tensorflow.python.checkpoint.state import (
     latest_checkpoint,
 )
 from tensorflow.python.distribute.cluster_spec import ClusterSpec
+from tensorflow.core.example import example_pb2, feature_pb2
 
-__all__ = [
+Example = example_pb2.Example
+SequenceExample = example_pb2.SequenceExample
+BytesList = feature_pb2.BytesList
+Feature = feature_pb2.Feature
+FeatureList = feature_pb2.FeatureList
+FeatureLists = feature_pb2.FeatureLists
+Features = feature_pb2.Features
+FloatList = feature_pb2.FloatList
+Int64List = feature_pb2.Int64List
+
+__all__ = ["BytesList", "Feature", "FeatureList", "FeatureLists", "Features", "FloatList", "Int64List", "Example", "SequenceExample", 
     "Checkpoint",
     "CheckpointManager",
     "ClusterSpec",

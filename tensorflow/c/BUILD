@@ -14,14 +14,30 @@ filegroup(
 )
 
 filegroup(
+    name = "filesystem_header_files",
+    srcs = ["experimental/filesystem/filesystem_interface.h"],
+    visibility = ["//tensorflow/tools/lib_package:__pkg__"],
+)
+
+filegroup(
     name = "header_files",
     srcs = HEADERS,
     visibility = ["//tensorflow/tools/lib_package:__pkg__"],
 )
 
+filegroup(
+    name = "all_header_files",
+    srcs = [
+        ":eager_header_files",
+        ":filesystem_header_files",
+        ":header_files",
+    ],
+    visibility = ["//tensorflow:__pkg__"],
+)
+
 tf_cc_library(
     name = "headers",
-    hdrs = HEADERS + ["eager/c_api.h"],
+    hdrs = [":all_header_files"],
     visibility = ["//tensorflow/c/internal:__pkg__"],
 )
 
@@ -46,6 +62,7 @@ tf_cc_library(
         "eager/objects.h",
         "graph_state.h",
         "objects.h",
+        "plugin_file_system.h",
     ],
     copts = ["-Os"],  # None of this is hot.
     visibility = ["//tensorflow/c/internal:__pkg__"],

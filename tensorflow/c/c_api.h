@@ -29,6 +29,9 @@ extern "C" {
 // This library's version, which is not a TensorFlow release's.
 TF_CAPI_EXPORT const char* TF_Version(void);
 
+// Loads a shared library with the schemes of experimental/filesystem/filesystem_interface.h.
+TF_CAPI_EXPORT void TF_RegisterFilesystemPlugin(const char* plugin_filename, TF_Status* status);
+
 typedef struct TF_SessionOptions TF_SessionOptions;
 
 TF_CAPI_EXPORT TF_SessionOptions* TF_NewSessionOptions(void);

@@ -8,13 +8,21 @@ from tensorflow.python.data.dataset import (
     Dataset,
 )
 from tensorflow.python.data.iterator import Iterator, NumpyIterator
+from tensorflow.python.data.readers import (
+    FixedLengthRecordDataset,
+    TextLineDataset,
+    TFRecordDataset,
+)
 
 __all__ = [
     "AUTOTUNE",
     "INFINITE_CARDINALITY",
     "UNKNOWN_CARDINALITY",
     "Dataset",
+    "FixedLengthRecordDataset",
     "Iterator",
     "NumpyIterator",
+    "TFRecordDataset",
+    "TextLineDataset",
     "experimental",
 ]

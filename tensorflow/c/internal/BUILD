@@ -25,6 +25,7 @@ tf_cc_library(
         "//tensorflow/core/exchange",
         "//tensorflow/core/framework",
         "//tensorflow/core/grappler",
+        "//tensorflow/core/io",
         "//tensorflow/core/platform",
         "//tensorflow/core/protos",
         "//tensorflow/core/runtime",

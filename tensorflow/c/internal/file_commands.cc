@@ -1,6 +1,7 @@
 // tf.io.gfile. Paths are bytes, both ways. Python keeps an open file to one thread at a time.
 
 #include "tensorflow/c/internal/command.h"
+#include "tensorflow/c/plugin_file_system.h"
 #include "tensorflow/core/platform/file_system.h"
 #include "tensorflow/core/platform/long_work.h"
 
@@ -73,6 +74,11 @@ TFI_COMMAND(read_from_file, [](const Datum& args) -> Datum {
   std::string bytes(args[2].AsInt(), 0);
   bytes.resize(args[0].AsObject<ReadableFile>()->Read(args[1].AsInt(), bytes.data(), bytes.size()));
   return Datum::Bytes(std::move(bytes));
+});
+
+TFI_COMMAND(load_filesystem_plugin, [](const Datum& args) -> Datum {
+  LoadFileSystemPlugin(args[0].AsString());
+  return {};
 });
 
 TFI_COMMAND(registered_schemes, [](const Datum&) -> Datum { return RegisteredSchemes(); });

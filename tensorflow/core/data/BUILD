@@ -9,7 +9,9 @@ tf_cc_library(
         "//tensorflow/core:__subpackages__",
     ],
     deps = [
+        "//tensorflow/core/exchange",
         "//tensorflow/core/framework",
+        "//tensorflow/core/io",
         "//tensorflow/core/platform",
         "//tensorflow/core/runtime",
     ],

@@ -1,8 +1,7 @@
-// Datasets that choose, repeat, join or keep the elements of others.
+// Datasets that choose, repeat or join the elements of others.
 
 #include <algorithm>
 #include <cstdio>
-#include <mutex>
 #include <utility>
 
 #include "tensorflow/core/data/background.h"
@@ -152,38 +151,6 @@ void IgnoreErrors(KernelContext& c) {
   });
 }
 
-// Only a pass that reaches the end fills it.
-struct MemoryCache {
-  std::mutex mutex;
-  std::shared_ptr<const std::vector<Element>> elements;
-};
-
-void Cache(KernelContext& c) {
-  const auto input = InputDataset(c);
-  Require(c.input(1).size() == 1, "the file name must be a scalar");
-  if (!c.input(1).string().empty())
-    Fail(Code::kUnimplemented, "`filename` is not supported; leave it out to cache in memory");
-  SetDataset(c, input->cardinality(),
-             [input, cache = std::make_shared<MemoryCache>()]() -> Iterator {
-               if (std::lock_guard lock(cache->mutex); cache->elements != nullptr) {
-                 return [elements = cache->elements, i = size_t{0}](RunContext&) mutable -> Next {
-                   return i < elements->size() ? Next((*elements)[i++]) : std::nullopt;
-                 };
-               }
-               return [=, next = input->Iterate(),
-                       seen = std::make_shared<std::vector<Element>>()](RunContext& run) {
-                 Next element = next(run);
-                 if (element) seen->push_back(*element);
-                 if (!element || std::ssize(*seen) == input->cardinality()) {
-                   std::lock_guard lock(cache->mutex);
-                   if (cache->elements == nullptr)
-                     cache->elements = std::make_shared<std::vector<Element>>(*seen);
-                 }
-                 return element;
-               };
-             });
-}
-
 void Prefetch(KernelContext& c) {
   const auto input = InputDataset(c);
   const int64_t size = c.input(1).ToInt();
@@ -210,8 +177,6 @@ TF_REGISTER_DATASET(ZipDataset, Zip, "input_datasets: N * variant", "N: int;",
 TF_REGISTER_DATASET_WITH(IgnoreErrorsDataset, IgnoreErrors, "input_dataset: variant",
                          TF_ELEMENT_ATTRS "; log_warning: bool = false",
                          "Leaves out the elements that fail.");
-TF_REGISTER_DATASET(CacheDataset, Cache, "input_dataset: variant; filename: string", "",
-                    "Keeps the elements of its first whole pass.");
 TF_REGISTER_DATASET(
     PrefetchDataset, Prefetch, "input_dataset: variant; buffer_size: int64",
     "slack_period: int = 0; legacy_autotune: bool = true; buffer_size_min: int = 0;",

@@ -8,7 +8,11 @@ tf_cc_library(
     ),
     hdrs = glob(["*.h"]),
     copts = ["-Os"],  # None of this is hot.
-    visibility = ["//tensorflow/c:__subpackages__"],
+    visibility = [
+        "//tensorflow/c:__subpackages__",
+        "//tensorflow/core/data:__pkg__",
+        "//tensorflow/core/io:__pkg__",
+    ],
     deps = [
         "//tensorflow/core/framework",
         "//tensorflow/core/platform",

@@ -3,17 +3,17 @@ load("//tensorflow:tensorflow.bzl", "tf_cc_library")
 tf_cc_library(
     name = "io",
     srcs = glob(["*.cc"]),
-    hdrs = glob(
-        ["*.h"],
-        allow_empty = True,
-    ),
+    hdrs = glob(["*.h"]),
     visibility = [
         "//tensorflow/c:__subpackages__",
         "//tensorflow/core:__subpackages__",
     ],
     deps = [
+        "//tensorflow/core/exchange",
         "//tensorflow/core/framework",
         "//tensorflow/core/platform",
+        "//tensorflow/core/protos",
+        "@codecs//:zlib",
     ],
     alwayslink = True,  # Only the registry reaches the ops.
 )

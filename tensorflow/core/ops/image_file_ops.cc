@@ -76,12 +76,6 @@ void EncodePngShape(ShapeContext& c) {
   c.set_output(0, Axes(shape, 0, shape.rank() - 3));
 }
 
-void SubstrShape(ShapeContext& c) {
-  if (c.attr("unit").AsString() != "BYTE")
-    Fail(Code::kUnimplemented, "the unit '", c.attr("unit").AsString(), "' is not supported");
-  c.set_output(0, Broadcast(c.input(0), Merge(c.input(1), c.input(2))));
-}
-
 #define JPEG_ATTRS                                                                                \
   "channels: int = 0; ratio: int = 1; fancy_upscaling: bool = true; try_recover_truncated: bool " \
   "= false; acceptable_fraction: float = 1; dct_method: string = ''"
@@ -121,10 +115,6 @@ TF_REGISTER_OP(EncodeJpeg, .inputs = "image: uint8", .outputs = "contents: strin
 TF_REGISTER_OP(EncodePng, .inputs = "image: T", .outputs = "contents: string",
                .attrs = "compression: int = -1; T: uint8|uint16 = uint8", .shape = EncodePngShape,
                .doc = "Encodes each image of 1 to 4 channels as PNG.");
-
-TF_REGISTER_OP(Substr, .inputs = "input: string; pos: T; len: T", .outputs = "output: string",
-               .attrs = "T: index; unit: string = 'BYTE'", .shape = SubstrShape,
-               .doc = "Returns up to `len` bytes of each string, from `pos` on.");
 
 }  // namespace
 }  // namespace tf

@@ -61,7 +61,8 @@ bool Fits(std::string_view pattern, std::string_view name) {
 
 std::vector<std::string> FileSystem::Match(Path pattern) {
   constexpr const char* kSpecial = "*?[\\";
-  if (pattern.empty()) return {};
+  if (pattern.find_first_of(kSpecial) == pattern.npos)
+    return Exists(pattern) ? std::vector{pattern} : std::vector<std::string>();
   const std::string start = DirectoryOf(pattern.substr(0, pattern.find_first_of(kSpecial)));
   std::vector<std::string> paths{start.empty() ? "." : start};
   if (!IsDirectory(paths[0])) return {};

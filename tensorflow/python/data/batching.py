@@ -18,6 +18,7 @@ def batch_spec(spec: Any, size: Tensor, drop_remainder: Tensor) -> Any:
 
 
 def row_spec(spec: Any) -> Any:
+    structure.require_dense(spec, "Splitting into rows")
     shapes = [leaf.shape for leaf in nest.flatten(spec)]
     if any(shape.rank == 0 for shape in shapes):
         raise ValueError(f"A scalar has no rows to take, but the components have shapes {shapes}.")
@@ -61,6 +62,7 @@ def _padding_value(given: Any, leaf: TensorSpec) -> Tensor:
 
 def padding(spec: Any, shapes: Any, values: Any) -> tuple[Any, list[Tensor]]:
     """Returns the spec of a padded element, and the op's inputs for the shapes and the values."""
+    structure.require_dense(spec, "padded_batch")
     leaves = nest.flatten(spec)
     given = [leaf.shape for leaf in leaves] if shapes is None else nest.flatten_up_to(spec, shapes)
     padded = [_padded_shape(*pair) for pair in zip(given, leaves, strict=True)]

@@ -11,9 +11,11 @@ from tensorflow.python.data import batching, generators, structure
 from tensorflow.python.data.iterator import Iterator, NumpyIterator
 from tensorflow.python.data.structure import int64
 from tensorflow.python.eager import func_graph
-from tensorflow.python.framework import dtypes, errors, nest, random_seed
+from tensorflow.python.framework import dtypes, nest, random_seed
 from tensorflow.python.framework.tensor import Tensor, apply, convert
 from tensorflow.python.framework.tensor_spec import TensorSpec, common_shape
+from tensorflow.python.io.file_ops import path_tensor
+from tensorflow.python.ops.debug_ops import Assert
 
 AUTOTUNE = -1
 INFINITE_CARDINALITY = -1
@@ -110,7 +112,7 @@ class Dataset(nest.Composite):
         return make(
             "TensorDataset",
             structure.spec_of(element),
-            *nest.flatten(element),
+            *structure.components(element),
             name=name,
             types=None,
         )
@@ -162,6 +164,18 @@ class Dataset(nest.Composite):
         first, stride = (convert(value, dtypes.as_dtype(dtype)) for value in (start, step))
         counts = Dataset.range(dtypes.int64.max, output_type=dtype)
         return counts.map(lambda count: first + count * stride, name=name)
+
+    @staticmethod
+    def list_files(
+        file_pattern: Any, shuffle: bool | None = None, seed: Any = None, name: str | None = None
+    ) -> Dataset:
+        """Returns the paths that fit a pattern, or several: shuffled, or else sorted."""
+        patterns = path_tensor(file_pattern)
+        paths = apply("MatchingFiles", patterns)
+        count = apply("Size", paths, out_type=dtypes.int64._number)
+        Assert(count > 0, ["No files matched pattern:", patterns])
+        names = Dataset.from_tensor_slices(paths, name=name)
+        return names.shuffle(count, seed, name=name) if shuffle is None or shuffle else names
 
     @staticmethod
     def zip(*args: Any, datasets: Any = None, name: str | None = None) -> Dataset:
@@ -224,9 +238,10 @@ class Dataset(nest.Composite):
         )
 
     def cache(self, filename: Any = "", name: str | None = None) -> Dataset:
-        """Keeps the elements of the first whole pass in memory, for the later ones."""
-        errors.reject_unsupported("Dataset.cache", filename=bool(filename))
-        return self._then("CacheDataset", convert(""), name=name)
+        """Keeps the first whole pass for the later ones: in memory, or as FILENAME.cache."""
+        return self._then(
+            "CacheDataset", path_tensor("" if filename is None else filename), name=name
+        )
 
     def prefetch(self, buffer_size: Any, name: str | None = None) -> Dataset:
         """Has a thread make up to `buffer_size` elements before they are asked for."""
@@ -297,11 +312,8 @@ class Dataset(nest.Composite):
         """Applies a function to each element. Threads keep the order, unless `deterministic` is False."""
         if synchronous and num_parallel_calls is not None:
             raise ValueError("Pass `synchronous` or `num_parallel_calls`, but not both.")
-        traced = structure.trace("map_func", map_func, self._spec, structure.result_to_tensors)
-        spec, inputs = (
-            structure.spec_of(traced.structured_outputs),
-            [self._variant, *traced.external_captures],
-        )
+        traced, spec = structure.trace_to_element("map_func", map_func, self._spec)
+        inputs = [self._variant, *traced.external_captures]
         attrs: dict[str, Any] = {"f": traced.body(), "preserve_cardinality": True}
         if num_parallel_calls is None:
             attrs["force_synchronous"] = bool(synchronous)
@@ -391,12 +403,15 @@ class Dataset(nest.Composite):
         """Folds the elements into a state, with `reduce_func(state, element)`."""
         state = structure.to_tensors(initial_state)
         spec, before = structure.spec_of(state), None
+        structure.require_dense(spec, "The state of reduce")
         while spec != before:  # Shapes are relaxed until the function keeps them.
             traced = func_graph.trace(
                 "reduce_func",
-                lambda *both: structure.result_to_tensors(reduce_func(*both)),
+                lambda old, parts: structure.result_to_tensors(
+                    reduce_func(old, structure.from_components(self._spec, parts))
+                ),
                 spec,
-                self._spec,
+                structure.component_specs(self._spec),
             )
             result = structure.spec_of(traced.structured_outputs)
             spec, before = (
@@ -419,4 +434,4 @@ def from_list(elements: list[Any], name: str | None = None) -> Dataset:
     converted = [structure.to_tensors(element) for element in elements]
     specs = map(structure.spec_of, converted)
     spec = functools.reduce(lambda a, b: structure.merge(a, b, common_shape, "The elements"), specs)
-    return make("ListDataset", spec, *nest.flatten(converted), name=name)
+    return make("ListDataset", spec, *structure.components(converted), name=name)

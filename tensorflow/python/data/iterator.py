@@ -78,7 +78,9 @@ class NumpyIterator:
         return self
 
     def __next__(self) -> Any:
-        return nest.map_leaves(Tensor.numpy, next(self._iterator))
+        return nest.map_leaves(
+            lambda x: x.numpy() if isinstance(x, Tensor) else x, next(self._iterator)
+        )
 
     def next(self) -> Any:
         """Returns the next element."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import os
 import posixpath
 from collections.abc import Callable, Iterator
@@ -128,3 +129,10 @@ def walk(
 def get_registered_schemes() -> list[str]:
     """Returns the URI schemes that can be used. The empty one is that of local paths."""
     return sorted(_native.invoke("registered_schemes"))
+
+
+def register_filesystem_plugin(plugin_location: Any) -> None:
+    """Loads a shared library that exports TF_InitPlugin, and registers its schemes for good."""
+    if not os.path.exists(plugin_location):
+        raise OSError(errno.ENOENT, os.strerror(errno.ENOENT), os.fspath(plugin_location))
+    _native.invoke("load_filesystem_plugin", os.fsencode(plugin_location))

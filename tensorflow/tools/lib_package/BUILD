@@ -12,6 +12,7 @@ project_version(
 FILES = {
     ":pkg_config": "lib/pkgconfig/",
     "//tensorflow/c:eager_header_files": "include/tensorflow/c/eager/",
+    "//tensorflow/c:filesystem_header_files": "include/tensorflow/c/experimental/filesystem/",
     "//tensorflow/c:header_files": "include/tensorflow/c/",
 } | {
     label: name if name == "LICENSE" else "licenses/" + name

@@ -17,6 +17,8 @@ def run_original(*arguments: str | Path) -> str:
     python = os.environ.get("TF_ORACLE_PYTHON")
     if not python:
         pytest.fail("Set TF_ORACLE_PYTHON to a Python that has tensorflow-cpu.", pytrace=False)
-    result = subprocess.run([python, "-I", *arguments], capture_output=True, text=True, check=False)
+    result = subprocess.run(
+        [python, "-I", *arguments], capture_output=True, errors="replace", check=False
+    )
     assert result.returncode == 0, result.stderr
     return result.stdout

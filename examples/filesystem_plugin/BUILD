@@ -1,0 +1,19 @@
+exports_files(["memory_plugin.cc"])
+
+# It links to nothing of the framework: the library that loads it provides TF_SetStatus.
+cc_binary(
+    name = "memory_plugin.so",
+    srcs = ["memory_plugin.cc"],
+    copts = ["-fvisibility=hidden"],
+    linkopts = select({
+        "@platforms//os:macos": ["-Wl,-undefined,dynamic_lookup"],
+        "//conditions:default": ["-Wl,--exclude-libs,ALL"],
+    }),
+    linkshared = True,
+    target_compatible_with = select({
+        "@platforms//os:windows": ["@platforms//:incompatible"],
+        "//conditions:default": [],
+    }),
+    visibility = ["//tensorflow:__subpackages__"],
+    deps = ["//tensorflow:installed_headers"],
+)

@@ -1,0 +1,95 @@
+// Datasets of the records or lines in files.
+
+#include <utility>
+
+#include "tensorflow/core/data/dataset.h"
+#include "tensorflow/core/io/records.h"
+
+namespace tf::data {
+namespace {
+
+using Item = std::optional<std::string>;
+// Gives a file's next item, or nothing at its end. Each file gets a copy of its own.
+using Reader = std::function<Item(io::InputStream&)>;
+
+// An error ends its file, and the pass goes on with the next.
+void SetFiles(KernelContext& c, int compression_input, int buffer_input, Reader reader) {
+  const Tensor paths = c.input(0);
+  Require(paths.shape().rank() <= 1, "the file names must be a scalar or a vector");
+  Require(c.input(compression_input).size() == 1, "compression_type must be a scalar");
+  const io::Compression compression = io::CompressionNamed(c.input(compression_input).string());
+  const int64_t buffer_size = c.input(buffer_input).ToInt();
+  Require(buffer_size >= 0, "buffer_size must not be negative, but is ", buffer_size);
+  SetDataset(c, kUnknownCardinality, [=] {
+    return [=, opened = int64_t{0}, count = 0u, in = std::shared_ptr<io::InputStream>(),
+            read = Reader()](RunContext& run) mutable -> Next {
+      for (;;) {
+        if (++count % 64 == 0) run.Check();
+        std::shared_ptr<io::InputStream> current = std::move(in);
+        if (current == nullptr) {
+          if (opened == paths.size()) return std::nullopt;
+          current = std::make_shared<io::InputStream>(std::string(paths.string(opened++)),
+                                                      compression, buffer_size);
+          read = reader;
+        }
+        if (Item item = read(*current)) {
+          in = std::move(current);
+          Next element(std::in_place);
+          element->push_back(Tensor::String(std::move(*item)));
+          return element;
+        }
+      }
+    };
+  });
+}
+
+Item ReadLine(io::InputStream& in) {
+  const bool is_first = in.offset() == 0;
+  std::string line;
+  bool has_end = false;
+  for (std::string_view bytes; !has_end && !(bytes = in.Peek()).empty();) {
+    const size_t end = bytes.find('\n');
+    has_end = end != bytes.npos;
+    line += bytes.substr(0, end);
+    in.Consume(has_end ? end + 1 : bytes.size());
+  }
+  if (is_first && line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
+  if (line.find('\r') != line.npos) std::erase(line, '\r');
+  return has_end || !line.empty() ? Item(std::move(line)) : std::nullopt;
+}
+
+void FixedLengthRecords(KernelContext& c) {
+  const int64_t header = c.input(1).ToInt(), size = c.input(2).ToInt(), footer = c.input(3).ToInt();
+  Require(header >= 0 && size > 0 && footer >= 0,
+          "record_bytes must be positive, and header_bytes and footer_bytes must not be negative");
+  // It keeps a footer's worth of bytes ahead, as the end of compressed data is not known before.
+  SetFiles(c, 5, 4, [=, ahead = std::string()](io::InputStream& in) mutable -> Item {
+    if (in.offset() == 0) {
+      if (std::string skipped; !in.Read(header, skipped) || !in.Read(footer, ahead))
+        in.FailAt(0, "the file is shorter than header_bytes and footer_bytes");
+    }
+    if (in.Peek().empty()) return std::nullopt;
+    const int64_t start = in.offset() - footer;
+    if (!in.Read(size, ahead)) in.FailAt(start, "truncated record, or record_bytes is wrong");
+    std::string record = std::exchange(ahead, ahead.substr(size));
+    record.resize(size);
+    return record;
+  });
+}
+
+#define INPUTS "filenames: string; compression_type: string; buffer_size: int64"
+#define ATTRS "metadata: string = ''"
+
+TF_REGISTER_DATASET_WITH(
+    TFRecordDataset, [](KernelContext& c) { SetFiles(c, 1, 2, io::ReadRecord); }, INPUTS, ATTRS,
+    "Has the records of TFRecord files.");
+TF_REGISTER_DATASET_WITH(
+    TextLineDataset, [](KernelContext& c) { SetFiles(c, 1, 2, ReadLine); }, INPUTS, ATTRS,
+    "Has the lines of text files, without their ends.");
+TF_REGISTER_DATASET_WITH(FixedLengthRecordDatasetV2, FixedLengthRecords,
+                         "filenames: string; header_bytes: int64; record_bytes: int64; "
+                         "footer_bytes: int64; buffer_size: int64; compression_type: string",
+                         ATTRS, "Has the equally long records of files.");
+
+}  // namespace
+}  // namespace tf::data
