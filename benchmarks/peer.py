@@ -25,6 +25,7 @@ from dataclasses import dataclass
 _OVERRIDES = ("OPENBLAS_", "GOTO_", "OMP_", "MKL_", "ONEDNN_", "DNNL_", "TF_NUM_", "TF_ENABLE_")
 _TURN_SECONDS = 0.3
 _ROUNDS = 5
+_MOST_GROWTH = 1.1
 _REPLY = "seconds: "
 
 
@@ -94,6 +95,18 @@ def show(name: str, ours: float, theirs: float, unit: str, target: float) -> boo
         flush=True,
     )
     return ratio >= target
+
+
+def memory_is_flat(name: str, side: Side, small: Sequence[str], large: Sequence[str]) -> bool:
+    """Runs Python on some data and on ten times as much, and prints a row of the two peaks."""
+    first, second = (run_process(side, *arguments).peak_megabytes for arguments in (small, large))
+    is_flat = second <= first * _MOST_GROWTH
+    print(
+        f"{name:36} peak {first:9.1f} MB  at 10x   {second:9.1f} MB  {second / first:6.2f}x  "
+        f"at most {_MOST_GROWTH:g}x  {'ok' if is_flat else 'MISSED'}",
+        flush=True,
+    )
+    return is_flat
 
 
 def _serve(workloads: Sequence[Workload]) -> None:

@@ -1,5 +1,3 @@
-exports_files(["memory_plugin.cc"])
-
 # It links to nothing of the framework: the library that loads it provides TF_SetStatus.
 cc_binary(
     name = "memory_plugin.so",

@@ -405,15 +405,9 @@ class Dataset(nest.Composite):
         spec, before = structure.spec_of(state), None
         structure.require_dense(spec, "The state of reduce")
         while spec != before:  # Shapes are relaxed until the function keeps them.
-            traced = func_graph.trace(
-                "reduce_func",
-                lambda old, parts: structure.result_to_tensors(
-                    reduce_func(old, structure.from_components(self._spec, parts))
-                ),
-                spec,
-                structure.component_specs(self._spec),
+            traced, result = structure.trace_to_element(
+                "reduce_func", reduce_func, (spec, self._spec)
             )
-            result = structure.spec_of(traced.structured_outputs)
             spec, before = (
                 structure.merge(spec, result, common_shape, "The old and the new state"),
                 spec,

@@ -10,7 +10,7 @@ from typing import Any
 
 from tensorflow.python import _native
 from tensorflow.python.eager import func_graph
-from tensorflow.python.framework import dtypes, nest
+from tensorflow.python.framework import devices, dtypes, nest
 from tensorflow.python.framework.tensor import Tensor, convert
 from tensorflow.python.framework.tensor_spec import TensorSpec
 from tensorflow.python.ops import sparse_ops
@@ -115,11 +115,12 @@ def trace(
     if not callable(function):
         raise TypeError(f"`{name}` must be callable, but is {function!r}.")
     arguments = spec if type(spec) is tuple else (spec,)
-    return func_graph.trace(
-        name,
-        lambda *given: finish(function(*from_components(arguments, given))),
-        *component_specs(arguments),
-    )
+    with devices.device(None):  # It runs where its iterator does.
+        return func_graph.trace(
+            name,
+            lambda *given: finish(function(*from_components(arguments, given))),
+            *component_specs(arguments),
+        )
 
 
 def result_to_tensors(result: Any) -> Any:

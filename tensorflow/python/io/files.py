@@ -147,9 +147,9 @@ class GFile:
         # Asked for a size, Python reads straight into the result.
         return stream.read(max(self.size() - stream.tell(), 0)) + stream.read()
 
-    def readline(self, *size: int) -> Any:
+    def readline(self, size: int = -1) -> Any:
         """Returns the next line with its end, or nothing at the end of the file."""
-        return self._for("reading", self._raw.readable()).readline(*size)
+        return self._for("reading", self._raw.readable()).readline(size)
 
     def readlines(self) -> list[Any]:
         """Returns the lines that are left."""

@@ -23,7 +23,10 @@ tf_py_test(
     name = "oracle_test",
     size = "large",
     srcs = ["conftest.py"] + glob(["*oracle_test.py"]),
-    data = SUPPORT + ["//examples:programs"],
+    data = SUPPORT + [
+        "//examples:programs",
+        "//examples/filesystem_plugin:memory_plugin.so",
+    ],
     tags = [
         "external",  # Bazel cannot see the oracle, so it must not cache the result.
         "manual",

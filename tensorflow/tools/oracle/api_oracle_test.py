@@ -16,6 +16,8 @@ HERE = Path(__file__).parent
 REACHED_OTHERWISE = {"tf.Variable.is_initialized", "tf.errors.InaccessibleTensorError"}
 # The original lacks these.
 OUR_OWN = {"tf.distribute.TLS"}
+# It takes a size, as Python's files do.
+TAKES_MORE = {"tf.io.gfile.GFile.readline"}
 
 # Prints the positional parameters of each name in a file: "?" if unknown, null if it is missing.
 DESCRIBE = """
@@ -64,6 +66,8 @@ def test_names_and_parameters(tmp_path):
     problems = [
         f"{name}\n   ours: {mine}\n theirs: {theirs[name]}"
         for name, mine in ours.items()
-        if type(mine) is type(theirs[name]) is list and mine != theirs[name][: len(mine)]
+        if type(mine) is type(theirs[name]) is list
+        and mine != theirs[name][: len(mine)]
+        and name not in TAKES_MORE
     ]
     assert not problems, "\n".join(problems)

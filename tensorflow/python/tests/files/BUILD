@@ -1,0 +1,36 @@
+load("//tensorflow:tensorflow.bzl", "tf_py_test")
+
+# Changes the example plugin as a test asks.
+cc_binary(
+    name = "changed_plugin.so",
+    testonly = True,
+    srcs = ["changed_plugin.cc"],
+    copts = ["-O0"],
+    linkopts = select({
+        "@platforms//os:macos": ["-Wl,-undefined,dynamic_lookup"],
+        "//conditions:default": ["-ldl"],
+    }),
+    linkshared = True,
+    target_compatible_with = select({
+        "@platforms//os:windows": ["@platforms//:incompatible"],
+        "//conditions:default": [],
+    }),
+    deps = ["//tensorflow:installed_headers"],
+)
+
+tf_py_test(
+    name = "plugin_test",
+    srcs = ["plugin_test.py"],
+    data = [
+        ":changed_plugin.so",
+        "//examples/filesystem_plugin:memory_plugin.so",
+    ],
+    tags = ["no_windows"],
+)
+
+tf_py_test(
+    name = "formats_test",
+    size = "medium",
+    srcs = ["formats_test.py"],
+    wheel = False,
+)
