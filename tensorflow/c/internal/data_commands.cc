@@ -25,7 +25,7 @@ struct HostFunction final : Buffer {
 void FromHost(KernelContext& c) {
   const auto* host = dynamic_cast<const HostFunction*>(c.input(0).buffer());
   Require(host != nullptr, "the tensor does not hold a function");
-  SetDataset(c, kUnknownCardinality,
+  SetDataset(c, c.attr("cardinality").AsInt(),
              [start = host->function, arguments = ToDatum(InputRange(c, 1, c.num_inputs() - 1))] {
                return [=, next = Datum()](RunContext& run) mutable -> Next {
                  if (next.is_none()) next = start.Call(arguments.AsList());
@@ -45,7 +45,8 @@ void FromHost(KernelContext& c) {
 }
 
 TF_REGISTER_DATASET(_HostDataset, FromHost, "start: variant; arguments: Targuments",
-                    "Targuments: list(type);", "Has the elements that Python gives it.");
+                    "Targuments: list(type); cardinality: int = -2;",
+                    "Has the elements that Python gives it.");
 
 TFI_COMMAND(host_function, [](const Datum& args) -> Datum {
   return Handle::Eager(Tensor(DType::kVariant, Shape(), std::make_shared<HostFunction>(args[0])));

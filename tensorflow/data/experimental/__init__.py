@@ -1,5 +1,6 @@
 """Parts of tf.data that TensorFlow keeps under this name."""
 
+from tensorflow.data.experimental import service
 from tensorflow.python.data.dataset import (
     AUTOTUNE,
     INFINITE_CARDINALITY,
@@ -7,4 +8,4 @@ from tensorflow.python.data.dataset import (
     from_list,
 )
 
-__all__ = ["AUTOTUNE", "INFINITE_CARDINALITY", "UNKNOWN_CARDINALITY", "from_list"]
+__all__ = ["AUTOTUNE", "INFINITE_CARDINALITY", "UNKNOWN_CARDINALITY", "from_list", "service"]

@@ -196,7 +196,11 @@ class Dataset(nest.Composite):
 
     def enumerate(self, start: Any = 0, name: str | None = None) -> Dataset:
         """Returns pairs of a number and an element."""
-        return Dataset.zip(Dataset.range(start, dtypes.int64.max), self, name=name)
+        bounds = [int64(bound, "start") for bound in (start, dtypes.int64.max, 1)]
+        spec = TensorSpec([], dtypes.int64)
+        # Each worker of the tf.data service counts for itself.
+        numbers = make("RangeDataset", spec, *bounds, name=None, replicate_on_split=True)
+        return Dataset.zip(numbers, self, name=name)
 
     def take(self, count: Any, name: str | None = None) -> Dataset:
         """Returns the first `count` elements; -1 takes all."""

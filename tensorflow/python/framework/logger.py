@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 def get_logger() -> logging.Logger:
-    """Returns the logger named "tensorflow". This implementation writes nothing to it."""
+    """Returns the logger named "tensorflow". Only the tf.data service writes to it, when a worker is lost."""
     import logging
 
     return logging.getLogger("tensorflow")

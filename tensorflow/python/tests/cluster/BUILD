@@ -15,3 +15,16 @@ tf_py_cluster_test(
     srcs = ["processes_test.py"],
     data = ["//examples:programs"],
 )
+
+[
+    tf_py_cluster_test(
+        name = name,
+        srcs = [name + ".py"],
+        data = ["data_service_support.py"] + glob(["testdata/work_dir_v1/**"]),
+    )
+    for name in (
+        "data_service_process_test",
+        "data_service_protocol_test",
+        "data_service_test",
+    )
+]
