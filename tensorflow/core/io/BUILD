@@ -1,8 +1,11 @@
-load("//tensorflow:tensorflow.bzl", "tf_cc_library")
+load("//tensorflow:tensorflow.bzl", "tf_cc_library", "tf_cc_test")
 
 tf_cc_library(
     name = "io",
-    srcs = glob(["*.cc"]),
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
     hdrs = glob(["*.h"]),
     visibility = [
         "//tensorflow/c:__subpackages__",
@@ -16,4 +19,14 @@ tf_cc_library(
         "@codecs//:zlib",
     ],
     alwayslink = True,  # Only the registry reaches the ops.
+)
+
+tf_cc_test(
+    name = "example_test",
+    srcs = ["example_test.cc"],
+    deps = [
+        ":io",
+        "//tensorflow/core/platform",
+        "//tensorflow/core/runtime",
+    ],
 )

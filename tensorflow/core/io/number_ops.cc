@@ -1,8 +1,9 @@
 // Numbers to and from text, alone or in CSV records. None of it depends on the locale.
 
 #include <charconv>
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
-#include <limits>
 
 #include "tensorflow/core/framework/convert.h"
 #include "tensorflow/core/framework/kernel.h"
@@ -11,39 +12,41 @@
 namespace tf::io {
 namespace {
 
-// For digits that no float holds: whether they are too large, and not too small.
-bool IsHuge(std::string_view digits) {
-  const size_t mark = digits.find_first_of("eEpP");
-  const std::string_view mantissa = digits.substr(0, mark);
-  double exponent = 0;
-  if (mark != digits.npos) {
-    const char* first = &digits[mark + 1];
-    std::from_chars(first + (*first == '+'), digits.data() + digits.size(), exponent);
-  }
-  const double point = std::min(mantissa.find('.'), mantissa.size());
-  return exponent + point > mantissa.find_first_not_of("0.");
+constexpr int64_t kMostDigits = 1000;
+
+std::string Printed(const char* format, int precision, double value) {
+  char text[kMostDigits + 400];
+  return {text, static_cast<size_t>(std::snprintf(text, sizeof text, format, precision, value))};
+}
+
+// Floats go through C's functions, as not every C++ library has its own. Those follow the locale.
+std::string DecimalPoint() {
+  const std::string zero = Printed("%.*f", 1, 0);
+  return zero.substr(1, zero.size() - 2);
+}
+
+void ReplaceFirst(std::string& text, std::string_view from, std::string_view to) {
+  if (const size_t at = text.find(from); at != text.npos) text.replace(at, from.size(), to);
 }
 
 template <typename T>
 bool Parse(std::string_view text, void* out) {
   T& value = *static_cast<T*>(out);
   text = Stripped(text);
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  const char* end = text.data() + text.size();
   if constexpr (std::is_integral_v<T>) {
-    const auto [stop, error] = std::from_chars(text.data(), end, value);
-    return stop == end && error == std::errc();
+    if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    return stop == text.data() + text.size() && error == std::errc();
   } else {
-    const bool is_negative = text.starts_with('-');
-    text.remove_prefix(is_negative);
-    const bool is_hex = text.starts_with("0x") || text.starts_with("0X");
-    text.remove_prefix(2 * is_hex);
-    const auto [stop, error] = std::from_chars(
-        text.data(), end, value, is_hex ? std::chars_format::hex : std::chars_format::general);
-    if (stop != end || error == std::errc::invalid_argument || text[0] == '-') return false;
-    if (error != std::errc()) value = IsHuge(text) ? std::numeric_limits<T>::infinity() : 0;
-    if (is_negative) value = -value;
-    return true;
+    std::string digits(text);
+    const auto parse = [&] {
+      char* stop = nullptr;
+      value =
+          sizeof(T) == 4 ? std::strtof(digits.c_str(), &stop) : std::strtod(digits.c_str(), &stop);
+      return stop == digits.c_str() + digits.size();
+    };
+    if (text.empty() || text.find(',') != text.npos) return false;
+    return parse() || (ReplaceFirst(digits, ".", DecimalPoint()), parse());
   }
 }
 
@@ -74,7 +77,6 @@ std::string Padded(std::string text, int64_t width, char flag, bool is_signed) {
 }
 
 void ToText(KernelContext& c) {
-  constexpr int64_t kMostDigits = 1000;
   const DType dtype = c.input_type(0);
   const int64_t precision = c.attr("precision").AsInt(), width = c.attr("width").AsInt();
   const bool is_scientific = c.attr("scientific").AsBool(), is_short = c.attr("shortest").AsBool();
@@ -85,26 +87,24 @@ void ToText(KernelContext& c) {
   Require(precision <= kMostDigits && width <= kMostDigits, "precision and width are at most 1000");
   Require(fill.size() <= 1 && std::string_view(" +-0").find(fill) != fill.npos,
           "fill must be ' ', '+', '-' or '0', not '", fill, "'");
-  const auto format = is_scientific ? std::chars_format::scientific
-                      : is_short    ? std::chars_format::general
-                                    : std::chars_format::fixed;
+  const char* format = is_scientific ? "%.*e" : is_short ? "%.*g" : "%.*f";
+  const std::string point = DecimalPoint();
   const Tensor& out = c.Allocate(0);
   const Tensor in = dtype == DType::kString || dtype == DType::kUint64
                         ? c.input(0)
                         : Convert(c.input(0), IsFloating(dtype) ? DType::kFloat64 : DType::kInt64);
-  char first[kMostDigits + 400], *last = std::end(first);
   for (int64_t i = 0; i < out.size(); ++i) {
     if (dtype == DType::kBool) {
       out.SetString(i, in.data<int64_t>()[i] != 0 ? "true" : "false");
     } else if (dtype == DType::kString) {
       out.SetString(i, Padded(std::string(in.string(i)), width, fill == "-" ? '-' : 0, false));
     } else {
-      const int digits = precision < 0 ? 6 : static_cast<int>(precision);
-      char* end = IsFloating(dtype)
-                      ? std::to_chars(first, last, in.data<double>()[i], format, digits).ptr
-                  : IsUnsigned(dtype) ? std::to_chars(first, last, in.data<uint64_t>()[i]).ptr
-                                      : std::to_chars(first, last, in.data<int64_t>()[i]).ptr;
-      out.SetString(i, Padded({first, end}, width, fill.c_str()[0], !IsUnsigned(dtype)));
+      std::string text = IsFloating(dtype)
+                             ? Printed(format, precision < 0 ? 6 : precision, in.data<double>()[i])
+                         : IsUnsigned(dtype) ? std::to_string(in.data<uint64_t>()[i])
+                                             : std::to_string(in.data<int64_t>()[i]);
+      ReplaceFirst(text, point, ".");
+      out.SetString(i, Padded(std::move(text), width, fill.c_str()[0], !IsUnsigned(dtype)));
     }
   }
 }
@@ -112,13 +112,14 @@ void ToText(KernelContext& c) {
 void CsvShape(ShapeContext& c) {
   Require(c.attr("field_delim").AsString().size() == 1, "field_delim must be one character");
   const Ints& selected = c.attr("select_cols").AsInts();
-  Require(selected.empty() || (std::ssize(selected) == c.num_outputs() && selected[0] >= 0 &&
-                               std::ranges::adjacent_find(selected, std::greater_equal()) == selected.end()),
+  Require(selected.empty() ||
+              (std::ssize(selected) == c.num_outputs() && selected[0] >= 0 &&
+               std::ranges::adjacent_find(selected, std::greater_equal()) == selected.end()),
           "select_cols must rise from 0 or more, and have one column for each default");
   for (int i = 0; i < c.num_outputs(); ++i) {
     const DType dtype = c.input_type(i + 1);
-    Require(dtype == DType::kString || (dtype != DType::kBool && dtype == ComputeType(dtype) &&
-                                        !IsOpaque(dtype)),
+    Require(dtype == DType::kString ||
+                (dtype != DType::kBool && dtype == ComputeType(dtype) && !IsOpaque(dtype)),
             "a column cannot be ", dtype);
     Require(c.input(i + 1).rank() <= 1 && c.input(i + 1).num_elements() <= 1,
             "a default has one value or none, but that of column ", i, " has ", c.input(i + 1));
@@ -165,21 +166,21 @@ void DecodeCsv(KernelContext& c) {
     }
   };
   for (int64_t row = 0; row < c.input(0).size(); ++row) try {
-    std::string_view record = c.input(0).string(row);
-    int count = 0;
-    bool has_more = !record.empty();
-    for (int64_t column = 0; has_more && (selected.empty() || count < width); ++column) {
-      TakeField(record, delimiter, has_quotes, field);
-      has_more = !record.empty();
-      record.remove_prefix(has_more);
-      if (!selected.empty() && selected[count] != column) continue;
-      if (count++ < width) store(row, count - 1);
+      std::string_view record = c.input(0).string(row);
+      int count = 0;
+      bool has_more = !record.empty();
+      for (int64_t column = 0; has_more && (selected.empty() || count < width); ++column) {
+        TakeField(record, delimiter, has_quotes, field);
+        has_more = !record.empty();
+        record.remove_prefix(has_more);
+        if (!selected.empty() && selected[count] != column) continue;
+        if (count++ < width) store(row, count - 1);
+      }
+      Require(count == width, "expected ", width, " fields, but it has ", count);
+    } catch (Error& error) {
+      error.AddContext(Join({"record ", row}));
+      throw;
     }
-    Require(count == width, "expected ", width, " fields, but it has ", count);
-  } catch (Error& error) {
-    error.AddContext(Join({"record ", row}));
-    throw;
-  }
 }
 
 TF_REGISTER_OP(StringToNumber, .inputs = "string_tensor: string", .outputs = "output: out_type",
@@ -188,15 +189,17 @@ TF_REGISTER_OP(StringToNumber, .inputs = "string_tensor: string", .outputs = "ou
 TF_REGISTER_KERNEL(StringToNumber, kCpu, ToNumber, {.all_types = true});
 
 TF_REGISTER_OP(AsString, .inputs = "input: T", .outputs = "output: string",
-               .attrs = "T: plain|string; precision: int = -1; scientific: bool = false; "
-                        "shortest: bool = false; width: int = -1; fill: string = ''",
+               .attrs =
+                   "T: plain|string; precision: int = -1; scientific: bool = false; "
+                   "shortest: bool = false; width: int = -1; fill: string = ''",
                .shape = ShapeOfInput, .doc = "Writes each element as a string.");
 TF_REGISTER_KERNEL(AsString, kCpu, ToText, {.all_types = true});
 
 TF_REGISTER_OP(DecodeCSV, .inputs = "records: string; record_defaults: OUT_TYPE",
                .outputs = "output: OUT_TYPE",
-               .attrs = "OUT_TYPE: list(type); field_delim: string = ','; use_quote_delim: bool = "
-                        "true; na_value: string = ''; select_cols: list(int) = []",
+               .attrs =
+                   "OUT_TYPE: list(type); field_delim: string = ','; use_quote_delim: bool = "
+                   "true; na_value: string = ''; select_cols: list(int) = []",
                .shape = CsvShape, .doc = "Splits CSV records into one tensor for each column.");
 TF_REGISTER_KERNEL(DecodeCSV, kCpu, DecodeCsv, {.all_types = true});
 

@@ -12,6 +12,7 @@ tf_cc_library(
         "//tensorflow/core/cluster:__pkg__",
         "//tensorflow/core/data:__pkg__",
         "//tensorflow/core/exchange:__pkg__",
+        "//tensorflow/core/io:__pkg__",
     ],
     deps = [
         "//tensorflow/core/framework",

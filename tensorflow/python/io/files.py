@@ -47,7 +47,7 @@ class _RawFile(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         self.act("flush")
         data = _native.invoke(
-            "read_from_file", self._reader, self._position, min(len(buffer), 4 * _PIECE)
+            "read_from_file", self._reader, self._position, min(len(buffer), _PIECE)
         )
         buffer[: len(data)] = data
         self._position += len(data)
@@ -59,7 +59,7 @@ class _RawFile(io.RawIOBase):
                 self._position = self._written_to
             else:
                 self.act("seek", self._position)
-        data = bytes(buffer[: 4 * _PIECE])
+        data = bytes(buffer[:_PIECE])
         self.act("write", data)
         self._position = self._written_to = self._position + len(data)
         return len(data)
@@ -82,6 +82,9 @@ class _RawFile(io.RawIOBase):
         finally:
             self._reader = self._writer = None
             super().close()
+
+    def __del__(self) -> None:
+        """The buffer above closes it. In a cycle, that may be finalized later, and still write."""
 
 
 @io.IOBase.register
@@ -145,15 +148,18 @@ class GFile:
         if stream is not self._bytes or (n is not None and n >= 0):
             return stream.read(n)
         # Asked for a size, Python reads straight into the result.
-        return stream.read(max(self.size() - stream.tell(), 0)) + stream.read()
+        expected = 0
+        with contextlib.suppress(errors.OpError):  # The name may have gone since it was opened.
+            expected = max(self.size() - stream.tell(), 0)
+        return stream.read(expected) + stream.read()
 
     def readline(self, size: int = -1) -> Any:
         """Returns the next line with its end, or nothing at the end of the file."""
         return self._for("reading", self._raw.readable()).readline(size)
 
-    def readlines(self) -> list[Any]:
+    def readlines(self, hint: int = -1) -> list[Any]:
         """Returns the lines that are left."""
-        return list(self)
+        return list(self._for("reading", self._raw.readable()).readlines(hint))
 
     def write(self, file_content: Any) -> int:
         """Writes text or bytes, and returns their length."""

@@ -61,7 +61,11 @@ def _shape_and_default(key: str, feature: Any, dtype: dtypes.DType) -> tuple[Any
         return [None, *dims], convert(zero if default is None else default, dtype)
     if default is None:
         return dims, convert([], dtype)
-    return dims, apply("Reshape", convert(default, dtype), convert(dims, dtypes.int64))
+    values = convert(default, dtype)
+    if values.shape.num_elements() not in (None, shape.num_elements()):
+        message = f"The default of '{key}' must have shape {shape}, but has {values.shape}."
+        raise errors.InvalidArgumentError(None, None, message)
+    return dims, apply("Reshape", values, convert(dims, dtypes.int64))
 
 
 def parse_example(
@@ -83,8 +87,8 @@ def parse_example(
         for key, dtype in types.items()
         if not isinstance(features[key], VarLenFeature)
     }
-    texts = serialized, [] if example_names is None else example_names, sparse, list(dense), []
-    inputs = [convert(text, dtypes.string) for text in texts]
+    names = [] if example_names is None else example_names
+    inputs = [convert(x, dtypes.string) for x in (serialized, names, sparse, list(dense), [])]
     inputs += [default for _, default in dense.values()]
     attrs = {
         "num_sparse": len(sparse),

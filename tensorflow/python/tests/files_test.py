@@ -1,5 +1,6 @@
 """gfile and the file datasets, where the comparison with TensorFlow does not reach."""
 
+import gc
 import gzip
 import io
 import os
@@ -51,8 +52,19 @@ def test_the_modes_that_update(tmp_path):
         assert list(file) == ["oNE\r\n", "t!"]
 
 
+def test_an_open_file_outlives_its_name(tmp_path):
+    (tmp_path / "file").write_bytes(b"data")
+    with gfile.GFile(tmp_path / "file", "rb") as file:
+        gfile.remove(tmp_path / "file")
+        assert file.read() == b"data"
+
+
 def test_files_that_are_dropped_are_finished(tmp_path):
-    gfile.GFile(tmp_path / "text", "w").write("kept")
+    cycle = [gfile.GFile(tmp_path / "text", "w")]
+    cycle.append(cycle)
+    cycle[0].write("kept")
+    del cycle
+    gc.collect()
     tf.io.TFRecordWriter(tmp_path / "records", "GZIP").write(b"kept")
     assert (tmp_path / "text").read_text() == "kept"
     assert items(tf.data.TFRecordDataset(tmp_path / "records", "GZIP")) == [b"kept"]

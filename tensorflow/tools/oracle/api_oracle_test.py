@@ -16,8 +16,8 @@ HERE = Path(__file__).parent
 REACHED_OTHERWISE = {"tf.Variable.is_initialized", "tf.errors.InaccessibleTensorError"}
 # The original lacks these.
 OUR_OWN = {"tf.distribute.TLS"}
-# It takes a size, as Python's files do.
-TAKES_MORE = {"tf.io.gfile.GFile.readline"}
+# They take a size, as Python's files do.
+TAKES_MORE = {"tf.io.gfile.GFile.readline", "tf.io.gfile.GFile.readlines"}
 
 # Prints the positional parameters of each name in a file: "?" if unknown, null if it is missing.
 DESCRIBE = """

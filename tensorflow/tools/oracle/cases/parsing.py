@@ -47,6 +47,7 @@ _FEATURES = """'n': Fixed([2], tf.int64), 's': Fixed([1, 2], tf.string), 'x': Fi
 'v': Fixed([4], tf.int64, [9, 9, 9, 9])
 'x': Fixed([], tf.float32)
 'n': Fixed([3], tf.int64)
+'n': Fixed([2], tf.int64, 0)
 'n': Fixed([1], tf.int64)
 'n': Fixed([2], tf.float32)
 'n': Var(tf.string)
