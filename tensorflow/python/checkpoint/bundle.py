@@ -149,22 +149,29 @@ def _shard_count(prefix: str) -> int:
         return 0
 
 
+def _read_tensor(file: files.GFile, size: int, name: str, entry: Any) -> Tensor:
+    try:
+        if not 0 <= entry.offset <= entry.offset + entry.size <= size:
+            raise table.DamagedError("a part of it reaches past its end")
+        file.seek(entry.offset)
+        return _decode(file.read(entry.size), entry)
+    except (table.DamagedError, ValueError) as error:
+        raise damaged(file.name, f"for '{name}' at offset {entry.offset}, {error}") from None
+
+
 def read(prefix: str) -> dict[str, Tensor]:
     """Reads and checks all of it."""
     header, entries = _read_index(prefix)
-    shards: dict[str, bytes] = {}
-    tensors = {}
+    shards: dict[int, list[str]] = {}
     for name, entry in entries.items():
         if entry.slices or entry.dtype not in dtypes.BY_NUMBER or entry.dtype in (20, 21):
             message = f"'{name}' in '{prefix}' is partitioned, or of a type that is not supported."
             raise errors.UnimplementedError(None, None, message)
-        path = _shard_path(prefix, entry.shard_id, header.num_shards)
-        if path not in shards:
-            shards[path] = files.read(path)
-        try:
-            tensors[name] = _decode(
-                table.Reader(shards[path], entry.offset).take(entry.size), entry
-            )
-        except (table.DamagedError, ValueError) as error:
-            raise damaged(path, f"for '{name}' at offset {entry.offset}, {error}") from None
+        shards.setdefault(entry.shard_id, []).append(name)
+    tensors = {}
+    for shard, names in shards.items():
+        with files.GFile(_shard_path(prefix, shard, header.num_shards), "rb") as file:
+            size = file.size()
+            for name in sorted(names, key=lambda name: entries[name].offset):
+                tensors[name] = _read_tensor(file, size, name, entries[name])
     return tensors

@@ -59,7 +59,7 @@ class _RawFile(io.RawIOBase):
                 self._position = self._written_to
             else:
                 self.act("seek", self._position)
-        data = bytes(buffer[:_PIECE])
+        data = bytes(buffer[: 4 * _PIECE])
         self.act("write", data)
         self._position = self._written_to = self._position + len(data)
         return len(data)
