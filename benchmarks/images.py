@@ -34,13 +34,14 @@ def photo(seed: int) -> Any:
 def folder() -> tempfile.TemporaryDirectory[str]:
     """Both sides encode the same bytes."""
     made = tempfile.TemporaryDirectory()
-    for i in range(FILES):
-        Path(made.name, f"{i}.jpg").write_bytes(tf.io.encode_jpeg(photo(i), quality=90).numpy())
+    with tf.io.TFRecordWriter(f"{made.name}/records") as records:
+        for i in range(FILES):
+            file = tf.io.encode_jpeg(photo(i), quality=90).numpy()
+            Path(made.name, f"{i}.jpg").write_bytes(file)
+            example = tf.train.Example()
+            example.features.feature["image"].bytes_list.value.append(file)
+            records.write(example.SerializeToString())
     return made
-
-
-def paths() -> list[str]:
-    return [f"{folder().name}/{i}.jpg" for i in range(FILES)]
 
 
 def resized(file: Any) -> Any:
@@ -51,6 +52,11 @@ def from_file(path: Any) -> Any:
     return resized(tf.io.read_file(path))
 
 
+def from_record(record: Any) -> Any:
+    features = {"image": tf.io.FixedLenFeature([], tf.string)}
+    return resized(tf.io.parse_single_example(record, features)["image"])
+
+
 def augmented(path: Any) -> Any:
     image = tf.image.random_flip_left_right(tf.io.decode_jpeg(tf.io.read_file(path), channels=3))
     image = tf.image.resize(tf.image.convert_image_dtype(image, tf.float32), [256, 256])
@@ -59,7 +65,11 @@ def augmented(path: Any) -> Any:
 
 
 def names() -> Any:
-    return tf.data.Dataset.from_tensor_slices(paths())
+    return tf.data.Dataset.from_tensor_slices([f"{folder().name}/{i}.jpg" for i in range(FILES)])
+
+
+def records() -> Any:
+    return tf.data.TFRecordDataset(f"{folder().name}/records")
 
 
 def pipeline(
@@ -81,14 +91,24 @@ WORKLOADS = [
     peer.Workload(
         functools.partial(pipeline, source, prepare, parallel),
         target=1,
-        label=f"{label}, {'AUTOTUNE' if parallel else 'sequential'}",
+        label=f"{label}, {'AUTOTUNE' if parallel else 'plain map'}",
     )
     for label, source, prepare in [
         ("JPEG files", names, from_file),
+        ("JPEG records", records, from_record),
         ("JPEG augmented", names, augmented),
     ]
     for parallel in (False, True)
 ]
 
+
+def memory(ours: peer.Side, _: peer.Side) -> bool:
+    small, large = ([str(Path(__file__).resolve()), "--images", str(n)] for n in (640, 6400))
+    return peer.memory_is_flat("JPEG records, memory", ours, small, large)
+
+
 if __name__ == "__main__":
-    sys.exit(peer.main(WORKLOADS))
+    if sys.argv[1:2] == ["--images"]:
+        pipeline(records, from_record, True, int(sys.argv[2]))()
+    else:
+        sys.exit(peer.main(WORKLOADS, memory))

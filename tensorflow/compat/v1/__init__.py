@@ -102,6 +102,8 @@ _MESSAGES = {
 def __getattr__(name: str) -> _Any:
     if name in _MESSAGES:
         return getattr(_importlib.import_module(f"tensorflow.core.{_MESSAGES[name]}_pb2"), name)
+    if name == "image":
+        return _importlib.import_module("tensorflow.compat.v1.image")
     found: _Any = _tf
     for part in _MOVED.get(name, name).split("."):
         found = getattr(found, part)

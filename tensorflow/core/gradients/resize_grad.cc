@@ -1,4 +1,4 @@
-// Gradients of the ops that resample images.
+// Gradients of the ops that resample or adjust images.
 
 #include "tensorflow/core/gradients/helpers.h"
 
@@ -49,6 +49,15 @@ TF_REGISTER_GRADIENT(CropAndResize, [](GradientContext& c) {
                {{"T", images.dtype()}, {"method", c.attr("method")}}));
   }
   if (c.needs(1)) c.Set(1, Emit("CropAndResizeGradBoxes", {c.grad(), images, boxes, owners}));
+});
+
+// The op is linear in the images and its own transpose. A factor of 0 leaves the means.
+TF_REGISTER_GRADIENT(AdjustContrastv2, [](GradientContext& c) {
+  const Expr images = c.input(0), factor = c.input(1);
+  c.Set(0, Emit("AdjustContrastv2", {c.grad(), factor}));
+  if (!c.needs(1)) return;
+  const Expr distances = images - Emit("AdjustContrastv2", {images, factor.Scalar(0)});
+  c.Set(1, Unbroadcast(CastLike(c.grad() * distances, factor), factor));
 });
 
 }  // namespace

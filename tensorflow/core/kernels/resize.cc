@@ -1,6 +1,6 @@
 // Resizes images, and adjusts their contrast.
 
-#include <algorithm>
+#include <vector>
 
 #include "tensorflow/core/framework/convert.h"
 #include "tensorflow/core/framework/kernel.h"
@@ -68,11 +68,25 @@ void ResizeBilinear(KernelContext& c) {
   ResampleBilinear(images, Aligned(c, SizesOf(c, 1, false)), Aligned(c, SizesOf(c, 2, false)), out);
 }
 
+// For each pixel of a resized image, the number of the one that it repeats.
+Ints NearestSources(KernelContext& c, bool is_gradient) {
+  const Axis across = Aligned(c, SizesOf(c, 2, is_gradient));
+  const Ints rows = NearestPixels(Aligned(c, SizesOf(c, 1, is_gradient)));
+  const Ints columns = NearestPixels(across);
+  Ints sources(rows.size() * columns.size());
+  int64_t* source = sources.data();
+  for (const int64_t y : rows) {
+    for (const int64_t x : columns) *source++ = y * across.from + x;
+  }
+  return sources;
+}
+
 void ResizeNearest(KernelContext& c) {
-  const Tensor& out = c.Allocate(0);
+  const Tensor &images = c.input(0), &out = c.Allocate(0);
   if (out.size() == 0) return;
-  const Tensor rows = GatherSlices(c.input(0), 1, NearestPixels(Aligned(c, SizesOf(c, 1, false))));
-  GatherSlices(rows, 2, NearestPixels(Aligned(c, SizesOf(c, 2, false))), 1, out);
+  const Shape& shape = images.shape();
+  const Tensor pixels = images.Reshaped({shape[0], shape[1] * shape[2], shape[3]});
+  GatherSlices(pixels, 1, NearestSources(c, false), 1, out);
 }
 
 void ResizeNearestGrad(KernelContext& c) {
@@ -80,35 +94,40 @@ void ResizeNearestGrad(KernelContext& c) {
   const Tensor out = Zeros(c.input(0).dtype(), shape);
   c.set_output(0, out);
   if (out.size() == 0) return;
-  const Ints rows = NearestPixels(Aligned(c, SizesOf(c, 1, true)));
-  const Ints columns = NearestPixels(Aligned(c, SizesOf(c, 2, true)));
+  const Ints sources = NearestSources(c, true);
   VisitNumeric(out.dtype(), [&]<typename T>(T) {
     const T* grad = c.input(0).data<T>();
-    for (int64_t image = 0; image < shape[0]; ++image) {
-      for (const int64_t y : rows) {
-        for (const int64_t x : columns) {
-          T* pixel = out.data<T>() + ((image * shape[1] + y) * shape[2] + x) * shape[3];
-          for (int64_t k = 0; k < shape[3]; ++k) pixel[k] += *grad++;
-        }
+    for (int64_t start = 0; start < out.size(); start += shape.Product(1, 4)) {
+      for (const int64_t source : sources) {
+        T* pixel = out.data<T>() + start + source * shape[3];
+        for (int64_t k = 0; k < shape[3]; ++k) pixel[k] += *grad++;
       }
     }
   });
 }
 
+// It works on whole rows, whose loops are long enough for vectors.
 void AdjustContrast(KernelContext& c) {
   const Tensor &images = c.input(0), &out = c.AllocateInPlace(0);
   if (out.size() == 0) return;
-  const int rank = images.shape().rank();
-  const int64_t channels = images.shape()[rank - 1], size = images.shape().Product(rank - 3, rank);
+  const Shape& shape = images.shape();
+  const int rank = shape.rank();
+  const int64_t channels = shape[rank - 1], length = shape.Product(rank - 2, rank);
+  const int64_t size = shape[rank - 3] * length;
   const float factor = c.input(1).ToDouble();
+  std::vector<float> means(length);
   for (int64_t start = 0; start < out.size(); start += size) {
     const float* from = images.data<float>() + start;
     float* to = out.data<float>() + start;
-    for (int64_t k = 0; k < channels; ++k) {
-      double sum = 0;
-      for (int64_t i = k; i < size; i += channels) sum += from[i];
-      const float mean = sum / (size / channels);
-      for (int64_t i = k; i < size; i += channels) to[i] = (from[i] - mean) * factor + mean;
+    std::vector<double> sums(length);
+    for (int64_t row = 0; row < size; row += length) {
+      for (int64_t i = 0; i < length; ++i) sums[i] += from[row + i];
+    }
+    for (int64_t i = channels; i < length; ++i) sums[i % channels] += sums[i];
+    for (int64_t i = 0; i < length; ++i) means[i] = sums[i % channels] / (size / channels);
+    for (int64_t row = 0; row < size; row += length) {
+      for (int64_t i = 0; i < length; ++i)
+        to[row + i] = (from[row + i] - means[i]) * factor + means[i];
     }
   }
 }

@@ -105,3 +105,9 @@ def test_a_plain_map_decodes_on_other_threads_unless_that_could_show(form):
     dataset = tf.data.Dataset.from_generator(files, output_signature=tf.TensorSpec([], tf.string))
     assert [*map(int, dataset.map(decode, synchronous=form == "synchronous"))] == [*range(20, 29)]
     assert (readers == {threading.get_ident()}) == (form != "plain")
+
+
+def test_the_old_resize_is_not_taken_for_the_new_one():
+    assert tf.compat.v1.image.rot90 is tf.image.rot90
+    with pytest.raises(AttributeError, match=r"v1\.image\.resize is not supported"):
+        tf.compat.v1.image.resize(SMOOTH, [2, 2])

@@ -70,7 +70,20 @@ def constants() -> Callable[[Any], Any]:
     ]
 
 
-MODELS = {model.__name__: model for model in (dense, control_flow, cases, lists, constants)}
+def images() -> Callable[[Any], Any]:
+    def model(x: Any) -> Any:
+        gray = tf.image.convert_image_dtype(tf.sigmoid(x[..., None]), tf.uint8)
+        image = tf.io.decode_jpeg(tf.io.encode_jpeg(tf.io.decode_png(tf.io.encode_png(gray))), 3)
+        return [
+            tf.raw_ops.ResizeBilinear(images=image[None], size=[5, 7], align_corners=True),
+            tf.image.resize_with_pad(image, 6, 5),
+            tf.image.resize(tf.image.central_crop(image, 0.5), [2, 3], "nearest"),
+        ]
+
+    return model
+
+
+MODELS = {model.__name__: model for model in (dense, control_flow, cases, lists, constants, images)}
 
 
 def freeze(name: str) -> tuple[bytes, list[str], list[Any]]:

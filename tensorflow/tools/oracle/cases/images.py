@@ -111,6 +111,7 @@ def on(images, calls):
 
 GRADIENTS = [
     *on(["one", "many"], CALLS[len(RESIZES) :]),
+    *on(["one", "many"], ["adjust_contrast(X, row[1])"]),
     "tf.image.rgb_to_grayscale(one)",
     "tf.image.grayscale_to_rgb(wide)",
     "tf.image.stateless_random_crop(one, [2, 3, 3], [1, 2])",
