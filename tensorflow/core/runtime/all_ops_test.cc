@@ -87,8 +87,8 @@ class RandomCalls {
   // Chance alone would hardly ever give an image op what it needs.
   Tensor RandomInput(const ArgDef& arg, DType dtype) {
     static const std::map<std::string, Shape> kShapes = {
-        {"box_ind", {1}},     {"boxes", {1, 4}}, {"crop_size", {2}},
-        {"crop_window", {4}}, {"scale", {2}},    {"translation", {2}},
+        {"box_ind", {1}},         {"boxes", {1, 4}}, {"crop_size", {2}}, {"crop_window", {4}},
+        {"images", {2, 3, 2, 5}}, {"size", {2}},     {"scale", {2}},     {"translation", {2}},
     };
     if (arg.name == "contents" && OneIn(2)) {
       const Tensor pixels = Convert(Tensor::FromInts(DType::kInt32, Ints(36, 7)), DType::kUint8);
