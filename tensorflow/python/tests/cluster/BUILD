@@ -16,15 +16,23 @@ tf_py_cluster_test(
     data = ["//examples:programs"],
 )
 
-[
-    tf_py_cluster_test(
-        name = name,
-        srcs = [name + ".py"],
-        data = ["data_service_support.py"] + glob(["testdata/work_dir_v1/**"]),
-    )
-    for name in (
-        "data_service_process_test",
-        "data_service_protocol_test",
-        "data_service_test",
-    )
-]
+tf_py_cluster_test(
+    name = "data_service_test",
+    srcs = ["data_service_test.py"],
+    data = ["data_service_support.py"],
+)
+
+tf_py_cluster_test(
+    name = "data_service_process_test",
+    srcs = ["data_service_process_test.py"],
+    data = ["data_service_support.py"],
+)
+
+tf_py_cluster_test(
+    name = "data_service_protocol_test",
+    srcs = ["data_service_protocol_test.py"],
+    data = [
+        "data_service_support.py",
+        "//examples/filesystem_plugin:memory_plugin.so",
+    ] + glob(["testdata/work_dir_v1/**"]),
+)

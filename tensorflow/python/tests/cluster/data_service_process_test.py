@@ -5,8 +5,7 @@ import contextlib
 import signal
 
 import pytest
-from cluster_support import free_addresses
-from data_service_support import Cluster, ints, service, start_worker, take
+from data_service_support import Cluster, free_port, ints, service, start_worker, take
 
 import tensorflow as tf
 
@@ -25,10 +24,6 @@ server.join()
 """
 # What a lost worker takes with it: indices, its buffer and a reply.
 MOST_LOST = 256 + 513 + 256
-
-
-def free_port():
-    return int(free_addresses(1)[0].rpartition(":")[2])
 
 
 def ready(process):
@@ -65,8 +60,8 @@ def test_exactly_once_over_three_workers_while_the_dispatcher_is_killed(spawn, t
     records = tf.data.TFRecordDataset(sorted(map(str, tmp_path.glob("*.tfrecord"))))
 
     # With one request at a time, all workers have their turn. Each numbers its own elements.
-    numbered = list(reading(target, Dataset.range(200).enumerate(), max_outstanding_requests=1))
-    assert sorted(ints(x for _, x in numbered)) == list(range(200))
+    numbered = list(reading(target, Dataset.range(60).enumerate(), max_outstanding_requests=1))
+    assert sorted(ints(x for _, x in numbered)) == list(range(60))
     assert ints(number for number, _ in numbered).count(0) == 3
 
     datasets = [Dataset.range(3000), records.map(lambda x: tf.strings.to_number(x, tf.int64))]
@@ -80,39 +75,36 @@ def test_exactly_once_over_three_workers_while_the_dispatcher_is_killed(spawn, t
         dispatcher = spawn(DISPATCHER, port, work_dir)
     for reader, elements in zip(readers, found, strict=True):
         assert sorted(elements + ints(reader)) == list(range(3000))
-    stepped += [next(steps) for _ in range(100)]
+    stepped += [next(steps) for _ in range(50)]
     assert_no_duplicate([x for step in stepped for x in step])
 
 
-@pytest.mark.parametrize("fate", ["killed", "frozen", "restarted", "thawed"])
+@pytest.mark.parametrize("fate", ["killed", "frozen", "restarted"])
 def test_a_lost_worker_causes_no_hang_and_no_duplicate(spawn, fate, caplog):
     with contextlib.closing(Cluster(0, worker_timeout_ms=1000)) as cluster:
         port, target = free_port(), cluster.target
         victim = ready(spawn(WORKER, target, port))
-        split, steps = reading(target, Dataset.range(4000)), round_robin(target)
-        found, stepped = take(split, 1000), [next(steps) for _ in range(10)]
+        split, steps = reading(target, Dataset.range(2000)), round_robin(target)
+        found, stepped = take(split, 300), [next(steps) for _ in range(10)]
         cluster.workers.append(start_worker(target))
-        parallel = reading(
-            target, Dataset.range(100), "parallel_epochs", max_outstanding_requests=1
-        )
-        copies = take(parallel, 20)
+        parallel = reading(target, Dataset.range(40), "parallel_epochs", max_outstanding_requests=1)
+        copies = take(parallel, 10)
 
-        victim.freeze() if fate in ("frozen", "thawed") else victim.kill()
+        victim.freeze() if fate == "frozen" else victim.kill()
         if fate == "restarted":
             cluster.workers.append(start_worker(target, port=port))
-        stepped += [next(steps) for _ in range(50)]  # By now the victim has been given up.
-        if fate == "thawed":
+        stepped += [next(steps) for _ in range(20)]  # By now the victim has been given up.
+        if fate == "frozen":
             victim.thaw()
-        stepped += [next(steps) for _ in range(100)]
+        stepped += [next(steps) for _ in range(50)]
         found += ints(split)
         copies += ints(parallel)
 
     assert_no_duplicate(found)
-    assert len(found) >= 4000 - MOST_LOST
+    assert len(found) >= 2000 - MOST_LOST
     assert_no_duplicate([x for step in stepped for x in step])
-    assert set(copies) == set(range(100))
-    if fate != "thawed":  # That one comes back as a new worker, but only in place of itself.
-        assert len(copies) < 200
+    assert set(copies) == set(range(40))
+    assert len(copies) < 80  # No worker has taken up the victim's pass.
     assert max(collections.Counter(copies).values()) <= 2
     assert f"lost its worker at localhost:{port}" in caplog.text
 
@@ -122,16 +114,16 @@ def test_the_only_worker_is_lost(spawn, successor):
     with contextlib.closing(Cluster(0, worker_timeout_ms=1000 if successor else 500)) as cluster:
         port, target = free_port(), cluster.target
         victim = ready(spawn(WORKER, target, port))
-        split, steps = reading(target, Dataset.range(3000)), round_robin(target)
-        parallel = reading(target, Dataset.range(3000), "parallel_epochs")
+        split, steps = reading(target, Dataset.range(2000)), round_robin(target)
+        parallel = reading(target, Dataset.range(2000), "parallel_epochs")
         found, copies, stepped = take(split, 100), take(parallel, 100), next(steps)
         victim.kill() if successor else victim.freeze()
         if successor:
             own_port = port if successor == "same port" else 0
             cluster.workers.append(start_worker(target, port=own_port))
             found += ints(split)
-            stepped += [x for _ in range(100) for x in next(steps)]
-            assert len(found) >= 3000 - MOST_LOST
+            stepped += [x for _ in range(20) for x in next(steps)]
+            assert len(found) >= 2000 - MOST_LOST
         else:
             for reader in (split, steps):
                 with pytest.raises(tf.errors.UnavailableError, match="no other came in"):

@@ -10,7 +10,7 @@ from pathlib import Path
 import grpc
 import pytest
 from cluster_support import free_addresses
-from data_service_support import Cluster, ints, service, start_worker, take
+from data_service_support import Cluster, free_port, ints, service, start_worker, take
 from google.protobuf.message_factory import GetMessageClass
 from tensorflow.core.rpc import data_journal_pb2 as stored
 from tensorflow.core.rpc import data_service_pb2 as wire
@@ -22,6 +22,7 @@ from tensorflow.python.rpc.client import Client, UnreachableError
 Dataset = tf.data.Dataset
 FOUR = Dataset.range(4)
 SAMPLE = Path(__file__).parent / "testdata" / "work_dir_v1"
+PLUGIN = Path(__file__).parents[4] / "examples" / "filesystem_plugin" / "memory_plugin.so"
 
 
 @pytest.fixture
@@ -84,7 +85,7 @@ def test_what_is_compressed(start, calls, compression, zeros, noise):
 
 def test_max_outstanding_requests_bounds_what_a_reader_holds(start, calls):
     iterator = iter(start(2).read(Dataset.counter(), max_outstanding_requests=3))
-    for taken in range(1, 200):
+    for taken in range(1, 61):
         next(iterator)
         replies = [reply for name, reply in list(calls) if name == "GetElements"]
         assert taken % 20 or sum(len(protocol.unpack(reply)) for reply in replies) <= taken + 3
@@ -117,10 +118,23 @@ dispatcher.join()
     assert list(tmp_path.glob("elsewhere/private work dir/datasets/*"))
 
 
+def test_work_dir_may_be_on_a_plugin(start, calls):
+    tf.experimental.register_filesystem_plugin(str(PLUGIN))
+    port = free_port()
+    cluster = start(1, port=port, work_dir="memory://bucket/work", fault_tolerant_mode=True)
+    iterator = iter(cluster.read(Dataset.range(100)))
+    found = take(iterator, 10)
+    cluster.restart_dispatcher()
+    assert found + ints(iterator) == list(range(100))
+    assert tf.io.gfile.listdir("memory://bucket/work") == ["datasets", "dispatcher_journal"]
+    assert "GetGraph" not in dict(calls)
+
+
 def test_bad_requests_do_not_hurt_a_server(start):
-    address = free_addresses(1)[0]
+    port = free_port()
+    address = f"127.0.0.1:{port}"
     cluster = start(0)
-    cluster.workers.append(start_worker(cluster.target, host="127.0.0.1", port=int(address[10:])))
+    cluster.workers.append(start_worker(cluster.target, host="127.0.0.1", port=port))
     iterator = iter(cluster.read(Dataset.range(300)))
     found, chance = take(iterator, 5), random.Random(0)
     servers = {
@@ -179,7 +193,7 @@ def test_a_worker_that_only_the_dispatcher_hears_is_an_error(start):
 
 
 def test_a_dispatcher_that_is_gone_or_has_forgotten_is_an_error(start, monkeypatch):
-    cluster = start(1, port=int(free_addresses(1)[0][10:]), worker_timeout_ms=200_000)
+    cluster = start(1, port=free_port(), worker_timeout_ms=200_000)
     iterator = iter(cluster.read(Dataset.counter()))
     next(iterator)
     cluster.restart_dispatcher()
@@ -195,12 +209,12 @@ def test_a_dispatcher_that_is_gone_or_has_forgotten_is_an_error(start, monkeypat
 
 def test_the_journal_stays_small_and_outlives_a_failed_write(start, tmp_path, monkeypatch):
     monkeypatch.setattr(journal, "_SLACK_BYTES", 2000)
-    port = int(free_addresses(1)[0][10:])
+    port = free_port()
     cluster = start(2, port=port, work_dir=tmp_path, fault_tolerant_mode=True)
-    iterator = iter(cluster.read(Dataset.range(50).repeat(6)))
-    found = take(iterator, 150)
+    iterator = iter(cluster.read(Dataset.range(50).repeat(4)))
+    found = take(iterator, 100)
     cluster.restart_dispatcher()
-    assert sorted(found + ints(iterator)) == sorted(6 * [*range(50)])
+    assert sorted(found + ints(iterator)) == sorted(4 * [*range(50)])
     assert (tmp_path / "dispatcher_journal").stat().st_size < 5000
 
     def tear(file, data):

@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from cluster_support import free_addresses
+
 import tensorflow as tf
 
 service = tf.data.experimental.service
@@ -31,6 +33,10 @@ class Cluster:
     def close(self) -> None:
         for server in (*self.workers, self.dispatcher):
             server.stop()
+
+
+def free_port() -> int:
+    return int(free_addresses(1)[0].rpartition(":")[2])
 
 
 def start_worker(target: str, **settings: Any) -> Any:

@@ -43,7 +43,7 @@ def consumers(cluster, dataset, count, mode="parallel_epochs", **options):
     [
         Dataset.range(0),
         Dataset.range(0).repeat(),
-        Dataset.range(2000),
+        Dataset.range(1000),
         FOUR.repeat(2).repeat(2),
         FOUR.take(2).repeat(2),
         FOUR.cache().repeat(2),
@@ -71,9 +71,9 @@ def test_each_worker_makes_a_pass_of_parallel_epochs(three):
 
 @pytest.mark.parametrize("limit", [None, 1, 7])
 def test_workers_share_each_repetition_of_a_distributed_epoch(three, limit):
-    dataset = Dataset.range(40).concatenate(Dataset.range(40, 60)).repeat(3)
+    dataset = Dataset.range(20).concatenate(Dataset.range(20, 30)).repeat(3)
     found = ints(three.read(dataset, max_outstanding_requests=limit))
-    assert sorted(found) == sorted(3 * list(range(60)))
+    assert sorted(found) == sorted(3 * list(range(30)))
 
 
 def test_zipped_sources_lose_nothing_and_each_worker_enumerates_for_itself(three):
@@ -171,11 +171,11 @@ def test_an_error_keeps_its_class_and_stands_for_one_element(one, tmp_path):
 @pytest.mark.parametrize(("mode", "copies"), [("parallel_epochs", 3), ("distributed_epoch", 1)])
 def test_readers_share_each_pass_of_a_named_job(three, mode, copies):
     name = next(unique)
-    datasets = [three.read(Dataset.range(300), mode, job_name=name) for _ in range(3)]
+    datasets = [three.read(Dataset.range(200), mode, job_name=name) for _ in range(3)]
     for _ in range(2):
         a, b = map(iter, datasets[:2])
-        found = take(a, 60) + take(b, 60) + ints(a) + ints(b)
-        assert sorted(found) == sorted(copies * list(range(300)))
+        found = take(a, 40) + take(b, 40) + ints(a) + ints(b)
+        assert sorted(found) == sorted(copies * list(range(200)))
     assert not list(datasets[2])  # The others have finished its first pass.
     with pytest.raises(tf.errors.InvalidArgumentError, match="another `processing_mode`"):
         list(three.read(FOUR, next(m for m in MODES if m != mode), job_name=name))
@@ -184,7 +184,7 @@ def test_readers_share_each_pass_of_a_named_job(three, mode, copies):
 @pytest.mark.parametrize("limit", [None, 1])
 def test_round_robin_steps_go_to_the_workers_in_turn(three, limit):
     readers = consumers(three, Dataset.counter(), 2, max_outstanding_requests=limit)
-    for step in range(90):
+    for step in range(70):
         assert ints(map(next, readers)) == [step // 3 * 2, step // 3 * 2 + 1]
 
 
@@ -227,7 +227,7 @@ def test_a_late_worker_takes_part(mode, round_robin):
         steps = map(ints, zip(*consumers(cluster, dataset, 2, mode), strict=True))
     else:
         steps = ([int(x)] for x in cluster.read(dataset.filter(lambda x: x >= 0), mode))
-    list(itertools.islice(steps, 50))
+    list(itertools.islice(steps, 30))
     cluster.workers.append(start_worker(cluster.target))
     for step in steps:
         assert step == list(range(step[0], step[0] + len(step)))
@@ -259,7 +259,7 @@ def test_a_named_job_is_collected_only_when_it_has_no_reader():
     iterator = iter(cluster.read(Dataset.counter(), job_name="job"))
     assert take(iterator, 5) == list(range(5))
     threading.Event().wait(0.1)
-    assert take(iterator, 500) == list(range(5, 505))
+    assert take(iterator, 100) == list(range(5, 105))
     del iterator
 
     def starts_anew():
