@@ -1,5 +1,6 @@
 """Checkpoints, clusters, and the messages of training data."""
 
+from tensorflow.core.example import example_pb2, feature_pb2
 from tensorflow.python.checkpoint.checkpoint import Checkpoint, list_variables, load_variable
 from tensorflow.python.checkpoint.state import (
     CheckpointManager,
@@ -7,7 +8,6 @@ from tensorflow.python.checkpoint.state import (
     latest_checkpoint,
 )
 from tensorflow.python.distribute.cluster_spec import ClusterSpec
-from tensorflow.core.example import example_pb2, feature_pb2
 
 Example = example_pb2.Example
 SequenceExample = example_pb2.SequenceExample
@@ -19,10 +19,19 @@ Features = feature_pb2.Features
 FloatList = feature_pb2.FloatList
 Int64List = feature_pb2.Int64List
 
-__all__ = ["BytesList", "Feature", "FeatureList", "FeatureLists", "Features", "FloatList", "Int64List", "Example", "SequenceExample", 
+__all__ = [
+    "BytesList",
     "Checkpoint",
     "CheckpointManager",
     "ClusterSpec",
+    "Example",
+    "Feature",
+    "FeatureList",
+    "FeatureLists",
+    "Features",
+    "FloatList",
+    "Int64List",
+    "SequenceExample",
     "get_checkpoint_state",
     "latest_checkpoint",
     "list_variables",

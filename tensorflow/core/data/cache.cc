@@ -143,8 +143,9 @@ void Cache(KernelContext& c) {
   const auto input = InputDataset(c);
   Require(c.input(1).size() == 1, "the file name must be a scalar");
   if (c.input(1).string().empty()) {
-    SetDataset(c, input->cardinality(),
-               [input, cache = std::make_shared<MemoryCache>()] { return InMemory(*input, cache); });
+    SetDataset(c, input->cardinality(), [input, cache = std::make_shared<MemoryCache>()] {
+      return InMemory(*input, cache);
+    });
     return;
   }
   const std::vector<DType>& types = c.attr("output_types").AsTypes();

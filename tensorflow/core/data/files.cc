@@ -1,5 +1,6 @@
 // Datasets of the records or lines in files.
 
+#include <algorithm>
 #include <utility>
 
 #include "tensorflow/core/data/dataset.h"
@@ -44,16 +45,19 @@ void SetFiles(KernelContext& c, int compression_input, int buffer_input, Reader 
 }
 
 Item ReadLine(io::InputStream& in) {
-  const bool is_first = in.offset() == 0;
+  constexpr size_t kLongestLine = 1 << 28;
+  const int64_t start = in.offset();
   std::string line;
   bool has_end = false;
   for (std::string_view bytes; !has_end && !(bytes = in.Peek()).empty();) {
     const size_t end = bytes.find('\n');
     has_end = end != bytes.npos;
+    if (line.size() + std::min(end, bytes.size()) > kLongestLine)
+      in.FailAt(start, "the line is past the limit of 256 MiB; is it a text file?");
     line += bytes.substr(0, end);
     in.Consume(has_end ? end + 1 : bytes.size());
   }
-  if (is_first && line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
+  if (start == 0 && line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
   if (line.find('\r') != line.npos) std::erase(line, '\r');
   return has_end || !line.empty() ? Item(std::move(line)) : std::nullopt;
 }
@@ -62,6 +66,8 @@ void FixedLengthRecords(KernelContext& c) {
   const int64_t header = c.input(1).ToInt(), size = c.input(2).ToInt(), footer = c.input(3).ToInt();
   Require(header >= 0 && size > 0 && footer >= 0,
           "record_bytes must be positive, and header_bytes and footer_bytes must not be negative");
+  Require(std::max({header, size, footer}) < io::kRecordLimit,
+          "record_bytes, header_bytes and footer_bytes must be less than 2 GiB");
   // It keeps a footer's worth of bytes ahead, as the end of compressed data is not known before.
   SetFiles(c, 5, 4, [=, ahead = std::string()](io::InputStream& in) mutable -> Item {
     if (in.offset() == 0) {

@@ -114,11 +114,12 @@ class Parser {
     const Column* current = nullptr;
     try {
       std::ranges::fill(entries, std::string_view());
-      ForEachFeature(
-          c_.input(kSerialized).string(row), [&](std::string_view key, std::string_view entry) {
-            const auto at = std::ranges::lower_bound(columns_, key, {}, &Column::key);
-            if (at != columns_.end() && at->key == key) entries[at - columns_.begin()] = entry;
-          });
+      ForEachFeature(c_.input(kSerialized).string(row),
+                     [&](std::string_view key, std::string_view entry) {
+                       const auto at = std::ranges::lower_bound(columns_, key, {}, &Column::key);
+                       if (at != columns_.end() && at->key == key)
+                         entries[at - columns_.begin()] = entry;
+                     });
       for (size_t i = 0; i < columns_.size(); ++i) Read(*(current = &columns_[i]), row, entries[i]);
     } catch (Error& error) {
       if (current != nullptr) error.AddContext(Join({"feature '", current->key, "'"}));
@@ -203,14 +204,17 @@ class Parser {
 };
 
 TF_REGISTER_OP(ParseExampleV2,
-               .inputs = "serialized: string; names: string; sparse_keys: string; dense_keys: "
-                         "string; ragged_keys: string; dense_defaults: Tdense",
-               .outputs = "sparse_indices: num_sparse * int64; sparse_values: sparse_types; "
-                          "sparse_shapes: num_sparse * int64; dense_values: Tdense; ragged_values: "
-                          "ragged_value_types; ragged_row_splits: ragged_split_types",
-               .attrs = "Tdense: list(type); num_sparse: int; sparse_types: list(type); "
-                        "ragged_value_types: list(type); ragged_split_types: list(type); "
-                        "dense_shapes: list(shape)",
+               .inputs =
+                   "serialized: string; names: string; sparse_keys: string; dense_keys: "
+                   "string; ragged_keys: string; dense_defaults: Tdense",
+               .outputs =
+                   "sparse_indices: num_sparse * int64; sparse_values: sparse_types; "
+                   "sparse_shapes: num_sparse * int64; dense_values: Tdense; ragged_values: "
+                   "ragged_value_types; ragged_row_splits: ragged_split_types",
+               .attrs =
+                   "Tdense: list(type); num_sparse: int; sparse_types: list(type); "
+                   "ragged_value_types: list(type); ragged_split_types: list(type); "
+                   "dense_shapes: list(shape)",
                .shape = ParseShape, .doc = "Parses one Example message, or a vector of them.");
 TF_REGISTER_KERNEL(ParseExampleV2, kCpu, [](KernelContext& c) { Parser(c).Run(); },
                    {.all_types = true});

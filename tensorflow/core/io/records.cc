@@ -32,8 +32,9 @@ std::optional<std::string> ReadRecord(InputStream& in) {
                      : start == 0 ? "corrupted record; is it a TFRecord file, and not compressed?"
                                   : "corrupted record: its length has the wrong checksum");
   }
-  if (!in.Read(Load<uint64_t>(header.data()), data) || !in.Read(4, footer))
-    in.FailAt(start, "truncated record");
+  const auto length = Load<uint64_t>(header.data());
+  if (length >= kRecordLimit) in.FailAt(start, "the record's length is past the limit of 2 GiB");
+  if (!in.Read(length, data) || !in.Read(4, footer)) in.FailAt(start, "truncated record");
   if (MaskedCrc32c(data) != Load<uint32_t>(footer.data()))
     in.FailAt(start, "corrupted record: its data has the wrong checksum");
   return data;
@@ -41,6 +42,7 @@ std::optional<std::string> ReadRecord(InputStream& in) {
 
 void WriteRecord(OutputStream& out, std::string_view data) {
   const uint64_t length = data.size();
+  Require(length < kRecordLimit, "a record must be shorter than 2 GiB; split it");
   for (const std::string_view part : {BytesOf(length), data}) {
     out.Write(part);
     out.Write(BytesOf(MaskedCrc32c(part)));

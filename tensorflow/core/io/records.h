@@ -11,6 +11,9 @@
 
 namespace tf::io {
 
+// Compressed data can stand for any amount of memory, so a record must be shorter than this.
+inline constexpr int64_t kRecordLimit = int64_t{1} << 31;
+
 // Nothing at the end. Fails with kDataLoss on a damaged record, after which none can be found.
 std::optional<std::string> ReadRecord(InputStream& in);
 

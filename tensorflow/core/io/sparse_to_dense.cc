@@ -14,10 +14,11 @@ void DenseShape(ShapeContext& c) {
           "the indices must be a matrix at most, and the values a vector");
   c.InputOfRank(3, 0);
   if (indices.has_rank()) {
-    Require(c.input(1).CompatibleWith({indices.rank() == 2 ? indices[1] : 1}),
-            "indices of shape ", indices, " do not fit an output_shape of shape ", c.input(1));
-    Require(c.input(2).rank() < 1 || c.input(2).CompatibleWith({indices.rank() > 0 ? indices[0] : 1}),
-            "indices of shape ", indices, " do not fit values of shape ", c.input(2));
+    Require(c.input(1).CompatibleWith({indices.rank() == 2 ? indices[1] : 1}), "indices of shape ",
+            indices, " do not fit an output_shape of shape ", c.input(1));
+    Require(
+        c.input(2).rank() < 1 || c.input(2).CompatibleWith({indices.rank() > 0 ? indices[0] : 1}),
+        "indices of shape ", indices, " do not fit values of shape ", c.input(2));
   }
   c.set_output(0, c.ValueAsShape(1));
 }
@@ -59,8 +60,9 @@ void ToDenseGrad(GradientContext& c) {
 }
 
 TF_REGISTER_OP(SparseToDense,
-               .inputs = "sparse_indices: Tindices; output_shape: Tindices; sparse_values: T; "
-                         "default_value: T",
+               .inputs =
+                   "sparse_indices: Tindices; output_shape: Tindices; sparse_values: T; "
+                   "default_value: T",
                .outputs = "dense: T",
                .attrs = "validate_indices: bool = true; T: type; Tindices: index",
                .shape = DenseShape, .doc = "Has the values at the indices, and else the default.");

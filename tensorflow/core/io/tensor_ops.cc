@@ -47,7 +47,8 @@ void DecodeRaw(KernelContext& c) {
   const Tensor& out = c.Allocate(0, Shape(std::move(dims)));
   for (int64_t i = 0; i < in.size(); ++i) std::ranges::copy(in.string(i), out.data() + i * size);
   const std::span<char> bytes(out.data(), out.byte_size());
-  if (dtype == DType::kBool) std::ranges::transform(bytes, bytes.begin(), [](char x) { return !!x; });
+  if (dtype == DType::kBool)
+    std::ranges::transform(bytes, bytes.begin(), [](char x) { return !!x; });
   if (c.attr("little_endian").AsBool()) return;
   for (size_t i = 0; i < bytes.size(); i += item) std::ranges::reverse(bytes.subspan(i, item));
 }
@@ -113,10 +114,11 @@ TF_REGISTER_OP(
     ParseTensor, .inputs = "serialized: string", .outputs = "output: out_type",
     .attrs = "out_type: type", .shape = [](ShapeContext& c) { c.InputOfRank(0, 0); },
     .doc = "Returns the tensor of a TensorProto message.");
-TF_REGISTER_KERNEL(
-    ParseTensor, kCpu,
-    [](KernelContext& c) { c.set_output(0, Parsed(c.input(0).string(), c.output_spec(0).dtype)); },
-    {.all_types = true});
+TF_REGISTER_KERNEL(ParseTensor, kCpu,
+                   [](KernelContext& c) {
+                     c.set_output(0, Parsed(c.input(0).string(), c.output_spec(0).dtype));
+                   },
+                   {.all_types = true});
 
 TF_REGISTER_OP(SerializeSparse,
                .inputs = "sparse_indices: int64; sparse_values: T; sparse_shape: int64",

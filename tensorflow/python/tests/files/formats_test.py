@@ -7,6 +7,7 @@ import io
 import itertools
 import re
 import struct
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -81,7 +82,7 @@ def test_damaged_compressed_data_never_passes_for_whole(path, compression, recor
             assert offset is not None or (found == records and not is_cut)
 
 
-@pytest.mark.parametrize("length", [2**31, 2**40, 2**63, 2**64 - 1])
+@pytest.mark.parametrize("length", [2**31 - 1, 2**31, 2**63, 2**64 - 1])
 def test_a_huge_length_takes_no_memory(path, length):
     def peak_kilobytes():
         return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
@@ -93,6 +94,20 @@ def test_a_huge_length_takes_no_memory(path, length):
     before = peak_kilobytes()
     assert read(tf.data.TFRecordDataset(path)) == ([], 0)
     assert peak_kilobytes() - before < 50_000
+
+
+def test_what_is_past_a_limit_is_refused(path):
+    header = struct.pack("<Q", 2**31)
+    header += struct.pack("<I", _native.invoke("masked_crc32c", header))
+    path.write_bytes(zlib.compress(header + bytes(1000)))
+    with pytest.raises(tf.errors.DataLossError, match=r"offset 0 .*limit of 2 GiB"):
+        list(tf.data.TFRecordDataset(path, "ZLIB"))
+    with pytest.raises(tf.errors.InvalidArgumentError, match="less than 2 GiB"):
+        list(tf.data.FixedLengthRecordDataset(path, 2**31))
+    with path.open("wb") as file:
+        file.write(b"a\n")
+        file.truncate(2**33)
+    assert read(tf.data.TextLineDataset(path)) == ([b"a"], 2)
 
 
 def test_a_record_larger_than_any_buffer(path):
