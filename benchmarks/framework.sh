@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
 # Builds the wheel, and runs benchmarks beside tensorflow-cpu, each in a new venv.
-# Usage: benchmarks/framework.sh [runtime] [arrays] [kernels] [models]
+# Usage: benchmarks/framework.sh [runtime] [arrays] [kernels] [models] [data] [images]
 set -euo pipefail
 cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.."
-(($#)) || set -- runtime arrays kernels models
+(($#)) || set -- runtime arrays kernels models data images
 scratch=$(mktemp -d)
 trap 'rm -rf -- "$scratch"' EXIT
 export TFCI=py311,linux_x86,no_docker TFCI_OUTPUT_DIR=$scratch/output

@@ -1,6 +1,7 @@
 """This repository itself, through its own drivers: linters, types and the framework."""
 
 import re
+import shutil
 import subprocess
 import sys
 
@@ -132,15 +133,22 @@ def test_one_c_program_prints_the_same_with_the_original_tensorflow(tree, oracle
 
 
 @pytest.mark.slow
-def test_the_wheel_agrees_with_the_original_tensorflow(tree, oracle):
+def test_the_wheel_agrees_with_the_original_tensorflow(tree, oracle, tmp_path):
     tree.tfci("wheel.sh").expect(0)
+    (wheel,) = tree.output.glob("*cp311*.whl")
+    shutil.unpack_archive(wheel, tmp_path, "zip")
+    compiler = locked_prefix("cc") / "bin" / "x86_64-conda-linux-gnu-g++"
+    source = REPO / "examples" / "filesystem_plugin" / "memory_plugin.cc"
+    flags = ["-std=c++17", "-shared", "-fPIC", f"-I{tmp_path}/tensorflow/include"]
+    subprocess.run([compiler, *flags, source, "-o", tmp_path / "plugin.so"], check=True)
     tree.tfci(
         "wheel.sh",
         "--from",
-        *tree.output.glob("*cp311*.whl"),
+        wheel,
         TFCI=HOST,
         TFCI_WHL_BAZEL_TEST_ENABLE="0",
         TFCI_WHL_TEST_COMMAND="pytest -o 'python_files=*oracle_test.py' {project}/tensorflow/tools/oracle",
-        TFCI_PASS_ENV="TF_ORACLE_PYTHON",
+        TFCI_PASS_ENV="TF_ORACLE_PYTHON TF_EXAMPLE_PLUGIN",
+        TF_EXAMPLE_PLUGIN=tmp_path / "plugin.so",
         TF_ORACLE_PYTHON=oracle,
     ).expect(0)

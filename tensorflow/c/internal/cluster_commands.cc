@@ -41,7 +41,8 @@ Datum ToDatum(std::span<const Tensor> tensors) {
 
 std::vector<Tensor> ToTensors(const Datum& values) {
   std::vector<Tensor> tensors;
-  for (const Datum& value : values.AsList()) tensors.push_back(Handle::Of(value.AsValue()).tensor());
+  for (const Datum& value : values.AsList())
+    tensors.push_back(Handle::Of(value.AsValue()).tensor());
   return tensors;
 }
 
@@ -101,11 +102,12 @@ Datum NewMember(const Datum& args) {
       items.push_back(
           Datum::List{task, Datum::Bytes(SerializeGraph(*part.graph)), part.early_replies});
     }
-    return [launch = prepare.Call({items, ToDatum(options)})](
-               const std::shared_ptr<Part>& own, std::span<const Tensor> feeds,
-               const KernelSite& site) {
-      return ToTensors(launch.Call({Datum::Object(std::make_shared<Activity>(site)),
-                                    Datum::Object(own), ToDatum(feeds), site.variables != nullptr}));
+    return [launch = prepare.Call({items, ToDatum(options)})](const std::shared_ptr<Part>& own,
+                                                              std::span<const Tensor> feeds,
+                                                              const KernelSite& site) {
+      return ToTensors(
+          launch.Call({Datum::Object(std::make_shared<Activity>(site)), Datum::Object(own),
+                       ToDatum(feeds), site.variables != nullptr}));
     };
   };
   return Datum::Object<Cluster>(std::make_shared<Member>(Tasks(names), transport, args[1].AsInt()));
@@ -166,9 +168,9 @@ TFI_COMMAND(refer_to_variable, Refer);
 TFI_COMMAND(resolve_variable, Resolve);
 // Takes a member, and a store of variables or None.
 TFI_COMMAND(activity, [](const Datum& args) {
-  return Datum::Object(std::make_shared<Activity>(
-      std::static_pointer_cast<Member>(args[0].AsObject<Cluster>()),
-      args[1].is_none() ? nullptr : args[1].AsObject<VariableStore>()));
+  return Datum::Object(
+      std::make_shared<Activity>(std::static_pointer_cast<Member>(args[0].AsObject<Cluster>()),
+                                 args[1].is_none() ? nullptr : args[1].AsObject<VariableStore>()));
 });
 TFI_COMMAND(check_activity, [](const Datum& args) -> Datum {
   args[0].AsObject<Activity>()->run.Check();

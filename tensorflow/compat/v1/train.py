@@ -7,7 +7,12 @@ from tensorflow.python.distribute.device_setter import replica_device_setter
 from tensorflow.python.framework.graph_io import write_graph
 from tensorflow.python.ops.v1_optimizers import GradientDescentOptimizer, get_or_create_global_step
 
-__all__ = ["GradientDescentOptimizer", "get_or_create_global_step", "replica_device_setter", "write_graph"]
+__all__ = [
+    "GradientDescentOptimizer",
+    "get_or_create_global_step",
+    "replica_device_setter",
+    "write_graph",
+]
 
 
 def __getattr__(name: str) -> _Any:

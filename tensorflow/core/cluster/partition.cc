@@ -64,7 +64,8 @@ class Cutter {
   }
 
   const Node* Add(int task, std::string name, const Op& op, std::vector<Edge> inputs,
-                  const Attrs& attrs, std::vector<const Node*> after = {}, std::string device = "") {
+                  const Attrs& attrs, std::vector<const Node*> after = {},
+                  std::string device = "") {
     Graph& graph = GraphOf(task);
     std::vector<int>& stages = parts_[task].stages;
     int stage = 0;
@@ -112,7 +113,8 @@ class Cutter {
   }
 
   const Node* Send(int task, const std::string& name, const std::string& to, Edge value) {
-    return Add(task, "_Send", FindOp("_Send"), {value}, {{"tensor_name", name}, {"recv_device", to}});
+    return Add(task, "_Send", FindOp("_Send"), {value},
+               {{"tensor_name", name}, {"recv_device", to}});
   }
 
   Edge Receive(int task, const std::string& name, const std::string& from, const TensorSpec& spec,

@@ -50,7 +50,8 @@ void Handle::FailOutOfScope() const {
 Values Execute(const OpCall& call, Operands inputs, std::string_view device) {
   const std::vector<TensorSpec> specs = call.InferOutputs(inputs);
   const std::shared_ptr<Cluster> cluster = ClusterFor(inputs);
-  Cluster::Results remote = cluster != nullptr ? cluster->RunOp(call, inputs, device) : std::nullopt;
+  Cluster::Results remote =
+      cluster != nullptr ? cluster->RunOp(call, inputs, device) : std::nullopt;
   std::vector<Tensor> tensors = remote ? *std::move(remote) : std::vector<Tensor>(specs.size());
   if (!remote) {
     std::optional<LongWork> long_work;

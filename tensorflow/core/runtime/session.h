@@ -20,9 +20,9 @@ namespace tf {
 
 struct SessionOptions {
   RewriteOptions rewrite;
-  int64_t timeout_ms = 0;  // For each run. 0 is none.
+  int64_t timeout_ms = 0;            // For each run. 0 is none.
   std::shared_ptr<Cluster> cluster;  // May be null.
-  std::string target;  // In a cluster, the task of the nodes that name none.
+  std::string target;                // In a cluster, the task of the nodes that name none.
 };
 
 struct RunOptions {

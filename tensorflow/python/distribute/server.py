@@ -120,5 +120,7 @@ def _bind(definition: Any, listen: str | None, tls: TLS | None) -> tuple[server.
     addresses = cluster_spec.addresses_of(ClusterSpec(definition.cluster))
     host, port = transport.split_address(addresses[task])
     worker = Worker(Peers(task, addresses, tls), definition.cluster)
-    bound = server.Server(listen or f"{host}:{definition.port or port}", protocol.SERVICE, worker, tls)
+    bound = server.Server(
+        listen or f"{host}:{definition.port or port}", protocol.SERVICE, worker, tls
+    )
     return bound, f"{host}:{port or bound.port}"

@@ -1,12 +1,15 @@
 """TFRecord files pass both ways, and one compiled plugin serves both libraries."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 from original import run_original
 
-PLUGIN = Path(__file__).parents[3] / "examples" / "filesystem_plugin" / "memory_plugin.so"
+# Bazel puts it there. Without Bazel, compile it, and name it in the variable.
+BUILT = Path(__file__).parents[3] / "examples" / "filesystem_plugin" / "memory_plugin.so"
+PLUGIN = os.environ.get("TF_EXAMPLE_PLUGIN", BUILT)
 
 # Reads the files of the first folder, unless it is "", and writes its own into the second.
 RECORDS = """

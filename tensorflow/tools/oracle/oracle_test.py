@@ -17,8 +17,8 @@ from tensorflow.python import _native
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 
-# The C program in c/tour compares it.
-OTHERWISE_COMPARED = "SymbolicGradient"
+# The C program in c/tour compares the first, and cluster_oracle_test.py the others.
+OTHERWISE_COMPARED = "SymbolicGradient _Recv _Send"
 # The original's gradient functions of these give None, but for EagerPyFunc, whose gradient is
 # attached in Python here.
 NO_GRADIENT_FLOWS = "ArgMax ArgMin Ceil EagerPyFunc Floor FloorDiv Rint Round TruncateDiv"
