@@ -5,8 +5,6 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from google.protobuf.message import EncodeError
-
 from tensorflow.python.framework import errors
 
 MAX_MESSAGE_BYTES = 2**31 - 1  # As much as a protocol buffer holds.
@@ -58,6 +56,8 @@ def split_address(address: str) -> tuple[str, int]:
 
 
 def serialize(message: Any) -> bytes:
+    from google.protobuf.message import EncodeError  # A ClusterSpec needs no protocol buffers.
+
     try:
         return bytes(message.SerializeToString())
     except (EncodeError, ValueError):
