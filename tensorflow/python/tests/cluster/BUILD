@@ -34,5 +34,5 @@ tf_py_cluster_test(
     data = [
         "data_service_support.py",
         "//examples/filesystem_plugin:memory_plugin.so",
-    ] + glob(["testdata/work_dir_v1/**"]),
+    ] + glob(["stored/work_dir_v1/**"]),
 )

@@ -21,7 +21,7 @@ from tensorflow.python.rpc.client import Client, UnreachableError
 
 Dataset = tf.data.Dataset
 FOUR = Dataset.range(4)
-SAMPLE = Path(__file__).parent / "testdata" / "work_dir_v1"
+SAMPLE = Path(__file__).parent / "stored" / "work_dir_v1"
 PLUGIN = Path(__file__).parents[4] / "examples" / "filesystem_plugin" / "memory_plugin.so"
 
 
