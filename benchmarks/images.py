@@ -15,7 +15,7 @@ import peer
 import tensorflow as tf
 
 FILES = 32
-IMAGES = 256  # In one timed pass.
+IMAGES = 192  # In one timed pass.
 SIZE = [224, 224]
 
 
