@@ -40,7 +40,9 @@ class _Channel:
             else grpc.secure_channel(target, credentials, _OPTIONS)
         )
         self.close = channel.close
-        self.has_failed = False
+        # Set by a call that got no answer. The channel may then have failed to connect, after which
+        # it refuses calls for seconds, even if the server is back.
+        self.is_doubtful = False
         self.methods = {
             method.name: channel.unary_unary(
                 f"/{service.full_name}/{method.name}",
@@ -80,7 +82,7 @@ class Client:
         """Sends the request, and does not wait."""
         channel = self._channel()
         future = self._send(channel.methods[method].future, request, timeout)
-        return Call(future, functools.partial(self._translated, channel, future.result))
+        return Call(channel, future, functools.partial(self._translated, channel, future.result))
 
     def close(self) -> None:
         """Cancels the calls under way. Later ones raise `CancelledError`."""
@@ -94,8 +96,7 @@ class Client:
         with self._lock:
             if self._is_closed:
                 raise self._closed()
-            # After a failure, a channel refuses calls for seconds, even if the server is back.
-            if self._current is None or self._current.has_failed:
+            if self._current is None or self._current.is_doubtful:
                 self._current = _Channel(self.address, self._service, self._credentials)
                 self._in_use.add(self._current)
             return self._current
@@ -122,10 +123,10 @@ class Client:
         where = f"{self._peer} at {self.address}"
         if was_raised:
             raise errors.from_code(code, details)
+        channel.is_doubtful = True
         # A server that is stopping cancels its calls.
         is_gone = code == errors.CancelledError._code and "Channel closed" not in details
         if is_gone or code == errors.UnavailableError._code:
-            channel.has_failed = True
             raise UnreachableError(
                 None,
                 None,
@@ -138,12 +139,14 @@ class Client:
 class Call:
     """A call under way. `result()` waits, and returns or raises as `Client.call` does."""
 
-    def __init__(self, future: Any, result: Callable[[], Any]) -> None:
+    def __init__(self, channel: _Channel, future: Any, result: Callable[[], Any]) -> None:
+        self._channel = channel
         self._future = future
         self.result = result
 
     def cancel(self) -> None:
-        self._future.cancel()
+        if self._future.cancel():
+            self._channel.is_doubtful = True
 
     def when_done(self, callback: Callable[[], object]) -> None:
         """Calls `callback`, which must not block, from this thread or one of gRPC's."""

@@ -119,6 +119,22 @@ def test_a_server_that_comes_late_is_waited_for(serve):
     assert until_reached(lambda: client.call("Echo", Note(text="up")), 30).text == "up"
 
 
+def test_a_server_is_reached_at_once_after_a_call_that_was_given_up(serve):
+    (address,) = free_addresses(1)
+    clients = [Client(address, SERVICE) for _ in range(20)]
+    for client in clients[:10]:
+        call = client.start("Echo", Note())
+        call.cancel()
+        with pytest.raises((UnreachableError, tf.errors.CancelledError)):
+            call.result()
+    for client in clients[10:]:
+        with pytest.raises((UnreachableError, tf.errors.DeadlineExceededError)):
+            client.call("Echo", Note(), timeout=0)
+    threading.Event().wait(0.1)  # Their attempts to connect go on, and fail.
+    serve(address=address)
+    assert [client.call("Echo", Note(text="up")).text for client in clients] == ["up"] * 20
+
+
 def test_failed_connections_leave_no_descriptors_behind():
     client = Client(free_addresses(1)[0], SERVICE)
 
