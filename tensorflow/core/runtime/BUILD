@@ -24,6 +24,7 @@ tf_cc_library(
 
 tf_cc_test(
     name = "runtime_test",
+    size = "medium",
     srcs = [
         "all_ops_test.cc",
         "executor_test.cc",
