@@ -83,6 +83,9 @@ class _Coordination(Step):
                 holding=part.holding,
                 named_variables=self._named_variables,
             )
+            if part.task in self._peers.loners:
+                request.role = part.task
+                request.addresses.update(self._peers.all_addresses)
             for name, value in outgoing.get(part.task, ()):
                 protocol.pack(self._activity, name, value, request.parcels)
             self._run_part(part, request, with_graph=part.lease is None)

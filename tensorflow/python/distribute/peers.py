@@ -57,10 +57,12 @@ class Peers:
         transport.library()
         self.task = task
         self.addresses = {name: address for name, address in addresses.items() if name != task}
+        self.all_addresses = addresses
         self.id = new_id()
-        self._tls = resolve(tls)
+        self.tls = resolve(tls)
         self._clients: dict[str, Client] = {}
         self.met: set[str] = set()
+        self.loners: set[str] = set()  # Those that know no other task, and take any name.
         self._process = os.getpid()
 
     def client(self, task: str) -> Client:
@@ -73,15 +75,19 @@ class Peers:
                 None, None, f"{self.task} knows no {task}. Give all tasks the same ClusterSpec."
             )
         return self._clients.get(task) or self._clients.setdefault(
-            task, Client(self.addresses[task], SERVICE, self._tls, peer=task)
+            task, Client(self.addresses[task], SERVICE, self.tls, peer=task)
         )
 
     def meet(self, task: str, check: Callable[[], object] = lambda: None) -> None:
         """The first time, waits for the task, and checks that it is the one at its address."""
         if task in self.met:
             return
-        found = describe(self.client(task), check).task
-        if found != task:
+        description = describe(self.client(task), check)
+        found = description.task
+        is_alone = sum(len(job.tasks) for job in description.cluster.job) == 1
+        if is_alone and (found != task or len(self.all_addresses) > 1):
+            self.loners.add(task)
+        elif found != task:
             raise errors.InvalidArgumentError(
                 None,
                 None,

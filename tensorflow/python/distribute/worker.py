@@ -25,7 +25,7 @@ class Worker:
         self._description = messages.Description(
             version=protocol.VERSION, task=peers.task, cluster=cluster_def
         )
-        self._member = coordinator.new_member(peers)
+        self._roles: dict[Any, tuple[Peers, Any]] = {None: (peers, coordinator.new_member(peers))}
         self._variables = _native.invoke("variable_store")
         self._changed = threading.Condition()
         self._steps: dict[bytes, _Work] = {}
@@ -43,9 +43,9 @@ class Worker:
         if part is None and not request.graph:
             return messages.PartReply(needs_graph=True)
         variables = self._variables if request.named_variables else None
-        activity = _native.invoke("activity", self._member, variables)
-        work = _Work(self._peers, activity, request, holdings)
-        with self._naming_the_task(), self._listed(work):
+        peers, member = self._role_for(request)
+        work = _Work(peers, _native.invoke("activity", member, variables), request, holdings)
+        with work.naming_the_task(), self._listed(work):
             _when_ended(context, lambda: work.fail(_cancelled()))
             if part is None:
                 options = list(request.optimizer_options)
@@ -58,7 +58,7 @@ class Worker:
 
     def deliver(self, request: Any, context: Any) -> Any:
         work = _wait(context, self._changed, lambda: self._steps.get(request.step))
-        with self._naming_the_task():
+        with work.naming_the_task():
             work.accept(request.parcels)
         return messages.Nothing()
 
@@ -75,6 +75,13 @@ class Worker:
     def reset(self, request: Any, context: Any) -> Any:
         self._variables = _native.invoke("variable_store")
         return messages.Nothing()
+
+    def _role_for(self, request: Any) -> tuple[Peers, Any]:
+        key = (request.role, frozenset(request.addresses.items())) if request.role else None
+        if key not in self._roles:
+            peers = Peers(request.role, dict(request.addresses), self._peers.tls)
+            self._roles.setdefault(key, (peers, coordinator.new_member(peers)))
+        return self._roles[key]
 
     def _holdings_of(self, client: bytes) -> dict[bytes, Any]:
         """Renews its lease, and ends those that have run out."""
@@ -98,14 +105,6 @@ class Worker:
             with self._changed:
                 del self._steps[work.id]
 
-    @contextlib.contextmanager
-    def _naming_the_task(self) -> Iterator[None]:
-        try:
-            yield
-        except errors.OpError as error:
-            message = f"on {self._peers.task}: {error.message}"
-            raise errors.from_code(error.error_code, message) from None
-
 
 class _Work(Step):
     """A server's part of a step. It never calls the coordinator, which may be no server."""
@@ -116,6 +115,14 @@ class _Work(Step):
         self._coordinator = request.coordinator
         self._holdings = holdings
         self._early_replies: collections.deque[Any] = collections.deque()
+
+    @contextlib.contextmanager
+    def naming_the_task(self) -> Iterator[None]:
+        try:
+            yield
+        except errors.OpError as error:
+            message = f"on {self._peers.task}: {error.message}"
+            raise errors.from_code(error.error_code, message) from None
 
     def take_early_reply(self) -> Any:
         """Call it with `changed` held."""

@@ -91,6 +91,20 @@ def test_workers_with_graphs_of_their_own_share_a_parameter_server(spawn, tmp_pa
     assert [worker.wait() for worker in workers] == [0, 0]
 
 
+def test_servers_that_know_no_others_take_the_places_that_they_are_given(spawn):
+    process = spawn("""
+servers = [tf.distribute.Server.create_local_server() for _ in range(2)]
+tf.config.experimental_connect_to_host([server.target for server in servers])
+with tf.device("/job:worker/task:0"):
+    v = tf.Variable(2)
+with tf.device("/job:worker/task:1"):
+    power = tf.function(lambda: tf.while_loop(lambda y: y < 20, lambda y: [y * v], [v + 0]))
+    print(v.device, int(power()[0]))
+""")
+    assert process.line() == "/job:worker/replica:0/task:0/device:CPU:0 32"
+    assert process.wait() == 0
+
+
 @pytest.fixture
 def running(spawn):
     """A cluster and a session on it, in which a worker counts on the parameter server."""
