@@ -182,3 +182,14 @@ def test_a_stored_cache_of_version_1(tmp_path):
         writer.write("tf.data cache, version 2")
     with pytest.raises(tf.errors.FailedPreconditionError, match="version 1"):
         items(dataset)
+
+
+def test_a_function_reads_what_it_has_written(tmp_path):
+    """The oracle cannot show this: there the two ops race."""
+
+    @tf.function
+    def round_trip(text):
+        tf.io.write_file(str(tmp_path / "x"), text)
+        return tf.io.read_file(str(tmp_path / "x"))
+
+    assert [round_trip(tf.constant(text)).numpy() for text in "ab"] == [b"a", b"b"]

@@ -143,7 +143,7 @@ use('new', 'w+', lambda f: (f.write('xy'), f.flush(), f.seek(1), f.read())[-1])
 use('new', 'wb', lambda f: (f.write(b'x'), f.read()))
 use('absent/x', 'w', lambda f: f.write('x'))
 tf.io.write_file('new/deep/x', b'\0\xff')
-traced(lambda: (tf.io.write_file('x', 'y'), tf.io.read_file('x'))[1])
+traced(lambda: (tf.io.write_file('x', 'y'), tf.io.read_file('b.txt'))[1])
 tf.io.matching_files(['d/*/*', '*.txt'])
 write('plain', [b'', 'text', b'\0' * 300])
 write('absent/x', [])""".splitlines(),
