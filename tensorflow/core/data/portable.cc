@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "tensorflow/core/framework/variable.h"
+#include "tensorflow/core/runtime/effects.h"
 #include "tensorflow/core/runtime/function.h"
 #include "tensorflow/core/runtime/handle.h"
 
@@ -65,11 +66,7 @@ class GraphMaker {
       Refuse("a py_function or numpy_function",
              "Write that function with ops, or map it after `distribute`");
     }
-    for (const Attr& attr : call.attrs()) {
-      if (attr.value.kind() == AttrKind::kFunction) CheckFunction(attr.value.AsFunction());
-      if (attr.value.kind() != AttrKind::kFunctions) continue;
-      for (const FunctionPtr& function : attr.value.AsFunctions()) CheckFunction(function);
-    }
+    for (const FunctionPtr& function : FunctionsOf(call)) CheckFunction(function);
   }
 
   void CheckFunction(const FunctionPtr& function) {
