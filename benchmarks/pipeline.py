@@ -18,7 +18,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from tfci._files import remove_tree
+from tfci.base.files import remove_tree
 
 REPO = Path(__file__).resolve().parents[1]
 EDITED = "tensorflow/python/ops/nn_ops.py"

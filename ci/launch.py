@@ -11,10 +11,10 @@ if tuple(sys.version_info) < (3, 10):
 sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
 
 if sys.argv[1:] == ["--development-venv"]:  # Private to ci/dev.sh.
-    from tfci._bootstrap import print_development_venv
+    from tfci.cli.bootstrap import print_development_venv
 
     sys.exit(print_development_venv(os.environ))
 
-from tfci._cli import main
+from tfci.cli.main import main
 
 sys.exit(main(from_checkout=True))

@@ -1,6 +1,6 @@
 """Prints docs/variables.md from the table of variables."""
 
-from tfci._settings.variables import SECTIONS
+from tfci.settings.variables import SECTIONS
 
 _KINDS = {
     "gate": "switch",

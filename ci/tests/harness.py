@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from support import REPO
-from tfci._cache import Cache, default_cache_dir
-from tfci._context import Context
-from tfci._files import remove_tree
-from tfci._runner.agent import stop_bazel_server
+from tfci.base.cache import Cache, default_cache_dir
+from tfci.base.files import remove_tree
+from tfci.cli.context import Context
+from tfci.runner.agent import stop_bazel_server
 
 CACHE = Cache(Path(os.environ.get("TFCI_CACHE_DIR") or default_cache_dir(os.environ)).resolve())
 HOST = "py311,linux_x86,no_docker"

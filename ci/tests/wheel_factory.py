@@ -15,7 +15,7 @@ from pathlib import Path
 from packaging.tags import parse_tag
 
 from support import REPO
-from tfci._context import Context
+from tfci.cli.context import Context
 
 TAG = "cp311-cp311-manylinux_2_17_x86_64"
 MODULE = "demo/_core.cpython-311-x86_64-linux-gnu.so"

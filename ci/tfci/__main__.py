@@ -2,6 +2,6 @@
 
 import sys
 
-from tfci._cli import main
+from tfci.cli.main import main
 
 sys.exit(main())

@@ -1,0 +1,248 @@
+"""Installs from a real conda channel on loopback, through the real py-rattler."""
+
+import asyncio
+import functools
+import hashlib
+import http.server
+import io
+import json
+import re
+import signal
+import subprocess
+import sys
+import tarfile
+import threading
+import time
+from dataclasses import replace
+
+import pytest
+
+from harness import Project, clean_environ
+from support import REPO
+from tfci.base import resources
+from tfci.base.cache import Cache, is_complete
+from tfci.base.errors import MachineError, UsageError
+from tfci.toolchain import Toolchain, event_loop, lock
+
+ENSURE = """
+import os, sys
+from pathlib import Path
+from tfci.cli.context import Context
+print(Context(os.environ, Path.cwd()).toolchain().ensure("small"))
+"""
+
+
+class Channel(http.server.ThreadingHTTPServer):
+    def __init__(self, folder):
+        self.folder, self.requests = folder, []
+        self.asked, self.open = threading.Event(), threading.Event()
+        self.open.set()
+        super().__init__(("127.0.0.1", 0), functools.partial(Handler, directory=folder))
+        self.url = f"http://127.0.0.1:{self.server_port}"
+
+    def handle_error(self, *_):
+        pass  # A client that we killed.
+
+    def add(self, name):
+        index = {
+            "name": name,
+            "version": "1",
+            "build": "0",
+            "build_number": 0,
+            "subdir": "linux-64",
+        }
+        files = {
+            "info/index.json": json.dumps(index),
+            "info/files": f"bin/{name}\n",
+            f"bin/{name}": name,
+        }
+        files["info/licenses/LICENSE"] = "free"
+        path = self.folder / "linux-64" / f"{name}-1-0.tar.bz2"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tarfile.open(path, "w:bz2") as archive:
+            for member, text in files.items():
+                entry = tarfile.TarInfo(member)
+                entry.size = len(text)
+                archive.addfile(entry, io.BytesIO(text.encode()))
+        sha256 = hashlib.sha256(path.read_bytes()).hexdigest()
+        return lock.CondaPackage(
+            name=name, version="1", build="0", subdir="linux-64", sha256=sha256, format="tar.bz2"
+        )
+
+
+class Handler(http.server.SimpleHTTPRequestHandler):
+    def do_GET(self):
+        self.server.requests.append(self.path)
+        self.server.asked.set()
+        self.server.open.wait(60)
+        super().do_GET()
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def channel(tmp_path):
+    with Channel(tmp_path / "channel") as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server
+        server.open.set()
+        server.shutdown()
+
+
+def toolchain_of(package, channel, tmp_path):
+    locked = lock.Lock(groups={"small": lock.Group(packages=[package])})
+    lock.write(locked, tmp_path / "third_party" / "toolchain.lock.json")
+    cache = Cache(tmp_path / "a cache")
+    return Toolchain(locked, cache, channel=channel.url, environ={}, need_packages=lambda: None)
+
+
+def start_ensure(toolchain, tmp_path):
+    env = clean_environ(
+        TFCI_CACHE_DIR=toolchain.cache.root,
+        TFCI_CONDA_CHANNEL=toolchain.channel,
+        PYTHONPATH=REPO / "ci",
+    )
+    return subprocess.Popen(
+        [sys.executable, "-c", ENSURE],
+        cwd=tmp_path,
+        env=env,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+
+
+def test_a_group_is_installed_once_with_its_licences(channel, tmp_path):
+    toolchain = toolchain_of(channel.add("one"), channel, tmp_path)
+    assert toolchain.ensure("small") == ["small"]
+    assert (toolchain.prefix("small") / "bin" / "one").read_text() == "one"
+    assert (toolchain.prefix("small") / "licenses" / "one" / "LICENSE").is_file()
+    assert toolchain.ensure("small") == []
+    assert len(channel.requests) == 1
+
+
+def test_a_package_with_another_hash_is_refused(channel, tmp_path):
+    toolchain = toolchain_of(replace(channel.add("one"), sha256="0" * 64), channel, tmp_path)
+    with pytest.raises(MachineError, match=r"(?i)hash"):
+        toolchain.ensure("small")
+    assert toolchain.missing(["small"]) == ["small"]
+
+
+def test_a_missing_package_is_the_networks_fault(channel, tmp_path):
+    toolchain = toolchain_of(replace(channel.add("one"), version="2"), channel, tmp_path)
+    with pytest.raises(MachineError, match="'small'") as caught:
+        toolchain.ensure("small")
+    assert "TFCI_CONDA_CHANNEL" in caught.value.hint
+
+
+def test_a_killed_install_does_not_count_and_the_next_one_finishes(channel, tmp_path):
+    toolchain = toolchain_of(channel.add("one"), channel, tmp_path)
+    channel.open.clear()
+    with start_ensure(toolchain, tmp_path) as first:
+        assert channel.asked.wait(60)
+        first.send_signal(signal.SIGKILL)
+    channel.open.set()
+    assert not is_complete(toolchain.prefix("small"))
+    (toolchain.prefix("small") / "debris").touch()
+    assert toolchain.ensure("small") == ["small"]
+    assert (toolchain.prefix("small") / "bin" / "one").is_file()
+    assert not (toolchain.prefix("small") / "debris").exists()
+
+
+def test_two_installs_at_once_download_once(channel, tmp_path):
+    toolchain = toolchain_of(channel.add("one"), channel, tmp_path)
+    channel.open.clear()
+    with start_ensure(toolchain, tmp_path) as first:
+        assert channel.asked.wait(60)
+        with start_ensure(toolchain, tmp_path) as second:
+            assert "Waiting for another tfci" in second.stderr.readline()
+            channel.open.set()
+            assert (first.wait(60), second.wait(60)) == (0, 0)
+    assert len(channel.requests) == 1
+    assert is_complete(toolchain.prefix("small"))
+
+
+@pytest.mark.parametrize(
+    "path", [resources.DEFAULT_LOCK, REPO / "third_party" / "toolchain.lock.json"]
+)
+def test_the_locks_have_no_urls_and_survive_a_round_trip(path, tmp_path):
+    assert "://" not in path.read_text()
+    saved = tmp_path / "as windows saves it.json"
+    saved.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+    lock.write(lock.read(saved), tmp_path / "again.json")
+    assert (tmp_path / "again.json").read_text() == path.read_text()
+
+
+def test_the_locked_bazel_is_the_one_in_bazelversion():
+    assert lock.load().version_of("bazel", "bazel") == (REPO / ".bazelversion").read_text().strip()
+
+
+def test_our_own_python_packages_are_pinned_by_hash():
+    for name in ("requirements.txt", "requirements-dev.txt"):
+        text = (REPO / "ci" / name).read_text()
+        assert "://" not in text
+        assert all(
+            re.match(r"\S+==\S+.*--hash=sha256:", line)
+            for line in text.replace("\\\n", "").splitlines()
+        )
+
+
+def test_a_version_1_lock_still_loads():
+    group = lock.read(REPO / "ci" / "tests" / "stored" / "lock-1.json").group("py311-test")
+    assert [p.stem for p in group.packages] == ["python-3.11.17-h1_0"]
+    assert [(p.name, p.version) for p in group.pypi] == [("pytest", "9.2.0")]
+
+
+def test_a_lock_cannot_name_a_path(channel, tmp_path):
+    toolchain_of(replace(channel.add("one"), name="../../one"), channel, tmp_path)
+    with pytest.raises(UsageError, match="malformed"):
+        lock.read(tmp_path / "third_party" / "toolchain.lock.json")
+
+
+@pytest.mark.parametrize("module", ["venv", "ensurepip"])
+def test_a_python_without_venv_or_pip_gets_the_fix(fresh, tmp_path, module):
+    launcher = str(REPO / "ci" / "launch.py")
+    code = f"import runpy, sys; sys.modules[{module!r}] = None; runpy.run_path({launcher!r})"
+    crippled = Project(fresh.root, program=[sys.executable, "-I", "-S", "-c", code])
+    crippled.tfci("wheel", TFCI_CACHE_DIR=tmp_path / "cache").expect(3, module, "apt-get install")
+
+
+def test_a_missing_python_is_named(fresh):
+    fresh.tfci("wheel", PYTHON="no-such-python").expect(3, "no-such-python was not found")
+
+
+@pytest.mark.parametrize(
+    ("variables", "phrase"),
+    [
+        ({"TFCI_PYTHON_VERSION": "3.8"}, "the lock has no Python 3.8"),
+        ({"TFCI_TOOLCHAIN_GROUPS": "cc pybind"}, "Did you mean pybind11?"),
+        ({"TFCI_CACHE_DIR": "/no/a:b"}, "has a colon"),
+        ({"TFCI_TOOLCHAIN_LOCK": "nowhere.json"}, "does not exist"),
+    ],
+)
+def test_what_cannot_be_installed_is_refused(fresh, variables, phrase):
+    fresh.tfci("wheel", **variables).expect(2, phrase)
+
+
+def test_a_wrong_bazel_version_is_named(fresh):
+    fresh.write(".bazelversion", "\ufeff6.5.0\r\n")
+    fresh.tfci("wheel").expect(2, "version 7.7.1", "asks for 6.5.0", "TFCI_BAZEL_BIN")
+
+
+def test_the_event_loop_outlasts_the_thread_that_delivers_its_result():
+    left = threading.Event()
+
+    def call_soon_threadsafe(loop, future):
+        loop.call_soon_threadsafe(future.set_result, 7)
+        time.sleep(0.2)  # As if it were waiting for the GIL.
+        left.set()
+
+    async def result():
+        loop = asyncio.get_running_loop()
+        future = loop.create_future()
+        threading.Thread(target=call_soon_threadsafe, args=(loop, future)).start()
+        return await future
+
+    assert event_loop.run(result()) == 7
+    assert left.is_set()

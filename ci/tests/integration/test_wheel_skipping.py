@@ -1,0 +1,101 @@
+"""Skipping is sound: each kind of input, changed in turn, makes the right steps run again."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from harness import Project
+from support import REPO
+from tfci.toolchain import lock
+
+pytestmark = pytest.mark.bazel
+
+CACHEABLE = {"repair", "audit", "metadata", "install", "import"}
+EVERYTHING = CACHEABLE | {"build", "tests"}
+
+
+def work_done(project, **variables):
+    """Return the steps that did their work anew. Bazel is always asked, so it says for its two."""
+    result = project.tfci("wheel", **variables).expect(0)
+    done = {name for name in CACHEABLE if result.steps[name] == "passed"}
+    if result.step("build")["note"] != "up to date":
+        done.add("build")
+    if not all(test["cached"] for test in result.record["tests"]):
+        done.add("tests")
+    assert result.steps["size"] == "passed"
+    return done
+
+
+@pytest.fixture
+def warm(tiny):
+    tiny.tfci("wheel").expect(0)
+    return tiny
+
+
+def test_nothing_but_dates_or_unused_files(warm):
+    (warm.root / "tiny" / "__init__.py").touch()
+    warm.write("notes.txt", "Not an input.")
+    assert work_done(warm) == set()
+
+
+def test_source(warm):
+    warm.append("tiny/__init__.py", "# One more line.\n")
+    assert work_done(warm) == EVERYTHING
+    assert "repair was reused" in (warm.output / "run.json").read_text()
+    incremental = warm.wheels()[0].read_bytes()
+    assert warm.tfci("wheel", "--force").expect(0).step("repair")["commands"]
+    assert warm.wheels()[0].read_bytes() == incremental
+
+
+def test_source_that_leaves_the_wheel_as_it_was(warm):
+    warm.append("tiny/add.c", "/* One more line. */\n")
+    assert work_done(warm) == {"build"}
+
+
+def test_test(warm):
+    warm.append("tests/add_test.py", "# One more line.\n")
+    assert work_done(warm) == {"tests"}
+
+
+def test_env_file(warm):
+    warm.append("envs/ci_default", "TFCI_WHL_IMPORT_CODE='import tiny'\n")
+    assert work_done(warm) == {"import"}
+    warm.append("envs/ci_default", "TFCI_WHL_AUDIT_EXCLUDE=libother.so.1\n")
+    assert work_done(warm) == {"repair", "audit"}
+
+
+def test_bazelrc(warm):
+    warm.append(".bazelrc", "build --conlyopt=-O2\n")
+    assert work_done(warm) == EVERYTHING
+    assert "repair was reused" not in (warm.output / "run.json").read_text()
+
+
+def test_lock(warm):
+    """Python's test packages change. The compiler does not, so the wheel stays as it was."""
+    group = lock.load().groups["py311-test"]
+    fewer = replace(group, pypi=[package for package in group.pypi if package.name != "numpy"])
+    lock.write(
+        lock.Lock(groups={"py311-test": fewer}), warm.root / "third_party" / "toolchain.lock.json"
+    )
+    assert work_done(warm) == CACHEABLE | {"tests"}
+
+
+def test_tfci_itself(warm, tmp_path):
+    for name in ("ci/tfci", "third_party/tfci", "docker"):
+        shutil.copytree(REPO / name, tmp_path / name)
+    for name in ("tfci.sh", "launch.py", "requirements.txt"):
+        shutil.copy(REPO / "ci" / name, tmp_path / "ci")
+    other = Project(warm.root, program=[tmp_path / "ci" / "tfci.sh"])
+    assert work_done(other) == set()
+    with (tmp_path / "ci" / "tfci" / "audit" / "rules.py").open("a") as stream:
+        stream.write("# One more line.\n")
+    assert work_done(other) == CACHEABLE
+
+
+def test_a_damaged_product(warm):
+    (repaired,) = warm.work.glob("wheel-3.11/repaired/*.whl")
+    repaired.write_bytes(b"damaged")
+    assert work_done(warm) == {"repair", "install"}
+    shutil.rmtree(warm.work / "wheel-3.11" / "venv")
+    assert work_done(warm) == {"install"}

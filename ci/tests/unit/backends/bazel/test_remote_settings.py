@@ -1,0 +1,147 @@
+"""The remote settings, the credential helper and the server's command, with no Bazel."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from harness import HOST, clean_environ, processes_with, wait_until
+from remote_server import Server
+from support import REPO
+from tfci.backends.bazel.remote import configured, credentials
+from tfci.backends.bazel.remote.options import bazel_options
+from tfci.base.errors import UsageError
+from tfci.cli.context import Context
+from tfci.settings import Value
+
+URL = "grpc://127.0.0.1:9"
+SECRET = "open-sesame-0123"
+
+
+def settings(addons, **variables):
+    named = {f"TFCI_{name}": value for name, value in variables.items()}
+    return Context(clean_environ(TFCI=f"{HOST},{addons}", **named), REPO).settings()
+
+
+@pytest.mark.parametrize(
+    ("addon", "missing"),
+    [("remote_cache", "CACHE"), ("remote_cache_push", "CACHE"), ("rbe", "EXECUTOR")],
+)
+def test_an_endpoint_has_no_default(fresh, addon, missing):
+    result = fresh.tfci("wheel", "--dry-run", TFCI=f"{HOST},{addon}")
+    result.expect(2, f"TFCI_REMOTE_{missing}_URL is not set")
+
+
+def test_an_endpoint_alone_changes_nothing():
+    assert configured(settings("disk_cache", REMOTE_CACHE_URL=URL)) is None
+
+
+@pytest.mark.parametrize(
+    ("addon", "variables", "said"),
+    [
+        ("remote_cache", {"CACHE_URL": "127.0.0.1:9"}, "not a server's address"),
+        ("remote_cache", {"CACHE_URL": "grpc://127.0.0.1:99999"}, "not a server's address"),
+        ("remote_cache", {"CACHE_URL": f"{URL}/path"}, "not a server's address"),
+        ("remote_cache", {"CACHE_URL": "grpc://$(id):9"}, "not a server's address"),
+        ("remote_cache", {"CACHE_URL": f"http://me:{SECRET}@127.0.0.1:9"}, "Bazel would record"),
+        ("rbe", {"EXECUTOR_URL": "http://127.0.0.1:9"}, "one of grpc, grpcs."),
+        ("rbe", {"EXECUTOR_URL": URL, "TOKEN": f"{SECRET}\nmore"}, "one line"),
+        ("rbe", {"EXECUTOR_URL": URL, "AUTH_HEADER": "a b"}, "header's name"),
+        ("rbe", {"EXECUTOR_URL": "grpc://[::1]:9", "TOKEN": SECRET}, "IPv6"),
+    ],
+)
+def test_a_bad_setting_is_refused(fresh, addon, variables, said):
+    named = {f"TFCI_REMOTE_{name}": value for name, value in variables.items()}
+    result = fresh.tfci("wheel", "--dry-run", TFCI=f"{HOST},{addon}", **named).expect(2, said)
+    assert SECRET not in result.text
+
+
+@pytest.fixture(scope="module")
+def reading():
+    return settings("remote_cache")
+
+
+@given(st.sampled_from(["grpc://", "https://", ""]), st.text("a1.:/[]@$ '\n-é", max_size=12))
+def test_any_address_is_refused_or_safe_in_a_command(reading, scheme, rest):
+    reading.values["TFCI_REMOTE_CACHE_URL"] = Value(scheme + rest, "exported")
+    try:
+        endpoint = configured(reading).cache
+    except UsageError:
+        return
+    assert not set(endpoint.url) & set("@$ '\né")
+    reading.values["TFCI_REMOTE_CACHE_URL"] = Value(endpoint.url, "exported")
+    assert configured(reading).cache == endpoint
+
+
+@pytest.mark.parametrize(
+    ("addon", "read_only", "pushes"),
+    [
+        ("remote_cache", "0", False),
+        ("remote_cache_push", "0", True),
+        ("remote_cache_push", "1", False),
+        ("rbe", "0", False),
+    ],
+)
+def test_only_the_push_file_uploads(addon, read_only, pushes):
+    urls = {"REMOTE_CACHE_URL": URL, "REMOTE_EXECUTOR_URL": URL}
+    remote = configured(settings(addon, READ_ONLY_ENABLE=read_only, **urls))
+    options = bazel_options(remote, REPO, jobs=1, jobs_are_fixed=False)
+    assert ("--noremote_upload_local_results" not in options) == pushes
+    assert (f"--remote_executor={URL}" in options) == (addon == "rbe")
+
+
+def test_a_dry_run_shows_the_server_and_no_token(fresh):
+    variables = {
+        "TFCI_REMOTE_EXECUTOR_URL": URL,
+        "TFCI_REMOTE_TOKEN": SECRET,
+        "TFCI": f"{HOST},rbe",
+    }
+    plan = fresh.tfci("wheel", "--dry-run", **variables).expect(0, "--config=rbe_base", URL)
+    assert SECRET not in plan.text + fresh.tfci("env", "--json", **variables).expect(0).text
+
+
+def test_rbe_refuses_a_compiler_that_is_no_input(fresh):
+    fresh.write("WORKSPACE", "")
+    result = fresh.tfci("wheel", "--dry-run", TFCI=f"{HOST},rbe", TFCI_REMOTE_EXECUTOR_URL=URL)
+    result.expect(2, "a remote worker does not have")
+
+
+def test_the_helper_gets_the_token_only_while_the_run_lasts(tmp_path):
+    folder = tmp_path / ("a long name " * 12)
+    credentials.write_helper(folder / "helper", sys.executable)
+    variables = {"REMOTE_CACHE_URL": URL, "REMOTE_TOKEN": SECRET, "REMOTE_AUTH_HEADER": "x-key"}
+    with credentials.serving(
+        configured(settings("remote_cache", **variables)).headers, folder
+    ) as env:
+        answer = subprocess.check_output([folder / "helper", "get"], input=b"{}", env=env)
+        assert os.stat(env[credentials.SOCKET_VARIABLE]).st_mode & 0o077 == 0
+    assert json.loads(answer) == {"headers": {"x-key": [SECRET]}}
+    assert [path.name for path in folder.iterdir()] == ["helper"]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
+def test_the_server_ends_with_its_command(fresh, tmp_path, stop):
+    with Server(fresh, "--dir", tmp_path / "a cache") as server:
+        store = str(tmp_path / "a cache" / "store")
+        assert processes_with(store)
+        fresh.tfci("remote-server", "--dir", tmp_path / "a cache").expect(2, "Another server")
+        fresh.tfci("remote-server", "--port", server.port).expect(3, "Cannot listen")
+        server.process.send_signal(stop)
+        assert server.process.wait(30) == (0 if stop == signal.SIGTERM else -stop)
+        wait_until(lambda: not processes_with(store), 30)
+    with socket.socket() as client:
+        assert client.connect_ex(("127.0.0.1", server.port)) != 0
+
+
+def test_a_server_without_a_folder_leaves_nothing(fresh, tmp_path):
+    (tmp_path / "tmp").mkdir()
+    with Server(fresh, "--jobs=0", TMPDIR=tmp_path / "tmp") as server:
+        assert [*server.variables] == ["TFCI_REMOTE_CACHE_URL"]
+        assert list((tmp_path / "tmp").iterdir())
+    assert not list((tmp_path / "tmp").iterdir())

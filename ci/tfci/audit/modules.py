@@ -1,0 +1,57 @@
+"""What the file name of an extension module says (PEP 3149 and PEP 489)."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from tfci.audit.scan import Binary
+
+_FILE = re.compile(r"([^.]+)(?:\.(abi3t?|(?:cpython|pypy|graalpy)[^.]*))?\.so")
+_CPYTHON = re.compile(r"cpython-([0-9]+[a-z]*)(?:-(.+))?")
+_PYPY = re.compile(r"(pypy[0-9]+)-(pp[0-9]+)(?:-(.+))?")
+
+
+class ModuleName(NamedTuple):
+    name: str
+    suffix: str
+    """Such as `cpython-311-x86_64-linux-gnu` or `abi3`; empty for a plain `.so`."""
+
+    @property
+    def abi(self) -> str:
+        """The suffix as a wheel's ABI tag, or "" where it does not tell."""
+        if match := _CPYTHON.fullmatch(self.suffix):
+            return f"cp{match[1]}"
+        if match := _PYPY.fullmatch(self.suffix):
+            return f"{match[1]}_{match[2]}"
+        return self.suffix if self.suffix.startswith("abi3") else ""
+
+    @property
+    def triplet(self) -> str:
+        match = _CPYTHON.fullmatch(self.suffix) or _PYPY.fullmatch(self.suffix)
+        return (match.groups()[-1] or "") if match else ""
+
+    @property
+    def init_functions(self) -> list[str]:
+        if not self.name.isascii():
+            encoded = self.name.encode("punycode").decode().replace("-", "_")
+            return [f"PyInitU_{encoded}", f"PyModExportU_{encoded}"]
+        prefixes = ("PyInit_", "PyModExport_", "_cffi_pypyinit_", "HPyInit_")
+        return [prefix + self.name.replace("-", "_") for prefix in prefixes]
+
+
+def module_name(path: str) -> ModuleName | None:
+    folder, _, file = path.rpartition("/")
+    match = _FILE.fullmatch(file)
+    if not match:
+        return None
+    name = folder.rpartition("/")[2] if match[1] == "__init__" else match[1]
+    return ModuleName(name, match[2] or "")
+
+
+def is_module(binary: Binary) -> bool:
+    """Whether `import` would find an init function in this file."""
+    name = module_name(binary.path)
+    return name is not None and not set(name.init_functions).isdisjoint(
+        binary.dynamic.init_functions
+    )

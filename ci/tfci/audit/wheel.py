@@ -1,0 +1,99 @@
+"""A wheel's own account of itself: its file name and its `.dist-info` folder."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from packaging.metadata import RawMetadata, parse_email
+from packaging.tags import Tag
+from packaging.utils import canonicalize_name, parse_wheel_filename
+from packaging.version import Version
+
+from tfci.audit.archive import Archive
+from tfci.base.errors import UsageError
+from tfci.base.text import one_line
+
+_DATA_FOLDER = re.compile(r"[^/]+\.data/([^/]+)/(.*)", re.DOTALL)
+SITE_PACKAGES = "/lib/python/site-packages"
+SCHEMES = {
+    "purelib": SITE_PACKAGES,
+    "platlib": SITE_PACKAGES,
+    "scripts": "/bin",
+    "headers": "/include/python",
+    "data": "",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wheel:
+    file: str
+    name: str
+    version: Version
+    tags: frozenset[Tag]
+    platforms: list[str]
+    """In the order of the file name."""
+    dist_infos: list[str]
+    """The folder that fits the file name comes first."""
+    texts: dict[str, bytes]
+    """METADATA, WHEEL and RECORD, where the first folder has them."""
+    metadata: RawMetadata
+    unparsed: list[str]
+
+    def info_path(self, name: str) -> str:
+        return f"{self.dist_infos[0]}/{name}" if self.dist_infos else name
+
+
+def read_wheel(archive: Archive) -> Wheel:
+    file = archive.path.name
+    try:
+        name, version, _, tags = parse_wheel_filename(file)
+    except ValueError as error:
+        raise UsageError(
+            one_line(f"{file} is not named like a wheel: {error}."),
+            hint="An installer needs NAME-VERSION-PYTHON-ABI-PLATFORM.whl.",
+        ) from error
+    entries = {entry.orig_filename: entry for entry in archive.entries}
+    tops = {path.partition("/")[0] for path in entries if "/" in path}
+    dist_infos = sorted(
+        (top for top in tops if top.endswith(".dist-info")),
+        key=lambda top: (canonicalize_name(split_folder(top)[0]) != name, top),
+    )
+    texts = {
+        text: archive.read(entries[f"{folder}/{text}"])
+        for folder in dist_infos[:1]
+        for text in ("METADATA", "WHEEL", "RECORD")
+        if f"{folder}/{text}" in entries
+    }
+    metadata, unparsed = parse_email(texts.get("METADATA", b"").decode("utf-8-sig", "replace"))
+    return Wheel(
+        file=file,
+        name=name,
+        version=version,
+        tags=tags,
+        platforms=file.removesuffix(".whl").rpartition("-")[2].lower().split("."),
+        dist_infos=dist_infos,
+        texts=texts,
+        metadata=metadata,
+        unparsed=sorted(unparsed),
+    )
+
+
+def split_folder(folder: str) -> tuple[str, str]:
+    """Return the name and the version in `NAME-VERSION.dist-info` or `NAME-VERSION.data`."""
+    name, _, version = folder.rpartition(".")[0].rpartition("-")
+    return name, version
+
+
+def scheme_of(path: str) -> str:
+    """Return the folder of `NAME.data` that a member lies in, or "" for an ordinary member."""
+    match = _DATA_FOLDER.fullmatch(path)
+    return match[1] if match else ""
+
+
+def installed_path(path: str) -> str:
+    """Return where a member lands in a virtual environment whose root is `/`."""
+    match = _DATA_FOLDER.fullmatch(path)
+    if match and match[1] in SCHEMES:
+        return f"{SCHEMES[match[1]]}/{match[2]}"
+    return f"{SITE_PACKAGES}/{path}"

@@ -1,0 +1,192 @@
+"""Makes Bazel's command lines, runs them, and says why one failed."""
+
+from __future__ import annotations
+
+import contextlib
+import gzip
+import heapq
+import json
+import zlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from tfci.backends.bazel import events
+from tfci.backends.bazel.remote import unavailable
+from tfci.base.errors import FULL_DISK_HINT, BuildError, MachineError, TfciError, UsageError
+from tfci.base.network import NETWORK_HINT
+from tfci.base.sizes import format_size
+from tfci.base.text import count
+from tfci.engine import RUN_FOLDER, Command, Ref, Word
+from tfci.engine.job import Job
+from tfci.engine.record import ActionRecord
+from tfci.pipelines import disarm
+from tfci.settings import Settings
+
+TESTS_FAILED, NO_TESTS = 3, 4
+_MACHINE_FAULTS = {
+    8: "was interrupted from outside",
+    9: "could not take its lock",
+    32: "met a fault outside this machine",
+    34: "could not use the remote cache or executor",
+    36: "met a fault of this machine",
+    37: "crashed, or its server was killed",
+    38: "could not publish its build events",
+    39: "lost files from the remote cache",
+}
+_SLOWEST = 15
+
+
+def events_file(settings: Settings) -> Path:
+    """The events hold Bazel's whole environment, so they stay out of the output folder."""
+    return settings.cache.work(settings.root) / "events.json"
+
+
+def bazel_command(
+    settings: Settings,
+    verb: str,
+    arguments: Sequence[Word],
+    *,
+    profile: str = "profile",
+    startup: Sequence[Word] = (),
+    env: Mapping[str, str] | None = None,
+) -> Command:
+    """Return `bazel START VERB COMMON ARGUMENTS`, with the options that `run_bazel` needs."""
+    reporting: list[Word] = [
+        f"--build_event_json_file={events_file(settings)}",
+        "--nobuild_event_json_file_path_conversion",
+        Ref(RUN_FOLDER, f"--profile={{}}/{profile}.json.gz"),
+    ]
+    start = settings.words("TFCI_BAZEL_BAZELRC_ARGS")
+    common, forced = disarm.bazel_options(settings, settings.words("TFCI_BAZEL_COMMON_ARGS"))
+    # What follows a `--` is a target, or belongs to the program that `bazel run` starts.
+    cut = list(arguments).index("--") if "--" in arguments else len(arguments)
+    argv = [
+        "bazel",
+        *start,
+        *startup,
+        verb,
+        *common,
+        *arguments[:cut],
+        *forced,
+        *reporting,
+        *arguments[cut:],
+    ]
+    return Command(argv, env=env or {}, reporting=reporting)
+
+
+def run_bazel(job: Job, command: Command) -> tuple[int, events.Build]:
+    """Return Bazel's exit status and events, and add its figures to the run's record."""
+    path = events_file(job.run.settings)
+    path.unlink(missing_ok=True)
+    try:
+        status = job.attempt(command)
+        build = events.read(path)
+    finally:
+        path.unlink(missing_ok=True)
+    if build.remote_fault:
+        cause = job.run.settings.mask(build.remote_fault)
+        job.report([unavailable(f"The remote cache failed, and Bazel went on without it: {cause}")])
+    stats = job.run.record.build
+    stats.executed += build.executed
+    stats.cache_hits += build.cache_hits
+    stats.remote_hits += build.remote_hits
+    stats.remote_executed += build.remote_executed
+    for word in command.words(job.run.outputs):
+        if build.executed and word.startswith("--profile="):
+            actions = [*stats.slowest, *_actions(Path(word.partition("=")[2]))]
+            stats.slowest = heapq.nlargest(_SLOWEST, actions, key=lambda action: action.seconds)
+    return status, build
+
+
+def _actions(profile: Path) -> list[ActionRecord]:
+    actions = []
+    # Bazel writes one trace event a line. An interrupted profile just ends early.
+    with (
+        contextlib.suppress(OSError, EOFError, ValueError, zlib.error),
+        gzip.open(profile) as stream,
+    ):
+        for line in stream:
+            if b'"cat":"action processing"' in line:
+                event = json.loads(line.rstrip(b",\n"))
+                actions.append(ActionRecord(name=event["name"], seconds=event.get("dur", 0) / 1e6))
+    return actions
+
+
+def explain_failure(job: Job, status: int, build: events.Build) -> TfciError:
+    """Return the error for a Bazel that failed other than by a failing test."""
+    said = ""
+    if build.failed_actions:
+        said = _head(build.failed_actions[0].stderr)
+        job.excerpt = "\n".join(
+            line[:400] for line in job.run.settings.mask(said).splitlines()[:30]
+        )
+    problems = "\n".join([said, job.log.tail, *build.problems])
+    if "No space left on device" in problems:
+        return MachineError("The disk is full.", hint=FULL_DISK_HINT)
+    killed = [
+        a
+        for a in build.failed_actions
+        if a.exit_code in (9, 137) or "Killed signal" in _head(a.stderr)
+    ]
+    if killed or status in (33, -9, 137):
+        runner = job.run.runner
+        victim = f"The compiler or tool that built {killed[0].label}" if killed else "Bazel"
+        return MachineError(
+            f"{victim} was killed, which is what the kernel does when memory runs out: "
+            f"{runner.jobs} jobs shared {format_size(runner.memory)}.",
+            hint=f"Give the build more memory, or set TFCI_BAZEL_JOBS={max(1, runner.jobs // 2)}.",
+        )
+    detail = build.problems[0].strip().partition("\n")[0][:600] if build.problems else ""
+    if status in _MACHINE_FAULTS:
+        return MachineError(
+            f"Bazel {_MACHINE_FAULTS[status]} (exit status {status}). {detail}".strip()
+        )
+    if any("Error downloading" in problem for problem in build.problems):
+        return MachineError(f"Bazel could not download a repository. {detail}", hint=NETWORK_HINT)
+    if status in (2, 127):
+        return UsageError(
+            f"Bazel refused its command line. {detail}".strip(),
+            hint="Check TFCI_BAZEL_COMMON_ARGS, what follows `--`, and that .bazelrc has each config.",
+        )
+    if build.failed_actions:
+        action = build.failed_actions[0]
+        return BuildError(f"{action.label} failed to build ({action.mnemonic}).")
+    return BuildError(f"The build failed. {detail}".strip())
+
+
+def _head(path: Path | None) -> str:
+    with contextlib.suppress(OSError):
+        if path is not None:
+            with path.open("rb") as stream:
+                return stream.read(64 << 10).decode(errors="replace")
+    return ""
+
+
+def _work_done(build: events.Build) -> str:
+    parts = [
+        (build.executed, f"{count(build.executed, 'action')} ran"),
+        (build.remote_executed, f"{build.remote_executed:,} of them remotely"),
+        (build.remote_hits, count(build.remote_hits, "remote cache hit")),
+    ]
+    return ", ".join(text for number, text in parts if number) or "up to date"
+
+
+def build_one_file(job: Job, command: Command, suffix: str, setting: str) -> Path:
+    """Run a `bazel build`, and return its one output that ends in `suffix`."""
+    status, build = run_bazel(job, command)
+    if status != 0:
+        raise explain_failure(job, status, build)
+    job.record.note = _work_done(build)
+    outputs = [file for target in build.targets.values() for file in build.outputs(target)]
+    files = [
+        found for file in outputs for found in ([*file.iterdir()] if file.is_dir() else [file])
+    ]
+    matches = sorted({file for file in files if file.name.endswith(suffix)})
+    if len(matches) != 1:
+        names = ", ".join(file.name for file in (matches or files)[:10]) or "nothing"
+        job.log.forget_tail()
+        raise UsageError(
+            f"{job.run.settings.text(setting)} must give one {suffix} file, but gave {names}.",
+            hint=f"Set {setting} to the target that builds it.",
+        )
+    return matches[0]

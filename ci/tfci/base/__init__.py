@@ -1,0 +1,1 @@
+"""What every layer uses: errors, findings, files, processes and secrets."""

@@ -1,0 +1,41 @@
+"""What git knows about the checkout. A folder that is no checkout counts as dirty."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from tfci.base.errors import MachineError, TfciError
+from tfci.base.process import capture
+from tfci.engine.record import Source
+
+
+def git(
+    root: Path,
+    environ: Mapping[str, str],
+    *arguments: str,
+    error: type[TfciError] = MachineError,
+    hint: str = "",
+    hooks: bool = True,
+) -> str:
+    config = [] if hooks else ["-c", "core.hooksPath=/dev/null"]
+    argv = ["git", "--no-optional-locks", *config, *arguments]
+    return capture(
+        argv, what=f"git {arguments[0]}", cwd=root, env=environ, timeout=600, error=error, hint=hint
+    )
+
+
+def describe_source(root: Path, environ: Mapping[str, str], *, output_dir: Path) -> Source:
+    ours = [":(exclude,glob)bazel-*"]
+    if output_dir.is_relative_to(root):
+        ours.append(f":(exclude,literal){output_dir.relative_to(root)}")
+    try:
+        commit, timestamp = git(
+            root, environ, "log", "-1", "--no-show-signature", "--format=%H %ct"
+        ).split()
+        changes = git(
+            root, environ, "status", "--porcelain", "--untracked-files=normal", "--", ".", *ours
+        )
+    except MachineError:
+        return Source()
+    return Source(commit=commit, dirty=bool(changes), timestamp=int(timestamp))

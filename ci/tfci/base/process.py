@@ -1,0 +1,51 @@
+"""Runs short helper programs on the host. Build steps go through `runner` instead."""
+
+from __future__ import annotations
+
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from tfci.base.errors import MachineError, TfciError
+
+
+def capture(
+    argv: Sequence[str | Path],
+    *,
+    what: str,
+    env: Mapping[str, str] | None = None,
+    cwd: Path | None = None,
+    timeout: float = 60,
+    hint: str = "",
+    error: type[TfciError] = MachineError,
+    holding: Sequence[int] = (),
+) -> str:
+    """Return the program's output, or raise `error` saying that `what` failed and why.
+
+    `holding` are lock descriptors for the child to inherit, so that the lock outlives us if we
+    are killed while it still writes.
+    """
+    try:
+        done = subprocess.run(
+            [str(word) for word in argv],
+            env=env,
+            cwd=cwd,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="surrogateescape",
+            timeout=timeout,
+            pass_fds=holding,
+        )
+    except subprocess.TimeoutExpired as cause:
+        raise error(f"{what} did not finish in {timeout:g} s.", hint=hint) from cause
+    except OSError as cause:
+        raise error(f"{what} failed: cannot run {argv[0]}: {cause.strerror}.", hint=hint) from cause
+    if done.returncode != 0:
+        said = last_lines(done.stderr) or last_lines(done.stdout)
+        raise error(f"{what} failed: {said or f'exit status {done.returncode}'}", hint=hint)
+    return done.stdout
+
+
+def last_lines(text: str, count: int = 8) -> str:
+    return "\n".join([line[:500] for line in text.splitlines() if line.strip()][-count:])

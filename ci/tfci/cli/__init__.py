@@ -1,0 +1,1 @@
+"""Parses arguments, runs pipelines, prints, and turns errors into exit statuses."""

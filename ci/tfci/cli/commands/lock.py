@@ -1,0 +1,189 @@
+"""`tfci lock`: shows the toolchain lock, and adds, updates or removes its packages."""
+
+from __future__ import annotations
+
+import argparse
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tfci.base.errors import UsageError
+from tfci.cli.context import Context
+from tfci.platforms import TARGETS, split_variant
+
+if TYPE_CHECKING:
+    from tfci.settings import Settings
+    from tfci.toolchain.edit import Editor
+    from tfci.toolchain.lock import Group, Lock
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("specs", nargs="*", metavar="SPEC", help="a package, such as zlib or zlib=1.3")
+    add("--group", metavar="G", help="the group to change; a new name makes one")
+    add("--pypi", action="store_true", help="SPECs are PyPI packages, by default for every Python")
+    add("--source", action="store_true", help="SPECs are PyPI source archives, to unpack")
+    add(
+        "--target", choices=[*TARGETS][1:], metavar="T", help="change the variant for this platform"
+    )
+    add("--python", metavar="3.N", help="add this Python, with the test packages")
+    action = parser.add_mutually_exclusive_group().add_argument
+    action("--update", action="store_true", help="move SPECs, the group or all to the newest")
+    action("--remove", action="store_true", help="remove SPECs, or else the whole group")
+    add("--no-deps", action="store_true", help="lock only the named packages, as for headers")
+    add("--glibc", metavar="2.N", help="the newest glibc that the group may need (default: 2.17)")
+    add("--lock", type=Path, metavar="FILE", help="the file to edit, if not the project's lock")
+    parser.epilog = "With no argument, it lists the groups. Pins move only where they must."
+
+
+def run(args: argparse.Namespace, context: Context) -> int:
+    from tfci.toolchain import lock
+
+    _check_arguments(args)
+    settings = context.settings(complete=False)
+    path = context.cwd / args.lock if args.lock else settings.path("TFCI_TOOLCHAIN_LOCK")
+    own = dict(lock.read(path).groups) if path.exists() else {}
+    before = lock.load(path)
+    changes = (args.specs, args.python, args.update, args.remove, args.glibc, args.no_deps)
+    if not any(changes) and not args.target:
+        _show(before, own, args.group)
+        return 0
+    if not args.lock and not settings.project.envs.is_dir():
+        raise UsageError(
+            f"{settings.root} is not a tfci project.", hint="Run `tfci init`, or give --lock FILE."
+        )
+    context.need_packages()
+    from tfci.toolchain.edit import Editor, differences
+
+    editor = Editor(context.toolchain(lock.load(path)))
+    if args.remove and not args.specs:
+        name = TARGETS[args.target].variant(args.group) if args.target else args.group
+        after = _without_group(name, own, path)
+        print(f"{name}: removed")
+    else:
+        _edit(args, editor, own)
+        changed = {n: g for n, g in editor.groups.items() if g != before.groups.get(n)}
+        for name, group in changed.items():
+            lines = differences(before.groups.get(name, lock.Group()), group)
+            print(f"{name}:", *(lines or ["no pin moved"]), sep="\n  ")
+        after = own | changed
+    if after == own:
+        print("Nothing to change.")
+        return 0
+    lock.write(lock.Lock(groups=after), path)
+    print(f"Wrote {settings.project.show(path)}.")
+    if not args.lock:
+        _follow_up(args, settings, is_new=args.group in after.keys() - before.groups.keys())
+    return 0
+
+
+def _check_arguments(args: argparse.Namespace) -> None:
+    from tfci.toolchain.lock import GROUP_NAME
+
+    for option, value, pattern, example in (
+        ("--group", args.group, GROUP_NAME, "images"),
+        ("--python", args.python, r"3\.[1-9][0-9]?", "3.12"),
+        ("--glibc", args.glibc, r"2\.[0-9]{1,2}", "2.28"),
+    ):
+        if value is not None and not re.fullmatch(pattern, value):
+            raise UsageError(f"{option} {value!r} is malformed.", hint=f"Write it like {example}.")
+    others = (args.specs, args.group, args.pypi, args.update, args.remove, args.glibc, args.no_deps)
+    if args.python and any((*others, args.target, args.source)):
+        raise UsageError("--python stands alone.", hint="Run the other change separately.")
+    if args.pypi and not args.specs and not args.update:
+        raise UsageError("--pypi names no package.", hint="Write `tfci lock --pypi NAME`.")
+    needs_group = args.glibc or args.no_deps or (not args.pypi and (args.specs or args.remove))
+    if args.source and (args.pypi or not args.specs):
+        raise UsageError(
+            "--source needs a package, and no --pypi.", hint="Write --source NAME==1.2."
+        )
+    if args.target and not args.group and any(others):
+        needs_group = True
+    if needs_group and not args.group:
+        raise UsageError(
+            "No group is named.",
+            hint="Give --group G (`tfci lock` lists them), or --pypi for a Python package.",
+        )
+
+
+def _show(lock: Lock, own: dict[str, Group], only: str | None) -> None:
+    if only:
+        group = lock.group(only)
+        for conda in group.packages:
+            print(conda.name, conda.version, conda.build)
+        for pypi in group.pypi:
+            print(pypi.name, pypi.version, "(PyPI)")
+        for source in group.sources:
+            print(source.name, source.version, "(source)")
+        return
+    # Variants come last, in a table of their own.
+    for name in sorted(lock.groups, key=lambda name: (split_variant(name)[1] is not None, name)):
+        group, width = lock.groups[name], 26 if split_variant(name)[1] else 14
+        asked = ", ".join([*group.specs, *group.pypi_specs, *(s.name for s in group.sources)])
+        print(f"{name:<{width}} {'project' if name in own else 'default':<8} {asked}")
+
+
+def _without_group(name: str, own: dict[str, Group], path: Path) -> dict[str, Group]:
+    from tfci.toolchain import lock
+
+    if name not in own:
+        raise UsageError(
+            f"{path} has no group {name!r}.", hint=f"It has: {', '.join(own) or 'none'}."
+        )
+    rest = {other: group for other, group in own.items() if other != name}
+    for other, group in rest.items():
+        if group.extends == name and name not in lock.load().groups:
+            raise UsageError(f"The group {other} extends {name}.", hint=f"Remove {other} first.")
+    return rest
+
+
+def _edit(args: argparse.Namespace, editor: Editor, own: dict[str, Group]) -> None:
+    from tfci.toolchain.edit import test_groups
+    from tfci.toolchain.lock import Group, Lock
+
+    if args.python:
+        editor.add_python(args.python)
+        return
+    lock, chosen = Lock(groups=editor.groups), args.group
+    if args.target and not (args.specs or args.update or args.glibc or args.no_deps):
+        for name in [chosen] if chosen else test_groups(lock):
+            lock.group(name)
+            editor.follow(name, TARGETS[args.target])
+        return
+    if args.target:
+        chosen = editor.start_variant(chosen, TARGETS[args.target])
+    if chosen:
+        if args.specs and not (args.pypi or args.remove or args.update):
+            editor.groups.setdefault(chosen, Group())
+        lock.group(chosen)
+        group = editor.groups[chosen]
+        editor.groups[chosen] = replace(
+            group,
+            glibc=args.glibc or group.glibc,
+            dependencies=group.dependencies and not args.no_deps,
+        )
+    if args.source:
+        editor.change_sources(chosen, args.specs, remove=args.remove)
+        return
+    for name in [chosen] if chosen else test_groups(lock) if args.specs else sorted(own):
+        if not args.pypi:
+            editor.change_conda(name, args.specs, remove=args.remove, update=args.update)
+        if args.pypi or (args.update and not args.specs):
+            editor.change_pypi(name, args.specs, remove=args.remove, update=args.update)
+        for target in TARGETS.values() if args.pypi else ():
+            if target.variant(name) in own:
+                editor.follow(name, target)
+
+
+def _follow_up(args: argparse.Namespace, settings: Settings, *, is_new: bool) -> None:
+    from tfci.base.files import write_text
+    from tfci.toolchain import python_group
+
+    if is_new and args.group not in settings.words("TFCI_TOOLCHAIN_GROUPS"):
+        print(f"For builds to get it, add {args.group} to TFCI_TOOLCHAIN_GROUPS.")
+    if args.python:
+        env_file = settings.project.envs / python_group(args.python)
+        if not env_file.exists():
+            write_text(env_file, f"TFCI_PYTHON_VERSION={args.python}\n")
+            print(f"Wrote {settings.project.show(env_file)}.")

@@ -1,0 +1,109 @@
+"""`tfci upload`: check the set, plan every destination, and only then send."""
+
+from __future__ import annotations
+
+import functools
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from tfci.base.errors import CheckError, TfciError, UsageError
+from tfci.base.findings import Finding, errors
+from tfci.base.secrets import Masker
+from tfci.base.text import count, printable
+from tfci.release import folders, receipts
+from tfci.release.artifacts import gather, is_artifact
+from tfci.release.delivery import Plan, Retry, carry_out
+from tfci.release.destinations import Destinations
+from tfci.release.files import is_sbom
+from tfci.release.index import Index
+from tfci.release.store import Store
+from tfci.settings import Settings
+
+
+def publish(
+    sources: Sequence[str],
+    to: Destinations,
+    settings: Settings,
+    environ: Mapping[str, str],
+    *,
+    dry_run: bool,
+) -> None:
+    """`sources` are absolute paths, or URIs of staging folders."""
+    index = Index(settings, environ, dry_run=dry_run) if to.index else None
+    # A password from .pypirc or a keyring is not among those that the settings know.
+    mask_login = index.mask if index else Masker()
+
+    def say(text: str) -> None:
+        print(printable(settings.mask(mask_login(text))), flush=True)
+
+    for warning in settings.warnings:
+        say(f"warning: {warning}")
+    retry = Retry(settings.number("TFCI_UPLOAD_RETRIES"), say)
+    try:
+        with tempfile.TemporaryDirectory(prefix="tfci-upload-") as scratch:
+            matrix = settings.words("TFCI_RELEASE_MATRIX")
+            plans = _plan(sources, to, index, matrix, Path(scratch), retry)
+            for plan in plans:
+                carry_out(plan, retry, dry_run=dry_run)
+    except TfciError as error:
+        error.message, error.hint = mask_login(error.message), mask_login(error.hint)
+        raise
+    sent = count(sum(len(plan.transfers) + len(plan.last) for plan in plans), "file")
+    done = f"{sum(len(plan.done) for plan in plans):,} already there"
+    say(f"Dry run: {sent} to send, {done}." if dry_run else f"Done: {sent} stored, {done}.")
+
+
+def _plan(
+    sources: Sequence[str],
+    to: Destinations,
+    index: Index | None,
+    matrix: Sequence[str],
+    scratch: Path,
+    retry: Retry,
+) -> list[Plan]:
+    local = [_local(source, scratch, retry) for source in dict.fromkeys(sources)]
+    release = gather(local, matrix=matrix)
+    _judge(release.findings, retry.say)
+    if not (release.wheels or to.staging or to.final):
+        hint = "Turn TFCI_ARTIFACT_FINAL_GCS_ENABLE on to publish other artifacts."
+        raise UsageError("There is no wheel, and an index takes nothing else.", hint=hint)
+    artifacts = count(len(release.artifacts), "artifact")
+    retry.say(f"Checked {artifacts} of version {release.version}, commit {release.commit[:12]}.")
+
+    final = f"{to.final.rstrip('/')}/{release.version}"
+    plans = []
+    if to.staging:
+        plans.append(retry(lambda: folders.plan_staging(Store(to.staging), release, scratch)))
+    store = functools.partial(Store, key_file=to.key_file)
+    if to.final:
+        plans.append(retry(lambda: folders.plan_final(store(final), release, scratch)))
+    if index and release.wheels:
+        plans.append(retry(lambda: index.plan(release)))
+    if to.latest:  # Last, so that it never shows a release that stopped half-way.
+        plans.append(retry(lambda: folders.plan_latest(store(to.latest), release, scratch)))
+    _judge([finding for plan in plans for finding in plan.findings], retry.say)
+    return plans
+
+
+def _local(source: str, scratch: Path, retry: Retry) -> Path:
+    def wanted(name: str) -> bool:
+        return is_artifact(name) or is_sbom(name) or name.endswith(receipts.SUFFIX)
+
+    if "://" not in source:
+        return Path(source)
+    folder = Path(tempfile.mkdtemp(prefix="fetched-", dir=scratch))
+    retry.say(f"Fetching {source} to {folder}.")
+    retry(lambda: Store(source).fetch(folder, wanted))
+    return folder
+
+
+def _judge(findings: Sequence[Finding], say: Callable[[str], None]) -> None:
+    for finding in findings:
+        if finding.severity == "warning":
+            say(f"warning: {finding}")
+    if found := errors(findings):
+        raise CheckError(
+            f"Nothing was uploaded: the release has {count(len(found), 'fault')}.",
+            hint="\n".join(f"{finding}\n  {finding.fix}" for finding in found),
+        )

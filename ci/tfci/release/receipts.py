@@ -1,0 +1,50 @@
+"""The receipt that lies beside each artifact and says what it passed. `upload` goes by these."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from tfci.base.files import write_json
+from tfci.base.stored import read_versioned
+from tfci.engine.record import EngineRecord, Source
+
+SCHEMA_VERSION = 1
+SUFFIX = ".receipt.json"
+
+GateStatus = Literal["passed", "off", "waived", "not run"]
+
+
+@dataclass(kw_only=True)
+class Receipt:
+    schema_version: int = SCHEMA_VERSION
+    file: str
+    sha256: str
+    size: int
+    version: str = ""
+    source: Source = field(default_factory=Source)
+    engine: EngineRecord = field(default_factory=EngineRecord)
+    gates: dict[str, GateStatus] = field(default_factory=dict)
+    waived_rules: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    """What the gates remarked on, such as a check that could only run in part."""
+    built_elsewhere: bool = False
+    """True for `wheel --from`: `source` then describes the tests, not the wheel."""
+    run: str = ""
+    tfci_version: str = ""
+    lock_sha256: str = ""
+    toolchain_groups: list[str] = field(default_factory=list)
+    settings: dict[str, str] = field(default_factory=dict)
+
+
+def path_for(artifact: Path) -> Path:
+    return artifact.with_name(artifact.name + SUFFIX)
+
+
+def save(receipt: Receipt, folder: Path) -> None:
+    write_json(path_for(folder / receipt.file), asdict(receipt))
+
+
+def load(path: Path) -> Receipt:
+    return read_versioned(path, Receipt, what="receipt", version=SCHEMA_VERSION)

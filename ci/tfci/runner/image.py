@@ -1,0 +1,91 @@
+"""The build image: from docker/Dockerfile and the lock, or the user's own."""
+
+from __future__ import annotations
+
+import io
+import json
+import shutil
+import tarfile
+import tempfile
+from pathlib import Path
+
+from tfci.base import resources
+from tfci.base.errors import MachineError
+from tfci.base.files import fingerprint, hash_tree, sha256_file
+from tfci.runner.engines import Engine
+from tfci.settings import Settings
+from tfci.toolchain import Toolchain
+
+GLIBC_GROUP = "sysroot_2_28"
+_TIME_LIMIT = 3600
+
+
+def own_tag(toolchain: Toolchain) -> str:
+    inputs = hash_tree(resources.IMAGE_RECIPE), sha256_file(Path(__file__))
+    return f"localhost/tfci-build:{fingerprint(inputs, toolchain.lock.digest(GLIBC_GROUP))[:12]}"
+
+
+def glibc_sysroot(toolchain: Toolchain) -> Path:
+    toolchain.ensure(GLIBC_GROUP)
+    (sysroot,) = toolchain.prefix(GLIBC_GROUP).glob("*-conda-linux-gnu/sysroot")
+    return sysroot
+
+
+def ensure_own_image(engine: Engine, toolchain: Toolchain) -> None:
+    tag = own_tag(toolchain)
+    if _image_id(engine, tag):
+        return
+    sysroot = glibc_sysroot(toolchain)
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(resources.IMAGE_RECIPE, folder, dirs_exist_ok=True)
+        _write_rootfs(sysroot, Path(folder, "rootfs.tar"))
+        options = [*engine.build_options, "--network=host", f"--tag={tag}"]
+        engine.call("build", *options, folder, timeout=_TIME_LIMIT)
+
+
+def ensure_users_image(engine: Engine, settings: Settings) -> str:
+    """Return the id of `TFCI_DOCKER_IMAGE`, which is pulled or built first if that is asked for."""
+    image = settings.text("TFCI_DOCKER_IMAGE")
+    if settings.on("TFCI_DOCKER_REBUILD_ENABLE"):
+        options = [
+            *engine.build_options,
+            f"--tag={image}",
+            *settings.words("TFCI_DOCKER_REBUILD_ARGS"),
+        ]
+        engine.call("build", *options, cwd=settings.root, timeout=_TIME_LIMIT)
+    elif settings.on("TFCI_DOCKER_PULL_ENABLE") or not _image_id(engine, image):
+        engine.call("pull", *engine.build_options, "--", image, timeout=_TIME_LIMIT)
+    return _image_id(engine, image)
+
+
+def _image_id(engine: Engine, image: str) -> str:
+    try:
+        return engine.call("image", "inspect", "--format={{.Id}}", "--", image)
+    except MachineError:
+        return ""
+
+
+def _write_rootfs(sysroot: Path, path: Path) -> None:
+    recipe = json.loads((resources.IMAGE_RECIPE / "rootfs.json").read_bytes())
+    links: dict[str, str] = recipe["links"]
+    files = {name: text.encode() for name, text in recipe["files"].items()}
+    for pattern in recipe["from_sysroot"]:
+        for source in sysroot.glob(pattern):
+            name = str(source.relative_to(sysroot))
+            if source.is_symlink():
+                links.setdefault(name, source.resolve().name)
+            elif source.is_file():
+                files[name] = source.read_bytes()
+    scratch = recipe["scratch_folders"]
+    folders = {str(parent) for name in (*files, *links, *scratch) for parent in Path(name).parents}
+    with tarfile.open(path, "w") as archive:
+        for name in sorted({*folders, *scratch, *links, *files} - {"."}):
+            entry = tarfile.TarInfo(name)
+            entry.mode = 0o1777 if name in scratch else 0o755
+            if name in links:
+                entry.type, entry.linkname = tarfile.SYMTYPE, links[name]
+            elif name in files:
+                entry.size = len(files[name])
+            else:
+                entry.type = tarfile.DIRTYPE
+            archive.addfile(entry, io.BytesIO(files.get(name, b"")))

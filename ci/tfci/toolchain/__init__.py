@@ -1,0 +1,75 @@
+"""The locked toolchain: groups of conda-forge and PyPI packages, each in a folder of its own."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+from tfci.base.cache import Cache, is_complete
+from tfci.toolchain.lock import Lock
+
+
+def python_group(version: str, *, tests: bool = False) -> str:
+    """Return the group with Python `version` alone, or with the pinned test packages as well."""
+    return f"py{version.replace('.', '')}{'-test' if tests else ''}"
+
+
+class Toolchain:
+    """Says where each group lies, and installs it on demand. Close it to let `clean` have them."""
+
+    def __init__(
+        self,
+        lock: Lock,
+        cache: Cache,
+        *,
+        channel: str,
+        environ: Mapping[str, str],
+        need_packages: Callable[[], None],
+    ) -> None:
+        self.lock = lock
+        self.cache = cache
+        self.channel = channel
+        self.environ = environ
+        self._need_packages = need_packages
+        self._prefixes: dict[str, Path] = {}
+        self._in_use = contextlib.ExitStack()
+
+    def with_lock(self, lock: Lock) -> Toolchain:
+        return Toolchain(
+            lock,
+            self.cache,
+            channel=self.channel,
+            environ=self.environ,
+            need_packages=self._need_packages,
+        )
+
+    def prefix(self, group: str) -> Path:
+        """Return where `group` is or will be. The name changes whenever its contents would."""
+        if group not in self._prefixes:
+            self._prefixes[group] = self.cache.toolchains / f"{group}-{self.lock.digest(group)}"
+        return self._prefixes[group]
+
+    def missing(self, groups: Iterable[str]) -> list[str]:
+        return [group for group in sorted(set(groups)) if not is_complete(self.prefix(group))]
+
+    def ensure(self, *groups: str) -> list[str]:
+        """Install what is missing of `groups`, and return the names of those."""
+        self.cache.create()
+        for group in groups:
+            self._in_use.enter_context(self.cache.using(self.prefix(group)))
+        missing = self.missing(groups)
+        if missing:
+            self._need_packages()
+            from tfci.toolchain.install import install
+
+            self.ensure(*{self.lock.installer(n) for n in missing if self.lock.installer(n) != n})
+            install(self, missing)
+        for group in groups:
+            with contextlib.suppress(OSError):
+                os.utime(self.prefix(group))  # The size cap drops the least recently used first.
+        return missing
+
+    def close(self) -> None:
+        self._in_use.close()

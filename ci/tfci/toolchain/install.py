@@ -1,0 +1,182 @@
+"""Installs locked groups with py-rattler and pip, all at once, behind one progress bar."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import rattler
+
+from tfci.base.cache import is_complete, mark_complete
+from tfci.base.errors import MachineError
+from tfci.base.files import write_text
+from tfci.base.network import NETWORK_HINT, ca_bundle, pip_environment
+from tfci.base.process import last_lines
+from tfci.platforms import this_machine
+from tfci.toolchain import event_loop, pypi, sources
+from tfci.toolchain.lock import CondaPackage, Group
+from tfci.toolchain.progress import Progress
+
+if TYPE_CHECKING:
+    from tfci.toolchain import Toolchain
+
+_TIME_LIMIT = 3600
+_UNUSED = r"/lib/python3[^/]*/(.*/)?(tests?|idlelib|lib2to3|tkinter|turtledemo|setuptools)/"
+
+
+def install(toolchain: Toolchain, names: Sequence[str]) -> None:
+    cache = toolchain.cache
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(cache.using(cache.packages))
+        # The names are sorted, so two runs take the locks in one order and cannot deadlock.
+        locks = {
+            name: stack.enter_context(cache.making(toolchain.prefix(name), on_wait=_say_waiting))
+            for name in names
+        }
+        ours = {name: lock for name, lock in locks.items() if lock is not None}
+        if not ours:
+            return
+        progress = stack.enter_context(Progress({n: toolchain.lock.group(n) for n in ours}))
+
+        async def install_all() -> None:
+            jobs = (_install_group(toolchain, name, lock, progress) for name, lock in ours.items())
+            await asyncio.wait_for(asyncio.gather(*jobs), _TIME_LIMIT)
+
+        try:
+            event_loop.run(install_all())
+        except asyncio.TimeoutError as error:
+            late = ", ".join(name for name in ours if not is_complete(toolchain.prefix(name)))
+            raise MachineError(
+                f"Installing {late} took more than {_TIME_LIMIT} s.", hint=NETWORK_HINT
+            ) from error
+
+
+def client(toolchain: Toolchain) -> rattler.Client:
+    if bundle := ca_bundle(toolchain.environ):
+        os.environ["SSL_CERT_FILE"] = bundle  # rattler has no argument for it.
+    return rattler.Client.default_client()
+
+
+def _say_waiting() -> None:
+    print("Waiting for another tfci that is installing the toolchain...", file=sys.stderr)
+
+
+async def _install_group(toolchain: Toolchain, name: str, lock: int, progress: Progress) -> None:
+    group, prefix = toolchain.lock.group(name), toolchain.prefix(name)
+    try:
+        await rattler.install(
+            [_record(package, toolchain.channel) for package in group.packages],
+            target_prefix=prefix,
+            cache_dir=toolchain.cache.packages,
+            platform=rattler.Subdir(group.platform),
+            execute_link_scripts=False,
+            show_progress=False,
+            client=client(toolchain),
+            reporter=progress.reporter(name),
+        )
+    except Exception as error:  # rattler's errors have no common base class.
+        raise MachineError(
+            f"Cannot install the toolchain group {name!r} from {toolchain.channel}: "
+            f"{last_lines(str(error))}",
+            hint=f"{NETWORK_HINT} TFCI_CONDA_CHANNEL names a mirror. What was fetched is kept.",
+        ) from error
+    for package in group.packages:
+        licenses = toolchain.cache.packages / package.stem / "info" / "licenses"
+        if licenses.is_dir():
+            shutil.copytree(licenses, prefix / "licenses" / package.name, dirs_exist_ok=True)
+    if (prefix / "bin" / "bash").exists() and not (prefix / "bin" / "sh").exists():
+        (prefix / "bin" / "sh").symlink_to("bash")  # Scripts expect it, and no package has it.
+    installer = toolchain.prefix(toolchain.lock.installer(name))
+    commands = _python_commands(group, prefix, installer)
+    for source in group.sources:
+        commands += sources.install_commands(source, prefix, installer)
+    for argv in commands:
+        progress.describe(name, "Python packages")
+        await _run(argv, toolchain, name, lock)
+    mark_complete(prefix)  # Now, so that another group's failure does not cost us this one.
+    progress.finish(name)
+
+
+def _record(package: CondaPackage, channel: str) -> rattler.RepoDataRecord:
+    base = rattler.Channel(channel).base_url.rstrip("/")
+    file_name = f"{package.stem}.{package.format}"
+    record = rattler.PackageRecord(
+        name=package.name,
+        version=package.version,
+        build=rattler.BuildString(package.build),
+        build_number=0,
+        subdir=package.subdir,
+        noarch=package.noarch or None,
+        sha256=bytes.fromhex(package.sha256),
+        size=package.size or None,
+    )
+    return rattler.RepoDataRecord(record, file_name, f"{base}/{package.subdir}/{file_name}", base)
+
+
+def _python_commands(group: Group, prefix: Path, installer: Path) -> list[list[str]]:
+    """Return the commands that compile a Python's library, and add the group's PyPI packages.
+
+    `installer` is the prefix of the same Python for this machine: bytecode suits every CPU.
+    """
+    host = this_machine()
+    can_run = installer != prefix or (host is not None and host.subdir == group.platform)
+    if not can_run or all(package.name != "pip" for package in group.packages):
+        return []
+    pip = pypi.pip(installer)
+    (library,) = {path.resolve() for path in prefix.glob("lib/python3.*")}
+    # The prefix is read-only in a container, and the bytecode in conda's packages is stale on
+    # arrival, as it goes by file dates. Without this, each start of Python would compile anew.
+    compile_all = [*pip[:-1], "compileall", "-qq", "-f", "--invalidation-mode=unchecked-hash", "-x"]
+    commands = [[*compile_all, _UNUSED, str(library)]]
+    if group.pypi:
+        wheelhouse = prefix / pypi.WHEELHOUSE
+        pins = wheelhouse / "pins.txt"
+        write_text(pins, "".join(map(pypi.pin, group.pypi)))
+        options = pypi.options_for(group.platform)
+        place = [] if installer == prefix else [f"--target={library / 'site-packages'}", *options]
+        pinned = ["--no-deps", "--require-hashes", "-r", str(pins)]
+        commands += [
+            [*pip, "download", "--dest", str(wheelhouse), *options, *pinned],
+            [
+                *pip,
+                "install",
+                *place,
+                "--no-compile",
+                "--no-index",
+                *pypi.find_links([wheelhouse]),
+                *pinned,
+            ],
+            [*compile_all, f"{_UNUSED}|/site-packages/pip/", str(library / "site-packages")],
+        ]
+    return commands
+
+
+async def _run(argv: list[str], toolchain: Toolchain, name: str, lock: int) -> None:
+    child = await asyncio.create_subprocess_exec(
+        *argv,
+        env=pip_environment(toolchain.environ),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        pass_fds=[lock],
+    )
+    try:
+        output, _ = await child.communicate()
+    finally:
+        if child.returncode is None:
+            child.kill()
+            await child.wait()
+    # Some packages ship files that are not meant to compile.
+    if child.returncode != 0 and "compileall" not in argv:
+        raise MachineError(
+            f"Cannot install the pinned Python packages of {name!r}: "
+            f"{last_lines(output.decode(errors='replace'))}",
+            hint=f"{NETWORK_HINT} pip's own settings, such as PIP_INDEX_URL, are honoured.",
+        )

@@ -1,0 +1,106 @@
+"""Makes clean virtual environments that hold the wheel. Nothing is ever built from source."""
+
+from __future__ import annotations
+
+import json
+import re
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from packaging.utils import parse_wheel_filename
+from packaging.version import Version
+
+from tfci.base.errors import CheckError, MachineError
+from tfci.base.network import NETWORK_HINT, pip_environment
+from tfci.base.process import capture
+from tfci.base.secrets import Masker, embedded_secrets
+from tfci.toolchain import Toolchain, pypi, python_group
+
+_TIME_LIMIT = 3600
+_ONLY_WHEELS = "--only-binary=:all:"
+_UNREACHABLE = re.compile(
+    r"Retrying \(|Connection(?:Reset)?Error|connection broken|Max retries|ProxyError|SSLError"
+    r"|timed out|HTTP error [45]|No space left|Could not fetch URL"
+)
+
+
+class UnresolvedError(CheckError):
+    """pip finds no set of wheels that meets the requirements."""
+
+
+class Installer:
+    def __init__(
+        self, wheel: Path, work: Path, toolchain: Toolchain, *, python: str, pip_args: Sequence[str]
+    ) -> None:
+        group = python_group(python.rpartition(".")[0])
+        toolchain.ensure(group, "tools")
+        self.python_prefix = toolchain.prefix(group)
+        self.tools = toolchain.prefix("tools")
+        self._wheel, self._work = wheel.absolute(), work
+        self._pip_args = pip_args
+        self._environment = pip_environment(toolchain.environ)
+        self._mask = Masker.for_values(toolchain.environ, also=embedded_secrets(" ".join(pip_args)))
+
+    def alone(self) -> list[Path]:
+        return [self._wheel]
+
+    def resolve(self, *pins: str, glibc_minor: int | None = None) -> list[Path]:
+        """Return the wheel and its dependencies, for this machine or for an older glibc."""
+        folder = Path(tempfile.mkdtemp(prefix="wheels-", dir=self._work))
+        # pip does not copy what is there already.
+        (folder / self._wheel.name).symlink_to(self._wheel)
+        platform = [] if glibc_minor is None else pypi.platform_options(glibc_minor)
+        self._pip("download", "--dest", str(folder), *platform, *pins, str(self._wheel))
+        return sorted(folder.glob("*.whl"))
+
+    def releases(self, name: str) -> list[Version]:
+        """Return the versions that have a wheel for this Python and machine, oldest first."""
+        said = self._pip("index", "versions", "--json", name)
+        answer = next(line for line in reversed(said.splitlines()) if line.startswith("{"))
+        return sorted(map(Version, json.loads(answer)["versions"]))
+
+    def install(self, wheels: Sequence[Path]) -> Path:
+        """Return the Python of a new environment with `wheels`, or raise `CheckError`."""
+        folder = Path(tempfile.mkdtemp(prefix="venv-", dir=self._work))
+        uv = [*pypi.uv(self.tools), f"--cache-dir={self._work / 'unpacked'}"]
+        python, base = folder / "bin" / "python", self.python_prefix / "bin" / "python3"
+        uris = [wheel.as_uri() for wheel in wheels]
+        environment = {"HOME": str(self._work)}
+        capture(
+            [*uv, "venv", "--no-project", "--python", base, folder],
+            what="Making a virtual environment",
+            env=environment,
+        )
+        try:
+            capture(
+                [*uv, "pip", "install", "--quiet", "--no-deps", "--python", python, *uris],
+                what="The installation",
+                env=environment,
+                timeout=_TIME_LIMIT,
+                error=CheckError,
+            )
+        except CheckError as error:
+            if "No space left" in error.message:
+                raise MachineError(error.message, hint="Point TMPDIR at a larger disk.") from error
+            raise
+        return python
+
+    def _pip(self, *words: str) -> str:
+        # The last word on binaries wins, so no option or configuration can allow a source build.
+        argv = [*pypi.pip(self.python_prefix), *words, *self._pip_args, _ONLY_WHEELS]
+        try:
+            return capture(
+                argv, what="pip", env=self._environment, timeout=_TIME_LIMIT, error=UnresolvedError
+            )
+        except UnresolvedError as error:
+            said = self._mask(error.message)
+            if _UNREACHABLE.search(said) or "ERROR: " not in said:
+                raise MachineError(said, hint=NETWORK_HINT) from None
+            causes = [line.partition("ERROR: ")[2] for line in said.splitlines()]
+            raise UnresolvedError("\n".join(filter(None, causes))) from None
+
+
+def version_among(wheels: Sequence[Path], name: str) -> Version | None:
+    parsed = (parse_wheel_filename(wheel.name) for wheel in wheels)
+    return next((version for project, version, _, _ in parsed if project == name), None)
