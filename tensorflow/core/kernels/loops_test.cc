@@ -71,8 +71,7 @@ template <typename T>
 void CheckLength(const Loops& loops, int n) {
   SCOPED_TRACE(n);
   std::vector<T> x(n), y(n), logarithms(n);
-  Exact sum_of_exp = 0;
-  for (int i = 0; i < n; ++i) sum_of_exp += expl(x[i] = -1 - i);
+  for (int i = 0; i < n; ++i) x[i] = -1 - i;
   const T three = 3;
   loops.sub(&three, false, x.data(), true, y.data(), n);
   for (int i = 0; i < n; ++i) EXPECT_EQ(y[i], 4 + i);
@@ -90,10 +89,14 @@ void CheckLength(const Loops& loops, int n) {
   loops.fold_min(y.data(), &result, n);
   EXPECT_TRUE(std::isnan(result));
 
+  // The reference takes each logit relative to the largest, so that nothing in it cancels. For one
+  // logit, x - logl(expl(x)) would be the processor's rounding error, where the answer is 0.
+  Exact others = 0;
+  for (int i = 1; i < n; ++i) others += expl(-i);
   loops.softmax(x.data(), y.data(), logarithms.data(), 1, n);
   for (int i = 0; i < n; ++i) {
-    ExpectClose(y[i], expl(x[i]) / sum_of_exp);
-    ExpectClose(logarithms[i], x[i] - logl(sum_of_exp));
+    ExpectClose(y[i], expl(-i) / (1 + others));
+    ExpectClose(logarithms[i], -i - log1pl(others));
   }
 }
 

@@ -47,7 +47,9 @@ UNARY = {
 def test_unary(name):
     for dtype in np.float32, np.float64:
         x = np.concatenate([np.array(SPECIAL, dtype), sample(70_001, dtype)])
-        check(getattr(tf.math, name)(x), UNARY[name](x))
+        # NumPy's float32 functions are off by a few bits, and by other ones on each instruction set.
+        expected = UNARY[name](x.astype(np.float64)).astype(dtype)
+        check(getattr(tf.math, name)(x), expected)
 
 
 BINARY = [
