@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import time
 from dataclasses import dataclass
@@ -25,6 +26,25 @@ def clean_environ(**variables):
     kept = {k: v for k, v in os.environ.items() if not k.startswith(("TFCI", "TF_", "GITHUB_"))}
     merged = kept | {"TFCI_CACHE_DIR": CACHE.root, "GIT_CONFIG_GLOBAL": os.devnull} | variables
     return {name: str(value) for name, value in merged.items() if value is not None}
+
+
+def _as_from_a_terminal(wrapper):
+    """Return Popen's options for a child that heeds signals, however the tests were started.
+
+    `nohup` ignores SIGHUP, a script's background job ignores SIGINT and SIGQUIT, and children
+    inherit that.
+    """
+    stops = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
+    ignored = [stop for stop in stops if signal.getsignal(stop) == signal.SIG_IGN]
+    if not ignored:
+        return {}
+
+    def heed():
+        for stop in ignored:
+            signal.signal(stop, signal.SIG_DFL)
+
+    # The terminal's own signals must still miss the child, so it gets a session, as setsid gives.
+    return {"preexec_fn": heed, "start_new_session": "setsid" not in wrapper}
 
 
 @dataclass
@@ -113,6 +133,7 @@ class Project:
             stderr=subprocess.PIPE,
             text=True,
             errors="replace",
+            **_as_from_a_terminal(wrapper),
         )
 
     def wait(self, process):
