@@ -1,33 +1,21 @@
 """Prints docs/variables.md from the table of variables."""
 
-from tfci.settings.variables import SECTIONS
-
-_KINDS = {
-    "gate": "switch",
-    "python": "text",
-    "platform": "text",
-    "suffix": "text",
-    "modules": "words",
-    "rules": "words",
-    "capabilities": "words",
-    "growth": "size or percentage",
-}
+from tfci.settings.variables import INERT, SECTIONS
 
 
 def main() -> None:
     print("# Variables\n")
     print("[Settings](settings.md) says how they are set, and what each kind may hold.")
     print("`ci/settings_page.py` generates this page.")
-    for title, variables in SECTIONS.items():
-        print(f"\n## {title}\n")
-        if variables[0].kind == "inert":
-            print(",\n".join(f"`{variable.name}`" for variable in variables) + ".")
-            continue
+    for section in SECTIONS:
+        print(f"\n## {section.title}\n")
         print("| Variable | Kind | Default | Meaning |\n|---|---|---|---|")
-        for variable in variables:
-            kind = ", ".join(variable.choices) or _KINDS.get(variable.kind, variable.kind)
+        for variable in section.variables():
+            kind = ", ".join(variable.choices) or variable.kind.replace("gate", "switch")
             default = f"`{variable.default}`" if variable.default else ""
-            print(f"| `{variable.name}` | {kind} | {default} | {variable.help} |")
+            print(f"| `{variable}` | {kind} | {default} | {variable.help} |")
+    print("\n## Accepted from `ci/official`, with a warning, and not acted on\n")
+    print(",\n".join(f"`{variable}`" for variable in INERT) + ".")
 
 
 if __name__ == "__main__":

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from support import REPO
+from tfci.backends.bazel.server import stop_on_host
 from tfci.base.cache import Cache, default_cache_dir
 from tfci.base.files import remove_tree
 from tfci.cli.context import Context
-from tfci.runner.agent import stop_bazel_server
 
 CACHE = Cache(Path(os.environ.get("TFCI_CACHE_DIR") or default_cache_dir(os.environ)).resolve())
 HOST = "py311,linux_x86,no_docker"
@@ -156,7 +156,7 @@ class Project:
 
     def close(self):
         """End this checkout's Bazel server. Its container ends once the work folder is gone."""
-        stop_bazel_server(str(self.work / "host" / "bazel"))
+        stop_on_host(self.work)
         with contextlib.suppress(OSError):
             remove_tree(self.work)
 

@@ -1,4 +1,4 @@
-"""Build, audit, test and release Python wheels with Bazel, in a container.
+"""Build, audit, test and release Python wheels, in a container.
 
 The public interface is the `tfci` command, its settings and the files that it writes.
 Every module in this package is private.

@@ -92,10 +92,10 @@ def test_it_frees_this_checkout_and_with_all_the_rest_but_never_the_users_files(
     own = [store.work(root), store.work(tmp_path / "gone"), store.run(1), store.previous()]
     own += [store.disk_cache("a"), fill(cache / "checkouts/.tfci-removing-0123456789ab/x").parent]
     shared = [store.work(tmp_path), store.toolchain("cc"), store.package("gcc")]
-    with store.cache.using(store.cache.wheelhouse):
-        shared.append(fill(cache / "wheelhouse/3.11/numpy-2-py3-none-any.whl"))
+    with store.cache.using(store.cache.store):
+        shared.append(fill(cache / "store/files" / ("a" * 64)))
     names = "notes.txt toolchains/mine-0123456789ab/cc checkouts/0123456789ab/a host/a packages/a/b"
-    names += " packages/my-1-0.lock packages/my-1-0/data wheelhouse/mine.whl podman/root/a"
+    names += " packages/my-1-0.lock packages/my-1-0/data store/files/mine.whl podman/root/a"
     users = [fill(cache / name, 0.01) for name in names.split()]
     names = "a.whl notes.txt runs/mine/logs/a previous/mine.whl cache/cas/aa/mine cache/mine"
     users += [fill(out / name, 0.01) for name in names.split()]

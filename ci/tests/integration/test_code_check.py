@@ -4,8 +4,9 @@ import shutil
 
 import pytest
 
-from tfci.pipelines.code_check.graph import Node
-from tfci.pipelines.code_check.rules import distinct_paths, no_cuda
+from tfci.backends.bazel.graph import Node
+from tfci.backends.bazel.hygiene_rules import no_cuda
+from tfci.pipelines.code_check import distinct_paths
 
 LINTERS = ["ruff check", "ruff format", "buildifier", "shellcheck", "clang-format"]
 CLEAN = {

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import signal
+import uuid
 
 import pytest
 
@@ -160,7 +161,7 @@ def test_another_image_runs_the_gates_again(inside):
     again = ("wheel", "--from", *inside.wheels())
     inside.tfci(*again, TFCI_WHL_BAZEL_TEST_ENABLE="0").expect(0)
     assert inside.tfci(*again, TFCI_WHL_BAZEL_TEST_ENABLE="0").expect(0).steps["import"] == "cached"
-    inside.write("image/Dockerfile", f"FROM {own}\nENV FROM_THE_IMAGE=yes\n")
+    inside.write("image/Dockerfile", f"FROM {own}\nENV FROM_THE_IMAGE=yes-{uuid.uuid4()}\n")
     image = {
         "TFCI_DOCKER_IMAGE": "localhost/tfci-test-image:1",
         "TFCI_DOCKER_REBUILD_ENABLE": "1",
@@ -168,7 +169,8 @@ def test_another_image_runs_the_gates_again(inside):
     }
     inside.tfci("shell", "--", "printenv", "FROM_THE_IMAGE", **image).expect(0, "yes")
     result = inside.tfci(*again, TFCI_WHL_BAZEL_TEST_ENABLE="0", **image)
-    assert "cached" not in result.expect(0).steps.values()
+    cached = {name for name, status in result.expect(0).steps.items() if status == "cached"}
+    assert cached <= {"audit", "size"}  # These run no command.
 
 
 def test_without_docker_a_podman_takes_over(fresh):

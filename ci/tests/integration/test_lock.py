@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import pytest
 
+from tfci.backends.bazel.launcher import keep_ahead
 from tfci.base import resources
-from tfci.runner.launcher import keep_ahead
 from tfci.toolchain import lock
 
 LOCK = "third_party/toolchain.lock.json"

@@ -14,7 +14,7 @@ import pytest
 from harness import CACHE, CONTAINER, HOST, Project
 from remote_server import Server
 from tfci.base.files import remove_tree
-from tfci.runner.agent import stop_bazel_server
+from tfci.runner.agent import stop_daemon
 
 pytestmark = pytest.mark.bazel
 SECRET = "open-sesame-4567"
@@ -221,5 +221,5 @@ def test_another_checkout_with_another_cache_runs_nothing_again(fresh, tmp_path)
         assert ran >= 6
     finally:
         for base in cache.glob("checkouts/*/host/bazel"):
-            stop_bazel_server(str(base))
+            stop_daemon(str(base / "server" / "server.pid.txt"), f"--output_base={base}")
         remove_tree(cache)

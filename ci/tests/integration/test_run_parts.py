@@ -10,12 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness import clean_environ, wait_until
+from tfci.backends.bazel.launcher import job_count
 from tfci.base.secrets import Masker
 from tfci.engine import log
 from tfci.engine.record import StepRecord
 from tfci.report import live
 from tfci.runner.agent import limits
-from tfci.runner.launcher import job_count
 
 GIB = 1 << 30
 
@@ -78,14 +78,14 @@ def test_a_ci_log_gets_a_heartbeat(monkeypatch, capsys):
     monkeypatch.setattr(live, "HEARTBEAT_SECONDS", 0)
     with live.Live({}, verbose=False) as progress:
         progress.begin("build")
-        progress.output("[1 / 9] Compiling a.cc\n")
+        progress.output("build", "[1 / 9] Compiling a.cc\n")
         assert "Compiling a.cc" in wait_until(lambda: capsys.readouterr().out, 30)
 
 
 def test_on_github_a_log_line_is_no_workflow_command(capsys):
     with live.Live({"GITHUB_ACTIONS": "true"}, verbose=False) as progress:
         progress.begin("build")
-        progress.output("::error::from a test\r::warning::too\n")
+        progress.output("build", "::error::from a test\r::warning::too\n")
         progress.end(StepRecord(name="build", status="passed"))
     lines = capsys.readouterr().out.splitlines()
     assert [line for line in lines if line.lstrip().startswith("::")] == [

@@ -15,7 +15,7 @@ from tfci.base.files import sha256_file
 
 pytestmark = pytest.mark.bazel
 
-GATES = ("audit", "size", "metadata", "import", "tests")
+GATES = ("audit", "size", "metadata", "compile", "import", "tests")
 
 
 def receipt_of(wheel):
@@ -121,6 +121,12 @@ def test_metadata_that_twine_warns_about_fails(built):
 def test_a_broken_import_fails(built, code, phrase):
     built.append("tiny/__init__.py", code)
     expect_stop(built, "import", phrase)
+
+
+def test_a_module_that_does_not_compile_fails_though_nothing_imports_it(built):
+    built.write("tiny/later.py", "x = 1\nprint 'two'\n")
+    expect_stop(built, "compile", "tiny/later.py", "Line 2", "TFCI_WHL_NOT_MODULES")
+    built.tfci("wheel", TFCI_WHL_NOT_MODULES="tiny/lat*").expect(0)
 
 
 def test_a_changed_wheel_runs_unchanged_tests_again_and_their_failure_fails(built):

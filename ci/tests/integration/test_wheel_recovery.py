@@ -17,11 +17,13 @@ pytestmark = pytest.mark.bazel
 STEPS = [
     "toolchain",
     "preflight",
+    "bazel",
     "build",
     "repair",
     "audit",
     "size",
     "metadata",
+    "compile",
     "install",
     "import",
     "tests",

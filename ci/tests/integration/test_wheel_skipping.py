@@ -1,17 +1,21 @@
 """Skipping is sound: each kind of input, changed in turn, makes the right steps run again."""
 
 import shutil
+import uuid
 from dataclasses import replace
 
 import pytest
 
-from harness import Project
+from harness import CACHE, Project
 from support import REPO
+from tfci.base.files import sha256_file
 from tfci.toolchain import lock
 
 pytestmark = pytest.mark.bazel
 
-CACHEABLE = {"repair", "audit", "metadata", "install", "import"}
+CACHEABLE = {"repair", "audit", "size", "metadata", "compile", "install", "import"}
+# The store outlives the tests, and must not know their wheels from an earlier day.
+UNSEEN = f"{uuid.uuid4()}\n"
 EVERYTHING = CACHEABLE | {"build", "tests"}
 
 
@@ -23,12 +27,12 @@ def work_done(project, **variables):
         done.add("build")
     if not all(test["cached"] for test in result.record["tests"]):
         done.add("tests")
-    assert result.steps["size"] == "passed"
     return done
 
 
 @pytest.fixture
 def warm(tiny):
+    tiny.append("README.md", UNSEEN)
     tiny.tfci("wheel").expect(0)
     return tiny
 
@@ -78,11 +82,11 @@ def test_lock(warm):
     lock.write(
         lock.Lock(groups={"py311-test": fewer}), warm.root / "third_party" / "toolchain.lock.json"
     )
-    assert work_done(warm) == CACHEABLE | {"tests"}
+    assert work_done(warm) == {"compile", "install", "import", "tests"}
 
 
 def test_tfci_itself(warm, tmp_path):
-    for name in ("ci/tfci", "third_party/tfci", "docker"):
+    for name in ("ci/tfci", "third_party/tfci", "docker", "envs"):
         shutil.copytree(REPO / name, tmp_path / name)
     for name in ("tfci.sh", "launch.py", "requirements.txt"):
         shutil.copy(REPO / "ci" / name, tmp_path / "ci")
@@ -94,8 +98,13 @@ def test_tfci_itself(warm, tmp_path):
 
 
 def test_a_damaged_product(warm):
-    (repaired,) = warm.work.glob("wheel-3.11/repaired/*.whl")
-    repaired.write_bytes(b"damaged")
-    assert work_done(warm) == {"repair", "install"}
+    (wheel,) = warm.wheels()
+    good = wheel.read_bytes()
+    (CACHE.store / "files" / sha256_file(wheel)).write_bytes(good[:-1] + b"?")
+    assert work_done(warm) == {"repair"}
+    assert wheel.read_bytes() == good
+    with next(warm.work.glob("wheel-3.11/venv/**/tiny/__init__.py")).open("a") as stream:
+        stream.write("add = max\n")
+    assert work_done(warm) == {"install"}
     shutil.rmtree(warm.work / "wheel-3.11" / "venv")
     assert work_done(warm) == {"install"}

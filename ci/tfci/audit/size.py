@@ -6,31 +6,20 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from fractions import Fraction
 from pathlib import Path
 
 from tfci.audit.listing import list_members
 from tfci.audit.rules import finding
 from tfci.base.errors import UsageError
 from tfci.base.findings import Finding
-from tfci.base.sizes import format_size, parse_size
+from tfci.base.sizes import format_size, parse_growth
 from tfci.base.text import one_line
 
 _SHOWN = 5
-_PERCENTAGE = re.compile(r"([0-9]{1,6}(?:\.[0-9]{1,6})?) ?%")
 # The parts of a path that change from build to build: a version, a graft's hash, a Python tag.
 _VARYING = re.compile(
     r"^[^/]+(?=\.(?:dist-info|data)/)|-[0-9a-f]{8}(?=[-.][^/]*$)|\.cpython-[^./]+(?=\.so$)"
 )
-
-
-@dataclass(frozen=True, kw_only=True)
-class GrowthLimit:
-    size: int = 0
-    share: Fraction = Fraction(0)
-
-    def bytes_over(self, baseline_size: int) -> int:
-        return self.size + int(self.share * baseline_size)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,19 +41,6 @@ class Change:
 
 def signed(size: int) -> str:
     return ("+" if size >= 0 else "") + format_size(size)
-
-
-def parse_growth(text: str) -> GrowthLimit:
-    """Read a size such as `2M`, or a share of the baseline such as `5%`."""
-    if match := _PERCENTAGE.fullmatch(text):
-        return GrowthLimit(share=Fraction(match[1]) / 100)
-    try:
-        return GrowthLimit(size=parse_size(text))
-    except UsageError as error:
-        raise UsageError(
-            f"{text!r} is not a growth limit.",
-            hint="Write a size such as 500k or 2M, or a percentage such as 5%.",
-        ) from error
 
 
 def changes(path: Path, baseline: Path) -> list[Change]:

@@ -61,9 +61,9 @@ class Cache:
         return self.root / "toolchains"
 
     @property
-    def wheelhouse(self) -> Path:
-        """Dependencies of built wheels that the lock does not pin."""
-        return self.root / "wheelhouse"
+    def store(self) -> Path:
+        """The results of steps, and their files."""
+        return self.root / "store"
 
     @property
     def podman(self) -> Path:
@@ -74,7 +74,7 @@ class Cache:
         return self.root / "checkouts"
 
     def work(self, checkout: Path) -> Path:
-        """Return the folder for one checkout's Bazel state, venvs and step results."""
+        """Return the folder for one checkout's build state, venvs and scratch folders."""
         return self.checkouts / fingerprint(str(checkout))[:12]
 
     def lock_file(self, entry: Path, purpose: str) -> Path:

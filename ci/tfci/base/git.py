@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from tfci.base.errors import MachineError, TfciError
 from tfci.base.process import capture
-from tfci.engine.record import Source
+
+
+@dataclass(kw_only=True)
+class Source:
+    commit: str = ""
+    """Empty outside a git checkout."""
+    dirty: bool = True
+    timestamp: int = 0
 
 
 def git(

@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from tfci.base import cancel
 from tfci.base.errors import MachineError, TfciError
 
 
@@ -26,25 +27,30 @@ def capture(
     are killed while it still writes.
     """
     try:
-        done = subprocess.run(
+        child = subprocess.Popen(
             [str(word) for word in argv],
             env=env,
             cwd=cwd,
             stdin=subprocess.DEVNULL,
-            capture_output=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="surrogateescape",
-            timeout=timeout,
             pass_fds=holding,
         )
-    except subprocess.TimeoutExpired as cause:
-        raise error(f"{what} did not finish in {timeout:g} s.", hint=hint) from cause
     except OSError as cause:
         raise error(f"{what} failed: cannot run {argv[0]}: {cause.strerror}.", hint=hint) from cause
-    if done.returncode != 0:
-        said = last_lines(done.stderr) or last_lines(done.stdout)
-        raise error(f"{what} failed: {said or f'exit status {done.returncode}'}", hint=hint)
-    return done.stdout
+    with child, cancel.stopped_by(child.kill):
+        try:
+            output, complaints = child.communicate(timeout=timeout)
+        except subprocess.TimeoutExpired as cause:
+            raise error(f"{what} did not finish in {timeout:g} s.", hint=hint) from cause
+        finally:
+            child.kill()
+    if child.returncode != 0:
+        said = last_lines(complaints) or last_lines(output)
+        raise error(f"{what} failed: {said or f'exit status {child.returncode}'}", hint=hint)
+    return output
 
 
 def last_lines(text: str, count: int = 8) -> str:

@@ -68,6 +68,10 @@ def _convert(value: Any, kind: Any, place: str) -> Any:
         return value
     if origin is list and isinstance(value, list):
         return [_convert(item, arguments[0], place) for item in value]
+    if origin is tuple and isinstance(value, list):
+        return tuple(_convert(item, arguments[0], place) for item in value)
+    if kind is Path and isinstance(value, str):
+        return Path(value)
     if origin is dict and isinstance(value, dict):
         return {key: _convert(item, arguments[1], key) for key, item in value.items()}
     if isinstance(kind, type) and dataclasses.is_dataclass(kind) and isinstance(value, dict):

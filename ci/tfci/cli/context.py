@@ -5,15 +5,20 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from tfci.adopt import official
+from tfci.audit.rules import require_known
 from tfci.base.cache import Cache
-
-if TYPE_CHECKING:
-    from tfci.settings import Settings
-    from tfci.settings.project import Project
-    from tfci.toolchain import Toolchain
-    from tfci.toolchain.lock import Lock
+from tfci.base.errors import UsageError
+from tfci.base.secrets import Masker
+from tfci.cli.bootstrap import activate
+from tfci.platforms import this_machine
+from tfci.settings import Settings
+from tfci.settings.project import Project, find_project
+from tfci.settings.resolve import resolve
+from tfci.settings.variables import Gates, Tools
+from tfci.toolchain import Toolchain, lock
+from tfci.toolchain.lock import Lock
 
 
 @dataclass
@@ -30,19 +35,30 @@ class Context:
     _settings: dict[bool, Settings] = field(default_factory=dict, init=False)
 
     def project(self) -> Project:
-        from tfci.settings.project import find_project
-
         start = self.cwd if self.envs_dir else self.project_dir or self.cwd
         return find_project(start.resolve(), self.envs_dir)
 
     def settings(self, *, complete: bool = True) -> Settings:
         """Return the settings. With `complete`, they must name a Python and a platform."""
         if True not in self._settings and complete not in self._settings:
-            from tfci.settings.resolve import resolve
-
-            project = self.project()
-            self._settings[complete] = resolve(project, self.environ, self.cwd, complete=complete)
+            self._settings[complete] = self._resolve(complete)
         return self._settings.get(True) or self._settings[complete]
+
+    def _resolve(self, complete: bool) -> Settings:
+        project = self.project()
+        settings = resolve(
+            project,
+            self.environ,
+            self.cwd,
+            complete=complete,
+            conventions=official.conventions(project),
+        )
+        try:
+            require_known(settings.gates.waive)
+        except UsageError as error:
+            place = f"{settings.origin(Gates.waive)}: {Gates.waive}"
+            raise UsageError(settings.mask(f"{place}: {error.message}"), hint=error.hint) from None
+        return settings
 
     @property
     def command_line(self) -> list[str]:
@@ -54,8 +70,6 @@ class Context:
         return replace(self, environ={**self.environ, **variables})
 
     def mask(self, text: str) -> str:
-        from tfci.base.secrets import Masker
-
         known = [settings.mask for settings in self._settings.values()]
         return (known[-1] if known else Masker.for_values(self.environ))(text)
 
@@ -66,21 +80,12 @@ class Context:
     def need_packages(self) -> None:
         """Make tfci's third-party packages importable. Call it before importing any."""
         if self.from_checkout:
-            from tfci.cli.bootstrap import activate
-
             activate(self.cache, self.environ)
 
     def toolchain(self, pinned: Lock | None = None) -> Toolchain:
         """Return the project's toolchain; outside a project, tfci's default one."""
-        from tfci.base.errors import UsageError
-        from tfci.platforms import this_machine
-        from tfci.toolchain import Toolchain, lock
-
         settings = self.settings(complete=False)
-        path, origin = (
-            settings.path("TFCI_TOOLCHAIN_LOCK"),
-            settings.values["TFCI_TOOLCHAIN_LOCK"].origin,
-        )
+        path, origin = settings.toolchain.lock, settings.origin(Tools.lock)
         if pinned is None and origin != "default" and not path.is_file():
             raise UsageError(
                 f"{origin}: the toolchain lock {path} does not exist.",
@@ -92,7 +97,7 @@ class Context:
         return Toolchain(
             pinned or lock.load(path),
             settings.cache,
-            channel=settings.text("TFCI_CONDA_CHANNEL") or "conda-forge",
+            channel=settings.toolchain.channel or Tools.channel.default,
             environ=self.environ,
             need_packages=self.need_packages,
         )

@@ -13,6 +13,7 @@ from types import FrameType, ModuleType
 
 from tfci import __version__
 from tfci.base.errors import EXIT_INTERRUPTED, MachineError, TfciError, UsageError, did_you_mean
+from tfci.base.text import printable
 from tfci.cli.context import Context
 
 COMMANDS = {
@@ -42,7 +43,7 @@ def build_parser(commands: Sequence[str]) -> argparse.ArgumentParser:
     """Return the parser. Only the modules of `commands` are imported, to keep start-up short."""
     parser = argparse.ArgumentParser(
         prog="tfci",
-        description="Build, audit, test and release Python wheels with Bazel, in a container.",
+        description="Build, audit, test and release Python wheels, in a container.",
         epilog="Choose settings with TFCI, as in: TFCI=py311,linux_x86 tfci wheel",
         allow_abbrev=False,
     )
@@ -116,8 +117,6 @@ def main(argv: Sequence[str] | None = None, *, from_checkout: bool = False) -> i
 
 
 def _report(error: TfciError, context: Context) -> int:
-    from tfci.base.text import printable
-
     lines = [f"tfci: error: {error.message}", *(f"  {line}" for line in error.hint.splitlines())]
     for line in context.mask("\n".join(lines)).splitlines():
         print(printable(line), file=sys.stderr)

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import shutil
-from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
-from tfci.base.errors import UsageError
 from tfci.base.files import replacing, write_json, write_text
 from tfci.base.secrets import Masker
 from tfci.base.stored import convert
 from tfci.engine.record import RunRecord
-from tfci.release import receipts
 
+_Record = TypeVar("_Record")
 LOCK = ".lock"
 RUNS = "runs"
 PREVIOUS = "previous"
@@ -41,7 +38,9 @@ def begin_run(output: Path, run_id: str) -> Path:
     return folder
 
 
-def masked(record: RunRecord, mask: Masker) -> RunRecord:
+def masked(record: _Record, mask: Masker) -> _Record:
+    """Return a copy of a dataclass, such as the run's record, that holds no secret."""
+
     def walk(value: Any) -> Any:
         if isinstance(value, dict):
             # Fixed words and hashes are ours, whatever a secret happens to look like.
@@ -50,7 +49,7 @@ def masked(record: RunRecord, mask: Masker) -> RunRecord:
             return [walk(item) for item in value]
         return mask(value) if isinstance(value, str) else value
 
-    return convert(walk(asdict(record)), RunRecord)
+    return convert(walk(asdict(cast(Any, record))), type(record))
 
 
 _OURS = frozenset({"status", "verdict", "severity", "sha256", "commit", "id", "log", "pipeline"})
@@ -69,22 +68,3 @@ def show_as_latest(folder: Path, output: Path) -> None:
                     os.link(source, partial)
                 except OSError:
                     shutil.copyfile(source, partial)
-
-
-def move_aside(output: Path, pattern: str, is_replaced: Callable[[receipts.Receipt], bool]) -> None:
-    """Move to previous/ the artifacts that this run is about to replace, and any without a receipt.
-
-    It happens before the build, so that not even a killed run leaves an old file to pass for new.
-    """
-    for artifact in sorted(output.glob(pattern)):
-        receipt = receipts.path_for(artifact)
-        with contextlib.suppress(UsageError):
-            if not is_replaced(receipts.load(receipt)):
-                continue
-        (output / PREVIOUS).mkdir(exist_ok=True)
-        for path in (artifact, receipt):
-            with contextlib.suppress(FileNotFoundError):
-                path.replace(output / PREVIOUS / path.name)
-    for receipt in output.glob(pattern + receipts.SUFFIX):
-        if not receipt.with_name(receipt.name.removesuffix(receipts.SUFFIX)).exists():
-            receipt.unlink()

@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import Literal
 
 from tfci.base.findings import Finding
+from tfci.base.git import Source
 from tfci.base.stored import read_versioned
+from tfci.runner.choice import EngineRecord
 
 SCHEMA_VERSION = 1
 
@@ -27,7 +29,7 @@ class Failure:
     """The part of the step's output that shows the cause. At most a few kilobytes."""
     reproduce: str = ""
     unbuilt: bool = False
-    """Whether Bazel could not build the code, as opposed to a test or a gate failing."""
+    """Whether the code could not be built, as opposed to a test or a gate failing."""
 
 
 @dataclass(kw_only=True)
@@ -54,7 +56,7 @@ class CaseRecord:
 
 @dataclass(kw_only=True)
 class TargetRecord:
-    """One Bazel test target."""
+    """One test target, or one run of a test framework."""
 
     label: str
     status: TestStatus
@@ -81,7 +83,7 @@ class ActionRecord:
 
 @dataclass(kw_only=True)
 class BuildStats:
-    """Totals over the run's Bazel commands."""
+    """Totals over the run's builds, where their tool counts its actions."""
 
     executed: int = 0
     cache_hits: int = 0
@@ -101,23 +103,6 @@ class ArtifactRecord:
     size: int
     members: dict[str, int] = field(default_factory=dict)
     """The compressed size of each file in a wheel."""
-
-
-@dataclass(kw_only=True)
-class EngineRecord:
-    name: str = "none"
-    """docker, podman, locked-podman or host; none if the run ended before one was chosen."""
-    image: str = ""
-    failures: dict[str, str] = field(default_factory=dict)
-    """Why each engine that was tried first could not be used."""
-
-
-@dataclass(kw_only=True)
-class Source:
-    commit: str = ""
-    """Empty outside a git checkout."""
-    dirty: bool = True
-    timestamp: int = 0
 
 
 @dataclass(kw_only=True)

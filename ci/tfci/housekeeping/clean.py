@@ -8,29 +8,35 @@ from collections.abc import Mapping, Sequence
 from tfci.base.errors import MachineError
 from tfci.base.sizes import format_size
 from tfci.base.text import one_line
-from tfci.cli.context import Context
 from tfci.housekeeping import inventory
 from tfci.housekeeping.inventory import Entry, Kind
-from tfci.housekeeping.limits import CACHE_LIMIT, RUNS_LIMIT
 from tfci.housekeeping.measure import measure
 from tfci.housekeeping.sweep import Sweeper
+from tfci.settings import Settings
+from tfci.settings.variables import General
 
-_SHARED = (Kind.WORK, Kind.TOOLCHAIN, Kind.DOWNLOAD, Kind.HOST, Kind.PODMAN)
+_SHARED = (Kind.WORK, Kind.STORE, Kind.TOOLCHAIN, Kind.DOWNLOAD, Kind.HOST, Kind.PODMAN)
 _FREED, _WOULD_FREE = "freed", "would be freed"
 
 
-def clean(context: Context, *, everything: bool, to_limits: bool, dry_run: bool) -> None:
-    settings, sweeper = context.settings(complete=False), Sweeper(context)
+def clean(
+    settings: Settings, sweeper: Sweeper, *, everything: bool, to_limits: bool, dry_run: bool
+) -> None:
+    general, out = settings.general, settings.output_dir
     parts = {
-        CACHE_LIMIT: (settings.cache.root, [*inventory.cache_entries(settings)]),
-        RUNS_LIMIT: (settings.output_dir, [*inventory.output_entries(settings.output_dir)]),
+        General.cache_size_limit: (
+            general.cache_size_limit,
+            settings.cache.root,
+            [*inventory.cache_entries(settings)],
+        ),
+        General.runs_size_limit: (general.runs_size_limit, out, [*inventory.output_entries(out)]),
     }
     kept_kinds = (Kind.LATEST, *(() if everything else _SHARED))
     total = 0
-    for setting, (folder, entries) in parts.items():
+    for setting, (limit, folder, entries) in parts.items():
         busy, idle = sweeper.spare(entries)
         if to_limits:
-            chosen, _ = sweeper.excess(entries, settings.size(setting))
+            chosen, _ = sweeper.excess(entries, limit)
         else:
             chosen = [entry for entry in reversed(idle) if entry.kind not in kept_kinds]
             measure([*busy, *(e for e in idle if e.kind in kept_kinds), *reversed(chosen)])
@@ -38,7 +44,7 @@ def clean(context: Context, *, everything: bool, to_limits: bool, dry_run: bool)
         fates |= dict.fromkeys(busy, "in use")
         for entry in chosen:
             fates[entry] = _WOULD_FREE if dry_run else _FREED if sweeper.free(entry) else "left"
-        size, limit = sum(entry.size for entry in entries), settings.size(setting)
+        size = sum(entry.size for entry in entries)
         print(f"{one_line(str(folder))}: {format_size(size)}; {setting} is {format_size(limit)}")
         _show(entries, fates)
         total += sum(entry.size for entry in chosen if fates[entry] in (_FREED, _WOULD_FREE))

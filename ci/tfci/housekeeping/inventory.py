@@ -25,12 +25,13 @@ _PODMAN_FILES = "containers.conf|storage.conf|root|networks"
 
 class Kind(enum.Enum):
     LEFTOVER = "leftovers"
-    VANISHED = "Bazel state of vanished checkouts"
-    OWN_WORK = "Bazel state of this checkout"
+    VANISHED = "build state of vanished checkouts"
+    OWN_WORK = "build state of this checkout"
     RUN = "earlier runs"
     PREVIOUS = "earlier artifacts"
     DISK_CACHE = "Bazel's disk cache"
-    WORK = "Bazel state of other checkouts"
+    WORK = "build state of other checkouts"
+    STORE = "stored results of all checkouts"
     TOOLCHAIN = "toolchains"
     DOWNLOAD = "downloads"
     HOST = "tfci's Python packages"
@@ -113,6 +114,7 @@ def cache_entries(settings: Settings) -> Iterator[Entry]:
             if _was_used(cache, path) or is_complete(path):
                 yield _entry(kind, [path], _locks(cache, path, "use", "make"))
     yield from _downloads(cache)
+    yield from _store(cache)
     podman = _named(cache.podman, _PODMAN_FILES)
     if podman and (users := _named(cache.root / "locks", r"toolchains-podman-[0-9a-f]{12}\.use")):
         yield _entry(Kind.PODMAN, podman, users, cache.podman)
@@ -134,10 +136,18 @@ def _downloads(cache: Cache) -> Iterator[Entry]:
                 yield _entry(Kind.DOWNLOAD, paths, locks, package)
         if indexes := _named(cache.packages / "repodata", r"[0-9a-f]{8}\..+|shards-v[0-9]+"):
             yield _entry(Kind.DOWNLOAD, indexes, locks)
-    if _was_used(cache, cache.wheelhouse):
-        locks = _locks(cache, cache.wheelhouse, "use")
-        for folder in _named(cache.wheelhouse, r"3\.[0-9]+"):
-            yield from (_entry(Kind.DOWNLOAD, [w], locks) for w in _named(folder, r".+\.whl"))
+
+
+def _store(cache: Cache) -> Iterator[Entry]:
+    """Each file is an entry: a result whose file has gone is only made again."""
+    if _was_used(cache, cache.store):
+        locks = _locks(cache, cache.store, "use")
+        for folder in _named(cache.store, "files|results"):
+            yield from (
+                _entry(Kind.STORE, [path], locks) for path in _named(folder, "[0-9a-f]{64}")
+            )
+            for path in _named(folder, r"\.[0-9a-f]{12}\.partial"):
+                yield _entry(Kind.LEFTOVER, [path], locks)
 
 
 def _disk_cache(settings: Settings) -> Iterator[Entry]:

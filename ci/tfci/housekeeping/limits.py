@@ -9,8 +9,8 @@ import contextlib
 import os
 import shutil
 import time
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from tfci.base.errors import UsageError
@@ -18,11 +18,15 @@ from tfci.base.files import write_json
 from tfci.base.sizes import format_size
 from tfci.base.stored import read_versioned
 from tfci.engine import output
-from tfci.engine.job import Run
+from tfci.engine.record import RunRecord
 from tfci.housekeeping import inventory
 from tfci.housekeeping.measure import disk_usage
+from tfci.housekeeping.sweep import Sweeper
+from tfci.settings import Settings
+from tfci.settings.variable import Variable
+from tfci.settings.variables import General
+from tfci.toolchain import Toolchain
 
-CACHE_LIMIT, RUNS_LIMIT = "TFCI_CACHE_SIZE_LIMIT", "TFCI_RUNS_SIZE_LIMIT"
 _VERSION = 1
 _TRUSTED_SECONDS = 24 * 3600
 
@@ -46,69 +50,76 @@ class _Measurement:
         return limit != self.limit or growth > headroom or not is_recent
 
 
-def enforce(run: Run) -> None:
-    """Call it while the run holds its locks: they spare what the next run will most likely need."""
+def enforce(
+    settings: Settings, open_toolchain: Callable[[], Toolchain], record: RunRecord, folder: Path
+) -> list[str]:
+    """Return notes for the run's record.
+
+    Call it while the run holds its locks: they spare what the next run will most likely need.
+    """
+    own_work = settings.cache.lock_file(settings.cache.work(settings.root), "use")
+    # The run's other lock on its work folder still spares that, but not the disk cache.
+    sweeper = Sweeper(settings, open_toolchain, held=[settings.output_dir / output.LOCK, own_work])
+    trimmer = _Trimmer(settings, sweeper)
     try:
-        _enforce_runs(run)
-        _enforce_cache(run)
+        _enforce_runs(trimmer, record, folder)
+        _enforce_cache(trimmer)
     except OSError as error:
-        run.record.notes.append(f"The size limits could not be enforced: {error}.")
+        trimmer.notes.append(f"The size limits could not be enforced: {error}.")
+    return trimmer.notes
 
 
-def _enforce_runs(run: Run) -> None:
-    out = run.settings.output_dir
+@dataclass
+class _Trimmer:
+    settings: Settings
+    sweeper: Sweeper
+    notes: list[str] = field(default_factory=list)
+
+    def trim(
+        self, setting: Variable[int], limit: int, entries: Iterable[inventory.Entry]
+    ) -> _Measurement:
+        chosen, size = self.sweeper.excess(entries, limit)
+        freed = sum(entry.size for entry in chosen if self.sweeper.free(entry))
+        named = f"{setting}={self.settings.text(setting) or format_size(limit)}"
+        if freed:
+            self.notes.append(f"Freed {format_size(freed)} to keep to {named}.")
+        if size - freed > limit:
+            why = self.sweeper.errors[-1] if self.sweeper.errors else "it is in use"
+            self.notes.append(f"{format_size(size - freed)} stays despite {named}: {why}.")
+        return _Measurement(time=time.time(), limit=limit, size=size - freed)
+
+
+def _enforce_runs(trimmer: _Trimmer, record: RunRecord, folder: Path) -> None:
+    out, limit = trimmer.settings.output_dir, trimmer.settings.general.runs_size_limit
     path = out / output.RUNS / ".measured.json"
     known = _load(path)
-    since = [n for n in os.listdir(path.parent) if known.uncounted <= n < run.folder.name]
+    since = [n for n in os.listdir(path.parent) if known.uncounted <= n < folder.name]
     known.added += disk_usage((path.parent / name for name in since), set())
-    known.added += sum(a.size for a in run.record.artifacts)  # They will lie in previous/.
-    growth = known.added + disk_usage([run.folder], set())
-    if known.is_stale(run.settings.size(RUNS_LIMIT), growth):
-        known = _trim(run, RUNS_LIMIT, inventory.output_entries(out, current=run.folder))
-    known.uncounted = run.folder.name
+    known.added += sum(a.size for a in record.artifacts)  # They will lie in previous/.
+    if known.is_stale(limit, known.added + disk_usage([folder], set())):
+        entries = inventory.output_entries(out, current=folder)
+        known = trimmer.trim(General.runs_size_limit, limit, entries)
+    known.uncounted = folder.name
     write_json(path, asdict(known))
 
 
-def _enforce_cache(run: Run) -> None:
-    root = run.settings.cache.root
-    path = root / "locks" / "measured.json"
-    known, limit = _load(path), run.settings.size(CACHE_LIMIT)
+def _enforce_cache(trimmer: _Trimmer) -> None:
+    settings = trimmer.settings
+    cache, limit = settings.cache, settings.general.cache_size_limit
+    path = cache.root / "locks" / "measured.json"
+    known = _load(path)
     if not known.time:
         with contextlib.suppress(OSError, ValueError):
-            birth = run.settings.cache.birth
-            known = _Measurement(
-                time=birth.stat().st_mtime, limit=limit, disk_used=int(birth.read_text())
-            )
-    if known.is_stale(limit, _disk_used(run) - known.disk_used):
-        known = _trim(run, CACHE_LIMIT, inventory.cache_entries(run.settings))
-        known.disk_used = _disk_used(run)
+            used = int(cache.birth.read_text())
+            known = _Measurement(time=cache.birth.stat().st_mtime, limit=limit, disk_used=used)
+    # The cache cannot grow unless its disk fills, which one system call tells.
+    if known.is_stale(limit, shutil.disk_usage(cache.root).used - known.disk_used):
+        known = trimmer.trim(General.cache_size_limit, limit, inventory.cache_entries(settings))
+        known.disk_used = shutil.disk_usage(cache.root).used
         write_json(path, asdict(known))
-
-
-def _disk_used(run: Run) -> int:
-    """The cache cannot grow unless its disk fills, which one system call tells."""
-    return shutil.disk_usage(run.settings.cache.root).used
 
 
 def _load(path: Path) -> _Measurement:
     with contextlib.suppress(UsageError):
         return read_versioned(path, _Measurement, what="measurement", version=_VERSION)
     return _Measurement()
-
-
-def _trim(run: Run, setting: str, entries: Iterable[inventory.Entry]) -> _Measurement:
-    from tfci.housekeeping.sweep import Sweeper
-
-    settings, limit = run.settings, run.settings.size(setting)
-    own_work = settings.cache.lock_file(run.layout.work, "use")
-    # The run's other lock on its work folder still spares that, but not the disk cache.
-    sweeper = Sweeper(run.context, held=[settings.output_dir / output.LOCK, own_work])
-    chosen, size = sweeper.excess(entries, limit)
-    freed = sum(entry.size for entry in chosen if sweeper.free(entry))
-    named = f"{setting}={settings.text(setting) or format_size(limit)}"
-    if freed:
-        run.record.notes.append(f"Freed {format_size(freed)} to keep to {named}.")
-    if size - freed > limit:
-        why = sweeper.errors[0] if sweeper.errors else "it is in use"
-        run.record.notes.append(f"{format_size(size - freed)} stays despite {named}: {why}.")
-    return _Measurement(time=time.time(), limit=limit, size=size - freed)

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
+from tfci.backends.bazel.server import remove_links
+from tfci.backends.stop import stop_environment
 from tfci.base.files import locked, remove_tree
-from tfci.cli.context import Context
 from tfci.housekeeping import inventory
 from tfci.housekeeping.inventory import Entry, Kind
 from tfci.housekeeping.measure import measure
-from tfci.housekeeping.stop import stop_environment
+from tfci.settings import Settings
+from tfci.toolchain import Toolchain
 
 # An idle server or container holds no lock, but lives on these.
 _HOSTING_TOOLCHAINS = ("bazel-", "podman-", "support-", "tools-")
@@ -27,10 +29,15 @@ def _refuse() -> None:
 
 
 class Sweeper:
-    def __init__(self, context: Context, *, held: Collection[Path] = ()) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        open_toolchain: Callable[[], Toolchain],
+        *,
+        held: Collection[Path] = (),
+    ) -> None:
         """`held` are locks that the caller has, and whose entries it has done with."""
-        self._context, self._held = context, held
-        self._settings = context.settings(complete=False)
+        self._settings, self._open_toolchain, self._held = settings, open_toolchain, held
         self._stopped_idle = False
         self.errors: list[OSError] = []
 
@@ -72,8 +79,9 @@ class Sweeper:
                 self._stop_idle()
             with self._claim(entry):
                 if entry.kind in inventory.WORK_FOLDERS:
-                    stop_environment(self._context, entry.paths[0])
-                    _remove_bazel_links(entry.paths[0])
+                    stop_environment(self._open_toolchain, entry.paths[0])
+                    if checkout := inventory.checkout_of(entry.paths[0]):
+                        remove_links(checkout, entry.paths[0])
                 for path in entry.paths:
                     _remove(path)
         except _InUseError:
@@ -101,7 +109,7 @@ class Sweeper:
             self._stopped_idle = True
             for work in inventory.work_folders(self._settings):
                 with contextlib.suppress(_InUseError), self._claim(work):
-                    stop_environment(self._context, work.paths[0])
+                    stop_environment(self._open_toolchain, work.paths[0])
 
 
 def _remove(path: Path) -> None:
@@ -109,10 +117,3 @@ def _remove(path: Path) -> None:
         with contextlib.suppress(FileNotFoundError):
             path = path.rename(path.with_name(inventory.DOOMED + os.urandom(6).hex()))
     remove_tree(path)
-
-
-def _remove_bazel_links(work: Path) -> None:
-    checkout = inventory.checkout_of(work)
-    for link in checkout.glob("bazel-*") if checkout else ():
-        if link.is_symlink() and link.readlink().is_relative_to(work):
-            link.unlink()

@@ -2,78 +2,124 @@
 
 from __future__ import annotations
 
-import shutil
+import contextlib
 import zipfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from tfci import __version__
-from tfci.base.errors import CheckError
+from tfci.base.errors import UsageError
 from tfci.base.files import replacing, sha256_file
-from tfci.engine import output
-from tfci.engine.job import Job, Run
+from tfci.engine.graph import Output
+from tfci.engine.output import PREVIOUS
+from tfci.engine.plan import Plan
 from tfci.engine.record import ArtifactRecord, StepRecord
+from tfci.engine.step import Needs, Work
+from tfci.engine.store import Blob
 from tfci.release import receipts
 from tfci.release.files import Component, write_release_files
+from tfci.release.receipts import GateStatus, Receipt, Requirement
+from tfci.runner.layout import Layout
 from tfci.settings import Settings
+from tfci.toolchain.lock import Lock
+
+COLLECTING = Needs(queue="output folder")
 
 
-def collect(
-    job: Job,
-    artifact: Path,
-    settings: Settings,
-    *,
-    sha256: str,
-    version: str,
-    gates: dict[str, receipts.GateStatus],
-    built_elsewhere: bool = False,
-) -> None:
-    """Copy out the file that had hash `sha256` when the gates saw it."""
-    run, out = job.run, settings.output_dir
-    findings = [finding for step in lane_records(job) for finding in step.findings]
-    receipt = receipts.Receipt(
-        file=artifact.name,
-        sha256=sha256,
-        size=artifact.stat().st_size,
-        version=version,
-        source=run.record.source,
-        engine=run.record.engine,
-        gates=gates,
-        waived_rules=sorted({finding.rule for finding in findings if finding.waived}),
-        warnings=[settings.mask(str(finding)) for finding in findings if not finding.waived],
-        built_elsewhere=built_elsewhere,
-        run=run.record.id,
-        tfci_version=__version__,
-        lock_sha256=run.layout.toolchain.lock.sha256(),
-        toolchain_groups=run.layout.groups_for(settings.text("TFCI_PYTHON_VERSION")),
-        settings=settings.shown(),
-    )
-    with replacing(out / artifact.name) as partial:
-        shutil.copyfile(artifact, partial)
-        if sha256_file(partial) != sha256:
-            raise CheckError(f"{artifact} changed after its gates ran.", hint="Run again.")
-        receipts.save(receipt, out)
-    twin = out / output.PREVIOUS / artifact.name
-    if twin.is_file() and sha256_file(twin) == sha256:
-        twin.unlink()
-        receipts.path_for(twin).unlink(missing_ok=True)
-    members = {}
-    if artifact.suffix == ".whl":
-        with zipfile.ZipFile(artifact) as archive:
-            members = {e.filename: e.compress_size for e in archive.infolist() if not e.is_dir()}
-    run.record.artifacts.append(
-        ArtifactRecord(file=artifact.name, sha256=sha256, size=receipt.size, members=members)
-    )
-    refresh_release_files(run)
+@dataclass(frozen=True)
+class Gate:
+    """A step that a receipt names."""
+
+    output: Output[object]
+    left_out_as: GateStatus | None
+
+    @classmethod
+    def all_of(cls, plan: Plan, outputs: Sequence[Output[object]]) -> list[Gate]:
+        nodes = map(plan.node, outputs)
+        return [cls(node.output, node.off_as if node.off else None) for node in nodes]
+
+    def status(self, record: StepRecord) -> GateStatus:
+        if self.left_out_as:
+            return self.left_out_as
+        if any(finding.waived for finding in record.findings):
+            return "waived"
+        return "passed"
 
 
-def lane_records(job: Job) -> list[StepRecord]:
-    suffix = f" ({job.step.lane})" if job.step.lane else ""
-    return [record for record in job.run.record.steps if record.name.endswith(suffix)]
+@dataclass(frozen=True, kw_only=True)
+class Outlet:
+    """Where artifacts go, and what their receipts say of the settings."""
+
+    folder: Path
+    settings: Mapping[str, str]
+    groups: Sequence[str]
+
+    @classmethod
+    def of(cls, layout: Layout, settings: Settings) -> Outlet:
+        groups = layout.groups_for(settings.general.python)
+        return cls(folder=settings.output_dir, settings=settings.shown(), groups=groups)
+
+    def deliver(
+        self,
+        work: Work,
+        artifact: Blob,
+        *,
+        version: str,
+        gates: Mapping[str, GateStatus],
+        built_elsewhere: bool = False,
+        build_requirements: Sequence[Requirement] = (),
+    ) -> None:
+        """Copy out the very file that the gates saw. Its receipt is there before it is."""
+        run, lock = work.run.record, work.runner.toolchain.lock
+        findings = [finding for step in work.upstream.values() for finding in step.findings]
+        receipt = Receipt(
+            file=artifact.name,
+            sha256=artifact.sha256,
+            size=artifact.size,
+            version=version,
+            source=run.source,
+            engine=run.engine,
+            gates=dict(gates),
+            waived_rules=sorted({finding.rule for finding in findings if finding.waived}),
+            warnings=[work.mask(str(finding)) for finding in findings if not finding.waived],
+            built_elsewhere=built_elsewhere,
+            build_requirements=list(build_requirements),
+            run=run.id,
+            tfci_version=__version__,
+            lock_sha256=lock.sha256(),
+            toolchain_groups=list(self.groups),
+            settings=dict(self.settings),
+        )
+        path = self.folder / artifact.name
+        with replacing(path) as partial:
+            work.run.store.copy_out(artifact, partial)
+            path.unlink(missing_ok=True)  # Another Python's build must not get this receipt.
+            receipts.save(receipt, self.folder)
+        twin = self.folder / PREVIOUS / artifact.name
+        if twin.is_file() and sha256_file(twin) == artifact.sha256:
+            twin.unlink()
+            receipts.path_for(twin).unlink(missing_ok=True)
+        work.artifacts.append(
+            ArtifactRecord(
+                file=artifact.name,
+                sha256=artifact.sha256,
+                size=artifact.size,
+                members=_members(path),
+            )
+        )
+        refresh_release_files(self.folder, lock)
 
 
-def refresh_release_files(run: Run) -> None:
+def _members(artifact: Path) -> dict[str, int]:
+    if artifact.suffix != ".whl":
+        return {}
+    with zipfile.ZipFile(artifact) as archive:
+        return {e.filename: e.compress_size for e in archive.infolist() if not e.is_dir()}
+
+
+def refresh_release_files(folder: Path, lock: Lock) -> None:
     """Make SHA256SUMS, the SBOM and the provenance speak of just what now lies in the folder."""
-    lock = run.layout.toolchain.lock
     components = [
         Component(p.name, p.version, p.license, p.sha256, name, "conda")
         for name in lock.groups
@@ -84,4 +130,23 @@ def refresh_release_files(run: Run) -> None:
         for name in lock.groups
         for p in (*lock.group(name).pypi, *lock.group(name).sources)
     ]
-    write_release_files(run.settings.output_dir, components=components)
+    write_release_files(folder, components=components)
+
+
+def move_aside(folder: Path, pattern: str, is_replaced: Callable[[Receipt], bool]) -> None:
+    """Move to previous/ the artifacts that this run is about to replace, and any without a receipt.
+
+    It happens before the build, so that not even a killed run leaves an old file to pass for new.
+    """
+    for artifact in sorted(folder.glob(pattern)):
+        receipt = receipts.path_for(artifact)
+        with contextlib.suppress(UsageError):
+            if not is_replaced(receipts.load(receipt)):
+                continue
+        (folder / PREVIOUS).mkdir(exist_ok=True)
+        for path in (artifact, receipt):
+            with contextlib.suppress(FileNotFoundError):
+                path.replace(folder / PREVIOUS / path.name)
+    for receipt in folder.glob(pattern + receipts.SUFFIX):
+        if not receipt.with_name(receipt.name.removesuffix(receipts.SUFFIX)).exists():
+            receipt.unlink()

@@ -1,4 +1,4 @@
-"""The version's suffix. It reaches the build as an option, so no run edits a tracked file."""
+"""The version's suffix."""
 
 from __future__ import annotations
 
@@ -12,8 +12,8 @@ from tfci.settings import Settings
 
 def version_suffix(settings: Settings, environ: Mapping[str, str]) -> str:
     """A nightly takes the commit's date, so that all machines of a matrix agree, at any hour."""
-    suffix = settings.text("TFCI_VERSION_SUFFIX")
-    if not settings.on("TFCI_NIGHTLY_UPDATE_VERSION_ENABLE"):
+    suffix = settings.wheel.version_suffix
+    if not settings.wheel.nightly:
         return suffix
     public, plus, local = suffix.partition("+")
     if ".dev" in public:
@@ -28,7 +28,3 @@ def version_suffix(settings: Settings, environ: Mapping[str, str]) -> str:
         else describe_source(settings.root, environ, output_dir=settings.output_dir).timestamp
     )
     return f"{public}.dev{time.strftime('%Y%m%d', time.gmtime(when or None))}{plus}{local}"
-
-
-def version_options(suffix: str) -> list[str]:
-    return [f"--repo_env=WHEEL_VERSION_SUFFIX={suffix}"] if suffix else []

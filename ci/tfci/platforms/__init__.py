@@ -28,6 +28,10 @@ class Target:
     """The prefix of the locked compiler's programs."""
 
     @property
+    def status(self) -> str:
+        return f"{self.title}: {self.tried} {self.how}".strip()
+
+    @property
     def is_cross(self) -> bool:
         return self.host != self.name
 
@@ -39,6 +43,15 @@ class Target:
     def has_python(self) -> bool:
         """Whether wheels and test suites can be built for it, and not only C libraries."""
         return self.system in ("linux", "macos")
+
+    @property
+    def has_locked_compiler(self) -> bool:
+        return self.system != "macos"  # Only Xcode's compiler has Apple's SDK.
+
+    @property
+    def can_be_verified(self) -> bool:
+        """Whether `verify` has old systems of this kind to try a wheel on."""
+        return self.name == DEFAULT
 
     def variant(self, group: str) -> str:
         """Return the name of the locked group that stands for `group` on this platform."""

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from tfci.base.errors import UsageError
 from tfci.settings import Settings
+from tfci.settings.variable import Variable, real_path
+from tfci.settings.variables import Upload
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,20 +23,20 @@ class Destinations:
 
 
 def read_destinations(settings: Settings) -> Destinations:
-    def address(name: str) -> str:
-        text = settings.text(name)
-        return text if "://" in text or not text else str(settings.path(name))
+    upload = settings.upload
 
-    def switched(stem: str) -> str:
-        if not settings.on(f"{stem}_ENABLE"):
-            return ""
-        if not settings.text(f"{stem}_URI"):
-            hint = f"Set {stem}_URI to a folder or a bucket URI."
-            raise UsageError(f"{stem}_ENABLE is on, but {stem}_URI is empty.", hint=hint)
-        return address(f"{stem}_URI")
+    def address(uri: str) -> str:
+        return uri if "://" in uri or not uri else str(real_path(uri, settings.project))
 
-    staging, final = switched("TFCI_ARTIFACT_STAGING_GCS"), switched("TFCI_ARTIFACT_FINAL_GCS")
-    index = settings.on("TFCI_ARTIFACT_FINAL_PYPI_ENABLE")
+    def switched(switch: Variable[bool], uri: Variable[str]) -> str:
+        if not settings.text(uri):
+            hint = f"Set {uri} to a folder or a bucket URI."
+            raise UsageError(f"{switch} is on, but {uri} is empty.", hint=hint)
+        return address(settings.text(uri))
+
+    staging = switched(Upload.to_staging, Upload.staging_uri) if upload.to_staging else ""
+    final = switched(Upload.to_folder, Upload.folder_uri) if upload.to_folder else ""
+    index = upload.to_index
     if not (staging or final or index):
         raise UsageError(
             "No destination is turned on, and there is no default.",
@@ -42,10 +44,9 @@ def read_destinations(settings: Settings) -> Destinations:
             "TFCI_ARTIFACT_FINAL_PYPI_URL.\nFor a folder or bucket, set "
             "TFCI_ARTIFACT_FINAL_GCS_ENABLE=1 and TFCI_ARTIFACT_FINAL_GCS_URI.",
         )
-    key = "TFCI_ARTIFACT_FINAL_GCS_SA_PATH"
-    key_file = settings.path(key) if final and settings.text(key) else None
+    key_file = upload.key_file if final else None
     if key_file and not key_file.is_file():
         hint = "Name a service account's key file, or leave it empty."
-        raise UsageError(f"{key} is {key_file}, which is not a file.", hint=hint)
-    latest = address("TFCI_ARTIFACT_LATEST_GCS_URI") if final else ""
+        raise UsageError(f"{Upload.key_file} is {key_file}, which is not a file.", hint=hint)
+    latest = address(upload.latest_uri) if final else ""
     return Destinations(staging=staging, final=final, latest=latest, key_file=key_file, index=index)

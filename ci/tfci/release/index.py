@@ -30,8 +30,7 @@ from tfci.release import simple, twine_options
 from tfci.release.artifacts import Release
 from tfci.release.delivery import Plan, TransientError
 from tfci.settings import Settings
-
-_INDEX_URL = "TFCI_ARTIFACT_FINAL_PYPI_INDEX_URL"
+from tfci.settings.variables import Upload
 
 
 class _Adapter(requests.adapters.HTTPAdapter):
@@ -67,7 +66,7 @@ class Index:
         self._repository.set_client_certificate(options.client_cert)
         session = self._repository.session
         for scheme in ("http://", "https://"):
-            session.mount(scheme, _Adapter(settings.number("TFCI_UPLOAD_TIMEOUT") or None))
+            session.mount(scheme, _Adapter(settings.upload.timeout or None))
         login = f"{username}:{password}"
         try:
             header = base64.b64encode(login.encode("latin-1")).decode()
@@ -76,8 +75,8 @@ class Index:
             raise UsageError(message, hint=simple.LOGIN_HINT) from None
         self.mask = Masker([password, header] if password else [])
 
-        url = settings.text(_INDEX_URL) or simple.beside(self.address)
-        twine_options.check_url(url, _INDEX_URL)
+        url = settings.upload.simple_url or simple.beside(self.address)
+        twine_options.check_url(url, Upload.simple_url.name)
         self._simple = simple.SimpleIndex(url, session, login_url=self.address)
 
     def stored(self, name: str) -> str | None:

@@ -39,10 +39,10 @@ def publish(
 
     for warning in settings.warnings:
         say(f"warning: {warning}")
-    retry = Retry(settings.number("TFCI_UPLOAD_RETRIES"), say)
+    retry = Retry(settings.upload.retries, say)
     try:
         with tempfile.TemporaryDirectory(prefix="tfci-upload-") as scratch:
-            matrix = settings.words("TFCI_RELEASE_MATRIX")
+            matrix = settings.upload.matrix
             plans = _plan(sources, to, index, matrix, Path(scratch), retry)
             for plan in plans:
                 carry_out(plan, retry, dry_run=dry_run)

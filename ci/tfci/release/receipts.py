@@ -7,13 +7,22 @@ from pathlib import Path
 from typing import Literal
 
 from tfci.base.files import write_json
+from tfci.base.git import Source
 from tfci.base.stored import read_versioned
-from tfci.engine.record import EngineRecord, Source
+from tfci.runner.choice import EngineRecord
 
 SCHEMA_VERSION = 1
 SUFFIX = ".receipt.json"
 
-GateStatus = Literal["passed", "off", "waived", "not run"]
+GateStatus = Literal["passed", "off", "waived", "not run", "none"]
+"""A gate is "none" if it had nothing to judge, as in a project with no tests."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Requirement:
+    name: str
+    version: str
+    sha256: str
 
 
 @dataclass(kw_only=True)
@@ -31,6 +40,8 @@ class Receipt:
     """What the gates remarked on, such as a check that could only run in part."""
     built_elsewhere: bool = False
     """True for `wheel --from`: `source` then describes the tests, not the wheel."""
+    build_requirements: list[Requirement] = field(default_factory=list)
+    """The Python packages that the project's own backend was run with."""
     run: str = ""
     tfci_version: str = ""
     lock_sha256: str = ""

@@ -14,9 +14,9 @@ from twine.exceptions import TwineException
 
 from tfci.base.errors import UsageError
 from tfci.settings import Settings
+from tfci.settings.variables import Upload
 
-_ARGS = "TFCI_ARTIFACT_FINAL_PYPI_ARGS"
-_URL = "TFCI_ARTIFACT_FINAL_PYPI_URL"
+_ARGS, _URL = Upload.twine_args, Upload.index_url
 _FROM_ENVIRONMENT = ("repository", "repository_url", "username", "password", "cert")
 
 
@@ -35,7 +35,7 @@ def resolve(settings: Settings, environ: Mapping[str, str]) -> twine.settings.Se
     parser = _Parser(add_help=False)
     twine.settings.Settings.register_argparse_arguments(parser)
     parser.set_defaults(**dict.fromkeys(_FROM_ENVIRONMENT))
-    options = parser.parse_args(settings.words(_ARGS))
+    options = parser.parse_args(settings.upload.twine_args)
     for name in ("sign", "attestations"):
         if getattr(options, name):
             raise UsageError(f"{_ARGS}: --{name} is not supported.", hint="Remove it.")
@@ -43,13 +43,13 @@ def resolve(settings: Settings, environ: Mapping[str, str]) -> twine.settings.Se
     for name in _FROM_ENVIRONMENT:
         if getattr(options, name) is None and not (named and name == "repository_url"):
             setattr(options, name, environ.get(f"TWINE_{name.upper()}"))
-    options.repository_url = settings.text(_URL) or options.repository_url
+    options.repository_url = settings.upload.index_url or options.repository_url
     if not (options.repository or options.repository_url):
         raise UsageError(
             "Publishing to an index is on, but no index is named, and there is no default.",
             hint=f"Set {_URL}, or put `--repository NAME` in {_ARGS} for a section of .pypirc.",
         )
-    if token := settings.text("TFCI_ARTIFACT_FINAL_PYPI_TOKEN"):
+    if token := settings.upload.token:
         options.password = token
     options.disable_progress_bar = True
     options.non_interactive = options.non_interactive or not (sys.stdin and sys.stdin.isatty())

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tfci.base.sizes import format_size
 from tfci.base.text import count, format_seconds, one_line, printable, shorten
+from tfci.engine import facts
 from tfci.engine.record import RunRecord
-from tfci.report import facts
 
 _DATA = str.maketrans({"%": "%25", "\n": "%0A"})
 _PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})

@@ -10,8 +10,9 @@ from markupsafe import Markup
 from tfci.base.files import fingerprint, write_text
 from tfci.base.sizes import format_size
 from tfci.base.text import count, format_seconds, printable, shorten
+from tfci.engine import facts
 from tfci.engine.record import RunRecord
-from tfci.report import facts, treemap
+from tfci.report import treemap
 from tfci.report.logs import LogReader
 
 _HERE = Path(__file__).parent

@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element
 
 from tfci.base.files import write_text
 from tfci.base.text import one_line, printable, shorten
+from tfci.engine import facts
 from tfci.engine.record import RunRecord, StepRecord, TargetRecord
-from tfci.report import facts
 from tfci.report.logs import LogReader
 
 _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}

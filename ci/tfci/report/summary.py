@@ -9,8 +9,8 @@ from typing import TypeVar
 from tfci.base.findings import Finding
 from tfci.base.sizes import format_size
 from tfci.base.text import count, format_seconds, one_line, printable
+from tfci.engine import facts
 from tfci.engine.record import RunRecord, StepRecord, TargetRecord
-from tfci.report import facts
 
 _T = TypeVar("_T")
 _BOLD, _DIM, _RED, _GREEN, _YELLOW = "1", "2", "1;31", "32", "33"

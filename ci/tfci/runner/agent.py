@@ -55,12 +55,12 @@ def _numbers(path: Path) -> list[int]:
         return []
 
 
-def stop_bazel_server(output_base: str) -> None:
-    """Kill the server of that output base with all that it started, and nothing else."""
+def stop_daemon(pid_file: str, argument: str) -> None:
+    """Kill that server with all that it started, if it has `argument`, and nothing else."""
     with contextlib.suppress(OSError, ValueError):
-        server = int(Path(output_base, "server", "server.pid.txt").read_text())
+        server = int(Path(pid_file).read_text())
         arguments = Path(f"/proc/{server}/cmdline").read_bytes().split(b"\0")
-        if os.fsencode(f"--output_base={output_base}") in arguments:
+        if os.fsencode(argument) in arguments:
             for pid in _family(server):
                 with contextlib.suppress(OSError):
                     os.kill(pid, signal.SIGKILL)
@@ -121,7 +121,7 @@ def _run(request: dict[str, Any]) -> dict[str, Any]:
             _relay(reader, child)
         finally:
             if child.poll() is None:
-                _interrupt(child, request["output_base"])
+                _interrupt(child, request["daemon"])
     return {"status": child.returncode}
 
 
@@ -139,12 +139,13 @@ def _relay(reader: int, child: subprocess.Popen[bytes]) -> None:
             watched.remove(reader)
 
 
-def _interrupt(child: subprocess.Popen[bytes], output_base: str) -> None:
+def _interrupt(child: subprocess.Popen[bytes], daemon: list[str] | None) -> None:
     os.killpg(child.pid, signal.SIGINT)
     try:
         child.wait(GRACE_SECONDS)
     except subprocess.TimeoutExpired:
-        stop_bazel_server(output_base)
+        if daemon:
+            stop_daemon(*daemon)
     with contextlib.suppress(ProcessLookupError):
         os.killpg(child.pid, signal.SIGKILL)
 

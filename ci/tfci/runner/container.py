@@ -9,29 +9,33 @@ import json
 import os
 import socket
 from pathlib import Path
-from typing import Any
 
 from tfci.base.errors import MachineError
-from tfci.base.files import fingerprint, remove_tree, write_json, write_text
+from tfci.base.files import fingerprint, write_json, write_text
 from tfci.runner import image
 from tfci.runner.engines import Engine
-from tfci.runner.layout import TOOLS_MOUNT, Layout
-from tfci.runner.session import Session
+from tfci.runner.layout import TOOLS_MOUNT, Layout, Mounts
+from tfci.runner.session import Sessions
 
 STATE_FILE = "container.json"
 """In the engine's folder of a checkout's work folder: the container's id and configuration."""
 
 
 class Container:
-    def __init__(self, engine: Engine, layout: Layout) -> None:
-        self.engine, self._layout = engine, layout
-        self.image = layout.settings.text("TFCI_DOCKER_IMAGE")
+    sessions: Sessions
+    cpus: int
+    memory: int
+    """These three are known once it is connected."""
+
+    def __init__(self, engine: Engine, layout: Layout, mounts: Mounts) -> None:
+        self.engine, self._layout, self._mounts = engine, layout, mounts
+        self.image = layout.settings.container.image
         self.image_id = ""
         self.id = ""
         self._state = layout.engine_dir(engine.name) / STATE_FILE
 
-    def connect(self) -> tuple[Session, dict[str, Any]]:
-        """Return a session in a container that has passed the probe, and the probe's answer."""
+    def connect(self) -> None:
+        """Find or start a container that passes the probe."""
         layout = self._layout
         if self.image:
             self.engine.call("version", timeout=20)
@@ -44,11 +48,12 @@ class Container:
             state = json.loads(self._state.read_bytes())
             if state["configuration"] == configuration:
                 self.id = state["id"]
-                return self._probe()
+                self._probe()
+                return
         self._start(options)
         write_json(self._state, {"id": self.id, "configuration": configuration})
         try:
-            return self._probe()
+            self._probe()
         except MachineError:
             self.remove()
             raise
@@ -61,16 +66,18 @@ class Container:
             self.engine.call("rm", "--force", self.id, timeout=20)
 
     def _command(self) -> list[str]:
-        seconds = self._layout.settings.seconds("TFCI_BAZEL_IDLE_TIMEOUT")
+        seconds = self._layout.settings.container.idle_timeout
         return [*self._layout.agent, "idle", str(self._layout.activity), str(seconds)]
 
     def _options(self) -> list[str]:
         layout = self._layout
-        mounts = [_mount(path, path, writable) for path, writable in layout.mounts().items()]
+        mounts = [
+            _mount(path, path, writable) for path, writable in self._mounts.of(layout).items()
+        ]
         mounts.append(_mount(layout.tools, TOOLS_MOUNT, False))
-        if not layout.settings.text("TFCI_DOCKER_IMAGE"):
+        if not layout.settings.container.image:
             mounts.append(_mount(layout.work / "passwd", Path("/etc/passwd"), False))
-        extra = layout.settings.words("TFCI_DOCKER_ARGS")
+        extra = layout.settings.container.args
         # The host's network lets a proxy or a cache on its loopback work, and needs no bridge.
         network = [] if any(word.startswith("--net") for word in extra) else ["--network=host"]
         return [*mounts, *network, "--security-opt=label=disable", *extra]
@@ -83,10 +90,8 @@ class Container:
             "ps", "--all", "--quiet", f"--filter=label={label}", timeout=20
         ).split():
             self.remove()
-        if not layout.settings.text("TFCI_DOCKER_IMAGE"):
+        if not layout.settings.container.image:
             image.ensure_own_image(engine, layout.toolchain)
-        # The old server's process id would mean another process in the new container.
-        remove_tree(layout.output_base(engine.name) / "server")
         write_text(layout.work / "passwd", _passwd(layout))
         entrypoint, *arguments = self._command()
         self.id = engine.call(
@@ -96,7 +101,7 @@ class Container:
             timeout=300,
         ).split()[-1]
 
-    def _probe(self) -> tuple[Session, dict[str, Any]]:
+    def _probe(self) -> None:
         """Prove that the container sees these very folders, and writes to them as the caller."""
         layout, token = self._layout, os.urandom(8).hex()
         output = layout.settings.output_dir
@@ -106,13 +111,13 @@ class Container:
             *([] if output.is_relative_to(layout.root) else [layout.root]),
         ]
         markers = [folder / f".tfci-{token}.marker" for folder in folders]
-        session = Session(
+        sessions = Sessions(
             [*self.exec_argv(), *layout.agent, "serve"], self.engine.env, abort=self.remove
         )
         try:
             for marker in markers:
                 marker.write_text(token)
-            answer = session.ask({"markers": [str(marker) for marker in markers]})
+            answer = sessions.ask({"markers": [str(marker) for marker in markers]})
             for reply in (marker.with_suffix(".reply") for marker in markers):
                 if not reply.is_file() or reply.read_text() != token:
                     raise MachineError(
@@ -124,13 +129,14 @@ class Container:
                         f"the container's files belong to user {reply.stat().st_uid}."
                     )
         except MachineError:
-            session.stop()
+            sessions.close()
             raise
         finally:
             for marker in markers:
                 marker.unlink(missing_ok=True)
                 marker.with_suffix(".reply").unlink(missing_ok=True)
-        return session, answer
+        self.sessions = sessions
+        self.cpus, self.memory = answer["limits"]
 
 
 def _mount(source: Path, target: Path, writable: bool) -> str:

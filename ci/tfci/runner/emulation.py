@@ -14,7 +14,6 @@ from tfci.toolchain import Toolchain, python_group
 EMULATOR = "emulator"
 SLOWDOWN = 15
 """How many times longer an emulated program may take."""
-_BAZELS_TIMEOUTS = (60, 300, 900, 3600)
 
 
 @dataclass(frozen=True)
@@ -27,11 +26,6 @@ class Emulation:
     def launcher(self) -> Path:
         """Takes a command, and runs it under qemu if it is a binary. A script is the host's to run."""
         return self.folder / "emulate"
-
-    @property
-    def bazel_options(self) -> list[str]:
-        timeouts = ",".join(str(seconds * SLOWDOWN) for seconds in _BAZELS_TIMEOUTS)
-        return [f"--run_under={shlex.quote(str(self.launcher))}", f"--test_timeout={timeouts}"]
 
     def python(self, version: str) -> Path:
         """Return a prefix like the target's own, but whose `python3` the host can start."""

@@ -45,15 +45,11 @@ def ensure_own_image(engine: Engine, toolchain: Toolchain) -> None:
 
 def ensure_users_image(engine: Engine, settings: Settings) -> str:
     """Return the id of `TFCI_DOCKER_IMAGE`, which is pulled or built first if that is asked for."""
-    image = settings.text("TFCI_DOCKER_IMAGE")
-    if settings.on("TFCI_DOCKER_REBUILD_ENABLE"):
-        options = [
-            *engine.build_options,
-            f"--tag={image}",
-            *settings.words("TFCI_DOCKER_REBUILD_ARGS"),
-        ]
+    image = settings.container.image
+    if settings.container.rebuild:
+        options = [*engine.build_options, f"--tag={image}", *settings.container.rebuild_args]
         engine.call("build", *options, cwd=settings.root, timeout=_TIME_LIMIT)
-    elif settings.on("TFCI_DOCKER_PULL_ENABLE") or not _image_id(engine, image):
+    elif settings.container.pull or not _image_id(engine, image):
         engine.call("pull", *engine.build_options, "--", image, timeout=_TIME_LIMIT)
     return _image_id(engine, image)
 

@@ -1,4 +1,4 @@
-"""The one interface for running a command, and the choice of what stands behind it."""
+"""The one interface for running commands, several at once, and the choice of what is behind it."""
 
 from __future__ import annotations
 
@@ -11,40 +11,62 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
-from tfci.backends.bazel.remote import configured, credentials
 from tfci.base.errors import MachineError
-from tfci.base.files import locked, write_text
-from tfci.engine.record import EngineRecord
-from tfci.runner import agent
+from tfci.base.files import fingerprint, locked, write_text
+from tfci.base.network import pip_environment
+from tfci.runner import agent, environment
+from tfci.runner.choice import EngineRecord
 from tfci.runner.container import Container
 from tfci.runner.engines import ENGINE_ORDER, find_engine
-from tfci.runner.environment import inherits_image, step_environment
-from tfci.runner.launcher import job_count, write_launcher
-from tfci.runner.layout import Layout
-from tfci.runner.session import Session
+from tfci.runner.layout import Layout, Mounts
+from tfci.runner.session import Sessions
+from tfci.settings.variables import Container as ContainerSettings
 
 CHECKOUT_FILE = "checkout"
 """In a work folder: the path of the checkout that it serves."""
 
+Place = Literal["sealed", "open", "host"]
+"""A sealed command sees only the variables that `Runner.identity` stands for. An open one also
+sees the settings and the backend's. One on the host has the caller's own, and no container."""
+
+
+class Daemon(NamedTuple):
+    """A server that a program hands its work to. It is killed if that program will not stop."""
+
+    pid_file: str
+    argument: str
+    """A word of its command line, which shows that the process id is still its own."""
+
 
 class Runner:
-    def __init__(
-        self, layout: Layout, session: Session, container: Container | None, limits: Sequence[int]
-    ) -> None:
-        self.layout, self._session, self._container = layout, session, container
+    def __init__(self, layout: Layout, container: Container | None) -> None:
+        self._layout, self._container = layout, container
+        self._on_host = Sessions([*layout.agent, "serve"], {}, abort=self._stop_daemons)
+        self._inside = container.sessions if container else self._on_host
+        self._daemons: dict[str, Daemon] = {}
+        self.toolchain = layout.toolchain
         self.engine = container.engine.name if container else "host"
-        self.image_id = container.image_id if container else ""
-        # A container escapes the caller's cgroup, but the caller's limits are meant for the build.
-        self.cpus, self.memory = map(min, zip(limits, agent.limits(), strict=True))
-        self.jobs = layout.settings.number("TFCI_BAZEL_JOBS") or job_count(self.cpus, self.memory)
-        self.env = step_environment(layout, self.engine)
-        write_launcher(layout, self.engine, self.env, jobs=self.jobs)
+        self.container_id = container.id if container else ""
+        self.cpus, self.memory = agent.limits()
+        if container:
+            # A container escapes the caller's cgroup, but those limits are meant for the build.
+            self.cpus = min(self.cpus, container.cpus)
+            self.memory = min(self.memory, container.memory)
+        self.jobs = self.cpus
+        """How many compilers may run at once. A backend's set-up may know better."""
 
-    @property
-    def output_base(self) -> Path:
-        return self.layout.output_base(self.engine)
+        keyed = environment.keyed_variables(layout, self.engine)
+        self._sealed = environment.neutral_variables(layout) | keyed
+        self.variables = self._sealed | environment.settings_variables(layout, self.engine)
+        """What an open command sees. A backend's set-up may add to it."""
+        image = (container.image_id, layout.settings.container.args) if container else None
+        self.identity = fingerprint(self.engine, image, keyed)
+        """Stands for all that a sealed command depends on, besides its arguments and files."""
+
+    def add_daemon(self, program: str, daemon: Daemon) -> None:
+        self._daemons[program] = daemon
 
     def run(
         self,
@@ -54,21 +76,20 @@ class Runner:
         cwd: Path | None = None,
         env: Mapping[str, str] | None = None,
         stdout: Path | None = None,
+        place: Place = "open",
     ) -> int:
         """Return the exit status. In `env`, `{PATH}` in PATH stands for the usual one."""
-        request = self._request(argv, cwd, env or {}) | {"stdout": str(stdout or "")}
-        return int(self._session.ask(request, on_output)["status"])
+        request = self._request(argv, cwd, env or {}, place) | {"stdout": str(stdout or "")}
+        sessions = self._on_host if place == "host" else self._inside
+        return int(sessions.ask(request, on_output)["status"])
 
     def enter(self, argv: Sequence[str], cwd: Path) -> int:
         """Run a command on the caller's terminal, and return its exit status."""
-        terminal = {
-            "TERM": self.layout.toolchain.environ.get("TERM", "xterm"),
-            "PS1": r"tfci \w\$ ",
-        }
-        descriptor, request = tempfile.mkstemp(dir=self.layout.work, suffix=".json")
+        terminal = {"TERM": self.toolchain.environ.get("TERM", "xterm"), "PS1": r"tfci \w\$ "}
+        descriptor, request = tempfile.mkstemp(dir=self._layout.work, suffix=".json")
         with open(descriptor, "w") as stream:
-            json.dump(self._request(argv, cwd, terminal), stream)
-        start, env = [*self.layout.agent, "enter", request], None
+            json.dump(self._request(argv, cwd, terminal, "open"), stream)
+        start, env = [*self._layout.agent, "enter", request], None
         if self._container:
             tty = ["--tty"] if sys.stdin.isatty() and sys.stdout.isatty() else []
             start, env = [*self._container.exec_argv(*tty), *start], self._container.engine.env
@@ -80,68 +101,80 @@ class Runner:
             Path(request).unlink(missing_ok=True)
         return status if status >= 0 else 128 - status
 
+    def close(self) -> None:
+        self._inside.close()
+        self._on_host.close()
+
     def _request(
-        self, argv: Sequence[str], cwd: Path | None, env: Mapping[str, str]
+        self, argv: Sequence[str], cwd: Path | None, env: Mapping[str, str], place: Place
     ) -> dict[str, Any]:
-        path = env.get("PATH", "{PATH}").replace("{PATH}", self.env["PATH"])
+        if place == "host":
+            usual = pip_environment(self.toolchain.environ)
+        elif place == "sealed":
+            usual = self._sealed
+        else:
+            usual = self.variables
+        path = env.get("PATH", "{PATH}").replace("{PATH}", usual.get("PATH", os.defpath))
         return {
             "argv": list(argv),
-            "cwd": str(cwd or self.layout.root),
-            "env": {**self.env, **env, "PATH": path},
-            "inherit": inherits_image(self.layout, self.engine),
-            "output_base": str(self.output_base),
+            "cwd": str(cwd or self._layout.root),
+            "env": {**usual, **env, "PATH": path},
+            "inherit": place != "host" and environment.inherits_image(self._layout, self.engine),
+            "daemon": self._daemons.get(argv[0]),
         }
+
+    def _stop_daemons(self) -> None:
+        if not self._container:  # A container's process ids mean nothing here.
+            for daemon in self._daemons.values():
+                agent.stop_daemon(*daemon)
 
 
 @contextlib.contextmanager
-def open_runner(layout: Layout, record: EngineRecord) -> Iterator[Runner]:
+def open_runner(layout: Layout, mounts: Mounts, record: EngineRecord) -> Iterator[Runner]:
     """Yield a runner on the first engine that works, and say in `record` which and why."""
     cache = layout.settings.cache
     with contextlib.ExitStack() as stack:
-        for entry in (layout.work, layout.support, cache.wheelhouse):
+        for entry in (layout.work, layout.support):
             stack.enter_context(cache.using(entry))
+        for path, writable in mounts.of(layout).items():
+            if writable:
+                path.mkdir(parents=True, exist_ok=True)
         layout.create()
         write_text(layout.work / CHECKOUT_FILE, str(layout.root))
         stack.enter_context(locked(layout.activity, shared=True))
         stack.callback(os.utime, layout.activity)
         with locked(layout.work / "connect.lock"):
-            session, container, limits = _connect(layout, record)
-        stack.callback(session.close)
-        record.name = container.engine.name if container else "host"
+            container = _connect(layout, mounts, record)
+        runner = Runner(layout, container)
+        stack.callback(runner.close)
+        record.name = runner.engine
         record.image = container.image if container else ""
-        runner = Runner(layout, session, container, limits)
-        if (remote := configured(layout.settings)) and remote.headers:
-            runner.env |= stack.enter_context(credentials.serving(remote.headers, layout.work))
         yield runner
 
 
-def _connect(
-    layout: Layout, record: EngineRecord
-) -> tuple[Session, Container | None, Sequence[int]]:
+def _connect(layout: Layout, mounts: Mounts, record: EngineRecord) -> Container | None:
+    """Return None for the host."""
     settings = layout.settings
-    chosen = settings.text("TFCI_DOCKER_ENGINE") or "auto"
-    if settings.on("TFCI_DOCKER_ENABLE"):
-        for name in ENGINE_ORDER if chosen == "auto" else [chosen]:
-            try:
-                container = Container(find_engine(name, layout.toolchain), layout)
-                session, answer = container.connect()
-                return session, container, answer["limits"]
-            except MachineError as error:
-                record.failures[name] = settings.mask(error.message)
-        insisting = {
-            f"TFCI_DOCKER_ENGINE={chosen}": chosen != "auto",
-            "TFCI_DOCKER_IMAGE": bool(settings.text("TFCI_DOCKER_IMAGE")),
-            "A release": settings.on("TFCI_RELEASE_ENABLE"),
-        }
-        for reason in (reason for reason, holds in insisting.items() if holds):
-            causes = "".join(f"\n  {name}: {cause}" for name, cause in record.failures.items())
-            raise MachineError(
-                f"No container could start.{causes}",
-                hint=f"{reason} rules out the fallback to the host. Repair an engine, or add "
-                "no_docker to TFCI.",
-            )
-    output_base = str(layout.output_base("host"))
-    session = Session(
-        [*layout.agent, "serve"], {}, abort=lambda: agent.stop_bazel_server(output_base)
-    )
-    return session, None, agent.limits()
+    if not settings.container.enabled:
+        return None
+    chosen = settings.container.engine
+    for name in ENGINE_ORDER if chosen == "auto" else [chosen]:
+        try:
+            container = Container(find_engine(name, layout.toolchain), layout, mounts)
+            container.connect()
+            return container
+        except MachineError as error:
+            record.failures[name] = settings.mask(error.message)
+    insisting = {
+        f"{ContainerSettings.engine}={chosen}": chosen != "auto",
+        str(ContainerSettings.image): bool(settings.container.image),
+        "A release": settings.general.release,
+    }
+    for reason in (reason for reason, holds in insisting.items() if holds):
+        causes = "".join(f"\n  {name}: {cause}" for name, cause in record.failures.items())
+        raise MachineError(
+            f"No container could start.{causes}",
+            hint=f"{reason} rules out the fallback to the host. Repair an engine, or add "
+            "no_docker to TFCI.",
+        )
+    return None

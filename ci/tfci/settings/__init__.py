@@ -1,66 +1,51 @@
-"""Settings: the resolved `TFCI_*` variables. Nothing else reads them from the environment."""
+"""Settings: the `TFCI_*` variables as typed, frozen values. Nothing else reads them as text."""
 
 from __future__ import annotations
 
-import os
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from tfci.base.cache import Cache
+from tfci.base.errors import UsageError
 from tfci.base.secrets import MASK, Masker
-from tfci.base.sizes import parse_size
+from tfci.platforms import Target
+from tfci.settings import variables
+from tfci.settings.conventions import Conventions, Value
 from tfci.settings.project import Project
-from tfci.settings.values import parse_duration, split_words
-from tfci.settings.variables import VARIABLES
+from tfci.settings.variable import Variable
 
 
-class Value(NamedTuple):
-    text: str
-    origin: str
-    """FILE:LINE, "exported", "default" or "computed"."""
-    overrides: str = ""
-    """For an exported value, the place of the assignment that it beat."""
-
-
-@dataclass
+@dataclass(frozen=True, kw_only=True)
 class Settings:
-    """Validated values. A name that is not in the table is a `KeyError`."""
-
     project: Project
     listing: str
     """The value of `TFCI`."""
-    values: dict[str, Value]
-    extra: dict[str, str]
+    values: Mapping[str, Value]
+    """Each variable's text and origin, by its name."""
+    extra: Mapping[str, str]
     """Other variables that the env files set."""
     mask: Masker
-    warnings: list[str] = field(default_factory=list)
+    warnings: tuple[str, ...]
+    conventions: Conventions
+    target: Target
 
-    def text(self, name: str) -> str:
-        return self.values[name].text
-
-    def on(self, name: str) -> bool:
-        return self.text(name) == "1"
-
-    def words(self, name: str) -> list[str]:
-        # ci/official splits at white space alone, and its files rely on that.
-        return self.text(name).split() if self.project.official else split_words(self.text(name))
-
-    def number(self, name: str) -> int:
-        return int(self._or_default(name) or 0)
-
-    def size(self, name: str) -> int:
-        return parse_size(self._or_default(name))
-
-    def seconds(self, name: str) -> int:
-        return parse_duration(self._or_default(name))
-
-    def path(self, name: str) -> Path:
-        """Return the value as a real path; a relative one starts at the project's root."""
-        return Path(os.path.realpath(self.root / os.path.expanduser(self._or_default(name))))
-
-    def _or_default(self, name: str) -> str:
-        return self.text(name) or VARIABLES[name].default
+    general: variables.General
+    toolchain: variables.Tools
+    platform: variables.Platform
+    macos: variables.Macos
+    build: variables.Build
+    bazel: variables.Bazel
+    remote: variables.Remote
+    gpu: variables.Gpu
+    container: variables.Container
+    wheel: variables.Wheel
+    installer: variables.Installer
+    gates: variables.Gates
+    tests: variables.WheelTests
+    suites: variables.Suites
+    library: variables.Library
+    upload: variables.Upload
 
     @property
     def root(self) -> Path:
@@ -68,11 +53,28 @@ class Settings:
 
     @property
     def output_dir(self) -> Path:
-        return self.path("TFCI_OUTPUT_DIR")
+        return self.general.output_dir
 
     @property
     def cache(self) -> Cache:
-        return Cache(self.path("TFCI_CACHE_DIR"))
+        return Cache(self.general.cache_dir)
+
+    def text(self, variable: Variable[object]) -> str:
+        """Return the value as the user wrote it, for a message."""
+        return self.values[variable.name].text
+
+    def origin(self, variable: Variable[object]) -> str:
+        return self.values[variable.name].origin
+
+    def refusal(self, variable: Variable[object], fault: str, *, hint: str) -> UsageError:
+        """Return an error that starts with the place and the name of the variable at fault."""
+        return UsageError(f"{self.origin(variable)}: {variable} {fault}.", hint=hint)
+
+    def why_off(self, switch: Variable[bool]) -> str:
+        """Return "" if the switch is on."""
+        if self.text(switch) == "1":
+            return ""
+        return f"{switch} is off: {self.origin(switch)}"
 
     def shown(self) -> dict[str, str]:
         """Return every value as it may be printed or stored."""
@@ -81,6 +83,12 @@ class Settings:
             for name, value in self.values.items()
         }
 
+    def harmless(self) -> dict[str, str]:
+        """Return what the env files set, less every value that holds a secret."""
+        shown = self.shown()
+        ours = {name: v.text for name, v in self.values.items() if shown[name] == v.text}
+        return ours | {name: text for name, text in self.extra.items() if self.mask(text) == text}
+
 
 def _is_secret(name: str) -> bool:
-    return name in VARIABLES and VARIABLES[name].kind == "secret"
+    return name in variables.VARIABLES and variables.VARIABLES[name].kind == "secret"

@@ -1,11 +1,11 @@
 # shellcheck shell=bash
 # Loads env files and reports what each of their commands did. See evaluate.py for the events.
-# Usage: bash evaluate.bash ENVS_DIR "NAMES THE CALLER EXPORTED" FILE...
+# Usage: bash evaluate.bash ENVS_DIR SHIPPED_ENVS_DIR "NAMES THE CALLER EXPORTED" FILE...
 
 exec 3>&1 1>&2
-_tfci_envs=$1
-read -r -a _tfci_fixed <<<"$2"
-shift 2
+_tfci_folders=("$1" "$2")
+read -r -a _tfci_fixed <<<"$3"
+shift 3
 _tfci_files=("$@")
 set --
 _tfci_fixed_values=()
@@ -48,9 +48,11 @@ _tfci_refuse() {
 
 # In place of the builtin, so that a file saved with CRLF or a BOM reads like a clean one.
 source() {
-  local _tfci_file=${1-} _tfci_text
+  local _tfci_file=${1-} _tfci_folder _tfci_text
   shift
-  [[ -e $_tfci_file || ! -f $_tfci_envs/${_tfci_file##*/} ]] || _tfci_file=$_tfci_envs/${_tfci_file##*/}
+  for _tfci_folder in "${_tfci_folders[@]}"; do
+    [[ -e $_tfci_file || ! -f $_tfci_folder/${_tfci_file##*/} ]] || _tfci_file=$_tfci_folder/${_tfci_file##*/}
+  done
   [[ -r $_tfci_file && ! -d $_tfci_file ]] || _tfci_refuse missing "$_tfci_file"
   ((${#_tfci_source[@]} < 16)) || _tfci_refuse deep "$_tfci_file"
   if IFS= read -r -d '' -n 65537 _tfci_text <"$_tfci_file"; then

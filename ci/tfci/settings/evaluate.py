@@ -15,6 +15,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from tfci.base import resources
 from tfci.base.errors import MachineError, UsageError, did_you_mean
 from tfci.base.secrets import Masker
 from tfci.settings.project import Project
@@ -103,9 +104,10 @@ def _run_bash(
     files: Sequence[Path], project: Project, environ: Mapping[str, str], fixed: Sequence[str]
 ) -> tuple[list[str], str]:
     script = Path(__file__).with_suffix(".bash")
+    folders = (project.envs, project.envs if project.official else resources.ENVS)
     try:
         bash = subprocess.Popen(
-            ["bash", "--noprofile", "--norc", script, project.envs, " ".join(fixed), *files],
+            ["bash", "--noprofile", "--norc", script, *folders, " ".join(fixed), *files],
             cwd=project.root,
             env={k: v for k, v in environ.items() if k not in ("BASH_ENV", "SHELLOPTS")},
             stdin=subprocess.DEVNULL,

@@ -6,7 +6,9 @@ from collections.abc import Collection, Sequence
 
 from tfci.base.errors import UsageError
 from tfci.settings.evaluate import Command
-from tfci.settings.variables import PLATFORM, PYTHON
+from tfci.settings.variables import Bazel, General
+
+PYTHON, PLATFORM = General.python.name, Bazel.config_prefix.name
 
 
 def check_order(

@@ -7,10 +7,18 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from tfci.base import resources
 from tfci.base.errors import UsageError, did_you_mean
 
 DEFAULTS_FILE = "ci_default"
 WORKSPACE_FILES = ("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel")
+PYTHON_BUILD_FILES = ("pyproject.toml", "setup.py")
+SHIPPED = "tfci's "
+"""How the origin of a value starts, if it is one of the env files that come with tfci."""
+# The others in this repository's envs/ need its .bazelrc. pyproject.toml packs the same list.
+_STANDARD_ENVS = re.compile(
+    r"py3\d+|linux_(x86|x86_cuda|arm64)|disk_cache|gpu_tests|no_docker|rbe|release|remote_cache.*"
+)
 _OFFICIAL = ("ci", "official", "envs")
 
 
@@ -24,17 +32,29 @@ class Project:
         """Whether this is a checkout with the `ci/official` layout, which we are a guest in."""
         return self.envs.parts[-3:] == _OFFICIAL
 
+    @property
+    def is_set_up(self) -> bool:
+        """Whether it has env files of its own, and so no Python or platform by default."""
+        return (self.envs / DEFAULTS_FILE).is_file()
+
+    @property
+    def has_workspace(self) -> bool:
+        return _holds(self.root, WORKSPACE_FILES)
+
+    @property
+    def has_python_build(self) -> bool:
+        return _holds(self.root, PYTHON_BUILD_FILES)
+
     def show(self, path: Path) -> str:
         path = Path(os.path.normpath(path))
+        if path.parent == resources.ENVS != self.envs:
+            return f"{SHIPPED}envs/{path.name}"
         return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)
 
     def env_names(self) -> list[str]:
-        if not self.envs.is_dir():
-            return []
-        names = (path.name for path in self.envs.iterdir() if path.is_file())
-        names = (
-            n for n in names if n != DEFAULTS_FILE and not re.search(r"^\.|\.(md|bazelrc)$|~$", n)
-        )
+        own = (path.name for path in self.envs.glob("*") if path.is_file())
+        names = {name for name in own if not re.search(r"^\.|\.(md|bazelrc)$|~$", name)}
+        names = (names | self._shipped().keys()) - {DEFAULTS_FILE}
         return sorted(names, key=lambda name: re.sub(r"\d+", lambda m: m[0].zfill(4), name))
 
     def env_files(self, listing: str, cwd: Path) -> list[tuple[str, Path]]:
@@ -50,12 +70,20 @@ class Project:
 
     def _find(self, name: str, cwd: Path) -> Path | None:
         path = os.path.expanduser(name)
-        candidates = (self.envs / path, cwd / path, self.root / path)
+        candidates = [self.envs / path, cwd / path, self.root / path]
+        # A script called `release` in the project's root is not the add-on of that name.
+        if name in self._shipped():
+            candidates = [self.envs / path, self._shipped()[name]]
         return next((candidate for candidate in candidates if os.path.isfile(candidate)), None)
+
+    def _shipped(self) -> dict[str, Path]:
+        if self.official:
+            return {}
+        return {p.name: p for p in resources.ENVS.glob("*") if _STANDARD_ENVS.fullmatch(p.name)}
 
     def _unknown(self, name: str, listing: str) -> UsageError:
         known = self.env_names()
-        listed = f"The env files are: {', '.join(known)}." if known else "Run `tfci init` first."
+        listed = f"The env files are: {', '.join(known)}."
         return UsageError(
             f"TFCI={listing}: there is no env file {name!r} in {self.show(self.envs)}, or at that path.",
             hint=f"{did_you_mean(os.path.basename(name), known)} {listed}".strip(),
@@ -74,5 +102,12 @@ def find_project(start: Path, envs_dir: Path | None = None) -> Project:
         for envs in (folder / "envs", folder.joinpath(*_OFFICIAL)):
             if (envs / DEFAULTS_FILE).is_file() and folder.parts[-2:] != _OFFICIAL[:2]:
                 return Project(folder, envs)
-    root = next((f for f in folders if any((f / n).is_file() for n in WORKSPACE_FILES)), start)
+        if (folder / ".git").exists() and _holds(folder, PYTHON_BUILD_FILES):
+            break  # A checkout of its own, whatever project it lies in.
+    markers = (*WORKSPACE_FILES, *PYTHON_BUILD_FILES)
+    root = next((folder for folder in folders if _holds(folder, markers)), start)
     return Project(root, root / "envs")
+
+
+def _holds(folder: Path, names: tuple[str, ...]) -> bool:
+    return any((folder / name).is_file() for name in names)

@@ -32,7 +32,7 @@ class Toolchain:
         self.cache = cache
         self.channel = channel
         self.environ = environ
-        self._need_packages = need_packages
+        self.need_packages = need_packages
         self._prefixes: dict[str, Path] = {}
         self._in_use = contextlib.ExitStack()
 
@@ -42,7 +42,7 @@ class Toolchain:
             self.cache,
             channel=self.channel,
             environ=self.environ,
-            need_packages=self._need_packages,
+            need_packages=self.need_packages,
         )
 
     def prefix(self, group: str) -> Path:
@@ -61,7 +61,7 @@ class Toolchain:
             self._in_use.enter_context(self.cache.using(self.prefix(group)))
         missing = self.missing(groups)
         if missing:
-            self._need_packages()
+            self.need_packages()
             from tfci.toolchain.install import install
 
             self.ensure(*{self.lock.installer(n) for n in missing if self.lock.installer(n) != n})

@@ -13,6 +13,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tfci.base import cancel
 from tfci.base.errors import MachineError
 from tfci.base.process import last_lines
 
@@ -92,7 +93,8 @@ def _run(
                 hint="If TMPDIR is mounted noexec, point it at another folder.",
             ) from error
         try:
-            status = child.wait(timeout)
+            with cancel.stopped_by(child.kill):
+                status = child.wait(timeout)
         except subprocess.TimeoutExpired:
             status = None
         finally:

@@ -4,8 +4,9 @@ import random
 
 import pytest
 
-from tfci.audit.size import changes, check_size, parse_growth
+from tfci.audit.size import changes, check_size
 from tfci.base.errors import UsageError
+from tfci.base.sizes import parse_growth
 from wheel_factory import make_wheel
 
 

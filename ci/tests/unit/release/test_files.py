@@ -14,7 +14,7 @@ import pytest
 from support import REPO
 from tfci.base.errors import UsageError
 from tfci.base.files import sha256_file
-from tfci.engine.record import Source
+from tfci.base.git import Source
 from tfci.release import receipts
 from tfci.release.files import PROVENANCE, SBOM, SUMS, Component, write_release_files
 

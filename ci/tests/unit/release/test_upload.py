@@ -13,8 +13,8 @@ import pytest
 from fsspec.implementations.local import LocalFileSystem
 from fsspec.implementations.memory import MemoryFileSystem
 
+from tfci.base.git import Source
 from tfci.cli import main
-from tfci.engine.record import Source
 from tfci.release import receipts
 from tfci.release.files import PROVENANCE, SBOM, SUMS
 from unit.release.test_files import build, build_archive, needs, summed, vouch

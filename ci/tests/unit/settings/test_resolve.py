@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 from harness import Project, clean_environ
 from support import REPO
 from tfci.base.errors import UsageError
+from tfci.cli.context import Context
 from tfci.settings.project import find_project
 from tfci.settings.resolve import resolve
-from tfci.settings.values import split_words
+from tfci.settings.words import split_words
 
 BASE = "py311,linux_x86"
 
@@ -28,7 +29,7 @@ def project(tmp_path):
 
 def load(project, listing=BASE, **exported):
     environ = clean_environ(TFCI=listing, **exported)
-    return resolve(find_project(project.root), environ, project.root, complete=True)
+    return Context(environ, project.root).settings()
 
 
 def refusal(project, listing=BASE, **exported):
@@ -56,7 +57,7 @@ def test_an_exported_value_wins_in_derived_values_too(project):
     loaded = load(
         project, f"{BASE},disk_cache", TFCI_PYTHON_VERSION="3.13", TFCI_OUTPUT_DIR="/o ut's"
     )
-    words = loaded.words("TFCI_BAZEL_COMMON_ARGS")
+    words = loaded.bazel.common_args
     assert "--repo_env=HERMETIC_PYTHON_VERSION=3.13" in words
     assert "--disk_cache=/o ut's/cache" in words
     assert loaded.values["TFCI_PYTHON_VERSION"].overrides == "envs/py311:1"
@@ -66,7 +67,7 @@ def test_files_are_named_or_given_by_path_and_the_last_wins(project, tmp_path):
     first = project.write("else where/a.env", "TFCI_WHL_SIZE_LIMIT=1M")
     project.write("b.env", "TFCI_WHL_SIZE_LIMIT=2M")
     loaded = load(project, f" py311 linux_x86,,{first},./b.env")
-    assert loaded.text("TFCI_WHL_SIZE_LIMIT") == "2M"
+    assert loaded.gates.size_limit == 2 << 20
     assert "has no effect" in loaded.warnings[0]
 
 
@@ -122,7 +123,7 @@ def test_files_as_editors_save_them_give_the_same_values(project, start, newline
         ("TFCI_DOCKER_ENABLE=no", ["envs/mine:1", "TFCI_DOCKER_ENABLE=0"]),
         ("TFCI_DOCKER_ENGINE=podmann", ["Did you mean podman?"]),
         ("TFCI_STEP_TIMEOUT=10", ["not a duration"]),
-        ("TFCI_WHL_AUDIT_WAIVE=no-such", ["not an audit rule"]),
+        ("TFCI_WHL_AUDIT_WAIVE=no-such", ["envs/mine:1", "no audit rule"]),
         ('TFCI_DOCKER_ARGS="-e \'open"', ["Close the quote"]),
         ("TFCI_WHL_SIZE_LIMIT=", ["TFCI_WHL_SIZE_LIMIT is empty (envs/mine:1)"]),
         ("TFCI_WHL_AUDIT_PLAT=", ["TFCI_WHL_AUDIT_PLAT is empty"]),
@@ -171,7 +172,7 @@ def test_without_tfci_the_exports_may_say_it_all(project):
         "TFCI_BAZEL_TARGET_SELECTING_CONFIG_PREFIX": "linux_cpu",
         "TFCI_WHL_AUDIT_PLAT": "manylinux2014_x86_64",
     }
-    assert load(project, "", **exported).on("TFCI_WHL_SIZE_LIMIT_ENABLE")
+    assert load(project, "", **exported).gates.size
 
 
 @pytest.mark.parametrize("listing", [None, "py311,linux_x68"])

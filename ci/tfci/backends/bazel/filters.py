@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tfci.backends.bazel.query import Rule
-from tfci.engine import Word
+from tfci.engine.command import Word
 
 KINDS = ("tag", "size", "timeout", "lang")
 NO_FILTERS = [f"--test_{kind}_filters=" for kind in KINDS]

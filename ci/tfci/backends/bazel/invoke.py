@@ -1,26 +1,23 @@
-"""Makes Bazel's command lines, runs them, and says why one failed."""
+"""Runs Bazel, and says why it failed."""
 
 from __future__ import annotations
 
 import contextlib
 import gzip
-import heapq
 import json
 import zlib
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tfci.backends.bazel import events
+from tfci.backends.bazel.client import EVENTS
 from tfci.backends.bazel.remote import unavailable
 from tfci.base.errors import FULL_DISK_HINT, BuildError, MachineError, TfciError, UsageError
 from tfci.base.network import NETWORK_HINT
 from tfci.base.sizes import format_size
 from tfci.base.text import count
-from tfci.engine import RUN_FOLDER, Command, Ref, Word
-from tfci.engine.job import Job
+from tfci.engine.command import Command
 from tfci.engine.record import ActionRecord
-from tfci.pipelines import disarm
-from tfci.settings import Settings
+from tfci.engine.step import Work
 
 TESTS_FAILED, NO_TESTS = 3, 4
 _MACHINE_FAULTS = {
@@ -33,68 +30,30 @@ _MACHINE_FAULTS = {
     38: "could not publish its build events",
     39: "lost files from the remote cache",
 }
-_SLOWEST = 15
 
 
-def events_file(settings: Settings) -> Path:
-    """The events hold Bazel's whole environment, so they stay out of the output folder."""
-    return settings.cache.work(settings.root) / "events.json"
-
-
-def bazel_command(
-    settings: Settings,
-    verb: str,
-    arguments: Sequence[Word],
-    *,
-    profile: str = "profile",
-    startup: Sequence[Word] = (),
-    env: Mapping[str, str] | None = None,
-) -> Command:
-    """Return `bazel START VERB COMMON ARGUMENTS`, with the options that `run_bazel` needs."""
-    reporting: list[Word] = [
-        f"--build_event_json_file={events_file(settings)}",
-        "--nobuild_event_json_file_path_conversion",
-        Ref(RUN_FOLDER, f"--profile={{}}/{profile}.json.gz"),
-    ]
-    start = settings.words("TFCI_BAZEL_BAZELRC_ARGS")
-    common, forced = disarm.bazel_options(settings, settings.words("TFCI_BAZEL_COMMON_ARGS"))
-    # What follows a `--` is a target, or belongs to the program that `bazel run` starts.
-    cut = list(arguments).index("--") if "--" in arguments else len(arguments)
-    argv = [
-        "bazel",
-        *start,
-        *startup,
-        verb,
-        *common,
-        *arguments[:cut],
-        *forced,
-        *reporting,
-        *arguments[cut:],
-    ]
-    return Command(argv, env=env or {}, reporting=reporting)
-
-
-def run_bazel(job: Job, command: Command) -> tuple[int, events.Build]:
+def run_bazel(work: Work, command: Command) -> tuple[int, events.Build]:
     """Return Bazel's exit status and events, and add its figures to the run's record."""
-    path = events_file(job.run.settings)
+    path = Path(work.resolve(EVENTS))
     path.unlink(missing_ok=True)
     try:
-        status = job.attempt(command)
+        status = work.attempt(command)
         build = events.read(path)
     finally:
         path.unlink(missing_ok=True)
     if build.remote_fault:
-        cause = job.run.settings.mask(build.remote_fault)
-        job.report([unavailable(f"The remote cache failed, and Bazel went on without it: {cause}")])
-    stats = job.run.record.build
+        cause = work.mask(build.remote_fault)
+        work.report(
+            [unavailable(f"The remote cache failed, and Bazel went on without it: {cause}")]
+        )
+    stats = work.stats
     stats.executed += build.executed
     stats.cache_hits += build.cache_hits
     stats.remote_hits += build.remote_hits
     stats.remote_executed += build.remote_executed
-    for word in command.words(job.run.outputs):
+    for word in map(work.resolve, command.reporting):
         if build.executed and word.startswith("--profile="):
-            actions = [*stats.slowest, *_actions(Path(word.partition("=")[2]))]
-            stats.slowest = heapq.nlargest(_SLOWEST, actions, key=lambda action: action.seconds)
+            stats.slowest += _actions(Path(word.partition("=")[2]))
     return status, build
 
 
@@ -112,15 +71,13 @@ def _actions(profile: Path) -> list[ActionRecord]:
     return actions
 
 
-def explain_failure(job: Job, status: int, build: events.Build) -> TfciError:
+def explain_failure(work: Work, status: int, build: events.Build) -> TfciError:
     """Return the error for a Bazel that failed other than by a failing test."""
     said = ""
     if build.failed_actions:
         said = _head(build.failed_actions[0].stderr)
-        job.excerpt = "\n".join(
-            line[:400] for line in job.run.settings.mask(said).splitlines()[:30]
-        )
-    problems = "\n".join([said, job.log.tail, *build.problems])
+        work.excerpt = "\n".join(line[:400] for line in work.mask(said).splitlines()[:30])
+    problems = "\n".join([said, work.log.tail, *build.problems])
     if "No space left on device" in problems:
         return MachineError("The disk is full.", hint=FULL_DISK_HINT)
     killed = [
@@ -129,7 +86,7 @@ def explain_failure(job: Job, status: int, build: events.Build) -> TfciError:
         if a.exit_code in (9, 137) or "Killed signal" in _head(a.stderr)
     ]
     if killed or status in (33, -9, 137):
-        runner = job.run.runner
+        runner = work.runner
         victim = f"The compiler or tool that built {killed[0].label}" if killed else "Bazel"
         return MachineError(
             f"{victim} was killed, which is what the kernel does when memory runs out: "
@@ -171,12 +128,12 @@ def _work_done(build: events.Build) -> str:
     return ", ".join(text for number, text in parts if number) or "up to date"
 
 
-def build_one_file(job: Job, command: Command, suffix: str, setting: str) -> Path:
+def build_one_file(work: Work, command: Command, suffix: str, target: str, setting: str) -> Path:
     """Run a `bazel build`, and return its one output that ends in `suffix`."""
-    status, build = run_bazel(job, command)
+    status, build = run_bazel(work, command)
     if status != 0:
-        raise explain_failure(job, status, build)
-    job.record.note = _work_done(build)
+        raise explain_failure(work, status, build)
+    work.account.note = _work_done(build)
     outputs = [file for target in build.targets.values() for file in build.outputs(target)]
     files = [
         found for file in outputs for found in ([*file.iterdir()] if file.is_dir() else [file])
@@ -184,9 +141,9 @@ def build_one_file(job: Job, command: Command, suffix: str, setting: str) -> Pat
     matches = sorted({file for file in files if file.name.endswith(suffix)})
     if len(matches) != 1:
         names = ", ".join(file.name for file in (matches or files)[:10]) or "nothing"
-        job.log.forget_tail()
+        work.log.forget_tail()
         raise UsageError(
-            f"{job.run.settings.text(setting)} must give one {suffix} file, but gave {names}.",
+            f"{target} must give one {suffix} file, but gave {names}.",
             hint=f"Set {setting} to the target that builds it.",
         )
     return matches[0]

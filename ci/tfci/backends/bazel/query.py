@@ -5,18 +5,19 @@ from __future__ import annotations
 import json
 import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from tfci.backends.bazel import events
+from tfci.backends.bazel.client import Client
 from tfci.backends.bazel.invoke import explain_failure
 from tfci.base.files import write_text
-from tfci.engine import Command
-from tfci.engine.job import Job
-from tfci.settings import Settings
+from tfci.engine.command import SCRATCH, Command, Word
+from tfci.engine.step import Work
 
 _PARTIAL = 3
+_RC_FILE, _ANSWER = SCRATCH / "query.bazelrc", SCRATCH / "query.jsonl"
 _LOADING_OPTION = re.compile(
     r"--(no)?(repo_env|(override|inject)_(repository|module)|enable_(bzlmod|workspace)|registry"
     r"|lockfile_mode|deleted_packages|package_path|repository_cache|distdir|vendor_dir|fetch"
@@ -45,15 +46,11 @@ def union(patterns: Iterable[str]) -> str:
     return f"set({' '.join(quoted)})"
 
 
-def _file(settings: Settings, suffix: str) -> Path:
-    return settings.cache.work(settings.root) / f"query.{suffix}"
-
-
-def query_command(settings: Settings, *options: str, env: dict[str, str], when: str) -> Command:
-    argv = [
+def query_command(client: Client, *options: str, env: Mapping[str, str], when: str) -> Command:
+    argv: list[Word] = [
         "bazel",
-        *settings.words("TFCI_BAZEL_BAZELRC_ARGS"),
-        f"--bazelrc={_file(settings, 'bazelrc')}",
+        *client.startup_args,
+        _RC_FILE.within("--bazelrc={}"),
         "query",
         "--keep_going",
         "--consistent_labels",
@@ -61,14 +58,14 @@ def query_command(settings: Settings, *options: str, env: dict[str, str], when: 
         "--proto:output_rule_attrs=tags,size,timeout",
         *options,
     ]
-    return Command(argv, env=env, stdout=_file(settings, "jsonl"), when=when)
+    return Command(argv, env=env, stdout=_ANSWER, when=when)
 
 
 def run_query(
-    job: Job, command: Command, expression: str, build_options: Sequence[str]
+    work: Work, command: Command, expression: str, build_options: Sequence[str]
 ) -> tuple[list[Rule], bool]:
     """Return the rules that `expression` gives, and whether every package could be loaded."""
-    settings = job.run.settings
+    rc_file, answer = Path(work.resolve(_RC_FILE)), Path(work.resolve(_ANSWER))
     # A build also shows --action_env to repository rules. Without it they would run again.
     prefix = "--action_env="
     options = [w.replace(prefix, "--repo_env=", 1) for w in build_options if w.startswith(prefix)]
@@ -76,19 +73,19 @@ def run_query(
     # Of `common` lines, a command takes the options that it knows.
     lines = [f"common {rc_word(option)}\n" for option in options]
     # The expression may be too long for a command line, and --query_file garbles what is not ASCII.
-    write_text(_file(settings, "bazelrc"), "".join([*lines, f"query {rc_word(expression)}\n"]))
-    job.log.say(f"query: {expression[:1000]}")
+    write_text(rc_file, "".join([*lines, f"query {rc_word(expression)}\n"]))
+    work.log.say(f"query: {expression[:1000]}")
     try:
-        status = job.attempt(command)
-        job.reproduce = ""
+        status = work.attempt(command)
+        work.reproduce = ""
         if status not in (0, _PARTIAL):
-            raise explain_failure(job, status, events.Build())
-        with _file(settings, "jsonl").open(encoding="utf-8", errors="replace") as stream:
+            raise explain_failure(work, status, events.Build())
+        with answer.open(encoding="utf-8", errors="replace") as stream:
             found = (json.loads(line).get("rule") for line in stream if line.strip())
             return [_rule(rule) for rule in found if rule], status == 0
     finally:
-        for suffix in ("bazelrc", "jsonl"):
-            _file(settings, suffix).unlink(missing_ok=True)
+        for path in (rc_file, answer):  # The options may hold a secret.
+            path.unlink(missing_ok=True)
 
 
 def _rule(rule: events.Event) -> Rule:

@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 
 from tfci.backends.bazel import events
+from tfci.backends.bazel.client import Client
 from tfci.backends.bazel.invoke import NO_TESTS, TESTS_FAILED, explain_failure
-from tfci.backends.bazel.test_xml import read_cases
+from tfci.backends.test_xml import read_cases
 from tfci.base.errors import CheckError
 from tfci.base.files import fingerprint
 from tfci.base.text import count
-from tfci.engine.job import Job
 from tfci.engine.log import copy_masked
 from tfci.engine.record import CaseRecord, LeftOut, TargetRecord, TestStatus
+from tfci.engine.step import Work
 
 _STATUSES: dict[str, TestStatus] = {
     "PASSED": "passed",
@@ -29,37 +30,35 @@ GPU_TAG = re.compile(r"gpu|requires-gpu.*")
 _GPU_NAME = re.compile(r"gpu|cuda|rocm", re.IGNORECASE)
 
 
-def take_results(job: Job, status: int, build: events.Build) -> list[TargetRecord]:
+def take_results(
+    work: Work, client: Client, status: int, build: events.Build
+) -> list[TargetRecord]:
     """Add each test of a `bazel test` to the run's record. Raise if the build failed."""
     records = []
     for target in sorted(build.targets.values(), key=lambda target: target.label):
         if target.is_test and target.skipped:
-            job.run.record.left_out.append(
-                LeftOut(label=target.label, reason="target_compatible_with")
-            )
+            work.left_out.append(LeftOut(label=target.label, reason="target_compatible_with"))
         elif target.selected:
-            records.append(_record(job, target))
-    job.run.record.tests += records
+            records.append(_record(work, client, target))
+    work.account.tests += records
     if status not in (0, TESTS_FAILED, NO_TESTS):
-        raise explain_failure(job, status, build)
+        raise explain_failure(work, status, build)
     return records
 
 
-def _record(job: Job, target: events.Target) -> TargetRecord:
+def _record(work: Work, client: Client, target: events.Target) -> TargetRecord:
     attempts = sorted(target.attempts, key=lambda attempt: attempt.number)
     last = {attempt.part: attempt for attempt in attempts}.values()
     record = TargetRecord(
         label=target.label,
         status=_STATUSES.get(target.status, "not run" if target.built else "not built"),
-        step=job.step.title,
+        step=work.title,
         seconds=sum(attempt.seconds for attempt in last),
         cached=bool(last) and all(attempt.cached for attempt in last),
         attempts=max((attempt.number for attempt in last), default=0),
     )
     expects_xml = (
-        job.run.layout.uses_glue
-        and target.kind in _FRAMEWORK_KINDS
-        and PLAIN_TAG not in target.tags
+        client.uses_glue and target.kind in _FRAMEWORK_KINDS and PLAIN_TAG not in target.tags
     )
     # With --runs_per_test_detects_flakes, a flaky test's last attempt of a run may have failed.
     for attempt in (a for a in last if record.status != "flaky" or a.status == "PASSED"):
@@ -74,12 +73,12 @@ def _record(job: Job, target: events.Target) -> TargetRecord:
     failing = [attempt for attempt in attempts if attempt.status != "PASSED"] or attempts
     if record.status != "passed" and failing and failing[-1].log:
         name = re.sub(r"[^A-Za-z0-9.]+", "-", target.label).strip("-")[-100:]
-        record.log = f"tests/{name}-{fingerprint(target.label, job.step.title)[:6]}.log"
-        copy_masked(failing[-1].log, job.run.folder / record.log, job.run.settings.mask)
+        record.log = f"tests/{name}-{fingerprint(target.label, work.title)[:6]}.log"
+        copy_masked(failing[-1].log, work.run.folder / record.log, work.mask)
     return record
 
 
-def judge(job: Job, status: int, records: list[TargetRecord]) -> None:
+def judge(work: Work, client: Client, status: int, records: list[TargetRecord]) -> None:
     """Raise unless every test passed, and some case really ran."""
 
     def those(*statuses: TestStatus) -> str:
@@ -88,16 +87,16 @@ def judge(job: Job, status: int, records: list[TargetRecord]) -> None:
 
     ran = sum(case.status != "skipped" for record in records for case in record.cases)
     reused = sum(record.cached for record in records)
-    job.record.note = f"{count(len(records), 'target')}, {count(ran, 'case')}"
-    job.record.note += f"; Bazel reused {reused}" if reused else ""
+    work.account.note = f"{count(len(records), 'target')}, {count(ran, 'case')}"
+    work.account.note += f"; Bazel reused {reused}" if reused else ""
     if not records:
         raise nothing_matched()
     if failed := those("failed", "timeout", "not built", "not run"):
-        job.check_disk()
+        work.check_disk()
         raise CheckError(f"Tests failed: {failed}.")
     if status != 0:
         raise CheckError(f"Bazel reported failing tests (exit status {status}).")
-    job.log.forget_tail()
+    work.log.forget_tail()
     if empty := those("no cases"):
         raise CheckError(
             f"These tests exited with 0, but ran no case: {empty}.",
@@ -107,7 +106,7 @@ def judge(job: Job, status: int, records: list[TargetRecord]) -> None:
         raise CheckError(
             "Every test case was skipped.", hint="The report gives each skip's reason."
         )
-    if job.run.settings.on("TFCI_TEST_FLAKY_FATAL_ENABLE") and (flaky := those("flaky")):
+    if client.flaky_is_fatal and (flaky := those("flaky")):
         raise CheckError(
             f"These tests passed only on a retry: {flaky}.",
             hint="Mend them, or set TFCI_TEST_FLAKY_FATAL_ENABLE=0.",

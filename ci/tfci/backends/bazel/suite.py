@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-import contextlib
-import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from tfci.backends.bazel import events, filters, results
-from tfci.backends.bazel.invoke import bazel_command, explain_failure, run_bazel
+from tfci.backends.bazel.client import Client, with_options
+from tfci.backends.bazel.invoke import explain_failure, run_bazel
 from tfci.backends.bazel.query import query_command, rc_word, run_query, union
 from tfci.base.errors import CheckError
-from tfci.base.files import fingerprint, write_json, write_text
+from tfci.base.files import fingerprint, write_text
 from tfci.base.text import count
-from tfci.engine import RUN_FOLDER, Command, Ref, Word
-from tfci.engine.job import Job
+from tfci.engine.command import RUN_FOLDER, Command, Ref, Word
+from tfci.engine.keys import InputFile
 from tfci.engine.record import LeftOut, TargetRecord
-from tfci.settings import Settings
+from tfci.engine.step import Work
 
 _TAGS = Ref("tag filters", "--test_tag_filters={}")
 _SELECTION = "tfci_selection"
@@ -45,56 +45,78 @@ class Selection:
         self.is_part = True
 
 
+@dataclass(frozen=True)
+class _KnownFilters:
+    tags: str
+    """One flag's value that stands for all the filters."""
+    filters: str
+    """The hash of those filters, as Bazel expanded them."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Suite:
-    def __init__(
-        self,
-        settings: Settings,
-        verb: str,
-        arguments: Sequence[str],
-        *,
-        config: str = "",
-        profile: str = "profile",
-        env: Mapping[str, str] | None = None,
-    ) -> None:
-        """`config`, which `arguments` name, is the one whose selection the others narrow."""
-        self.settings, self.verb, self.config, self.env = settings, verb, config, dict(env or {})
-        cut = arguments.index("--") if "--" in arguments else len(arguments)
+    client: Client
+    verb: str
+    arguments: Sequence[Word]
+    config: str = ""
+    """The config, among `arguments`, whose selection the others narrow."""
+    profile: str = "profile"
+    env: Mapping[str, str] = field(default_factory=dict)
 
-        def command(*last: Word, startup: Sequence[Word] = (), when: str) -> Command:
-            words = [*arguments[:cut], *last, *arguments[cut:]]
-            made = bazel_command(settings, verb, words, profile=profile, startup=startup, env=env)
-            return replace(made, when=when)
+    @property
+    def selecting(self) -> list[Command]:
+        return [self._probe, self._query]
 
+    @property
+    def running(self) -> list[Command]:
+        return [self._by_flag, self._by_file]
+
+    def _command(self, *options: Word, startup: Sequence[Word] = (), when: str) -> Command:
+        words = with_options(self.arguments, options)
+        command = self.client.command(
+            self.verb, words, profile=self.profile, startup=startup, env=self.env
+        )
+        return replace(command, when=when)
+
+    @property
+    def _probe(self) -> Command:
         loading = ["--noanalyze", "--build_tests_only", "--nokeep_going", "--bes_backend="]
-        probe = command(*filters.NO_FILTERS, *loading, when="to expand the configs and patterns")
-        words = [word for word in probe.argv if not isinstance(word, Ref)]
-        self._probe = replace(probe, argv=filters.marked(words))
-        self._query = query_command(
-            settings, "--noproto:rule_inputs_and_outputs", env=self.env, when="to get tests' tags"
-        )
-        self._by_flag = command(_TAGS, when="if one flag can hold the selection")
-        self._by_file = command(
-            f"--config={_SELECTION}",
-            startup=[Ref(RUN_FOLDER, f"--bazelrc={{}}/{profile}-selection.bazelrc")],
-            when="otherwise",
-        )
-        self._rc_name = f"{profile}-selection.bazelrc"
-        self.selecting = [self._probe, self._query]
-        self.running = [self._by_flag, self._by_file]
+        when = "to expand the configs and patterns"
+        probe = self._command(*filters.NO_FILTERS, *loading, when=when)
+        # It builds nothing, so it gets no profile.
+        words = [w for w in probe.argv if not (isinstance(w, Ref) and w.name == RUN_FOLDER.name)]
+        return replace(probe, argv=filters.marked(words))
 
-    def select(self, job: Job, *, survey: Sequence[str] = ()) -> Selection:
+    @property
+    def _query(self) -> Command:
+        option = "--noproto:rule_inputs_and_outputs"
+        return query_command(self.client, option, env=self.env, when="to get tests' tags")
+
+    @property
+    def _by_flag(self) -> Command:
+        return self._command(_TAGS, when="if one flag can hold the selection")
+
+    @property
+    def _by_file(self) -> Command:
+        startup = [self._rc_file.within("--bazelrc={}")]
+        return self._command(f"--config={_SELECTION}", startup=startup, when="otherwise")
+
+    @property
+    def _rc_file(self) -> Ref:
+        return RUN_FOLDER / f"{self.profile}-selection.bazelrc"
+
+    def select(self, work: Work, *, survey: Sequence[str] = ()) -> Selection:
         """Apply the filters. Tests under the patterns `survey` are accounted for as well."""
-        status, build = run_bazel(job, self._probe)
-        job.reproduce = ""
+        status, build = run_bazel(work, self._probe)
+        work.reproduce = ""
         if build.matched is None:
-            raise explain_failure(job, status, build)
-        job.log.say("That only loaded the targets: Bazel was not meant to build or run them.")
-        job.log.forget_tail()
-        python = self.settings.text("TFCI_PYTHON_VERSION")
-        found = filters.read_filters(build.options, config=self.config, python=python)
+            raise explain_failure(work, status, build)
+        work.log.say("That only loaded the targets: Bazel was not meant to build or run them.")
+        work.log.forget_tail()
+        found = filters.read_filters(build.options, config=self.config, python=self.client.python)
         selection = Selection(build.options, found, sorted(set(build.matched)))
         patterns = [*survey, *(pattern for pattern in build.patterns if pattern[0] != "-")]
-        tests, _ = run_query(job, self._query, f"tests({union(patterns)})", build.options)
+        tests, _ = run_query(work, self._query, f"tests({union(patterns)})", build.options)
         matched = set(selection.matched)
         for test in tests:
             if test.label not in matched:
@@ -106,29 +128,29 @@ class Suite:
             raise CheckError(f"`bazel query` does not know the test {min(unknown)}.")
         return selection
 
-    def run(self, job: Job, selection: Selection) -> tuple[list[TargetRecord], events.Build]:
+    def run(self, work: Work, selection: Selection) -> tuple[list[TargetRecord], events.Build]:
         """Test or build the selection, and raise unless all of it passed."""
         tags = None if selection.is_part else filters.as_tag_filter(selection.filters)
         if tags is not None:
-            job.provide(_TAGS, tags)
+            work.provide(_TAGS, tags)
         else:
             # Only in a config do patterns come after those of an earlier config.
             minus = [f"-{label}" for label in selection.matched if label in selection.left_out]
             words = [*filters.NO_FILTERS, "--", *minus]
             line = f"build:{_SELECTION} {' '.join(map(rc_word, words))}\n"
-            write_text(job.run.folder / self._rc_name, line)
-        status, build = run_bazel(job, self._by_file if tags is None else self._by_flag)
+            write_text(Path(work.resolve(self._rc_file)), line)
+        status, build = run_bazel(work, self._by_file if tags is None else self._by_flag)
         if self.verb == "build":
             if status != 0:
-                raise explain_failure(job, status, build)
-            job.record.note = f"{count(len(selection.selected), 'test')} built, and NOT run"
+                raise explain_failure(work, status, build)
+            work.account.note = f"{count(len(selection.selected), 'test')} built, and NOT run"
             return [], build
-        records = results.take_results(job, status, build)
+        records = results.take_results(work, self.client, status, build)
         handled = {t.label for t in build.targets.values() if t.selected or t.skipped}
         if selection.is_part and not records and handled.issuperset(selection.selected):
-            leave_nothing(job, "Each test in this part of the suite is for another platform.")
+            leave_nothing(work, "Each test in this part of the suite is for another platform.")
             return records, build
-        results.judge(job, status, records)
+        results.judge(work, self.client, status, records)
         wrong = set(selection.selected) - handled
         wrong |= {record.label for record in records} - set(selection.selected)
         if wrong:
@@ -140,44 +162,38 @@ class Suite:
             results.judge_gpu(records, build)
         return records, build
 
-    def run_whole(self, job: Job) -> tuple[list[TargetRecord], events.Build]:
+    def run_whole(self, work: Work) -> tuple[list[TargetRecord], events.Build]:
         """Like `select` and `run`, but with one call of Bazel while the configs stay the same.
 
         The last run's filters are tried, and Bazel's events then show whether they still held.
         """
-        rc = self.settings.root / ".bazelrc"
-        key = fingerprint(self._probe.line({}), rc.read_bytes() if rc.is_file() else "")
-        memo = job.run.layout.work / "steps" / f"filters-{fingerprint(job.step.title)}.json"
-        known: dict[str, str] = {}
-        with contextlib.suppress(OSError, ValueError):
-            known = json.loads(memo.read_bytes())
-        if known.get("key") == key:
-            job.provide(_TAGS, known["tags"])
-            status, build = run_bazel(job, self._by_flag)
-            if fingerprint(filters.filter_words(build.options)[:-1]) == known["filters"]:
-                records = results.take_results(job, status, build)
-                results.judge(job, status, records)
+        question = (self._probe, InputFile(self.client.root / ".bazelrc"))
+        if known := work.hint(question, _KnownFilters):
+            work.provide(_TAGS, known.tags)
+            status, build = run_bazel(work, self._by_flag)
+            if fingerprint(filters.filter_words(build.options)[:-1]) == known.filters:
+                records = results.take_results(work, self.client, status, build)
+                results.judge(work, self.client, status, records)
                 return records, build
-        memo.unlink(missing_ok=True)
-        selection = self.select(job)
+        selection = self.select(work)
         tags = filters.as_tag_filter(selection.filters)
         if tags is not None and not self._is_for_gpu(selection):
             words = filters.filter_words(selection.options)[: -len(filters.NO_FILTERS)]
-            write_json(memo, {"key": key, "tags": tags, "filters": fingerprint(words)})
+            work.leave_hint(question, _KnownFilters(tags, fingerprint(words)))
         if not selection.selected:
             raise results.nothing_matched()
-        return self.run(job, selection)
+        return self.run(work, selection)
 
     def _is_for_gpu(self, selection: Selection) -> bool:
         tags = [tag for each in selection.filters if each.kind == "tag" for tag in each.wanted]
         return bool(_GPU_PLATFORM.search(self.config)) or any(map(results.GPU_TAG.fullmatch, tags))
 
 
-def record_left_out(job: Job, selection: Selection) -> None:
+def record_left_out(work: Work, selection: Selection) -> None:
     reasons = sorted(selection.left_out.items())
-    job.run.record.left_out += [LeftOut(label=label, reason=reason) for label, reason in reasons]
+    work.left_out += [LeftOut(label=label, reason=reason) for label, reason in reasons]
 
 
-def leave_nothing(job: Job, why: str) -> None:
-    job.record.note = "nothing to run"
-    job.run.record.notes.append(f"No test ran. {why}")
+def leave_nothing(work: Work, why: str) -> None:
+    work.account.note = "nothing to run"
+    work.account.remarks.append(f"No test ran. {why}")

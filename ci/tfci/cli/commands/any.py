@@ -7,12 +7,15 @@ import os
 import re
 import shlex
 import signal
+from dataclasses import replace
 
+from tfci.backends.bazel import read_only
 from tfci.base.errors import UsageError, did_you_mean
 from tfci.cli.context import Context
-from tfci.pipelines import launch, make_layout
-from tfci.pipelines.disarm import bazel_options, disarm
-from tfci.pipelines.suite import add_suite_arguments, launch_suite
+from tfci.cli.launch import launch, make_request
+from tfci.cli.suite_arguments import add_suite_arguments, launch_suite, suite_options
+from tfci.pipelines.disarm import disarm
+from tfci.pipelines.suite import plan_build_or_run, plan_suite
 
 PASSES_ON = True
 _MODES = ("test", "build", "run")
@@ -27,7 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, context: Context) -> int:
     environ = context.environ
-    context = disarm(context, extra_envs=environ.get("TF_ANY_EXTRA_ENV", ""))
+    extra_envs = environ.get("TF_ANY_EXTRA_ENV", "")
+    context = context.with_variables(**disarm(environ, context.project(), extra_envs=extra_envs))
     mode = args.mode or environ.get("TF_ANY_MODE") or "test"
     if mode not in _MODES:
         hint = did_you_mean(mode, _MODES, otherwise=f"Choose from {', '.join(_MODES)}.")
@@ -49,14 +53,11 @@ def run(args: argparse.Namespace, context: Context) -> int:
             hint="Name targets, as in `tfci any //some:test`, or set TF_ANY_TARGETS or TF_ANY_SCRIPT.",
         )
     arguments = _arguments(context, [targets, args.passed_on])
+    request = replace(make_request(args, context), arguments=arguments)
     if mode == "test":
-        return launch_suite("any", mode, arguments, args, context)
-
-    from tfci.pipelines.suite import plain
-
+        return launch_suite(plan_suite(request, suite_options(args)), args, context)
     args.verbose |= mode == "run"  # The program's output is what was asked for.
-    layout = make_layout(context, bazel_args=arguments)
-    return launch("any", [plain.step(layout.settings, mode, arguments)], layout, args, context)
+    return launch(plan_build_or_run(request, mode), args, context)
 
 
 def _arguments(context: Context, parts: list[list[str]]) -> list[str]:
@@ -68,7 +69,7 @@ def _arguments(context: Context, parts: list[list[str]]) -> list[str]:
         cut = next(ends, len(words))
         before += words[:cut]
         after += words[cut + (words[cut : cut + 1] == ["--"]) :]
-    options, _ = bazel_options(context.settings(), before)
+    options, _ = read_only.options(context.settings(), before)
     return [*options, *(["--", *after] if after else [])]
 
 

@@ -5,6 +5,11 @@ from __future__ import annotations
 import argparse
 
 from tfci.cli.context import Context
+from tfci.pipelines.bisect import Bisection
+from tfci.pipelines.bisect.caller import Caller
+from tfci.pipelines.bisect.history import History
+from tfci.pipelines.bisect.script import Script
+from tfci.report.live import Live
 
 PASSES_ON = True
 
@@ -28,20 +33,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, context: Context) -> int:
-    from tfci.pipelines.bisect import Bisection
-    from tfci.pipelines.bisect.history import History
-    from tfci.pipelines.bisect.script import Script
-
     environ = context.environ
+    caller = Caller(
+        settings=context.settings(complete=False),
+        environ=environ,
+        cwd=context.cwd,
+        command_line=context.command_line,
+        from_checkout=context.from_checkout,
+        open_toolchain=context.toolchain,
+        settings_in=lambda folder, variables: Context(variables, folder).settings(complete=False),
+    )
     history = History(
-        context,
+        caller,
         good=args.good or environ.get("TF_BISECT_GOOD", ""),
         bad=args.bad or environ.get("TF_BISECT_BAD") or "HEAD",
     )
     line = args.script or environ.get("TF_BISECT_SCRIPT", "")
-    script = Script(context, history, line, args.passed_on)
-    bisection = Bisection(context, history, script, build_failures=args.build_failures)
+    script = Script(caller, history, line, args.passed_on)
+    bisection = Bisection(caller, history, script, build_failures=args.build_failures)
     if args.dry_run:
         print(bisection.describe())
         return 0
-    return bisection.run(verbose=args.verbose)
+    with Live(environ, verbose=args.verbose) as live:
+        return bisection.run(live)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import argparse
 
 from tfci.cli.context import Context
+from tfci.housekeeping.clean import clean
+from tfci.housekeeping.sweep import Sweeper
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, context: Context) -> int:
-    from tfci.housekeeping.clean import clean
-
-    clean(context, everything=args.all, to_limits=args.to_limits, dry_run=args.dry_run)
+    settings = context.settings(complete=False)
+    sweeper = Sweeper(settings, context.toolchain)
+    clean(settings, sweeper, everything=args.all, to_limits=args.to_limits, dry_run=args.dry_run)
     return 0

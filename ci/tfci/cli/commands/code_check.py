@@ -5,7 +5,8 @@ from __future__ import annotations
 import argparse
 
 from tfci.cli.context import Context
-from tfci.pipelines import add_pipeline_arguments, launch, make_layout
+from tfci.cli.launch import add_pipeline_arguments, launch, make_request
+from tfci.pipelines.code_check import plan_code_check
 
 PASSES_ON = True
 
@@ -22,15 +23,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, context: Context) -> int:
-    from tfci.pipelines.code_check import files, hygiene, linters
-
-    layout = make_layout(context, bazel_args=args.passed_on)
-    every = files.project_files(layout.settings, context.environ)
-    changed = None
-    if args.changed is not None:
-        changed = files.changed_files(layout.settings, context.environ, args.changed)
-    steps = [
-        *linters.steps(layout, every, changed),
-        *hygiene.steps(layout, every, with_bazel=changed is None),
-    ]
-    return launch(args.command, steps, layout, args, context)
+    pipeline = plan_code_check(make_request(args, context), changed_since=args.changed)
+    return launch(pipeline, args, context)

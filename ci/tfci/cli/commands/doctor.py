@@ -4,7 +4,13 @@ from __future__ import annotations
 
 import argparse
 
+from tfci.base.sizes import format_size
+from tfci.base.text import one_line
+from tfci.cli.aside import run_aside
 from tfci.cli.context import Context
+from tfci.cli.launch import make_request
+from tfci.pipelines.machine import free_space
+from tfci.pipelines.start import start
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,37 +18,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, context: Context) -> int:
-    import contextlib
-
-    from tfci.base.text import one_line
-    from tfci.engine.output import create_output_dir
-    from tfci.engine.record import EngineRecord
-    from tfci.pipelines import make_layout, preflight
-    from tfci.runner.runner import open_runner
-
     def say(topic: str, text: str) -> None:
         print(f"{topic:<10} {one_line(context.mask(text))}", flush=True)
 
-    layout, engine = make_layout(context), EngineRecord()
-    say("settings", f"TFCI={layout.settings.listing} in {layout.root}")
-    for warning in layout.settings.warnings:
+    pipeline = start(make_request(args, context), purpose="doctor")
+    settings, cache = context.settings(), context.cache.root
+    say("settings", f"TFCI={settings.listing} in {settings.root}")
+    for warning in pipeline.plan.warnings:
         say("warning", warning)
-    say("disk", f"{preflight.check_machine(layout)} for {layout.settings.cache.root}")
-    create_output_dir(layout.settings.output_dir)
-    context.need_packages()
-    with contextlib.closing(layout.toolchain):
-        layout.toolchain.ensure(*layout.groups)
-        say("toolchain", ", ".join(layout.groups))
-        with open_runner(layout, engine) as runner:
-            for name, cause in engine.failures.items():
-                say("engine", f"not {name}: {cause}")
-            say(
-                "engine",
-                f"{engine.name} {engine.image}" if engine.image else "none: steps run on the host",
-            )
-            say("memory", preflight.check_memory(runner))
-            said = bytearray()
-            status = runner.run(["bazel", "--version"], said.extend)
-            preflight.check_bazel(layout, status, said.decode(errors="replace"))
-            say("bazel", said.decode(errors="replace").strip().rpartition("\n")[2])
+    say("disk", f"{format_size(free_space(cache))} free for {cache}")
+    with run_aside(pipeline) as done:
+        engine = done.record.engine
+        say("groups", ", ".join(pipeline.layout.groups))
+        for name, cause in engine.failures.items():
+            say("engine", f"not {name}: {cause}")
+        chosen = f"{engine.name} {engine.image}" if engine.image else "none: steps run on the host"
+        say("engine", chosen)
+        for step in done.record.steps:
+            say(step.name, step.note)
     return 0

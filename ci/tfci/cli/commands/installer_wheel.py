@@ -5,9 +5,9 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from tfci.cli.commands.wheel import given_wheel
 from tfci.cli.context import Context
-from tfci.pipelines import add_pipeline_arguments, launch, make_layout
+from tfci.cli.launch import add_pipeline_arguments, launch, make_request
+from tfci.pipelines.installer import plan_installers
 
 PASSES_ON = True
 
@@ -20,19 +20,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, context: Context) -> int:
-    from tfci.pipelines.installer import Installers
-    from tfci.pipelines.version import version_suffix
-    from tfci.pipelines.wheel.lane import Lane
-
-    layout = make_layout(context, bazel_args=args.passed_on)
-    real = Lane(
-        title="",
-        settings=layout.settings,
-        layout=layout,
-        given=given_wheel(args.given, []) if args.given else None,
-        version_suffix=version_suffix(layout.settings, context.environ),
-    )
-    installers = Installers(real)
-    return launch(
-        args.command, installers.steps(), layout, args, context, prepare=installers.clear_earlier
-    )
+    real_wheel = args.given and args.given.absolute()
+    return launch(plan_installers(make_request(args, context), real_wheel), args, context)

@@ -42,7 +42,7 @@ def run(args: argparse.Namespace, context: Context) -> int:
 
     _check_arguments(args)
     settings = context.settings(complete=False)
-    path = context.cwd / args.lock if args.lock else settings.path("TFCI_TOOLCHAIN_LOCK")
+    path = context.cwd / args.lock if args.lock else settings.toolchain.lock
     own = dict(lock.read(path).groups) if path.exists() else {}
     before = lock.load(path)
     changes = (args.specs, args.python, args.update, args.remove, args.glibc, args.no_deps)
@@ -180,7 +180,7 @@ def _follow_up(args: argparse.Namespace, settings: Settings, *, is_new: bool) ->
     from tfci.base.files import write_text
     from tfci.toolchain import python_group
 
-    if is_new and args.group not in settings.words("TFCI_TOOLCHAIN_GROUPS"):
+    if is_new and args.group not in settings.toolchain.groups:
         print(f"For builds to get it, add {args.group} to TFCI_TOOLCHAIN_GROUPS.")
     if args.python:
         env_file = settings.project.envs / python_group(args.python)

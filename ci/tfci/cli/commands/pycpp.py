@@ -5,12 +5,11 @@ from __future__ import annotations
 import argparse
 
 from tfci.cli.context import Context
-from tfci.pipelines.suite import add_suite_arguments, launch_suite
-from tfci.settings.official import facts
-from tfci.settings.variables import PLATFORM
+from tfci.cli.launch import make_request
+from tfci.cli.suite_arguments import add_suite_arguments, launch_suite, suite_options
+from tfci.pipelines.suite import plan_pycpp
 
 PASSES_ON = True
-_TESTS_ONLY = "--build_tests_only"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,10 +17,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, context: Context) -> int:
-    settings = context.settings()
-    config = f"{settings.text(PLATFORM)}_pycpp_test"
-    verb = "build" if settings.on("TFCI_PYCPP_SWAP_TO_BUILD_ENABLE") else "test"
-    arguments = [*facts(settings.project).pycpp_options, f"--config={config}"]
-    if verb == "build" and _TESTS_ONLY not in settings.words("TFCI_BAZEL_COMMON_ARGS"):
-        arguments.append(_TESTS_ONLY)  # Without it, `bazel build` ignores the test filters.
-    return launch_suite("pycpp", verb, [*arguments, *args.passed_on], args, context, config=config)
+    return launch_suite(plan_pycpp(make_request(args, context), suite_options(args)), args, context)

@@ -25,10 +25,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, context: Context) -> int:
+    from tfci.backends.bazel.launcher import job_count
     from tfci.backends.bazel.remote import server
     from tfci.base.files import locked, remove_tree
     from tfci.runner.agent import limits
-    from tfci.runner.launcher import job_count
 
     if not 0 <= args.port < 65536:
         raise UsageError(f"--port {args.port} is not a port.", hint="Give one from 1 to 65535.")

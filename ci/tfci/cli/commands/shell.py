@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import argparse
-import contextlib
 import sys
+from dataclasses import replace
 
+from tfci.backends.bazel import compile_commands
+from tfci.base.text import one_line
+from tfci.cli.aside import run_aside
 from tfci.cli.context import Context
+from tfci.cli.launch import make_request
+from tfci.pipelines.start import start, start_bazel
 
 PASSES_ON = True
 
@@ -21,34 +26,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, context: Context) -> int:
-    from tfci.base.text import one_line
-    from tfci.engine.output import create_output_dir
-    from tfci.engine.record import EngineRecord
-    from tfci.pipelines import make_layout
-    from tfci.pipelines.preflight import check_machine
-    from tfci.runner.runner import open_runner
-
-    layout = make_layout(context, bazel_args=args.passed_on)
+    request = make_request(args, context)
     if args.compile_commands:
-        from tfci.backends.bazel import compile_commands
-        from tfci.pipelines.aside import run_aside
-
-        run_aside([compile_commands.step(layout)], layout, context)
-        return 0
-    check_machine(layout)
-    create_output_dir(layout.settings.output_dir)
-    engine = EngineRecord()
-    with contextlib.closing(layout.toolchain):
-        layout.toolchain.ensure(*layout.groups)
-        with open_runner(layout, engine) as runner:
-            if engine.name == "host":
-                for name, cause in engine.failures.items():
-                    print(
-                        f"tfci: on the host, since {name} failed: {one_line(cause)}",
-                        file=sys.stderr,
-                    )
-            cwd = context.cwd.resolve()
-            return runner.enter(
-                args.passed_on or ["bash", "--norc"],
-                cwd if cwd.is_relative_to(layout.root) else layout.root,
-            )
+        pipeline = start_bazel(request, purpose="shell")
+        compile_commands.add_step(pipeline.plan.lane(), pipeline.backend.workspace)
+        with run_aside(pipeline):
+            return 0
+    # The words after `--` are a command. Only Bazel's may name a folder that must be mounted.
+    if request.settings.build.backend != "bazel":
+        request = replace(request, arguments=())
+    with run_aside(start(request, purpose="shell")) as done:
+        assert done.runner is not None
+        if done.runner.engine == "host":
+            for name, cause in done.record.engine.failures.items():
+                print(f"tfci: on the host, since {name} failed: {one_line(cause)}", file=sys.stderr)
+        cwd, root = context.cwd.resolve(), request.settings.root
+        argv = args.passed_on or ["bash", "--norc"]
+        return done.runner.enter(argv, cwd if cwd.is_relative_to(root) else root)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import datetime
+import functools
 import shlex
 import shutil
 import time
@@ -11,19 +12,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tfci import __version__
+from tfci.backends.stop import stop_environment
 from tfci.base.errors import EXIT_INTERRUPTED, CheckError, MachineError, TfciError, UsageError
 from tfci.base.files import locked, remove_tree, write_text
 from tfci.base.text import count, one_line, printable
-from tfci.cli.context import Context
 from tfci.engine import output
 from tfci.engine import record as run_record
 from tfci.engine.log import StepLog
 from tfci.engine.record import Failure, RunRecord, StepRecord
-from tfci.housekeeping.stop import stop_environment
+from tfci.engine.shared import Observer
+from tfci.pipelines.bisect.caller import Caller
 from tfci.pipelines.bisect.history import History
 from tfci.pipelines.bisect.script import Script
 from tfci.pipelines.bisect.verdict import Verdict, judge
-from tfci.report.live import Live
 from tfci.runner.runner import CHECKOUT_FILE
 
 _MOST_SUSPECTS = 20
@@ -31,17 +32,17 @@ _MOST_SUSPECTS = 20
 
 class Bisection:
     def __init__(
-        self, context: Context, history: History, script: Script, *, build_failures: bool
+        self, caller: Caller, history: History, script: Script, *, build_failures: bool
     ) -> None:
-        self._context, self._history, self._script = context, history, script
-        self._settings = context.settings(complete=False)
+        self._caller, self._history, self._script = caller, history, script
+        self._settings = caller.settings
         self._failing = ("bad", "does not build") if build_failures else ("bad",)
         now = datetime.datetime.now(datetime.timezone.utc)
         self._began = time.monotonic()
         self._record = RunRecord(
             id=f"{now:%Y%m%dT%H%M%S.%f}-bisect",
             pipeline="bisect",
-            command=shlex.join(["tfci", *context.command_line]),
+            command=shlex.join(["tfci", *caller.command_line]),
             tfci_version=__version__,
             started=now.isoformat(timespec="seconds"),
             settings=self._settings.shown(),
@@ -61,9 +62,9 @@ class Bisection:
         ]
         return self._shown("\n".join(lines))
 
-    def run(self, *, verbose: bool) -> int:
+    def run(self, live: Observer) -> int:
         record = self._record
-        with Live(self._context.environ, verbose=verbose) as live, self._workplace(live):
+        with self._workplace(live):
             record.exit_code, record.verdict = EXIT_INTERRUPTED, "interrupted"
             try:
                 record.notes.append(self._search(live))
@@ -82,7 +83,7 @@ class Bisection:
         return printable(self._settings.mask(text))
 
     @contextlib.contextmanager
-    def _workplace(self, live: Live) -> Iterator[None]:
+    def _workplace(self, live: Observer) -> Iterator[None]:
         history, cache = self._history, self._settings.cache
         work, its_work = cache.work(history.root), cache.work(history.project)
         cache.create()
@@ -98,13 +99,13 @@ class Bisection:
             write_text(work / CHECKOUT_FILE, str(history.root))
             (self._folder / "logs").mkdir()
             # The worktree's Bazel state stays for next time, but no server outlives its folder.
-            stop_environment(self._context, its_work)
+            stop_environment(self._caller.open_toolchain, its_work)
             stack.callback(remove_tree, self._script.output_dir)
             stack.enter_context(history.worktree())
-            stack.callback(stop_environment, self._context, its_work)
+            stack.callback(stop_environment, self._caller.open_toolchain, its_work)
             yield
 
-    def _search(self, live: Live) -> str:
+    def _search(self, live: Observer) -> str:
         history = self._history
         self._check_ends(live)
         while commit := history.next_commit():
@@ -122,7 +123,7 @@ class Bisection:
         heading = history.show(history.bad, "The first bad commit is %H%n  %s%n  %an, %as")
         return "\n".join([heading, "It fails with:", *(f"  {line}" for line in failure)])
 
-    def _check_ends(self, live: Live) -> None:
+    def _check_ends(self, live: Observer) -> None:
         history = self._history
         for end, commit, wanted in (
             ("bad", history.bad, self._failing),
@@ -139,7 +140,7 @@ class Bisection:
                     hint=f"{fix}\nLog: {self._folder / self._steps[commit].log}",
                 )
 
-    def _try(self, commit: str, live: Live) -> Verdict:
+    def _try(self, commit: str, live: Observer) -> Verdict:
         """Raise `MachineError` for a fault that says nothing about the commit."""
         name = f"{len(self._steps) + 1:02}-{commit[:12]}"
         step = StepRecord(
@@ -154,7 +155,9 @@ class Bisection:
         live.begin(step.name)
         try:
             with (self._folder / step.log).open("wb", buffering=0) as file:
-                log = StepLog([file], self._settings.mask, show=live.output)
+                log = StepLog(
+                    [file], self._settings.mask, show=functools.partial(live.output, step.name)
+                )
                 verdict = self._run_script(commit, log, self._folder / name)
             step.note = verdict.kind
             step.status = "passed" if verdict.kind == "good" else "not run"

@@ -9,17 +9,17 @@ from pathlib import Path
 from tfci.base.errors import MachineError, UsageError
 from tfci.base.files import remove_tree
 from tfci.base.git import git
-from tfci.cli.context import Context
+from tfci.pipelines.bisect.caller import Caller
 
 # A hook or an alias that starts us sets these, and they would lead git to the user's checkout.
 _GIT_PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 
 
 class History:
-    def __init__(self, context: Context, *, good: str, bad: str) -> None:
-        settings = context.settings(complete=False)
+    def __init__(self, caller: Caller, *, good: str, bad: str) -> None:
+        settings = caller.settings
         self.root = settings.root
-        self.environ = {k: v for k, v in context.environ.items() if k not in _GIT_PLACES}
+        self.environ = {k: v for k, v in caller.environ.items() if k not in _GIT_PLACES}
         self.folder = settings.cache.work(self.root) / "bisect"
         self.tree = self.folder / "tree"
         hint = "Run it in a git checkout."

@@ -16,11 +16,13 @@ from pathlib import Path
 from tfci.base import resources
 from tfci.base.errors import UsageError
 from tfci.base.files import write_text
-from tfci.cli.context import Context
+from tfci.pipelines.bisect.caller import Caller
 from tfci.pipelines.bisect.history import History
 from tfci.pipelines.disarm import disarm
-from tfci.settings.values import split_words
-from tfci.settings.variables import VARIABLES
+from tfci.settings.project import SHIPPED, find_project
+from tfci.settings.variable import real_path
+from tfci.settings.variables import VARIABLES, Bazel, General
+from tfci.settings.words import split_words
 
 _PIPELINES = ("wheel", "pycpp", "any", "libtensorflow", "installer-wheel", "code-check")
 _GRACE_SECONDS = 15
@@ -29,10 +31,10 @@ _HINT = "Give a script such as ci/wheel.sh, or a pipeline such as 'any //some:te
 
 class Script:
     def __init__(
-        self, context: Context, history: History, line: str, passed_on: Sequence[str]
+        self, caller: Caller, history: History, line: str, passed_on: Sequence[str]
     ) -> None:
-        self._context, self._history = context, history
-        self._settings = context.settings(complete=False)
+        self._caller, self._history = caller, history
+        self._settings = caller.settings
         self.output_dir = history.folder / "output"
         """The same for every commit, since a container's mounts depend on it."""
         words = [line] if os.path.isfile(history.root / line) else split_words(line)
@@ -45,18 +47,18 @@ class Script:
     def _program(self, name: str) -> list[str]:
         if name in _PIPELINES:
             start = ["-m", "tfci"]
-            if self._context.from_checkout:
+            if self._caller.from_checkout:
                 start = ["-I", "-S", str(resources.PACKAGE.parent / "launch.py")]
             return [sys.executable, *start, "--project", str(self._history.project), name]
         if path := self._file(name):
             return [str(path)]
-        if shutil.which(name, path=self._context.environ.get("PATH")):
+        if shutil.which(name, path=self._caller.environ.get("PATH")):
             return [name]
         raise UsageError(f"There is no script, pipeline or program {name!r}.", hint=_HINT)
 
     def _argument(self, word: str) -> str:
         """In `bash ./repro.sh`, the script is a file like any other."""
-        is_file = any(os.path.isfile(f / word) for f in (self._context.cwd, self._history.root))
+        is_file = any(os.path.isfile(f / word) for f in (self._caller.cwd, self._history.root))
         return str(self._file(word)) if is_file else word
 
     def _file(self, name: str) -> Path | None:
@@ -65,7 +67,7 @@ class Script:
         The user's copy of a driver would build the user's checkout, whatever the commit.
         """
         history = self._history
-        for folder in (self._context.cwd, history.root):
+        for folder in (self._caller.cwd, history.root):
             path = folder / os.path.expanduser(name)
             path = Path(os.path.realpath(path.parent), path.name)
             if not os.path.isdir(path) and history.tracks(path):
@@ -88,29 +90,36 @@ class Script:
         for name, value in settings.values.items():
             is_path = name in VARIABLES and VARIABLES[name].kind == "path"
             if is_path and value.text and value.origin == "exported":
-                environ[name] = str(self._file(str(settings.path(name))) or settings.path(name))
+                path = real_path(value.text, settings.project)
+                environ[name] = str(self._file(str(path)) or path)
         environ |= {
             "TFCI": ",".join([*self._env_files(), *self._disk_cache_env()]),
-            "TFCI_CACHE_DIR": str(settings.cache.root),
-            "TFCI_OUTPUT_DIR": str(self.output_dir),
+            General.cache_dir.name: str(settings.cache.root),
+            General.output_dir.name: str(self.output_dir),
             "PWD": str(history.project),
         }
-        child = disarm(Context(environ, history.project))
+        environ = disarm(environ, find_project(history.project))
         # The search for a project goes upwards, and the cache may lie in the user's checkout.
-        if not history.project.is_dir() or child.settings(complete=False).root != history.project:
+        if (
+            not history.project.is_dir()
+            or self._caller.settings_in(history.project, environ).root != history.project
+        ):
             raise UsageError("It does not have the project's files.")
-        return dict(child.environ)
+        return environ
 
     def _env_files(self) -> Iterator[str]:
         project = self._settings.project
-        for name, path in project.env_files(self._settings.listing, self._context.cwd):
-            is_shipped = path == project.envs / name and self._history.tracks(path)
-            yield name if is_shipped else str(self._file(str(path)))
+        for name, path in project.env_files(self._settings.listing, self._caller.cwd):
+            is_tracked = path == project.envs / name and self._history.tracks(path)
+            is_shipped = project.show(path).startswith(SHIPPED)
+            yield name if is_tracked or is_shipped else str(self._file(str(path)))
 
     def _disk_cache_env(self) -> list[str]:
         """Return an add-on that leads to the user's disk cache, if there is one."""
-        name, option = "TFCI_BAZEL_COMMON_ARGS", "--disk_cache="
-        given = [w.removeprefix(option) for w in self._settings.words(name) if w.startswith(option)]
+        name, option = Bazel.common_args.name, "--disk_cache="
+        given = [
+            w.removeprefix(option) for w in self._settings.bazel.common_args if w.startswith(option)
+        ]
         # The drivers in ci/official take no env file by its path.
         if not given or not given[-1] or self._settings.project.official:
             return []

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tfci.base.errors import MachineError, UsageError
+from tfci.engine import facts
 from tfci.engine.record import RunRecord
-from tfci.report import facts
 
 _SKIP, _CANNOT_RUN = 125, (126, 127)
 # These come from outside. Any other signal is a crash, and so a failure like any other.

@@ -7,9 +7,9 @@ import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from tfci.base import changes
 from tfci.base.errors import MachineError, UsageError
 from tfci.base.git import git
-from tfci.pipelines.suite import changes
 from tfci.settings import Settings
 
 _MAIN_BRANCHES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
@@ -43,7 +43,11 @@ def changed_files(settings: Settings, environ: Mapping[str, str], ref: str) -> s
     """Return what differs from where the branch left `ref`, or else the main branch."""
     for candidate in [ref] if ref else _MAIN_BRANCHES:
         with contextlib.suppress(UsageError):
-            return set(changes.changed_files(settings, environ, candidate))
+            return set(
+                changes.changed_files(
+                    settings.root, environ, candidate, output_dir=settings.output_dir
+                )
+            )
     raise UsageError(
         f"--changed: git does not know {ref or 'a main branch'} in {settings.root}.",
         hint="Name a branch or a commit after --changed. In a shallow clone, fetch it first.",

@@ -11,8 +11,11 @@ from pathlib import Path
 from tfci.base.errors import CheckError, MachineError
 from tfci.base.files import write_text
 from tfci.base.text import count
-from tfci.engine import Command, Step, Word
-from tfci.engine.job import Job
+from tfci.engine.command import SCRATCH, Command, Word
+from tfci.engine.graph import Output
+from tfci.engine.plan import Plan
+from tfci.engine.step import Reuse, Step, Work
+from tfci.pipelines.start import InstallToolchain
 from tfci.runner.layout import Layout
 
 _GROUP = "lint"
@@ -98,46 +101,59 @@ def _linters(root: Path) -> list[_Linter]:
     ]
 
 
-def steps(layout: Layout, files: Sequence[str], changed: Collection[str] | None) -> list[Step]:
+def add_steps(
+    plan: Plan, layout: Layout, files: Sequence[str], changed: Collection[str] | None
+) -> None:
     """With `changed`, a linter sees only those files, unless its settings are among them."""
-
-    def install(job: Job) -> None:
-        with job.run.live.paused():
-            job.record.note = "installed" if layout.toolchain.ensure(_GROUP) else "in the cache"
-
-    lints = [_step(layout, linter, files, changed) for linter in _linters(layout.root)]
-    off = "no file needs one" if all(step.off for step in lints) else ""
-    return [Step(name="linters", does=f"install {_GROUP}", action=install, off=off), *lints]
+    lints = [_add(plan, layout, linter, files, changed) for linter in _linters(layout.root)]
+    off = "no file needs one" if all(plan.node(lint).off for lint in lints) else ""
+    plan.first("linters", f"install {_GROUP}", InstallToolchain(layout, [_GROUP]), off=off)
 
 
-def _step(
-    layout: Layout, linter: _Linter, files: Sequence[str], changed: Collection[str] | None
-) -> Step:
+def _add(
+    plan: Plan,
+    layout: Layout,
+    linter: _Linter,
+    files: Sequence[str],
+    changed: Collection[str] | None,
+) -> Output[None]:
     def has_config(names: Collection[str]) -> bool:
         return any(os.path.basename(name) in linter.configs for name in names)
 
-    lock = layout.settings.project.show(layout.settings.path("TFCI_TOOLCHAIN_LOCK"))
+    lock = layout.settings.project.show(layout.settings.toolchain.lock)
     chosen = [name for name in files if linter.takes(layout.root / name)]
     if changed is not None and lock not in changed and not has_config(changed):
         chosen = [name for name in chosen if name in changed]
     off = "" if chosen else f"no {linter.language} file{'' if changed is None else ' changed'}"
     if linter.needs_config and not has_config(files):
         off = f"the project has no {linter.configs[0]}"
-    listing = layout.work / "code-check" / f"{linter.name.replace(' ', '-')}.files"
-    program = layout.toolchain.prefix(_GROUP) / "bin" / linter.argv[0]
-    xargs: list[Word] = [layout.tools / "bin" / "xargs", "--null", f"--arg-file={listing}"]
-    command = Command([*xargs, program, *linter.argv[1:]])
-
-    def action(job: Job) -> None:
-        write_text(listing, "".join(f"./{name}\0" for name in chosen))
-        job.record.note = count(len(chosen), "file")
-        status = job.attempt(command)
-        if status == _COMPLAINED:
-            raise CheckError(f"{linter.name} found faults.", hint=linter.fix)
-        if status:
-            raise MachineError(f"{program} could not run to its end (exit status {status}).")
-
+    step = Lint(linter, chosen, layout.toolchain.prefix(_GROUP), layout.tools)
     does = f"check {count(len(chosen), f'{linter.language} file')}"
-    return Step(
-        name="lint", lane=linter.name, does=does, commands=[command], action=action, off=off
-    )
+    return plan.lane(linter.name).add("lint", does, step, off=off)
+
+
+@dataclass(frozen=True)
+class Lint(Step[None]):
+    reuse = Reuse.NEVER  # Only the linter knows which settings and other files it reads.
+
+    linter: _Linter
+    files: Sequence[str]
+    prefix: Path
+    tools: Path
+
+    def commands(self) -> Sequence[Command]:
+        xargs: list[Word] = [self.tools / "bin" / "xargs", "--null"]
+        xargs.append((SCRATCH / "files").within("--arg-file={}"))
+        program, *options = self.linter.argv
+        return [Command([*xargs, self.prefix / "bin" / program, *options])]
+
+    def run(self, work: Work) -> None:
+        write_text(work.scratch / "files", "".join(f"./{name}\0" for name in self.files))
+        work.account.note = count(len(self.files), "file")
+        status = work.attempt(self.commands()[0])
+        if status == _COMPLAINED:
+            raise CheckError(f"{self.linter.name} found faults.", hint=self.linter.fix)
+        if status:
+            raise MachineError(
+                f"{self.linter.name} could not run to its end (exit status {status})."
+            )

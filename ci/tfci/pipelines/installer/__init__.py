@@ -3,105 +3,101 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tfci.backends import Backend, Built, WheelJob
 from tfci.base.errors import UsageError
-from tfci.base.files import remove_tree
-from tfci.engine import Step, output
-from tfci.engine.job import Job, Run
-from tfci.pipelines.collect import refresh_release_files
+from tfci.engine.graph import Output
+from tfci.engine.step import Reuse, Step, Work
+from tfci.engine.store import Blob
+from tfci.pipelines.collect import move_aside, refresh_release_files
 from tfci.pipelines.installer.make import file_stem, make_installer
-from tfci.pipelines.wheel import build, collect_step, gates
-from tfci.pipelines.wheel.lane import Lane
-from tfci.settings import Settings, Value
+from tfci.pipelines.start import Pipeline, Request, start
+from tfci.pipelines.version import version_suffix
+from tfci.pipelines.wheel import gates, given
+from tfci.pipelines.wheel.collect import Candidate, add_collect
+from tfci.settings import Settings
+from tfci.settings.variables import Installer
 
-_SWITCH, _TAGS = "TFCI_INSTALLER_WHL_ENABLE", "TFCI_INSTALLER_WHL_TAGS"
 _NAME = re.compile(r"[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?")
 _PART = r"[a-z0-9_]+(\.[a-z0-9_]+)*"
 _TAG = re.compile(f"{_PART}-{_PART}-{_PART}")
-# These describe the real wheel. An installer is held to the platform of its own tag.
-_NOT_FOR_INSTALLERS = (
-    "TFCI_WHL_AUDIT_PLAT",
-    "TFCI_WHL_SIZE_BASELINE",
-    "TFCI_WHL_SIZE_GROWTH_LIMIT",
-)
 
 
-class _TagLane(Lane):
-    @property
-    def folder(self) -> Path:
-        return self.layout.work / "installers" / self.title
+def plan_installers(request: Request, real_wheel: Path | None) -> Pipeline[Backend]:
+    """`real_wheel` is the real one, if it is built."""
+    pipeline, settings = start(request), request.settings
+    plan, layout = pipeline.plan, pipeline.layout
+    if real_wheel:
+        given.check(real_wheel, [])
+    if not settings.installer.enabled:
+        hint = "Set it to 1, beside the name and the tags."
+        raise settings.refusal(Installer.enabled, "is off", hint=hint)
+    name, tags = _name(settings), _tags(settings)
+    suffix = version_suffix(settings, layout.toolchain.environ)
+    real = WheelJob(lane=plan.lane(), settings=settings, layout=layout, version_suffix=suffix)
+    built = given.add_take(real, real_wheel) if real_wheel else pipeline.backend.build(real)
+    is_given = real_wheel is not None
+    for tag in tags:
+        job = replace(real, lane=plan.lane(tag))
+        does = f"make a wheel named {name} that only depends on the real one"
+        wheel = job.lane.add("make", does, MakeInstaller(built, name, tag, settings.output_dir))
+        # The platform and the baseline describe the real wheel. An installer is held to its own tag.
+        options = replace(gates.audit_options(job), plat="")
+        passed = gates.add_file_gates(job, wheel, options, is_given=is_given, with_baseline=False)
+        candidate = Candidate(built=built, wheel=wheel, gates=passed)
+        add_collect(job, candidate, [candidate], built_elsewhere=is_given)
+
+    def prepare() -> None:
+        if real_wheel:
+            given.set_aside(real_wheel, layout)
+        # A real wheel of this name, for another platform, stays.
+        pattern = f"{file_stem(name)}-*.whl"
+        move_aside(settings.output_dir, pattern, lambda receipt: receipt.run.endswith(plan.name))
+        refresh_release_files(settings.output_dir, layout.toolchain.lock)
+
+    plan.prepare = prepare
+    return pipeline
 
 
-class Installers:
-    def __init__(self, real: Lane) -> None:
-        """Raise `UsageError` unless the settings give the installers a name and tags."""
-        settings = real.settings
-        if not settings.on(_SWITCH):
-            raise _refusal(
-                settings, _SWITCH, "is off", "Set it to 1, beside the name and the tags."
+@dataclass(frozen=True)
+class MakeInstaller(Step[Blob]):
+    reuse = Reuse.NEVER  # It looks at the output folder.
+
+    real: Output[Built]
+    name: str
+    tag: str
+    output_dir: Path
+
+    def run(self, work: Work) -> Blob:
+        real = work.take(work[self.real].wheel)
+        wheel, requirement = make_installer(real, self.name, self.tag, work.scratch / "made")
+        if (self.output_dir / wheel.name).exists():
+            raise UsageError(
+                f"{wheel.name} in {self.output_dir} is a real wheel.",
+                hint=f"Take {self.tag} out of {Installer.tags}, or move that wheel away.",
             )
-        self._real, self._name, self._tags = real, _name(settings), _tags(settings)
-
-    def steps(self) -> list[Step]:
-        real = self._real
-        cleared = dict.fromkeys(_NOT_FOR_INSTALLERS, Value("", "computed"))
-        settings = replace(real.settings, values=real.settings.values | cleared)
-        steps = [build.build(real)]
-        for tag in self._tags:
-            lane = _TagLane(title=tag, settings=settings, layout=real.layout, given=real.given)
-            checks = [gates.audit(lane), gates.size(lane), gates.metadata(lane)]
-            steps += [self._make(lane), *checks, collect_step(lane, checks)]
-        return steps
-
-    def clear_earlier(self, run: Run) -> None:
-        """A real wheel of this name, for another platform, stays."""
-        self._real.keep_given()
-        output.move_aside(
-            run.settings.output_dir,
-            f"{file_stem(self._name)}-*.whl",
-            lambda receipt: receipt.run.endswith(run.record.pipeline),
-        )
-        refresh_release_files(run)
-
-    def _make(self, lane: Lane) -> Step:
-        def action(job: Job) -> None:
-            remove_tree(lane.folder)
-            real = job.path(self._real.built)
-            wheel, requirement = make_installer(real, self._name, lane.title, lane.folder)
-            if (lane.settings.output_dir / wheel.name).exists():
-                raise UsageError(
-                    f"{wheel.name} in {lane.settings.output_dir} is a real wheel.",
-                    hint=f"Take {lane.title} out of {_TAGS}, or move that wheel away.",
-                )
-            lane.provide_wheel(job, wheel)
-            job.record.note = f"installs {requirement}"
-
-        does = f"make a wheel named {self._name} that only depends on the real one"
-        return lane.step("make", does, action=action)
-
-
-def _refusal(settings: Settings, name: str, fault: str, hint: str) -> UsageError:
-    return UsageError(f"{settings.values[name].origin}: {name} {fault}.", hint=hint)
+        work.account.note = f"installs {requirement}"
+        return work.keep(wheel)
 
 
 def _name(settings: Settings) -> str:
-    nightly = "NIGHTLY_" if settings.on("TFCI_NIGHTLY_UPDATE_VERSION_ENABLE") else ""
-    variable = f"TFCI_INSTALLER_WHL_{nightly}PROJECT_NAME"
+    variable = Installer.nightly_project if settings.wheel.nightly else Installer.project
     name = settings.text(variable)
     if not _NAME.fullmatch(name):
         fault = f"is {name!r}, which is not a distribution name" if name else "is empty"
-        raise _refusal(settings, variable, fault, "Use letters, digits, and - _ . between them.")
+        raise settings.refusal(variable, fault, hint="Use letters, digits, and - _ . between them.")
     return name
 
 
 def _tags(settings: Settings) -> list[str]:
     hint = "List tags such as cp311-cp311-win_amd64 or py3-none-any."
-    tags = [*dict.fromkeys(settings.words(_TAGS))]
+    tags = [*dict.fromkeys(settings.installer.tags)]
     if not tags:
-        raise _refusal(settings, _TAGS, "is empty", hint)
+        raise settings.refusal(Installer.tags, "is empty", hint=hint)
     for tag in tags:
         if not _TAG.fullmatch(tag):
-            raise _refusal(settings, _TAGS, f"has {tag!r}, which is not PYTHON-ABI-PLATFORM", hint)
+            fault = f"has {tag!r}, which is not PYTHON-ABI-PLATFORM"
+            raise settings.refusal(Installer.tags, fault, hint=hint)
     return tags

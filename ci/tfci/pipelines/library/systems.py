@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from tfci.base.errors import CheckError
 from tfci.base.findings import Finding
 from tfci.base.process import capture
-from tfci.engine import Command, Ref, Word
+from tfci.engine.command import Command, Ref, Word
 from tfci.pipelines.library import symbols
-from tfci.pipelines.platforms import ndk_tools
+from tfci.pipelines.machine import ndk_tools
 from tfci.runner.layout import Layout
 
 LIBRARY_DIR = Ref("library folder")
+PROGRAM = Ref("program")
 ADD = "Add it to the archive's target."
 _WINDOWS_OWN = re.compile(
     r"(api-ms-win-.*|kernel32|ntdll|ucrtbase|msvcrt|vcruntime140.*|advapi32|bcrypt|crypt32|ole32"
@@ -31,6 +33,7 @@ def _locked_tool(layout: Layout, name: str) -> Path:
     return folder / f"{layout.target.triple}-{name}"
 
 
+@dataclass(frozen=True)
 class System:
     """Linux, of which the others override what differs."""
 
@@ -60,16 +63,16 @@ class System:
                 yield _fault(library, f"The {who} needs {name} beside it, as a link to it.", ADD)
 
     def compiler(self, layout: Layout) -> list[Word]:
-        search = Ref(LIBRARY_DIR.name, "-Wl,-rpath-link={}")
+        search = LIBRARY_DIR.within("-Wl,-rpath-link={}")
         if "cc" not in layout.groups:
             return ["cc", search]
         # conda-forge's own specs would let the program load the compiler's libraries.
         return [_locked_tool(layout, "gcc"), "-specs=builtin.specs", search]
 
-    def start(self, layout: Layout, program: Path, cwd: Path) -> Command:
+    def start(self, layout: Layout, cwd: Path) -> Command:
         emulator = [layout.emulation.launcher] if layout.emulation else []
-        search = Ref(LIBRARY_DIR.name, "LD_LIBRARY_PATH={}")
-        return Command(["env", search, "LD_BIND_NOW=1", *emulator, program], cwd=cwd)
+        search = LIBRARY_DIR.within("LD_LIBRARY_PATH={}")
+        return Command(["env", search, "LD_BIND_NOW=1", *emulator, PROGRAM], cwd=cwd)
 
 
 class Android(System):
@@ -81,7 +84,7 @@ class Android(System):
             if layout.target.machine == "aarch64"
             else "armv7a-linux-androideabi"
         )
-        level = layout.settings.number("TFCI_ANDROID_API_LEVEL")
+        level = layout.settings.platform.android_api_level
         return [ndk_tools(layout) / "clang", f"--target={abi}{level}"]
 
 
@@ -107,23 +110,23 @@ class Macos(System):
     def compiler(self, layout: Layout) -> list[Word]:
         return ["cc"]
 
-    def start(self, layout: Layout, program: Path, cwd: Path) -> Command:
-        return Command(["env", Ref(LIBRARY_DIR.name, "DYLD_LIBRARY_PATH={}"), program], cwd=cwd)
+    def start(self, layout: Layout, cwd: Path) -> Command:
+        return Command(["env", LIBRARY_DIR.within("DYLD_LIBRARY_PATH={}"), PROGRAM], cwd=cwd)
 
 
+@dataclass(frozen=True)
 class Windows(System):
     example = "lib/NAME.dll, with its import library lib/NAME.lib"
     program = "program.exe"
 
-    def __init__(self, objdump: Path) -> None:
-        self._objdump = objdump
+    objdump: Path
 
     def is_library(self, path: Path) -> bool:
         """A DLL with no import library is only one that the library needs."""
         return path.suffix == ".dll" and path.with_suffix(".lib").is_file()
 
     def read(self, path: Path) -> symbols.Symbols:
-        argv = [str(self._objdump), "--private-headers", "--section-headers", str(path)]
+        argv = [str(self.objdump), "--private-headers", "--section-headers", str(path)]
         hint = "Pack the outputs of windows_dll."
         text = capture(argv, what=f"Reading {path.name}", hint=hint, error=CheckError)
         found = symbols.Symbols(needs=re.findall(r"^\tDLL Name: (\S+)", text, re.MULTILINE))
@@ -156,7 +159,7 @@ class Windows(System):
     def compiler(self, layout: Layout) -> list[Word]:
         return [_locked_tool(layout, "gcc")]
 
-    def start(self, layout: Layout, program: Path, cwd: Path) -> Command:
+    def start(self, layout: Layout, cwd: Path) -> Command:
         env = {
             "WINEPREFIX": str(layout.work / "wine"),
             "WINEDEBUG": "-all,err+module",
@@ -167,7 +170,7 @@ class Windows(System):
         script = (
             'cd "$1" && wine "$2"; status=$?; wineserver --kill; wineserver --wait; exit $status'
         )
-        argv: list[Word] = ["sh", "-c", script, "wine", LIBRARY_DIR, program]
+        argv: list[Word] = ["sh", "-c", script, "wine", LIBRARY_DIR, PROGRAM]
         return Command(argv, cwd=cwd, env=env, on_host=True)
 
 

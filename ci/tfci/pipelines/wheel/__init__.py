@@ -2,70 +2,108 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
-from tfci.engine import Step, output
-from tfci.engine.job import Job, Run
-from tfci.pipelines.collect import collect, lane_records, refresh_release_files
-from tfci.pipelines.platforms import need_python
-from tfci.pipelines.wheel import build, gates, install, repair, testing
-from tfci.pipelines.wheel.lane import Lane
-from tfci.platforms import DEFAULT
-from tfci.release import receipts
-from tfci.settings.variables import PLATFORM, PYTHON
-
-
-def steps(lane: Lane) -> list[Step]:
-    need_python(lane.layout, "wheel")
-    checks = [gates.audit(lane), gates.size(lane), gates.metadata(lane)]
-    trials = [install.import_check(lane), *testing.steps(lane)]
-    trials += gates.verify(lane) if lane.layout.target.name == DEFAULT else []
-    trials += build.reproducible(lane)
-    return [
-        build.build(lane),
-        repair.step(lane),
-        *checks,
-        install.install(lane),
-        *trials,
-        collect_step(lane, [*checks, *trials]),
-    ]
+from tfci.backends import Backend, Built, WheelJob
+from tfci.base.errors import UsageError
+from tfci.engine.graph import Output
+from tfci.engine.store import Blob
+from tfci.pipelines.checks import need_python
+from tfci.pipelines.collect import move_aside, refresh_release_files
+from tfci.pipelines.start import Pipeline, Request, start
+from tfci.pipelines.version import version_suffix
+from tfci.pipelines.wheel import gates, given, install, repair, trials
+from tfci.pipelines.wheel.collect import Candidate, add_collect
+from tfci.release.receipts import Receipt
+from tfci.settings import Settings
+from tfci.settings.variables import Bazel, General, Installer, Wheel
 
 
-def collect_step(lane: Lane, gate_steps: Sequence[Step]) -> Step:
-    def action(job: Job) -> None:
-        records = {record.name: record for record in lane_records(job)}
-        statuses: dict[str, receipts.GateStatus] = {}
-        for step in gate_steps:
-            waived = any(finding.waived for finding in records[step.title].findings)
-            statuses[step.name] = step.off_as if step.off else "waived" if waived else "passed"
-            note = f"{step.name}: not run. {step.off}."
-            if statuses[step.name] == "not run" and note not in job.run.record.notes:
-                job.run.record.notes.append(note)
-        wheel = job.path(lane.wheel)
-        collect(
-            job,
-            wheel,
-            lane.settings,
-            sha256=lane.sha256(job),
-            version=wheel.name.split("-")[1],
-            gates=statuses,
-            built_elsewhere=lane.given is not None,
+@dataclass(frozen=True, kw_only=True)
+class WheelOptions:
+    settings: Sequence[Settings]
+    """Those of each Python."""
+    given: Path | None = None
+    """A wheel that was built elsewhere."""
+    check_reproducible: bool = False
+
+
+def plan_wheel(request: Request, options: WheelOptions) -> Pipeline[Backend]:
+    pipeline = start(request, pythons=[settings.general.python for settings in options.settings])
+    plan, layout = pipeline.plan, pipeline.layout
+    need_python(layout, "wheel")
+    if options.given:
+        given.check(options.given, layout.pythons)
+    names = [] if options.given else _extra_names(layout.settings)
+    has_lanes = len(options.settings) > 1 or names
+    suffix = version_suffix(layout.settings, layout.toolchain.environ)
+    jobs = [
+        WheelJob(
+            lane=plan.lane(f"{settings.general.python} {name}".strip() if has_lanes else ""),
+            settings=settings,
+            layout=layout,
+            extra_name=name,
+            version_suffix=suffix,
+            afresh=request.afresh,
         )
+        for settings in options.settings
+        for name in ["", *names]
+    ]
+    candidates = [_add_wheel(pipeline.backend, job, options) for job in jobs]
+    for job, candidate in zip(jobs, candidates, strict=True):
+        add_collect(job, candidate, candidates, built_elsewhere=options.given is not None)
 
-    does = f"copy the wheel, with its receipt, to {lane.settings.output_dir}"
-    return lane.step("collect", does, action=action)
+    def prepare() -> None:
+        if options.given:
+            given.set_aside(options.given, layout)
+        _clear_earlier_wheels(jobs)
+        refresh_release_files(layout.settings.output_dir, layout.toolchain.lock)
+
+    plan.prepare = prepare
+    return pipeline
 
 
-def clear_earlier_wheels(run: Run, lanes: Sequence[Lane]) -> None:
+def _add_wheel(backend: Backend, job: WheelJob, options: WheelOptions) -> Candidate:
+    is_given = options.given is not None
+    built: Output[Built] = (
+        given.add_take(job, options.given) if options.given else backend.build(job)
+    )
+    wheel: Output[Blob] = repair.add_repair(job, built, is_given=is_given)
+    passed = gates.add_file_gates(job, wheel, gates.audit_options(job), is_given=is_given)
+    passed.append(gates.add_compile(job, wheel))
+    installed = install.add_install(job, wheel)
+    imported = install.add_import(job, installed)
+    passed += [imported, *backend.tests(job, installed, after=imported)]
+    if job.settings.gates.verify and job.layout.target.can_be_verified:
+        passed.append(trials.add_verify(job, wheel, after=imported))
+    if options.check_reproducible:
+        second = repair.add_repair(job, backend.rebuild(job, after=wheel), name="second repair")
+        passed.append(trials.add_comparison(job, wheel, second))
+    return Candidate(built=built, wheel=wheel, gates=passed, also=[installed])
+
+
+def _extra_names(settings: Settings) -> list[str]:
+    for name in settings.wheel.more_names:
+        if not re.fullmatch(r"[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?", name):
+            raise UsageError(
+                f"{Wheel.more_names}: {name!r} is not a distribution name.",
+                hint="Use letters, digits, and - _ . between them.",
+            )
+    return [*dict.fromkeys(settings.wheel.more_names)]
+
+
+def _clear_earlier_wheels(jobs: Sequence[WheelJob]) -> None:
     """Wheels for other Pythons and platforms stay: several runs may fill one folder."""
-    ours = {(lane.python, lane.settings.text(PLATFORM)) for lane in lanes}
+    settings = jobs[0].settings
+    ours = {(job.python, job.settings.bazel.config_prefix) for job in jobs}
 
-    def is_replaced(receipt: receipts.Receipt) -> bool:
-        installer = receipt.settings.get("TFCI_INSTALLER_WHL_ENABLE") == "1"
-        same_kind = installer == run.settings.on("TFCI_INSTALLER_WHL_ENABLE")
-        return same_kind and (receipt.settings.get(PYTHON), receipt.settings.get(PLATFORM)) in ours
+    def is_replaced(receipt: Receipt) -> bool:
+        is_installer = receipt.settings.get(Installer.enabled.name) == "1"
+        python = receipt.settings.get(General.python.name)
+        platform = receipt.settings.get(Bazel.config_prefix.name)
+        return is_installer == settings.installer.enabled and (python, platform) in ours
 
-    for lane in lanes:
-        lane.keep_given()
-    output.move_aside(run.settings.output_dir, "*.whl", is_replaced)
-    refresh_release_files(run)
+    move_aside(settings.output_dir, "*.whl", is_replaced)

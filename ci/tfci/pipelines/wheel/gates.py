@@ -1,142 +1,172 @@
-"""The gates that look at the final file: audit, size, metadata, and old systems."""
+"""The gates that look at the final file: audit, size, metadata, and whether its modules compile."""
 
 from __future__ import annotations
 
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from tfci.audit import AuditOptions, audit_wheel
-from tfci.base.errors import CheckError, MachineError, UsageError
+from tfci.audit.rules import apply_waivers
+from tfci.audit.size import check_size
+from tfci.backends import WheelJob
+from tfci.base.errors import CheckError, UsageError
 from tfci.base.findings import Finding
 from tfci.base.sizes import format_size
-from tfci.engine import Command, Step
-from tfci.engine.job import Job
-from tfci.pipelines.gpu import CAPABILITIES
-from tfci.pipelines.wheel.lane import Lane
-from tfci.platforms.capabilities import architectures
+from tfci.base.text import count
+from tfci.engine.command import SCRATCH, Command, Ref, Word
+from tfci.engine.graph import Output
+from tfci.engine.keys import InputFile
+from tfci.engine.step import Step, Work
+from tfci.engine.store import Blob
+from tfci.settings.variables import Gates
 
-_AUDIT_SETTINGS = (
-    "TFCI_WHL_AUDIT_PLAT",
-    "TFCI_WHL_AUDIT_EXCLUDE",
-    "TFCI_WHL_AUDIT_WAIVE",
-    CAPABILITIES,
-)
+WHEEL = Ref("wheel")
 
 
-def _linux_tag(lane: Lane) -> str:
-    """On macOS it is delocate that holds the wheel to its tag."""
-    return lane.settings.text("TFCI_WHL_AUDIT_PLAT") if lane.layout.target.system == "linux" else ""
-
-
-def audit_findings(lane: Lane, wheel: Path) -> list[Finding]:
-    settings = lane.settings
-    options = AuditOptions(
-        plat=_linux_tag(lane),
-        exclude=tuple(settings.words("TFCI_WHL_AUDIT_EXCLUDE")),
-        waive=tuple(settings.text("TFCI_WHL_AUDIT_WAIVE").split()),
-        cuda_architectures=architectures(settings.text(CAPABILITIES)),
+def audit_options(job: WheelJob) -> AuditOptions:
+    gates = job.settings.gates
+    return AuditOptions(
+        # On macOS it is delocate that holds the wheel to its tag.
+        plat=gates.platform_tag if job.layout.target.system == "linux" else "",
+        exclude=gates.exclude,
+        waive=gates.waive,
+        cuda_architectures=job.settings.gpu.architectures,
     )
+
+
+def add_file_gates(
+    job: WheelJob,
+    wheel: Output[Blob],
+    options: AuditOptions,
+    *,
+    is_given: bool,
+    with_baseline: bool = True,
+) -> list[Output[object]]:
+    settings, gates, add = job.settings, job.settings.gates, job.lane.add
+    audit = AuditWheel(wheel=wheel, options=options, is_given=is_given)
+    size = CheckSize(
+        wheel=wheel,
+        limit=gates.size_limit,
+        baseline=InputFile(gates.baseline) if gates.baseline and with_baseline else None,
+        growth_limit=gates.growth_limit if with_baseline else "",
+        waive=gates.waive,
+    )
+    metadata = CheckMetadata(wheel=wheel, tools=job.layout.tools)
+    auditing = f"apply every rule of `tfci audit`, for {audit.goal}"
+    sizing = f"hold the final file to {settings.text(Gates.size_limit)}"
+    return [
+        add("audit", auditing, audit, off=settings.why_off(Gates.audit)),
+        add("size", sizing, size, off=settings.why_off(Gates.size)),
+        add(
+            "metadata", "check it as an index would", metadata, off=settings.why_off(Gates.metadata)
+        ),
+    ]
+
+
+def audit_findings(wheel: Path, options: AuditOptions, *, is_given: bool) -> list[Finding]:
     try:
         return audit_wheel(wheel, options).findings
     except UsageError as error:
-        if lane.given:
+        if is_given:
             raise
         raise CheckError(error.message, hint=error.hint) from error  # Our build made this file.
 
 
-def audit(lane: Lane) -> Step:
-    plat = _linux_tag(lane)
-    options, tag = ([f"--plat={plat}"], plat) if plat else ([], "its own tag")
-    if capabilities := lane.settings.text(CAPABILITIES):
-        options.append(f"--cuda={capabilities}")
-        tag += f", with {' '.join(architectures(capabilities))}"
+@dataclass(frozen=True, kw_only=True)
+class AuditWheel(Step[None]):
+    wheel: Output[Blob]
+    options: AuditOptions
+    is_given: bool
 
-    def action(job: Job) -> None:
-        wheel = job.path(lane.wheel)
-        job.reproduce = job.run.tfci_line("audit", str(wheel), *options)
-        job.report(audit_findings(lane, wheel))
-        job.record.note = f"earns {tag}"
+    @property
+    def goal(self) -> str:
+        goal = self.options.plat or "its own tag"
+        if self.options.cuda_architectures:
+            goal += f", with {' '.join(self.options.cuda_architectures)}"
+        return goal
 
-    does = f"apply every rule of `tfci audit`, for {tag}"
-    return lane.step(
-        "audit", does, action=action, switch="TFCI_WHL_AUDIT_ENABLE", depends_on=_AUDIT_SETTINGS
-    )
+    def run(self, work: Work) -> None:
+        wheel, options = work.take(work[self.wheel]), self.options
+        flags = [f"--exclude={name}" for name in options.exclude]
+        if options.plat:
+            flags.append(f"--plat={options.plat}")
+        if options.cuda_architectures:
+            flags.append(f"--cuda={','.join(options.cuda_architectures)}")
+        work.reproduce = work.tfci_line("audit", str(wheel), *flags)
+        work.report(audit_findings(wheel, options, is_given=self.is_given))
+        work.account.note = f"earns {self.goal}"
 
 
-def size(lane: Lane) -> Step:
-    settings = lane.settings
-    limit = settings.text("TFCI_WHL_SIZE_LIMIT")
+@dataclass(frozen=True, kw_only=True)
+class CheckSize(Step[None]):
+    wheel: Output[Blob]
+    limit: int
+    baseline: InputFile | None
+    growth_limit: str
+    waive: tuple[str, ...]
 
-    def action(job: Job) -> None:
-        from tfci.audit.rules import apply_waivers
-        from tfci.audit.size import check_size
-
-        wheel = job.path(lane.wheel)
-        has_baseline = settings.text("TFCI_WHL_SIZE_BASELINE")
-        job.record.note = f"{format_size(wheel.stat().st_size)} of {limit}"
+    def run(self, work: Work) -> None:
+        wheel = work[self.wheel]
+        work.account.note = f"{format_size(wheel.size)} of {format_size(self.limit)}"
         findings = check_size(
-            wheel,
-            limit=settings.size("TFCI_WHL_SIZE_LIMIT"),
-            baseline=settings.path("TFCI_WHL_SIZE_BASELINE") if has_baseline else None,
-            growth_limit=settings.text("TFCI_WHL_SIZE_GROWTH_LIMIT"),
+            work.take(wheel),
+            limit=self.limit,
+            baseline=self.baseline.path if self.baseline else None,
+            growth_limit=self.growth_limit,
         )
-        job.report(apply_waivers(findings, tuple(settings.text("TFCI_WHL_AUDIT_WAIVE").split())))
+        work.report(apply_waivers(findings, self.waive))
 
-    return lane.step(
-        "size",
-        f"hold the final file to {limit}",
-        action=action,
-        switch="TFCI_WHL_SIZE_LIMIT_ENABLE",
+
+@dataclass(frozen=True, kw_only=True)
+class CheckMetadata(Step[None]):
+    wheel: Output[Blob]
+    tools: Path
+
+    def commands(self) -> Sequence[Command]:
+        twine = ["-I", "-m", "twine", "--no-color", "check", "--strict"]
+        return [Command([self.tools / "bin" / "python3", *twine, WHEEL])]
+
+    def run(self, work: Work) -> None:
+        work.provide(WHEEL, work.take(work[self.wheel]))
+        failure = "An index would refuse the metadata"
+        work.execute(self.commands()[0], failure=failure, hint="Mend the project's metadata.")
+
+
+def add_compile(job: WheelJob, wheel: Output[Blob]) -> Output[None]:
+    step = CompileModules(
+        wheel=wheel,
+        python=job.layout.python(job.python),
+        script=job.layout.support / "glue" / "private" / "check_modules.py",
+        not_modules=job.settings.gates.not_modules,
     )
+    return job.lane.add("compile", f"compile every module with Python {job.python}", step)
 
 
-def metadata(lane: Lane) -> Step:
-    command = Command(lane.tool("twine", "--no-color", "check", "--strict", lane.wheel))
+@dataclass(frozen=True, kw_only=True)
+class CompileModules(Step[None]):
+    """An import reaches only a few modules, and an installer passes over those that are broken."""
 
-    def action(job: Job) -> None:
-        job.execute(
-            command, failure="An index would refuse the metadata", hint="Mend pyproject.toml."
+    wheel: Output[Blob]
+    python: Path
+    script: Path
+    not_modules: tuple[str, ...]
+
+    def commands(self) -> Sequence[Command]:
+        python = self.python / "bin" / "python3"
+        argv: list[Word] = [python, "-I", "-S", self.script, WHEEL, *self.not_modules]
+        return [Command(argv, stdout=SCRATCH / "verdicts.json")]
+
+    def run(self, work: Work) -> None:
+        work.provide(WHEEL, work.take(work[self.wheel]))
+        work.execute(self.commands()[0], failure="The wheel's modules cannot be read")
+        faults = json.loads((work.scratch / "verdicts.json").read_bytes())
+        work.account.note = count(len(faults), "module")
+        work.reproduce = ""
+        fix = f"Mend it. If it is data and no module, name it in {Gates.not_modules}."
+        work.report(
+            Finding(rule="module-syntax", path=path, message=fault, fix=fix)
+            for path, fault in faults.items()
+            if fault
         )
-
-    switch = "TFCI_WHL_METADATA_CHECK_ENABLE"
-    return lane.step(
-        "metadata",
-        "check it as an index would",
-        command,
-        action=action,
-        switch=switch,
-        depends_on=(),
-    )
-
-
-def verify(lane: Lane) -> list[Step]:
-    """It is never cached: the newest NumPy changes from day to day."""
-    settings = lane.settings
-    if not settings.on("TFCI_WHL_VERIFY_ENABLE"):
-        return []
-
-    def action(job: Job) -> None:
-        from tfci.verify import VerifyOptions, verify_wheel
-
-        options = VerifyOptions(
-            python=lane.python,
-            imports=tuple(settings.text("TFCI_WHL_IMPORT_NAMES").split()),
-            code=settings.text("TFCI_WHL_IMPORT_CODE"),
-            pip_args=tuple(settings.words("TFCI_PYTHON_VERIFY_PIP_INSTALL_ARGS")),
-        )
-        report = verify_wheel(
-            job.path(lane.wheel),
-            options,
-            lane.layout.toolchain,
-            on_check=lambda check: job.log.say(f"{check.name}: {check.status}: {check.summary}"),
-        )
-        job.record.note = ", ".join(f"{check.name} {check.status}" for check in report.checks)
-        findings = [finding for check in report.checks for finding in check.findings]
-        job.report(findings)
-        for check in report.checks:
-            if check.status in ("failed", "not run"):
-                error = CheckError if check.status == "failed" else MachineError
-                fix = next((finding.fix for finding in check.findings), "")
-                raise error(f"The {check.name} check: {check.status}: {check.summary}.", hint=fix)
-
-    does = "on the host, try the oldest glibc, an old CPU, and the oldest and newest NumPy"
-    return [lane.step("verify", does, action=action)]

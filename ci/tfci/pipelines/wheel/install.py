@@ -6,94 +6,122 @@ import os
 import re
 import shlex
 import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from tfci.base.errors import CheckError, MachineError
+from tfci.backends import Installed, WheelJob
+from tfci.backends.requirements import (
+    FETCHED,
+    Fetch,
+    Python,
+    needs_only,
+    provide_fetched,
+    with_extras,
+)
+from tfci.base.errors import CheckError
 from tfci.base.files import remove_tree, write_json, write_text
 from tfci.base.findings import Finding
-from tfci.base.network import NETWORK_HINT
-from tfci.engine import Command, Ref, Step, Word
-from tfci.engine.job import Job
-from tfci.pipelines.wheel.lane import Lane
+from tfci.engine.command import SCRATCH, Command, Word
+from tfci.engine.graph import Output
+from tfci.engine.step import Step, Work
+from tfci.engine.store import Blob, Folder
+from tfci.pipelines.wheel.gates import WHEEL
+from tfci.settings.variables import Gates
 from tfci.toolchain import pypi
 
-MANIFEST = "installed.json"
-"""Says what is installed where. With tested.whl, it is an input of every wheel test."""
 
-
-def install(lane: Lane) -> Step:
-    settings, layout = lane.settings, lane.layout
-    prefix = layout.target_python(lane.python)
-    venv, uv = lane.folder / "venv", pypi.uv(layout.tools)
-    pinned, fetched = prefix / pypi.WHEELHOUSE, settings.cache.wheelhouse / lane.python
-    wanted: list[Word] = [lane.wheel]
-    if settings.on("TFCI_GPU_TESTS_ENABLE") and (extras := settings.words("TFCI_GPU_TESTS_EXTRAS")):
-        wanted = [Ref(lane.wheel.name, f"{{}}[{','.join(extras)}]")]
-    if settings.text("TFCI_WHL_NUMPY_VERSION") == "1":
-        wanted.append("numpy<2")
-    pip_options = settings.words("TFCI_PYTHON_VERIFY_PIP_INSTALL_ARGS")
-
-    def install_from(*folders: Path, when: str = "") -> Command:
-        options = [f"--python={venv}", "--no-cache", "--no-index", "--only-binary=:all:"]
-        return Command(
-            [*uv, "pip", "install", *options, *pypi.find_links(folders), *wanted], when=when
-        )
-
-    create = Command([*uv, "venv", "--quiet", f"--python={prefix / 'bin' / 'python3'}", venv])
-    from_lock = install_from(pinned)
-    from_anywhere = install_from(pinned, fetched, when="if the lock does not pin every dependency")
-    fetch = Command(
-        [
-            *pypi.pip(layout.python(lane.python)),
-            "download",
-            f"--dest={lane.folder / 'download'}",
-            *pypi.options_for(layout.target.subdir),
-            *pip_options,
-            *wanted,
-        ],
-        on_host=True,
-        when="if they were not fetched before",
+def add_install(job: WheelJob, wheel: Output[Blob]) -> Output[Installed]:
+    settings = job.settings
+    step = Install(
+        wheel=wheel,
+        python=Python.of(job.layout, job.python),
+        folder=job.folder,
+        extras=settings.gpu.test_extras if settings.gpu.tests else (),
+        also=("numpy<2",) if settings.gates.numpy == "1" else (),
+        imports=settings.gates.import_names,
     )
+    return job.lane.add("install", "install that exact file into a clean venv", step)
 
-    def action(job: Job) -> None:
-        wheel = job.path(lane.wheel)
-        for stale in (MANIFEST, "tested.whl", "venv", "test-venv", "download"):
-            remove_tree(lane.folder / stale)
-        job.execute(create)
-        if job.attempt(from_lock) != 0:
-            fetched.mkdir(parents=True, exist_ok=True)
-            if job.attempt(from_anywhere) != 0:
-                _fetch(job, fetch, lane.folder / "download", fetched, wheel)
-                job.execute(from_anywhere, failure="The wheel cannot be installed")
+
+@dataclass(frozen=True, kw_only=True)
+class Install(Step[Installed]):
+    wheel: Output[Blob]
+    python: Python
+    folder: Path
+    extras: tuple[str, ...]
+    also: tuple[str, ...]
+    imports: tuple[str, ...]
+
+    def commands(self) -> Sequence[Command]:
+        venv = self.folder / "venv"
+        wanted: list[Word] = [WHEEL.within(with_extras("{}", self.extras)), *self.also]
+        pinned = pypi.find_links([self.python.pinned])
+        when = "if the lock does not pin every dependency"
+        return [
+            self.python.create_venv(venv),
+            self.python.install(venv, *pinned, *wanted),
+            self.python.fetch,
+            self.python.install(
+                venv, *pinned, FETCHED.within("--find-links={}"), *wanted, when=when
+            ),
+        ]
+
+    def run(self, work: Work) -> Installed:
+        create, from_lock, _, from_anywhere = self.commands()
+        remove_tree(self.folder)
+        wheel = work.take(work[self.wheel], self.folder)
+        work.provide(WHEEL, wheel)
+        work.execute(create)
+        if work.attempt(from_lock) != 0:
+            work.check_disk()
+            fetch = Fetch(
+                python=self.python,
+                what=f"The dependencies of {wheel.name.partition('-')[0]}",
+                requirements=self.also,
+                needs_of=needs_only(work, wheel),
+                extras=self.extras,
+            )
+            provide_fetched(work, work.include(fetch))
+            work.execute(from_anywhere, failure=f"{wheel.name} cannot be installed")
             fix = "Pin them with `tfci lock --pypi NAME`."
             message = "The wheel was tried with dependencies that the lock does not pin."
-            job.report(
+            work.report(
                 [Finding(rule="unpinned-dependency", severity="warning", message=message, fix=fix)]
             )
-        _describe_install(lane, job, wheel)
+        self._describe(work, wheel)
+        return Installed(work[self.wheel], Folder.of(self.folder))
 
-    does = "install that exact file into a clean venv"
-    commands = (create, from_lock, from_anywhere, fetch)
-    return lane.step(
-        "install", does, *commands, action=action, depends_on=["TFCI_WHL_IMPORT_NAMES"]
-    )
+    def _describe(self, work: Work, wheel: Path) -> None:
+        """installed.json and tested.whl are inputs of every `pytest_test` of the wheel."""
+        site = self.folder / "venv" / self.python.site_packages
+        top_level = top_level_names(wheel)
+        found = sorted(path.name.removesuffix(".dist-info") for path in site.glob("*.dist-info"))
+        manifest = {
+            "sha256": work[self.wheel].sha256,
+            "python": str(self._make_test_venv(site)),
+            "site_packages": str(site),
+            "top_level": top_level,
+            "imports": self.imports or top_level,
+            "distributions": found,
+        }
+        os.link(wheel, self.folder / "tested.whl")
+        write_json(self.folder / "installed.json", manifest)
+        work.account.note = ", ".join(found[:6]) + (", ..." if len(found) > 6 else "")
 
-
-def _fetch(job: Job, command: Command, download: Path, wheelhouse: Path, wheel: Path) -> None:
-    if job.attempt(command) != 0:
-        job.check_disk()
-        if any(sign in job.log.tail for sign in ("Retrying (", "ConnectionError", "SSLError")):
-            raise MachineError(
-                "pip cannot reach the index for the wheel's dependencies.", hint=NETWORK_HINT
-            )
-        raise CheckError(
-            f"{wheel.name} cannot be installed.",
-            hint="It must fit this Python, and each of its dependencies must have a manylinux wheel.",
-        )
-    for file in download.glob("*.whl"):
-        if file.name != wheel.name:
-            file.replace(wheelhouse / file.name)
-    remove_tree(download)
+    def _make_test_venv(self, site: Path) -> Path:
+        """Return the Python of a venv that sees the clean one first, and then the pinned pytest."""
+        venv, prefix = self.folder / "test-venv", self.python.target
+        config = f"home = {prefix / 'bin'}\ninclude-system-site-packages = true\n"
+        write_text(venv / "pyvenv.cfg", config)
+        link = f"import site; site.addsitedir({str(site)!a})\n"
+        write_text(venv / self.python.site_packages / "wheel.pth", link)
+        python = venv / "bin" / "python"
+        script = f'#!/bin/sh\nexec {shlex.quote(str(python))} -I -m pytest "$@"\n'
+        write_text(python.with_name("pytest"), script, executable=True)
+        for name in ("python", "python3"):
+            python.with_name(name).symlink_to(prefix / "bin" / "python3")
+        return python
 
 
 def top_level_names(wheel: Path) -> list[str]:
@@ -104,71 +132,33 @@ def top_level_names(wheel: Path) -> list[str]:
     return sorted(name for name in names if name.isidentifier())
 
 
-def _describe_install(lane: Lane, job: Job, wheel: Path) -> None:
-    folder, prefix = lane.folder, lane.layout.target_python(lane.python)
-    packages = Path("lib", f"python{lane.python}", "site-packages")
-    site, tests = folder / "venv" / packages, folder / "test-venv"
-    # Tests get a venv of their own, which sees the clean one first and then the pinned pytest.
-    write_text(
-        tests / "pyvenv.cfg", f"home = {prefix / 'bin'}\ninclude-system-site-packages = true\n"
+def add_import(job: WheelJob, installed: Output[Installed]) -> Output[None]:
+    step = CheckImport(
+        installed=installed,
+        folder=job.folder,
+        script=job.layout.support / "glue" / "private" / "check_import.py",
+        code=job.settings.gates.import_code,
     )
-    write_text(tests / packages / "wheel.pth", f"import site; site.addsitedir({str(site)!a})\n")
-    python = tests / "bin" / "python"
-    write_text(
-        python.with_name("pytest"),
-        f'#!/bin/sh\nexec {shlex.quote(str(python))} -I -m pytest "$@"\n',
-        executable=True,
-    )
-    for name in ("python", "python3"):
-        python.with_name(name).symlink_to(prefix / "bin" / "python3")
-    os.link(wheel, folder / "tested.whl")
-    top_level = top_level_names(wheel)
-    distributions = sorted(
-        path.name.removesuffix(".dist-info") for path in site.glob("*.dist-info")
-    )
-    manifest = {
-        "sha256": lane.sha256(job),
-        "python": str(python),
-        "site_packages": str(site),
-        "top_level": top_level,
-        "imports": lane.settings.text("TFCI_WHL_IMPORT_NAMES").split() or top_level,
-        "distributions": distributions,
-    }
-    write_json(folder / MANIFEST, manifest)
-    job.products += [
-        folder / MANIFEST,
-        folder / "tested.whl",
-        tests / "pyvenv.cfg",
-        *site.glob("*.dist-info/RECORD"),
-    ]
-    job.record.note = ", ".join(distributions[:6]) + (", ..." if len(distributions) > 6 else "")
+    does = "import it from outside the source tree"
+    return job.lane.add("import", does, step, off=job.settings.why_off(Gates.imports))
 
 
-def import_check(lane: Lane) -> Step:
-    folder, proof = lane.folder, lane.folder / "imported"
-    script = lane.layout.support / "glue" / "private" / "check_import.py"
-    code = lane.settings.text("TFCI_WHL_IMPORT_CODE")
-    command = Command(
-        [folder / "venv" / "bin" / "python", "-I", script, folder / MANIFEST, proof, code],
-        cwd=folder / "venv",
-    )
+@dataclass(frozen=True, kw_only=True)
+class CheckImport(Step[None]):
+    installed: Output[Installed]
+    folder: Path
+    script: Path
+    code: str
 
-    def action(job: Job) -> None:
-        proof.unlink(missing_ok=True)
-        job.execute(command, failure="The installed wheel cannot be imported")
+    def commands(self) -> Sequence[Command]:
+        programs = self.folder / "venv" / "bin"
+        files: list[Word] = [self.script, self.folder / "installed.json", SCRATCH / "imported"]
+        argv = [programs / "python", "-I", *files, self.code]
+        return [Command(argv, cwd=SCRATCH, env={"PATH": f"{programs}:{{PATH}}"})]
+
+    def run(self, work: Work) -> None:
+        work.execute(self.commands()[0], failure="The installed wheel cannot be imported")
+        proof = work.scratch / "imported"
         if not proof.exists():
             raise CheckError("Python exited with 0 before the import check had finished.")
-        job.record.note = proof.read_text("utf-8")
-
-    def inputs(job: Job) -> object:
-        return (folder / MANIFEST).read_text("utf-8")
-
-    does = "import it from outside the source tree"
-    return lane.step(
-        "import",
-        does,
-        command,
-        action=action,
-        switch="TFCI_WHL_IMPORT_TEST_ENABLE",
-        depends_on=inputs,
-    )
+        work.account.note = proof.read_text("utf-8")

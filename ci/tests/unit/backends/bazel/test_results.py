@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tfci.backends.bazel import events, filters, test_xml
+from tfci.backends import test_xml
+from tfci.backends.bazel import events, filters
 from tfci.backends.bazel.query import Rule
 
 

@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 from tfci.base.errors import UsageError
 from tfci.base.findings import Finding
 from tfci.settings import Settings
+from tfci.settings.variable import Variable
+from tfci.settings.variables import Remote as Names
 
 _PORTS = {"grpc": 80, "grpcs": 443, "http": 80, "https": 443}
 _HOST = re.compile(r"[a-z0-9]([a-z0-9.-]*[a-z0-9])?|[0-9a-f:]*:[0-9a-f:]*")
-_CACHE_URL, _EXECUTOR_URL = "TFCI_REMOTE_CACHE_URL", "TFCI_REMOTE_EXECUTOR_URL"
 
 
 @dataclass(frozen=True)
@@ -43,19 +44,19 @@ class Remote:
 
 def configured(settings: Settings) -> Remote | None:
     """Return what the settings ask for, or None if that is a local build."""
-    push, executes = (settings.on(f"TFCI_REMOTE_{s}_ENABLE") for s in ("CACHE_PUSH", "EXECUTOR"))
-    if not (push or executes or settings.on("TFCI_REMOTE_CACHE_ENABLE")):
+    push, executes = settings.remote.fill_cache, settings.remote.execute
+    if not (push or executes or settings.remote.read_cache):
         return None
-    executor = _endpoint(settings, _EXECUTOR_URL, grpc_only=True) if executes else None
-    if executor and not settings.text(_CACHE_URL):
+    executor = _endpoint(settings, Names.executor_url, grpc_only=True) if executes else None
+    if executor and not settings.remote.cache_url:
         cache = executor
     else:
-        cache = _endpoint(settings, _CACHE_URL, grpc_only=executes)
+        cache = _endpoint(settings, Names.cache_url, grpc_only=executes)
     remote = Remote(
         cache=cache,
         executor=executor,
-        push=push and not settings.on("TFCI_READ_ONLY_ENABLE"),
-        instance=_checked(settings, "TFCI_REMOTE_INSTANCE_NAME", r"[\w./-]*", "an instance name"),
+        push=push and not settings.general.read_only,
+        instance=_checked(settings, Names.instance, r"[\w./-]*", "an instance name"),
         headers=_headers(settings),
     )
     if remote.headers and any(":" in endpoint.host for endpoint in remote.endpoints):
@@ -71,8 +72,8 @@ def unavailable(message: str) -> Finding:
     return Finding(rule="remote-unavailable", severity="warning", message=message, fix=fix)
 
 
-def _endpoint(settings: Settings, name: str, *, grpc_only: bool) -> Endpoint:
-    text, origin = settings.text(name).strip(), settings.values[name].origin
+def _endpoint(settings: Settings, name: Variable[str], *, grpc_only: bool) -> Endpoint:
+    text, origin = settings.text(name).strip(), settings.origin(name)
     if not text:
         raise UsageError(
             f"A remote build was asked for, but {name} is not set. It has no default.",
@@ -109,18 +110,18 @@ def _endpoint(settings: Settings, name: str, *, grpc_only: bool) -> Endpoint:
 
 
 def _headers(settings: Settings) -> dict[str, str]:
-    header = _checked(settings, "TFCI_REMOTE_AUTH_HEADER", r"[\w-]*", "a header's name")
-    token = _checked(settings, "TFCI_REMOTE_TOKEN", r"[ -~]*", "one line of ASCII")
+    header = _checked(settings, Names.auth_header, r"[\w-]*", "a header's name")
+    token = _checked(settings, Names.token, r"[ -~]*", "one line of ASCII")
     if not token:
         return {}
     return {header: token} if header else {"Authorization": f"Bearer {token}"}
 
 
-def _checked(settings: Settings, name: str, pattern: str, what: str) -> str:
+def _checked(settings: Settings, name: Variable[str], pattern: str, what: str) -> str:
     text = settings.text(name).strip()
     if not re.fullmatch(pattern, text, re.ASCII):
         raise UsageError(
-            f"{settings.values[name].origin}: {name} is not {what}.",
+            f"{settings.origin(name)}: {name} is not {what}.",
             hint=f"It must match {pattern}.",
         )
     return text

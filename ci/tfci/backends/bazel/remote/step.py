@@ -3,48 +3,59 @@
 from __future__ import annotations
 
 import urllib.request
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
+from tfci.backends.bazel.launcher import write_launcher
 from tfci.backends.bazel.remote import Endpoint, configured, unavailable
+from tfci.backends.bazel.workspace import Workspace
 from tfci.base.errors import UsageError
-from tfci.engine import Command, Step
-from tfci.engine.job import Job
-from tfci.runner.launcher import write_launcher
-from tfci.runner.layout import Layout
+from tfci.engine.command import Command
+from tfci.engine.plan import Plan
+from tfci.engine.step import Reuse, Step, Work
 
 _SECONDS = 5
 _TIMED_OUT = 124
 
 
-def steps(layout: Layout) -> list[Step]:
-    remote = configured(layout.settings)
+def add_remote_step(plan: Plan, workspace: Workspace) -> None:
+    remote = configured(workspace.layout.settings)
     if remote is None:
-        return []
-    if remote.executor and "cc" in layout.groups and not layout.uses_glue:
+        return
+    if remote.executor and workspace.detects_compiler:
         raise UsageError(
             "This workspace finds the locked compiler by a path that a remote worker does not have.",
             hint="Call tfci_workspace() in WORKSPACE, or register a toolchain of your own and take "
             "`cc` out of TFCI_TOOLCHAIN_GROUPS.",
         )
-    environ = layout.toolchain.environ
-    probes = {e: _probe(e) for e in remote.endpoints if not _is_proxied(e, environ)}
+    environ = workspace.layout.toolchain.environ
+    direct = [endpoint for endpoint in remote.endpoints if not _is_proxied(endpoint, environ)]
+    step = TryRemote(workspace, direct, remote.describe())
+    plan.first("remote", f"{remote.describe()}; build locally if that is down", step)
 
-    def action(job: Job) -> None:
-        job.record.note = remote.describe()
-        for endpoint, command in probes.items():
-            if status := job.attempt(command):
-                said = job.log.tail.strip().partition("\n")[0].rpartition(": ")[2]
+
+@dataclass(frozen=True)
+class TryRemote(Step[None]):
+    reuse = Reuse.NEVER
+
+    workspace: Workspace
+    endpoints: Sequence[Endpoint]
+    purpose: str
+
+    def commands(self) -> Sequence[Command]:
+        return [_probe(endpoint) for endpoint in self.endpoints]
+
+    def run(self, work: Work) -> None:
+        work.account.note = self.purpose
+        for endpoint in self.endpoints:
+            if status := work.attempt(_probe(endpoint)):
+                said = work.log.tail.strip().partition("\n")[0].rpartition(": ")[2]
                 cause = f"no answer in {_SECONDS} s" if status == _TIMED_OUT else said
-                runner = job.run.runner
-                write_launcher(layout, runner.engine, runner.env, jobs=runner.jobs, offline=True)
-                job.record.note = "down; building locally"
-                job.report(
-                    [unavailable(f"{endpoint.url} is down ({cause}), so this build is local.")]
-                )
+                write_launcher(self.workspace, work.runner, offline=True)
+                work.account.note = "down; building locally"
+                message = f"{endpoint.url} is down ({cause}), so this build is local."
+                work.report([unavailable(message)])
                 return
-
-    does = f"{remote.describe()}; build locally if that is down"
-    return [Step(name="remote", does=does, commands=[*probes.values()], action=action)]
 
 
 def _probe(endpoint: Endpoint) -> Command:

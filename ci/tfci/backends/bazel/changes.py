@@ -1,0 +1,120 @@
+"""`--changed-since`: the tests that a change can affect. In any doubt, that is all of them."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tfci.backends.bazel.query import Rule, query_command, run_query, union
+from tfci.backends.bazel.suite import Selection, Suite
+from tfci.base.changes import changed_files
+from tfci.base.text import count
+from tfci.engine.command import Command
+from tfci.engine.step import Work
+from tfci.settings.project import WORKSPACE_FILES
+
+# Bazel reads these while it loads, so no edge of its graph leads from them to what they affect.
+_CONFIGURATION = re.compile(
+    r"(.*/)?((BUILD|WORKSPACE|MODULE|REPO)(\..*)?|\.bazel.*|requirements.*\.txt"
+    r"|.*\.(bzl|scl|bazel|bazelrc|BUILD|patch|lock|lock\.json))"
+)
+# A build depends on these by resolution, which a query does not follow.
+_RESOLVED_KINDS = ("toolchain", "platform")
+# From a depth of 20, Bazel fetches even the implicit tools that no build needs.
+_DEPTH = 19
+
+
+@dataclass(frozen=True, kw_only=True)
+class Changes:
+    suite: Suite
+    ref: str
+    output_dir: Path
+    settings_files: Sequence[Path]
+    """The folder of env files, and the lock."""
+
+    @property
+    def commands(self) -> list[Command]:
+        when = "to find what depends on the changed files"
+        return [
+            query_command(self.suite.client, implicit, env=self.suite.env, when=when)
+            for implicit in ("--implicit_deps", "--noimplicit_deps")
+        ]
+
+    def narrow(self, work: Work, selection: Selection) -> None:
+        root, environ = self.suite.client.root, work.runner.toolchain.environ
+        files = changed_files(root, environ, self.ref, output_dir=self.output_dir)
+        work.log.say(f"{count(len(files), 'file')} changed since {self.ref}.")
+        affected, doubt = self._affected(work, selection, files) if files else (set(), "")
+        if doubt:
+            work.account.remarks.append(f"--changed-since {self.ref} keeps every test: {doubt}.")
+        else:
+            selection.keep(sorted(affected), f"--changed-since {self.ref}")
+
+    def _affected(
+        self, work: Work, selection: Selection, files: Sequence[str]
+    ) -> tuple[set[str], str]:
+        if file := _first_configuration(self.suite.client.root, self.settings_files, files):
+            return set(), f"{file} is part of the build's configuration"
+        rules = self._graph(work, selection)
+        if rules is None:
+            return set(), "Bazel could not load the whole dependency graph"
+        users = _users(rules)
+        by_path = {
+            label.removeprefix("//").replace(":", "/", 1).lstrip("/"): label for label in users
+        }
+        if unmapped := [file for file in files if file not in by_path]:
+            return set(), f"{unmapped[0]} is the input of no target"
+        reached = _closure((by_path[file] for file in files), users)
+        named = {word.rpartition("=")[2].lstrip("@") for word in selection.options}
+        named |= {f"{label}:{label.rpartition('/')[2]}" for label in named}
+        named |= {rule.label for rule in rules if rule.kind in _RESOLVED_KINDS}
+        if shared := reached & named:
+            return set(), f"the change reaches {min(shared)}, which any test may use"
+        return reached, ""
+
+    def _graph(self, work: Work, selection: Selection) -> list[Rule] | None:
+        """Return our rules, and those that the tests use elsewhere: they may use our files too."""
+        own, whole = run_query(work, self.commands[0], "//...", selection.options)
+        rules = {rule.label: rule for rule in own}
+        seen: set[str] = set()
+        pending = set(selection.selected)
+        while whole and pending:
+            expression = f"deps({union(sorted(pending))}, {_DEPTH})"
+            found, whole = run_query(work, self.commands[1], expression, selection.options)
+            rules = {rule.label: rule for rule in found} | rules
+            seen |= pending
+            used = {name for rule in found for name in (rule.label, *rules[rule.label].inputs)}
+            pending = (used & rules.keys()) - seen
+        return [*rules.values()] if whole else None
+
+
+def _first_configuration(root: Path, ours: Sequence[Path], files: Sequence[str]) -> str:
+    paths = [root / name for name in WORKSPACE_FILES]
+    workspace = "".join(p.read_text("utf-8", errors="replace") for p in paths if p.is_file())
+    named = set(re.findall(r"""([^"':/]+)["']""", workspace))
+    for file in files:
+        is_ours = any((root / file).is_relative_to(path) for path in ours)
+        if is_ours or _CONFIGURATION.fullmatch(file) or Path(file).name in named:
+            return file
+    return ""
+
+
+def _users(rules: Iterable[Rule]) -> dict[str, list[str]]:
+    users = defaultdict(list)
+    for rule in rules:
+        for label in rule.inputs:
+            users[label].append(rule.label)
+        users[rule.label] += rule.outputs
+    return users
+
+
+def _closure(start: Iterable[str], users: Mapping[str, list[str]]) -> set[str]:
+    reached, pending = set(), list(start)
+    while pending:
+        if (label := pending.pop()) not in reached:
+            reached.add(label)
+            pending += users.get(label, [])
+    return reached

@@ -1,0 +1,133 @@
+"""Writes the `bazel` that steps and `tfci shell` find first on their PATH, and its rc file."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import time
+from pathlib import Path
+
+from tfci.backends.bazel.java import jvm_options
+from tfci.backends.bazel.latin1 import locale_folder
+from tfci.backends.bazel.remote import configured, credentials
+from tfci.backends.bazel.remote.options import RBE_BASE, bazel_options
+from tfci.backends.bazel.server import output_base
+from tfci.backends.bazel.workspace import Workspace
+from tfci.base.files import write_text
+from tfci.runner.emulation import SLOWDOWN
+from tfci.runner.environment import inherits_image
+from tfci.runner.layout import TOOLS_MOUNT
+from tfci.runner.runner import Runner
+
+_YEAR = 365 * 86400
+_TEST_TIMEOUTS = (60, 300, 900, 3600)
+_GIB = 1 << 30
+_SERVER_MEMORY = _GIB
+_JOB_MEMORY = _GIB * 5 // 4
+# For actions that other machines share: no folder of the cache. The first leads from a test's
+# runfiles to its own Python, which the stub of a py_test looks for by name.
+_SHARED_PATH = "../tfci_python/bin:/usr/bin:/bin"
+
+
+def job_count(cpus: int, memory: int) -> int:
+    return max(1, min(cpus, (memory - _SERVER_MEMORY) // _JOB_MEMORY))
+
+
+def write_launcher(workspace: Workspace, runner: Runner, *, offline: bool = False) -> None:
+    """`offline` leaves the remote server out, and changes no action."""
+    layout, engine, jobs = workspace.layout, runner.engine, runner.jobs
+    folder, options = layout.engine_dir(engine), _options(workspace, engine, jobs)
+    if (remote := configured(layout.settings)) and not offline:
+        helper = folder / "credential-helper"
+        credentials.write_helper(helper, layout.tools / "bin" / "python3")
+        fixed = bool(layout.settings.bazel.jobs)
+        options += bazel_options(remote, helper, jobs=jobs, jobs_are_fixed=fixed)
+    lines = [f"common {shlex.quote(option)}\n" for option in options]
+    if layout.settings.remote.execute:
+        lines += [f"common:rbe_base {option}\n" for option in RBE_BASE]
+    write_text(folder / "bazelrc", "".join(lines))
+    startup = [
+        f"--output_user_root={folder / 'root'}",
+        f"--output_base={output_base(layout.work, engine)}",
+        f"--max_idle_secs={layout.settings.container.idle_timeout}",
+        f"--bazelrc={folder / 'bazelrc'}",
+        *([] if inherits_image(layout, engine) else ["--nosystem_rc"]),
+        *(
+            f"--host_jvm_args={option}"
+            for option in jvm_options(runner.variables, jobs, layout.work)
+        ),
+    ]
+    name = layout.settings.bazel.program
+    if name:
+        # Take this script off the PATH, or a `bazel` that is named would be this one again.
+        setup, program = 'PATH="${PATH#*:}"', str(workspace.users_bazel or name)
+    else:
+        # conda-forge's own wrapper splits arguments at blanks, and its binary needs the install
+        # base that the package ships.
+        prefix = layout.toolchain.prefix("bazel")
+        (install_base,) = (prefix / "share" / "bazel" / "install").iterdir()
+        keep_ahead(install_base)
+        startup.append(f"--install_base={install_base}")
+        setup = f"export JAVA_HOME={shlex.quote(str(prefix / 'lib' / 'jvm'))}"
+        program = str(prefix / "bin" / "bazel-real")
+    locale = locale_folder(workspace)
+    script = [
+        "#!/bin/bash",
+        f"export LOCPATH={shlex.quote(str(locale))}" if locale else "",
+        setup,
+        f"[[ $* == --version ]] && exec {shlex.quote(program)} --version",
+        f'exec {shlex.join([program, *startup])} "$@"',
+    ]
+    write_text(folder / "bin" / "bazel", "\n".join(script) + "\n", executable=True)
+
+
+def keep_ahead(install_base: Path) -> None:
+    """Bazel calls its files corrupt unless they are dated nine years ahead; a package's dates age."""
+    marker, now = install_base / "A-server.jar", time.time()
+    if marker.stat().st_mtime < now + 9.5 * _YEAR:
+        files = (path for path in install_base.rglob("*") if path.is_file())
+        for path in sorted(files, key=lambda path: path == marker):
+            os.utime(path, (now, now + 11 * _YEAR))
+
+
+def _options(workspace: Workspace, engine: str, jobs: int) -> list[str]:
+    """`common` lines come first, so that a project's `build` lines and its flags still win."""
+    layout = workspace.layout
+    options = [f"--jobs={jobs}", "--local_termination_grace_seconds=1"]
+    options.append("--max_test_output_bytes=1048576")  # The run's folder gets the whole log.
+    options.append("--remote_download_regex=.*/test[.](xml|log)")  # Results are read from these.
+    if not layout.settings.bazel.program:
+        # The size limit may take a file from the disk cache that Bazel 7 still counts on.
+        options.append("--experimental_remote_cache_eviction_retries=2")
+    options += _target_options(workspace)
+    if workspace.uses_glue:
+        options.append(f"--override_repository=tfci={layout.support / 'glue'}")
+    if workspace.binutils:
+        options.append("--nostart_end_lib")  # The locked linker does not have it.
+    if "cc" in layout.groups and not inherits_image(layout, engine):
+        # In a container the path is the same for everyone, and so are the keys of cached actions.
+        path = str((layout.tools if engine == "host" else TOOLS_MOUNT) / "bin")
+        if not workspace.uses_glue:  # Its rules may take the first python3 that they find.
+            python = layout.python(layout.settings.general.python) / "bin"
+            path = ":".join([*workspace.binutils, str(python), path])
+        elif configured(layout.settings):
+            path = _SHARED_PATH if engine == "host" else f"{path}:{_SHARED_PATH}"
+        options += ["--incompatible_strict_action_env"]
+        options += [f"--action_env=PATH={path}", f"--host_action_env=PATH={path}"]
+    return options
+
+
+def _target_options(workspace: Workspace) -> list[str]:
+    """Return the options that select the target, which a project's configs need not repeat."""
+    layout, options = workspace.layout, []
+    target, macos = layout.target, layout.settings.macos
+    if target.is_cross and workspace.uses_glue:
+        options.append(f"--platforms=@tfci//platforms:{target.name}")
+        options.append(f"--platform_suffix={target.name}")
+    if target.system == "macos" and macos.own_test_dir:
+        options.append(f"--test_tmpdir={macos.test_dir}")
+    if layout.emulation:
+        timeouts = ",".join(str(seconds * SLOWDOWN) for seconds in _TEST_TIMEOUTS)
+        options.append(f"--run_under={shlex.quote(str(layout.emulation.launcher))}")
+        options.append(f"--test_timeout={timeouts}")
+    return options

@@ -1,0 +1,80 @@
+"""The step that gives the runner a `bazel`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tfci.backends.bazel import server
+from tfci.backends.bazel.environment import bazel_variables
+from tfci.backends.bazel.launcher import job_count, write_launcher
+from tfci.backends.bazel.remote import configured, credentials
+from tfci.backends.bazel.workspace import Workspace
+from tfci.base.errors import MachineError
+from tfci.base.files import locked, remove_tree, write_text
+from tfci.base.sizes import format_size
+from tfci.base.text import count
+from tfci.engine.command import Command
+from tfci.engine.step import Reuse, Step, Work
+from tfci.runner.runner import Runner
+
+_LEAST_MEMORY = 768 << 20
+_VERSION = Command(["bazel", "--version"])
+
+
+@dataclass(frozen=True)
+class SetUpBazel(Step[None]):
+    reuse = Reuse.NEVER
+
+    workspace: Workspace
+    try_locked: bool = False
+    """Whether to start even the lock's Bazel once, to see that it runs."""
+
+    def commands(self) -> Sequence[Command]:
+        is_users = self.workspace.layout.settings.bazel.program
+        return [_VERSION] if is_users or self.try_locked else []
+
+    def run(self, work: Work) -> None:
+        layout, runner = self.workspace.layout, work.runner
+        if runner.memory < _LEAST_MEMORY:
+            raise MachineError(
+                f"The build may use {format_size(runner.memory)} of memory, and Bazel alone needs "
+                f"{format_size(_LEAST_MEMORY)}.",
+                hint="Raise the limit of the cgroup or the container.",
+            )
+        runner.jobs = layout.settings.bazel.jobs or job_count(runner.cpus, runner.memory)
+        runner.variables |= bazel_variables(self.workspace, runner)
+        if (remote := configured(layout.settings)) and remote.headers:
+            serving = credentials.serving(remote.headers, layout.work)
+            runner.variables |= work.run.resources.enter_context(serving)
+        runner.add_daemon("bazel", server.daemon(layout.work, runner.engine))
+        self._forget_server_of_another_container(runner)
+        write_launcher(self.workspace, runner)
+        note = f"{count(runner.jobs, 'job')} for {count(runner.cpus, 'CPU')}"
+        work.account.note = f"{note} and {format_size(runner.memory)}"
+        if self.commands():
+            work.account.note += f"; bazel {self._version(work)}"
+
+    def _forget_server_of_another_container(self, runner: Runner) -> None:
+        """Its process id would mean another process in this one."""
+        layout = self.workspace.layout
+        mark = layout.engine_dir(runner.engine) / "served-in"
+        with locked(layout.work / "connect.lock"):
+            known = mark.read_text() if mark.exists() else ""
+            if known != runner.container_id:
+                remove_tree(server.output_base(layout.work, runner.engine) / "server")
+                write_text(mark, runner.container_id)
+
+    def _version(self, work: Work) -> str:
+        name = self.workspace.layout.settings.bazel.program
+        whose = f"TFCI_BAZEL_BIN={name}" if name else "The lock's Bazel"
+        status = work.attempt(_VERSION)
+        found = re.search(r"^bazel (\d[^\s-]*)", work.log.tail, re.MULTILINE)
+        if status != 0 or not found:
+            raise MachineError(
+                f"{whose} does not run in the build environment: {work.log.tail.strip()[-500:]}",
+                hint="Name a self-contained bazelisk or bazel, one in TFCI_DOCKER_IMAGE, or use no_docker.",
+            )
+        self.workspace.check_version(found[1], whose)
+        return found[1]

@@ -1,0 +1,191 @@
+"""The Bazel backend: the wheel is a target, and its tests are a config."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tfci.backends import Built, Installed, Purpose, WheelJob
+from tfci.backends.bazel.client import BazelStep, version_options
+from tfci.backends.bazel.invoke import build_one_file
+from tfci.backends.bazel.macos import add_preparations
+from tfci.backends.bazel.remote.step import add_remote_step
+from tfci.backends.bazel.set_up import SetUpBazel
+from tfci.backends.bazel.suite import Suite
+from tfci.backends.bazel.wheel_tests import TestWheel
+from tfci.backends.bazel.workspace import Workspace
+from tfci.backends.testing import add_test_command
+from tfci.base.errors import CheckError
+from tfci.engine.command import SCRATCH, Command, Word
+from tfci.engine.graph import Output
+from tfci.engine.plan import Plan
+from tfci.engine.step import Work
+from tfci.runner.layout import Layout, Mounts
+from tfci.settings.variables import Wheel, WheelTests
+
+_NO_CACHES = (
+    "--disk_cache=",
+    "--noremote_accept_cached",
+    "--experimental_convenience_symlinks=ignore",
+)
+_HOW_TO_RUN = "The add-on gpu_tests runs them, on a machine with a GPU"
+
+
+class Bazel:
+    def __init__(self, layout: Layout, arguments: Sequence[str]) -> None:
+        self.workspace = Workspace(layout, arguments)
+        self.workspace.check()
+
+    @property
+    def mounts(self) -> Mounts:
+        return self.workspace.mounts
+
+    def set_up(self, plan: Plan, purpose: Purpose) -> None:
+        if purpose == "build" and self.workspace.layout.target.system == "macos":
+            add_preparations(plan, self.workspace)
+        step = SetUpBazel(self.workspace, try_locked=purpose == "doctor")
+        plan.first("bazel", "write Bazel's launcher, with jobs that fit the memory", step)
+        if purpose == "build":
+            add_remote_step(plan, self.workspace)
+
+    def build(self, job: WheelJob) -> Output[Built]:
+        step = self._build(job, "profile", (), ())
+        return job.lane.add("build", "build the wheel with Bazel", step)
+
+    def rebuild(self, job: WheelJob, *, after: Output[object]) -> Output[Built]:
+        startup: list[Word] = ["--batch", (SCRATCH / "bazel").within("--output_base={}")]
+        step = self._build(job, "profile-second", startup, _NO_CACHES)
+        does = "build again in a new folder, with no cache"
+        return job.lane.add("second build", does, step, after=[after])
+
+    def tests(
+        self, job: WheelJob, installed: Output[Installed], *, after: Output[object]
+    ) -> list[Output[object]]:
+        settings = job.settings
+        outputs: list[Output[object]] = []
+        if settings.tests.in_bazel or not settings.tests.command:
+            step = self._test(job, installed, "wheel_test", "profile-tests")
+            does = "run Bazel's wheel tests against the install"
+            off = settings.why_off(WheelTests.in_bazel)
+            outputs.append(job.lane.add("tests", does, step, after=[after], off=off))
+        outputs += add_test_command(job, installed, after=after)
+        if settings.gpu.architectures:
+            step = self._test(job, installed, "wheel_gpu_test", "profile-gpu-tests")
+            does = "run Bazel's wheel GPU tests against the install"
+            off = "" if settings.gpu.tests else _HOW_TO_RUN
+            outputs.append(
+                job.lane.add("GPU tests", does, step, after=[after], off=off, off_as="not run")
+            )
+        return outputs
+
+    def _build(
+        self, job: WheelJob, profile: str, startup: Sequence[Word], extra: Sequence[str]
+    ) -> BuildWheel:
+        settings = job.settings
+        arguments = [
+            *settings.conventions.wheel_options,
+            settings.wheel.target,
+            *_options(job),
+            "--verbose_failures",
+            *self.workspace.arguments,
+            *extra,
+        ]
+        command = self.workspace.client(settings).command(
+            "build", arguments, profile=_profile(job, profile), startup=startup, env=_env(job)
+        )
+        return BuildWheel(
+            command=command,
+            target=settings.wheel.target,
+            python=job.python,
+            name=_renamed(job, job.extra_name),
+            version_suffix=job.version_suffix,
+        )
+
+    def _test(
+        self, job: WheelJob, installed: Output[Installed], suite_name: str, profile: str
+    ) -> TestWheel:
+        settings, arguments = job.settings, _options(job)
+        if settings.project.official:  # Elsewhere Bazel would only check every repository anew.
+            arguments.append(f"--repo_env=TF_PYTHON_VERSION={job.python}")
+        if job.afresh:
+            arguments.append("--nocache_test_results")
+        config = f"{settings.bazel.config_prefix}_{suite_name}"
+        suite = Suite(
+            client=self.workspace.client(settings),
+            verb="test",
+            arguments=[*arguments, f"--config={config}", *self.workspace.arguments],
+            config=config,
+            profile=_profile(job, profile),
+            env=_env(job),
+        )
+        return TestWheel(
+            suite=suite,
+            installed=installed,
+            on_gpu=suite_name == "wheel_gpu_test",
+            copy_to=settings.conventions.wheel_test_folder,
+        )
+
+
+def _options(job: WheelJob) -> list[str]:
+    """The same for the build and the tests, so that Bazel keeps its analysis."""
+    naming = job.settings.wheel.name_args
+    if job.extra_name:
+        naming = (f"--repo_env=WHEEL_NAME={job.extra_name}",)
+    renamed = [_renamed(job, word) for word in naming]
+    return [*job.settings.wheel.base_args, *renamed, *version_options(job.version_suffix)]
+
+
+def _renamed(job: WheelJob, text: str) -> str:
+    """ci/official publishes its nightlies under other names."""
+    if job.settings.wheel.nightly:
+        for release, nightly in job.settings.conventions.nightly_names.items():
+            text = text.replace(release, nightly, 1)
+    return text
+
+
+def _env(job: WheelJob) -> dict[str, str]:
+    if not job.lane.title:
+        return {}
+    return {"HERMETIC_PYTHON_VERSION": job.python, "HERMETIC_WHEEL_DIR": str(job.folder)}
+
+
+def _profile(job: WheelJob, name: str) -> str:
+    """Return the name for a Bazel profile. The first lane's build has the plain one."""
+    is_first = job.python == job.layout.pythons[0] and not job.extra_name
+    return name if is_first else f"{name}-{job.folder.name}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class BuildWheel(BazelStep[Built]):
+    command: Command
+    target: str
+    python: str
+    name: str
+    version_suffix: str
+
+    def commands(self) -> Sequence[Command]:
+        return [self.command]
+
+    def run(self, work: Work) -> Built:
+        wheel = build_one_file(work, self.command, ".whl", self.target, Wheel.target.name)
+        if wrong := self._fault_in(wheel.name):
+            raise CheckError(
+                f"Bazel built {wheel.name}, which {wrong}.",
+                hint="The wheel's rule must honour HERMETIC_PYTHON_VERSION, WHEEL_NAME and "
+                "WHEEL_VERSION_SUFFIX.",
+            )
+        return Built(work.keep(wheel))
+
+    def _fault_in(self, file_name: str) -> str:
+        """A workspace with rules of its own may ignore what we asked for."""
+        parts = file_name.split("-")
+        if len(parts) not in (5, 6):
+            return "is not NAME-VERSION-PYTHON-ABI-PLATFORM.whl"
+        if parts[-2].startswith("cp") and parts[-3] != f"cp{self.python.replace('.', '')}":
+            return f"is not for Python {self.python}"
+        if not parts[1].endswith(self.version_suffix):
+            return f"lacks the version suffix {self.version_suffix}"
+        if self.name and parts[0].lower() != re.sub(r"[-_.]+", "_", self.name.lower()):
+            return f"is not named {self.name}"
+        return ""

@@ -1,0 +1,128 @@
+"""A Bazel workspace under these settings: which Bazel builds it, and with whose rules."""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tfci.backends.bazel import read_only
+from tfci.backends.bazel.client import Client
+from tfci.base.errors import UsageError
+from tfci.runner.layout import Groups, Layout, Mounts
+from tfci.settings import Settings
+from tfci.settings.project import WORKSPACE_FILES
+from tfci.settings.variables import Platform
+
+_CACHE_OPTIONS = ("--disk_cache=", "--repository_cache=")
+
+
+def groups(settings: Settings) -> Groups:
+    programs = [] if settings.bazel.program else ["bazel"]
+    return Groups(programs=programs, built_with=settings.toolchain.groups)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    layout: Layout
+    arguments: Sequence[str]
+    """What the user passed to Bazel after `--`."""
+
+    def check(self) -> None:
+        """Raise `UsageError` for what is wrong before anything is installed."""
+        layout, settings = self.layout, self.layout.settings
+        if not settings.project.has_workspace:
+            raise UsageError(
+                f"{layout.root} has no WORKSPACE or MODULE.bazel.",
+                hint="Run tfci in a Bazel project, or make this folder one with `tfci init`.",
+            )
+        if layout.target.is_cross and self.detects_compiler:
+            raise UsageError(
+                f"{settings.origin(Platform.target)}: the locked compiler builds for "
+                f"{layout.target.name} only through tfci's Bazel rules.",
+                hint="Call tfci_workspace() in WORKSPACE, or take cc out of TFCI_TOOLCHAIN_GROUPS "
+                "and select a cross compiler of your own.",
+            )
+        if not settings.bazel.program:
+            self.check_version(
+                layout.toolchain.lock.version_of("bazel", "bazel"), "The lock's Bazel"
+            )
+
+    def check_version(self, version: str, whose: str) -> None:
+        path = self.layout.root / ".bazelversion"
+        words = path.read_text("utf-8-sig", errors="replace").split() if path.is_file() else []
+        wanted = words[0] if words else ""
+        pattern = re.escape(wanted).replace("x", ".+").replace(r"\*", ".+")
+        if wanted[:1].isdigit() and not re.fullmatch(pattern, version):
+            raise UsageError(
+                f"{whose} is version {version}, but .bazelversion asks for {wanted}.",
+                hint=f"Set TFCI_BAZEL_BIN=bazelisk, or run `tfci lock --group bazel bazel={wanted}`.",
+            )
+
+    def client(self, settings: Settings | None = None) -> Client:
+        """`settings` are those of another Python than the layout's first."""
+        settings = settings or self.layout.settings
+        common, forced = read_only.options(settings, settings.bazel.common_args)
+        return Client(
+            root=settings.root,
+            startup_args=settings.bazel.startup_args,
+            common_args=common,
+            forced_args=forced,
+            python=settings.general.python,
+            uses_glue=self.uses_glue,
+            flaky_is_fatal=settings.suites.flaky_is_fatal,
+        )
+
+    @functools.cached_property
+    def uses_glue(self) -> bool:
+        files = (self.layout.root / name for name in WORKSPACE_FILES)
+        return any(path.is_file() and b"@tfci//" in path.read_bytes() for path in files)
+
+    @property
+    def detects_compiler(self) -> bool:
+        """Whether Bazel must find the locked compiler by itself, as our rules do not register it."""
+        return "cc" in self.layout.groups and not self.uses_glue
+
+    @property
+    def binutils(self) -> list[str]:
+        """The folder of the locked `ld`, if Bazel is to find it: it looks on the PATH."""
+        if not self.detects_compiler:
+            return []
+        prefix = self.layout.toolchain.prefix("cc")
+        return [str(path) for path in prefix.glob("*-conda-linux-gnu/bin")]
+
+    @property
+    def downloaded_bazelisk(self) -> Path:
+        return self.layout.work / "downloads" / "bazelisk"
+
+    @functools.cached_property
+    def users_bazel(self) -> Path | None:
+        """The host's file that `TFCI_BAZEL_BIN` names. None if it is unset, or the image's."""
+        settings = self.layout.settings
+        name = settings.bazel.program
+        if settings.target.system == "macos" and settings.macos.install_bazelisk:
+            return self.downloaded_bazelisk
+        if "/" in name:
+            name = str(settings.root / os.path.expanduser(name))
+        elif not name or (settings.container.image and settings.container.enabled):
+            return None
+        found = shutil.which(name, path=self.layout.toolchain.environ.get("PATH"))
+        if found is None:
+            return None
+        # npm installs a Node script, beside which lies the binary that needs nothing else.
+        program = Path(found).resolve()
+        binary = program.with_name("bazelisk-linux_amd64")
+        return binary if program.name == "bazelisk.js" and binary.is_file() else program
+
+    @property
+    def mounts(self) -> Mounts:
+        arguments = [*self.layout.settings.bazel.common_args, *self.arguments]
+        caches = [word.partition("=")[2] for word in arguments if word.startswith(_CACHE_OPTIONS)]
+        return Mounts(
+            writable=[Path(os.path.normpath(self.layout.root / path)) for path in caches if path],
+            read_only=[self.users_bazel] if self.users_bazel else [],
+        )

@@ -1,0 +1,154 @@
+"""Python packages for a venv: pip resolves them once into the store, and uv installs them."""
+
+from __future__ import annotations
+
+import zipfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tfci.base.errors import CheckError, MachineError
+from tfci.base.files import write_text
+from tfci.base.network import NETWORK_HINT
+from tfci.engine.command import SCRATCH, Command, Ref, Word
+from tfci.engine.step import Reuse, Step, Work
+from tfci.engine.store import Blob
+from tfci.runner.layout import Layout
+from tfci.toolchain import pypi
+
+FETCHED = Ref("fetched wheels")
+"""The URI of a folder, once `provide_fetched` has filled it. A URI survives blanks and commas."""
+_UNREACHABLE = ("Retrying (", "ConnectionError", "SSLError")
+_NEEDS_FIELDS = (b"name:", b"version:", b"requires-", b"provides-extra:")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Python:
+    """One locked Python, and the commands that make venvs of it."""
+
+    version: str
+    host: Path
+    """The prefix of the one that runs on this machine."""
+    target: Path
+    """The prefix of the one that can import what is built."""
+    subdir: str
+    tools: Path
+    pip_args: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, layout: Layout, version: str) -> Python:
+        return cls(
+            version=version,
+            host=layout.python(version),
+            target=layout.target_python(version),
+            subdir=layout.target.subdir,
+            tools=layout.tools,
+            pip_args=layout.settings.gates.pip_args,
+        )
+
+    @property
+    def pinned(self) -> Path:
+        """The folder of the wheels that the lock pins for it."""
+        return self.target / pypi.WHEELHOUSE
+
+    @property
+    def site_packages(self) -> Path:
+        """From a venv's root."""
+        return Path("lib", f"python{self.version}", "site-packages")
+
+    def create_venv(self, venv: Path | Ref, *options: str) -> Command:
+        python = f"--python={self.target / 'bin' / 'python3'}"
+        return Command([*pypi.uv(self.tools), "venv", "--quiet", python, *options, venv])
+
+    def install(self, venv: Path | Ref, *arguments: Word, when: str = "") -> Command:
+        """Return the command that installs with no index, from what `arguments` name."""
+        options = ["--no-cache", "--no-index", "--only-binary=:all:"]
+        argv = [*pypi.uv(self.tools), "pip", "install", "--python", venv, *options, *arguments]
+        return Command(argv, when=when)
+
+    @property
+    def fetch(self) -> Command:
+        """The command of `Fetch`, which a step that includes one must declare."""
+        options = [*pypi.options_for(self.subdir), *self.pip_args]
+        places: list[Word] = [
+            "--dest",
+            SCRATCH / "wheels",
+            "--requirement",
+            SCRATCH / "requirements.txt",
+        ]
+        argv: list[Word] = [*pypi.pip(self.host), "download", *options, *places]
+        return Command(argv, on_host=True, when="if they were not fetched before")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fetch(Step[tuple[Blob, ...]]):
+    """Resolves requirements to wheels, which later runs then find in the store."""
+
+    reuse = Reuse.ALWAYS
+
+    python: Python
+    what: str
+    """What they are, for a message, such as "The wheel's dependencies"."""
+    requirements: tuple[str, ...] = ()
+    needs_of: Blob | None = None
+    """A wheel whose dependencies are wanted too, as `needs_only` gives it."""
+    extras: tuple[str, ...] = ()
+
+    def commands(self) -> Sequence[Command]:
+        return [self.python.fetch]
+
+    def run(self, work: Work) -> tuple[Blob, ...]:
+        lines = list(self.requirements)
+        if self.needs_of:
+            uri = work.take(self.needs_of).as_uri()
+            name = self.needs_of.name.partition("-")[0]
+            lines.append(f"{with_extras(name, self.extras)} @ {uri}")
+        if not lines:
+            return ()
+        write_text(work.scratch / "requirements.txt", "\n".join(lines) + "\n")
+        if work.attempt(self.python.fetch) != 0:
+            work.check_disk()
+            if any(sign in work.log.tail for sign in _UNREACHABLE):
+                raise MachineError(f"{self.what}: pip cannot reach the index.", hint=NETWORK_HINT)
+            raise CheckError(
+                f"{self.what} cannot be installed.",
+                hint=f"Each must have a manylinux wheel for Python {self.python.version}.",
+            )
+        own = self.needs_of.name if self.needs_of else ""
+        wheels = sorted((work.scratch / "wheels").glob("*.whl"))
+        return tuple(work.keep(wheel) for wheel in wheels if wheel.name != own)
+
+
+def provide_fetched(work: Work, wheels: Sequence[Blob]) -> None:
+    folder = work.scratch / "fetched"
+    folder.mkdir(exist_ok=True)
+    for wheel in wheels:
+        work.take(wheel, folder)
+    work.provide(FETCHED, folder.as_uri())
+
+
+def with_extras(name: str, extras: Sequence[str]) -> str:
+    return f"{name}[{','.join(extras)}]" if extras else name
+
+
+def needs_only(work: Work, wheel: Path) -> Blob:
+    """Return an empty wheel that needs what `wheel` needs. It stays the same when code changes."""
+    name, version = wheel.name.split("-")[:2]
+    info = f"{name}-{version}.dist-info"
+    with zipfile.ZipFile(wheel) as archive:
+        found = [n for n in archive.namelist() if n.partition(".dist-info/")[2] == "METADATA"]
+        found = [n for n in found if n.count("/") == 1]
+        if len(found) != 1:
+            raise CheckError(f"{wheel.name} cannot be installed: it has no single METADATA file.")
+        header = archive.read(found[0]).replace(b"\r\n", b"\n").partition(b"\n\n")[0]
+    fields = [line for line in header.split(b"\n") if line.lower().startswith(_NEEDS_FIELDS)]
+    files = {
+        "METADATA": b"\n".join([b"Metadata-Version: 2.1", *fields, b""]),
+        "WHEEL": b"Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        "RECORD": b"",
+    }
+    path = work.scratch / "needs.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        for file, content in files.items():
+            archive.writestr(zipfile.ZipInfo(f"{info}/{file}"), content)
+    return work.keep(path, f"{name}-{version}-py3-none-any.whl")

@@ -1,0 +1,135 @@
+"""Runs a pipeline's plan, and leaves a true record of it however it ends."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import datetime
+import shlex
+import sys
+import time
+from typing import BinaryIO
+
+from tfci import __version__
+from tfci.backends import Backend
+from tfci.base.errors import EXIT_INTERRUPTED, MachineError
+from tfci.base.files import locked
+from tfci.base.git import describe_source
+from tfci.base.text import printable
+from tfci.cli.context import Context
+from tfci.cli.finish import finish
+from tfci.engine import output
+from tfci.engine.log import StepLog
+from tfci.engine.record import RunRecord
+from tfci.engine.scheduler import Scheduler, enter_steps
+from tfci.engine.shared import Shared
+from tfci.engine.store import Store
+from tfci.housekeeping import limits
+from tfci.pipelines.start import Pipeline, Request
+from tfci.report.live import Live
+from tfci.settings import Settings
+from tfci.settings.variables import Upload
+
+
+def add_pipeline_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--dry-run", action="store_true", help="print the steps, and run nothing")
+    parser.add_argument("--force", action="store_true", help="reuse no earlier gate or test result")
+    parser.add_argument("-v", "--verbose", action="store_true", help="show all output as it comes")
+    parser.epilog = "What follows -- is passed to Bazel."
+
+
+def make_request(args: argparse.Namespace, context: Context) -> Request:
+    return Request(
+        name=args.command,
+        settings=context.settings(),
+        toolchain=context.toolchain(),
+        arguments=args.passed_on,
+        force=getattr(args, "force", False),
+        dry_run=context.dry_run,
+    )
+
+
+def launch(pipeline: Pipeline[Backend], args: argparse.Namespace, context: Context) -> int:
+    """Run the plan, or print it for `--dry-run`. Return the exit status."""
+    plan, layout, settings = pipeline.plan, pipeline.layout, pipeline.layout.settings
+    if args.dry_run:
+        for warning in plan.warnings:
+            print(f"tfci: warning: {printable(settings.mask(warning))}", file=sys.stderr)
+        print(printable(settings.mask(plan.describe())))
+        return 0
+    out = settings.output_dir
+    with contextlib.ExitStack() as stack:
+        live = stack.enter_context(Live(context.environ, verbose=args.verbose))
+        settings.cache.create()
+        output.create_output_dir(out)
+        waiting = f"Waiting for another tfci run in {settings.root}..."
+        for lock in (out / output.LOCK, settings.cache.lock_file(layout.work, "run")):
+            stack.enter_context(locked(lock, on_wait=lambda: live.say(waiting)))
+        stack.callback(layout.toolchain.close)
+        began, now = time.monotonic(), datetime.datetime.now(datetime.timezone.utc)
+        record = RunRecord(
+            id=f"{now:%Y%m%dT%H%M%S.%f}-{plan.name}",
+            pipeline=plan.name,
+            tfci_version=__version__,
+            started=now.isoformat(timespec="seconds"),
+            settings=settings.shown(),
+            notes=list(plan.warnings),
+        )
+        shared = Shared(
+            record=record,
+            folder=output.begin_run(out, record.id),
+            scratch=layout.work / "scratch",
+            store=Store(settings.cache.store),
+            mask=settings.mask,
+            observer=live,
+            resources=stack,
+            force=args.force or settings.general.release,
+            time_limit=settings.general.step_timeout,
+            program=_program(settings, context),
+        )
+        record.command = shared.tfci_line(*context.command_line)
+        enter_steps(plan, shared)
+        status = EXIT_INTERRUPTED
+        script = (shared.folder / "script.log").open("wb", buffering=0)
+        with script, contextlib.suppress(KeyboardInterrupt):
+            try:
+                status = _run(pipeline, shared, script)
+                if status != EXIT_INTERRUPTED:
+                    record.notes += limits.enforce(
+                        settings, context.toolchain, record, shared.folder
+                    )
+            except OSError as error:
+                record.notes.append(MachineError.from_os_error(error).message)
+                status = MachineError.exit_code
+        record.seconds = round(time.monotonic() - began, 3)
+        return finish(record, shared.folder, status, settings, live, context.environ)
+
+
+def _run(pipeline: Pipeline[Backend], shared: Shared, script: BinaryIO) -> int:
+    settings, record = pipeline.layout.settings, shared.record
+    scheduler = Scheduler(pipeline.plan, shared, script)
+    log = StepLog([script], settings.mask)
+    log.say(f"$ {record.command}")
+    for name, value in record.settings.items():
+        if value:
+            log.say(f"{name}={value!r}  # {settings.values[name].origin}")
+    output.save_record(output.masked(record, settings.mask), shared.folder)
+    output.show_as_latest(shared.folder, settings.output_dir)
+    pipeline.plan.prepare()
+    environ = pipeline.layout.toolchain.environ
+    record.source = describe_source(settings.root, environ, output_dir=settings.output_dir)
+    with settings.cache.using(settings.cache.store):
+        return scheduler.set_up() or scheduler.run()
+
+
+def _program(settings: Settings, context: Context) -> str:
+    """Return what a user would type to start tfci with these settings."""
+    shown = settings.shown()
+    variables = {"TFCI": settings.listing} if settings.listing else {}
+    of_upload = {variable.name for variable in Upload.variables()}
+    for name, value in settings.values.items():
+        if value.origin == "exported" and name not in of_upload:
+            variables[name] = shown[name]
+    words = [f"{name}={shlex.quote(value)}" for name, value in variables.items()]
+    has_driver = context.from_checkout and (settings.root / "ci" / "tfci.sh").exists()
+    return " ".join([*words, "ci/tfci.sh" if has_driver else "tfci"])

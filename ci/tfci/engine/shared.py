@@ -1,0 +1,51 @@
+"""What the steps of one run share. A step reaches it only through its `Work`."""
+
+from __future__ import annotations
+
+import contextlib
+import shlex
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from tfci.base.secrets import Masker
+from tfci.engine.graph import Output
+from tfci.engine.record import RunRecord, StepRecord
+from tfci.engine.store import Store
+from tfci.runner.runner import Runner
+
+
+class Observer(Protocol):
+    """Shows a run while it lasts. Several threads call it."""
+
+    def begin(self, title: str) -> None: ...
+    def output(self, title: str, text: str) -> None: ...
+    def end(self, record: StepRecord) -> None: ...
+    def say(self, text: str) -> None: ...
+    def paused(self) -> contextlib.AbstractContextManager[None]: ...
+
+
+@dataclass(kw_only=True)
+class Shared:
+    record: RunRecord
+    folder: Path
+    """The run's folder, for logs and reports."""
+    scratch: Path
+    """The parent of the steps' scratch folders."""
+    store: Store
+    mask: Masker
+    observer: Observer
+    resources: contextlib.ExitStack
+    """Closed when the run ends."""
+    force: bool = False
+    time_limit: float = 3600
+    """Of each step, in seconds."""
+    program: str = "tfci"
+    """What a user would type to start tfci with this run's settings."""
+    runner: Runner | None = None
+    results: dict[Output[object], object] = field(default_factory=dict)
+    """Of the steps that have passed."""
+    records: dict[Output[object], StepRecord] = field(default_factory=dict)
+
+    def tfci_line(self, *arguments: str) -> str:
+        return f"{self.program} {shlex.join(arguments)}"

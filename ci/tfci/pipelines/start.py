@@ -1,0 +1,137 @@
+"""What every pipeline starts with: a backend, a layout, and the steps that make the runner."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from tfci.backends import Backend, Purpose, pep517
+from tfci.backends.bazel import workspace
+from tfci.backends.bazel.wheel import Bazel
+from tfci.base.sizes import format_size
+from tfci.base.text import count
+from tfci.engine.plan import Plan
+from tfci.engine.step import Reuse, Step, Work
+from tfci.pipelines import checks, machine
+from tfci.platforms import DEFAULT
+from tfci.runner.layout import Layout, Mounts
+from tfci.runner.runner import open_runner
+from tfci.settings import Settings
+from tfci.toolchain import Toolchain
+
+_B_co = TypeVar("_B_co", bound=Backend, covariant=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """What the command line says to every pipeline."""
+
+    name: str
+    settings: Settings
+    toolchain: Toolchain
+    arguments: Sequence[str] = ()
+    """What follows `--`."""
+    force: bool = False
+    dry_run: bool = False
+
+    @property
+    def afresh(self) -> bool:
+        """Whether no earlier gate or test result may count."""
+        return self.force or self.settings.general.release
+
+
+@dataclass(frozen=True)
+class Pipeline(Generic[_B_co]):
+    plan: Plan
+    layout: Layout
+    backend: _B_co
+
+
+def start(
+    request: Request, *, pythons: Sequence[str] = (), purpose: Purpose = "build"
+) -> Pipeline[Backend]:
+    """Return a plan with only its set-up, for the backend that the settings choose."""
+    settings, toolchain = request.settings, request.toolchain
+    if settings.build.backend == "bazel":
+        return start_bazel(request, pythons=pythons, purpose=purpose)
+    groups = pep517.groups(settings, toolchain.lock)
+    layout = Layout(settings, toolchain, pythons or [settings.general.python], groups)
+    return _with_set_up(request, layout, pep517.Pep517(layout, request.arguments), purpose)
+
+
+def start_bazel(
+    request: Request, *, pythons: Sequence[str] = (), purpose: Purpose = "build"
+) -> Pipeline[Bazel]:
+    settings, toolchain = request.settings, request.toolchain
+    groups = workspace.groups(settings)
+    layout = Layout(settings, toolchain, pythons or [settings.general.python], groups)
+    return _with_set_up(request, layout, Bazel(layout, request.arguments), purpose)
+
+
+_B = TypeVar("_B", bound=Backend)
+
+
+def _with_set_up(request: Request, layout: Layout, backend: _B, purpose: Purpose) -> Pipeline[_B]:
+    plan, target = Plan(request.name), layout.target
+    plan.warnings += layout.settings.warnings
+    plan.warnings += checks.check_project(layout, dry_run=request.dry_run)
+    if target.name != DEFAULT:
+        plan.first(
+            "platform", f"check that this host can build for {target.status}", CheckHost(layout)
+        )
+    does = f"check the disk, install {', '.join(layout.groups)}"
+    plan.first("toolchain", does, InstallToolchain(layout))
+    does = "start or reuse the container" if layout.settings.container.enabled else "use the host"
+    plan.first("preflight", does, StartRunner(layout, backend.mounts))
+    backend.set_up(plan, purpose)
+    return Pipeline(plan, layout, backend)
+
+
+@dataclass(frozen=True)
+class CheckHost(Step[None]):
+    reuse = Reuse.NEVER
+
+    layout: Layout
+
+    def run(self, work: Work) -> None:
+        target = self.layout.target
+        machine.check_host(self.layout)
+        work.account.note = target.status
+        if target.how:
+            work.account.remarks.append(f"What is built for {target.title} runs {target.how}.")
+
+
+@dataclass(frozen=True)
+class InstallToolchain(Step[None]):
+    reuse = Reuse.NEVER
+
+    layout: Layout
+    groups: Sequence[str] = ()
+    """By default the layout's."""
+
+    def run(self, work: Work) -> None:
+        toolchain, groups = self.layout.toolchain, self.groups or self.layout.groups
+        machine.check_host(self.layout)
+        machine.check_gpu(self.layout)
+        machine.check_disk(self.layout, groups)
+        with work.run.observer.paused():
+            toolchain.need_packages()
+            installed = toolchain.ensure(*groups)
+        work.account.note = f"installed {', '.join(installed)}" if installed else "in the cache"
+
+
+@dataclass(frozen=True)
+class StartRunner(Step[None]):
+    reuse = Reuse.NEVER
+
+    layout: Layout
+    mounts: Mounts
+
+    def run(self, work: Work) -> None:
+        run = work.run
+        with run.observer.paused():
+            opened = open_runner(self.layout, self.mounts, run.record.engine)
+            runner = run.runner = run.resources.enter_context(opened)
+        resources = f"{count(runner.cpus, 'CPU')} and {format_size(runner.memory)}"
+        work.account.note = f"{runner.engine}; {resources}"

@@ -1,0 +1,119 @@
+"""Lets a wheel out. One that serves several Pythons must have passed on all of them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tfci.backends import Built, WheelJob
+from tfci.base.errors import CheckError
+from tfci.engine.graph import Maybe, Output
+from tfci.engine.step import Reuse, Step, Work
+from tfci.engine.store import Blob
+from tfci.pipelines.collect import COLLECTING, Gate, Outlet
+from tfci.release.receipts import GateStatus, Requirement
+
+
+@dataclass(frozen=True, kw_only=True)
+class Candidate:
+    """A wheel, with the steps that judge it."""
+
+    built: Output[Built]
+    wheel: Output[Blob]
+    gates: Sequence[Output[object]]
+    also: Sequence[Output[object]] = ()
+    """Steps that must pass, though they are no gates."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Sibling:
+    """Another lane's wheel, which may turn out to be the same one."""
+
+    built: Maybe[Built]
+    wheel: Maybe[Blob]
+    gates: Sequence[tuple[Maybe[object], GateStatus | None]]
+    also: Sequence[Maybe[object]]
+    is_earlier: bool
+
+    def has_passed(self, work: Work) -> bool:
+        needed = [self.wheel, *self.also, *(edge for edge, left_out in self.gates if not left_out)]
+        return all(edge.output in work.run.results for edge in needed)
+
+
+def add_collect(
+    job: WheelJob, own: Candidate, every: Sequence[Candidate], *, built_elsewhere: bool
+) -> None:
+    plan = job.lane.plan
+    siblings = [
+        _Sibling(
+            built=Maybe(other.built),
+            wheel=Maybe(other.wheel),
+            gates=[(Maybe(g.output), g.left_out_as) for g in Gate.all_of(plan, other.gates)],
+            also=[Maybe(output) for output in other.also],
+            is_earlier=index < every.index(own),
+        )
+        for index, other in enumerate(every)
+        if other is not own
+    ]
+    step = CollectWheel(
+        built=own.built,
+        wheel=own.wheel,
+        gates=Gate.all_of(plan, own.gates),
+        siblings=siblings,
+        outlet=Outlet.of(job.layout, job.settings),
+        built_elsewhere=built_elsewhere,
+    )
+    does = f"copy the wheel, with its receipt, to {job.settings.output_dir}"
+    job.lane.add("collect", does, step, after=own.also)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CollectWheel(Step[None]):
+    reuse = Reuse.NEVER
+    needs = COLLECTING
+
+    built: Output[Built]
+    wheel: Output[Blob]
+    gates: Sequence[Gate]
+    siblings: Sequence[_Sibling]
+    outlet: Outlet
+    built_elsewhere: bool
+
+    def run(self, work: Work) -> None:
+        wheel, built, records = work[self.wheel], work[self.built], work.run.records
+        gates: dict[str, GateStatus] = {}
+        for gate in self.gates:
+            name, record = gate.output.name, records[gate.output]
+            gates[name] = gate.status(record)
+            if gates[name] in ("not run", "none"):
+                work.account.remarks.append(f"{name}: {gates[name]}. {record.note}.")
+        for sibling in self._sharing(work):
+            lane = sibling.wheel.output.lane
+            if not sibling.has_passed(work):
+                raise CheckError(f"{wheel.name} also serves Python {lane}, where it did not pass.")
+            if sibling.is_earlier:
+                work.account.note = f"the wheel of {lane} serves this Python too"
+                return
+            if work.maybe(sibling.wheel) == wheel:
+                for edge, left_out_as in sibling.gates:
+                    status = Gate(edge.output, left_out_as).status(records[edge.output])
+                    gates[edge.output.title] = status
+        self.outlet.deliver(
+            work,
+            wheel,
+            version=wheel.name.split("-")[1],
+            gates=gates,
+            built_elsewhere=self.built_elsewhere,
+            build_requirements=[_requirement(blob) for blob in built.requirements],
+        )
+
+    def _sharing(self, work: Work) -> list[_Sibling]:
+        """Return the lanes that built a file of the same name, those that failed first."""
+        name = work[self.built].wheel.name
+        found = [s for s in self.siblings if (b := work.maybe(s.built)) and b.wheel.name == name]
+        return sorted(found, key=lambda sibling: sibling.has_passed(work))
+
+
+def _requirement(wheel: Blob) -> Requirement:
+    name, version = wheel.name.split("-")[:2]
+    return Requirement(name=name, version=version, sha256=wheel.sha256)
