@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from harness import Project
+from made_up import MadeUp
 from support import missing
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -30,6 +31,20 @@ def fresh(tmp_path):
     project = Project.from_fixture("tiny", tmp_path / "a checkout")
     yield project
     project.close()
+
+
+@pytest.fixture
+def made_up(tmp_path):
+    """Makes projects from their files, in folders with a blank in the name."""
+    projects = []
+
+    def make(files, name="a project", **options):
+        projects.append(MadeUp(tmp_path / name, files, **options))
+        return projects[-1]
+
+    yield make
+    for project in projects:
+        project.close()
 
 
 @pytest.fixture(scope="session")

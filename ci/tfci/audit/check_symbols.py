@@ -13,6 +13,7 @@ from tfci.audit.modules import is_module
 from tfci.audit.platforms import is_loader
 from tfci.audit.rules import finding, some
 from tfci.audit.scan import Binary
+from tfci.base.diagnostics import demangle
 from tfci.base.findings import Finding
 
 # Python is linked with these, so a module finds their symbols without asking for them.
@@ -83,7 +84,7 @@ def check_undefined(linkage: Linkage, *, others_may_provide: bool) -> Iterator[F
         yield finding(
             "undefined-symbol",
             binary.path,
-            f"Nothing that it is linked with defines {some(sorted(names))}, so the import fails"
+            f"Nothing that it is linked with defines {demangle(some(sorted(names)))}, so the import fails"
             + (" unless a library opened with RTLD_GLOBAL does." if binary in unsure else "."),
             "Link with the library or source file that defines it.",
             severity="warning" if binary in unsure else "error",

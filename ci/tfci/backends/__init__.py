@@ -46,6 +46,8 @@ class Built:
     wheel: Blob
     requirements: tuple[Blob, ...] = ()
     """The wheels that were installed to build it. The receipt lists them."""
+    libraries: tuple[Blob, ...] = ()
+    """Shared libraries that only the build had, for the repair to graft."""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from tfci.toolchain import pypi
 
 FETCHED = Ref("fetched wheels")
 """The URI of a folder, once `provide_fetched` has filled it. A URI survives blanks and commas."""
+_BUILT = SCRATCH / "built"
+_SOURCE_ONLY = Ref("requirement")
 _UNREACHABLE = ("Retrying (", "ConnectionError", "SSLError")
 _NEEDS_FIELDS = (b"name:", b"version:", b"requires-", b"provides-extra:")
 
@@ -67,17 +70,17 @@ class Python:
         return Command(argv, when=when)
 
     @property
-    def fetch(self) -> Command:
-        """The command of `Fetch`, which a step that includes one must declare."""
+    def fetching(self) -> list[Command]:
+        """The commands of `Fetch`, which a step that includes one must declare."""
+        pip = pypi.pip(self.host)
+        wanted: list[Word] = ["--requirement", SCRATCH / "requirements.txt"]
         options = [*pypi.options_for(self.subdir), *self.pip_args]
-        places: list[Word] = [
-            "--dest",
-            SCRATCH / "wheels",
-            "--requirement",
-            SCRATCH / "requirements.txt",
+        download: list[Word] = [*pip, "download", *options, "--dest", SCRATCH / "wheels", *wanted]
+        build: list[Word] = [*pip, "wheel", "--no-deps", *self.pip_args, "--wheel-dir", _BUILT]
+        return [
+            Command(download, on_host=True, when="if they were not fetched before"),
+            Command([*build, "--", _SOURCE_ONLY], on_host=True, when="for each that has no wheel"),
         ]
-        argv: list[Word] = [*pypi.pip(self.host), "download", *options, *places]
-        return Command(argv, on_host=True, when="if they were not fetched before")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,12 +93,14 @@ class Fetch(Step[tuple[Blob, ...]]):
     what: str
     """What they are, for a message, such as "The wheel's dependencies"."""
     requirements: tuple[str, ...] = ()
+    constraints: tuple[str, ...] = ()
+    """Versions to keep to, for those packages that are needed."""
     needs_of: Blob | None = None
     """A wheel whose dependencies are wanted too, as `needs_only` gives it."""
     extras: tuple[str, ...] = ()
 
     def commands(self) -> Sequence[Command]:
-        return [self.python.fetch]
+        return self.python.fetching
 
     def run(self, work: Work) -> tuple[Blob, ...]:
         lines = list(self.requirements)
@@ -105,18 +110,38 @@ class Fetch(Step[tuple[Blob, ...]]):
             lines.append(f"{with_extras(name, self.extras)} @ {uri}")
         if not lines:
             return ()
+        built = Path(work.resolve(_BUILT))
+        built.mkdir()
+        lines += ["--constraint constraints.txt", f"--find-links {built.as_uri()}"]
         write_text(work.scratch / "requirements.txt", "\n".join(lines) + "\n")
-        if work.attempt(self.python.fetch) != 0:
-            work.check_disk()
-            if any(sign in work.log.tail for sign in _UNREACHABLE):
-                raise MachineError(f"{self.what}: pip cannot reach the index.", hint=NETWORK_HINT)
-            raise CheckError(
-                f"{self.what} cannot be installed.",
-                hint=f"Each must have a manylinux wheel for Python {self.python.version}.",
-            )
+        write_text(work.scratch / "constraints.txt", "\n".join(self.constraints) + "\n")
+        self._download(work)
         own = self.needs_of.name if self.needs_of else ""
         wheels = sorted((work.scratch / "wheels").glob("*.whl"))
         return tuple(work.keep(wheel) for wheel in wheels if wheel.name != own)
+
+    def _download(self, work: Work) -> None:
+        """pip takes only wheels for another platform, so build each one that it does not find.
+
+        A wheel with native code would be tagged for this host alone, and pip still refuses it.
+        """
+        download, build = self.python.fetching
+        tried = []
+        while work.attempt(download) != 0:
+            work.check_disk()
+            if any(sign in work.log.tail for sign in _UNREACHABLE):
+                raise MachineError(f"{self.what}: pip cannot reach the index.", hint=NETWORK_HINT)
+            missing = re.search(r"No matching distribution found for (.+)", work.log.tail)
+            if missing and missing[1] not in tried:
+                tried.append(missing[1])
+                work.provide(_SOURCE_ONLY, missing[1])
+                if work.attempt(build) == 0:
+                    continue
+            raise CheckError(
+                f"{self.what} cannot be installed.",
+                hint=f"Each must have a manylinux wheel for Python {self.python.version}, "
+                "or be pure Python.",
+            )
 
 
 def provide_fetched(work: Work, wheels: Sequence[Blob]) -> None:

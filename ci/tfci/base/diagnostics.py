@@ -30,7 +30,7 @@ _ERRORS = [
         r"(?P<file>[^:]+)\((?P<line>\d+)(?:,\d+)?\): (?:fatal )?error[^:]*: (?P<message>.*)",
         # Cython does not say "error", but starts a warning with "warning: ".
         r"(?P<file>[^:]+\.(?:pyx|pxd|pxi)):(?P<line>\d+):\d+: (?P<message>.*)",
-        r"CMake Error at (?P<file>[^:]+):(?P<line>\d+) \(\w+\):(?P<message>)",
+        r"CMake Error (?:at|in) (?P<file>[^:]+)(?::(?P<line>\d+) \(\w+\))?:(?P<message>)",
         # A linker knows the line only if the object has debug information.
         rf"(?:{_LINKER})?(?:[^:]+\.o\)?:)?{_PLACE}(?::\([^)]*\))?: {_LINK_FAULT}",
         rf"(?:{_LINKER})?(?:[^:]+\.o\)?:)?(?:(?P<file>[^:]+):)?\([^)]*\): {_LINK_FAULT}",

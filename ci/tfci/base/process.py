@@ -20,6 +20,7 @@ def capture(
     hint: str = "",
     error: type[TfciError] = MachineError,
     holding: Sequence[int] = (),
+    feed: str = "",
 ) -> str:
     """Return the program's output, or raise `error` saying that `what` failed and why.
 
@@ -31,7 +32,7 @@ def capture(
             [str(word) for word in argv],
             env=env,
             cwd=cwd,
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",
@@ -42,7 +43,7 @@ def capture(
         raise error(f"{what} failed: cannot run {argv[0]}: {cause.strerror}.", hint=hint) from cause
     with child, cancel.stopped_by(child.kill):
         try:
-            output, complaints = child.communicate(timeout=timeout)
+            output, complaints = child.communicate(feed, timeout=timeout)
         except subprocess.TimeoutExpired as cause:
             raise error(f"{what} did not finish in {timeout:g} s.", hint=hint) from cause
         finally:

@@ -65,6 +65,7 @@ class Build(Section):
     before = v.text("BUILD_BEFORE", "", "A shell command to run before each build, with that build's Python.")
     environment = v.text("BUILD_ENVIRONMENT", "", "Shell assignments for the build and the tests, such as CFLAGS=-O2.")
     config_settings = v.words("BUILD_CONFIG_SETTINGS", "", "KEY=VALUE settings for the build backend. A key may be repeated.")
+    may_fail = v.words("BUILD_OPTIONAL_EXTENSIONS", "", "Extension modules that may fail to build, and be left out of the wheel.")
     keep_debug = v.switch("BUILD_DEBUG_ENABLE", "0", "Keep the debug sections of what is compiled.")
 
 

@@ -78,15 +78,28 @@ class Editor:
         names = {requirement_name(spec) for spec in specs}
         free = _freed(names, {canonicalize_name(p.name) for p in group.pypi}, update=update)
         asked = _asked(specs, free, requirement_name)
-        group = replace(
-            group, pypi_specs=_merged(group.pypi_specs, asked, requirement_name, remove=remove)
-        )
+        if asked:  # A merge keeps one line for a package, and a build may have one for each marker.
+            merged = _merged(group.pypi_specs, asked, requirement_name, remove=remove)
+            group = replace(group, pypi_specs=merged)
         if not group.pypi_specs:
             self.groups[name] = replace(group, pypi=[])
             return
         keep = [p for p in group.pypi if canonicalize_name(p.name) not in free]
         with self._python_of(name) as (toolchain, base):
             self.groups[name] = solve_pypi(toolchain, toolchain.prefix(base), group, keep=keep)
+
+    def pin_exactly(self, name: str, python: str, specs: Sequence[str], *, update: bool) -> None:
+        """Let the group ask for just those PyPI packages, on that Python. One may be named twice."""
+        for spec in specs:
+            requirement_name(spec)  # For its errors.
+        group = self.groups.setdefault(name, Group(extends=python_group(python)))
+        with self._python_of(name) as (toolchain, base):
+            self.groups[name] = solve_pypi(
+                toolchain,
+                toolchain.prefix(base),
+                replace(group, pypi_specs=list(specs)),
+                keep=[] if update else group.pypi,
+            )
 
     def change_sources(self, name: str, specs: Sequence[str], *, remove: bool) -> None:
         pinned = {package.name: package for package in self.groups[name].sources}

@@ -11,10 +11,11 @@ from pathlib import Path
 from tfci.backends.bazel import events
 from tfci.backends.bazel.client import EVENTS
 from tfci.backends.bazel.remote import unavailable
+from tfci.base.diagnostics import first_error
 from tfci.base.errors import FULL_DISK_HINT, BuildError, MachineError, TfciError, UsageError
 from tfci.base.network import NETWORK_HINT
 from tfci.base.sizes import format_size
-from tfci.base.text import count
+from tfci.base.text import count, shorten
 from tfci.engine.command import Command
 from tfci.engine.record import ActionRecord
 from tfci.engine.step import Work
@@ -107,7 +108,11 @@ def explain_failure(work: Work, status: int, build: events.Build) -> TfciError:
         )
     if build.failed_actions:
         action = build.failed_actions[0]
-        return BuildError(f"{action.label} failed to build ({action.mnemonic}).")
+        failure = f"{action.label} failed to build ({action.mnemonic})"
+        if diagnostic := first_error(work.mask(said)):
+            work.excerpt = diagnostic.excerpt
+            return BuildError(f"{failure}: {shorten(str(diagnostic), 600)}")
+        return BuildError(f"{failure}.")
     return BuildError(f"The build failed. {detail}".strip())
 
 

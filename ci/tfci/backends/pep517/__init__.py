@@ -2,20 +2,52 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import contextlib
+import os
+import re
+import shlex
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
 
-from tfci.backends import Built, Installed, Purpose, WheelJob
+from tfci.backends import Built, Installed, Purpose, WheelJob, pip_settings
+from tfci.backends.pep517.inside.request import Exchange
+from tfci.backends.pep517.recipe import BUILD_TOOLS, Recipe, prepare
+from tfci.backends.pep517.requires import pin_group
+from tfci.backends.pep517.source import CopySource, Source
+from tfci.backends.pep517.steps import AskRequirements, BuildWheel, RebuildWheel
+from tfci.backends.requirements import Python
 from tfci.backends.testing import add_test_command
 from tfci.base.errors import UsageError
-from tfci.engine.graph import Output
-from tfci.engine.plan import Plan
+from tfci.engine.graph import Maybe, Output
+from tfci.engine.plan import Lane, Plan
+from tfci.platforms import DEFAULT, split_variant
 from tfci.runner.layout import Groups, Layout, Mounts
-from tfci.settings import Settings
-from tfci.toolchain.lock import Lock
+from tfci.settings import Settings, variables
+from tfci.toolchain import lock as lock_file
+from tfci.toolchain.lock import Group, Lock
+
+_NO_LIBRARY = re.compile(
+    rf"cc|tools|{BUILD_TOOLS}|bazel|podman|lint|buildbox|sysroot_.*|py3\d+t?(-test|-build)?"
+)
+_AFTER_BEFORE_ALL = "after-before-all"
+_FOR_GIT = re.compile(r"PATH|HOME|XDG_CONFIG_HOME|GIT_CONFIG\w*")
 
 
 def groups(settings: Settings, lock: Lock) -> Groups:
-    return Groups(built_with=settings.toolchain.groups)
+    """A build gets the compiler, each group that the project has locked, and those that it names."""
+    shipped = lock_file.load().groups
+    libraries = [
+        name
+        for name, group in lock.groups.items()
+        if group != shipped.get(name) and not split_variant(name)[1]
+    ]
+    # The default names conda's pybind11, which would hide the one that the project requires.
+    if settings.origin(variables.Tools.groups) != "default":
+        libraries += settings.toolchain.groups
+    libraries = [name for name in dict.fromkeys(libraries) if not _NO_LIBRARY.fullmatch(name)]
+    return Groups(programs=[BUILD_TOOLS], built_with=["cc", *libraries])
 
 
 class Pep517:
@@ -25,18 +57,110 @@ class Pep517:
                 f"{layout.root} has no pyproject.toml, setup.py, WORKSPACE or MODULE.bazel.",
                 hint="Run tfci in your project's folder, or start a project with `tfci init`.",
             )
+        if arguments:
+            raise UsageError(
+                f"What follows -- is for Bazel, which does not build this: {shlex.join(arguments)}",
+                hint=f"Give the backend its options in {variables.Build.config_settings}.",
+            )
+        self._layout = layout
+        self._source: Output[Source] | None = None
+        self._builds: list[Output[Built]] = []
+        self._rebuilds: list[Output[Built]] = []
         self.mounts = Mounts()
+        if layout.settings.build.before or layout.settings.build.before_all:
+            folders = pip_settings.local_folders(layout.toolchain.environ)
+            # The checkout is mounted already, and must stay writable.
+            apart = [p for p in folders if layout.root != p and layout.root not in p.parents]
+            self.mounts = Mounts(read_only=apart)
 
     def set_up(self, plan: Plan, purpose: Purpose) -> None:
         pass
 
     def build(self, job: WheelJob) -> Output[Built]:
-        raise UsageError("The pep517 backend cannot build yet.", hint="Use --from FILE.")
+        _refuse_what_only_bazel_does(job)
+        step = self._build_step(BuildWheel, job, self._builds)
+        if step.recipe.before_all:
+            step = replace(step, after_before_all=self._layout.work / _AFTER_BEFORE_ALL)
+        self._builds.append(job.lane.add("build", "run the project's build backend", step))
+        return self._builds[-1]
 
     def rebuild(self, job: WheelJob, *, after: Output[object]) -> Output[Built]:
-        return self.build(job)
+        step = self._build_step(RebuildWheel, job, self._rebuilds)
+        does = "build the wheel again, with no cache"
+        self._rebuilds.append(job.lane.add("rebuild", does, step, after=[after]))
+        return self._rebuilds[-1]
 
     def tests(
         self, job: WheelJob, installed: Output[Installed], *, after: Output[object]
     ) -> list[Output[object]]:
         return add_test_command(job, installed, after=after)
+
+    def ask(self, lane: Lane) -> Output[tuple[str, ...]]:
+        """Add the steps that find out all the build requirements, whatever the lock pins."""
+        layout = self._layout
+        step = AskRequirements(
+            source=self._copy_source(lane.plan),
+            recipe=Recipe.of(layout, layout.settings),
+            python=Python.of(layout, layout.settings.general.python),
+        )
+        return lane.add("build requirements", "ask the backend what it needs", step)
+
+    @contextlib.contextmanager
+    def with_tools(self, command: Sequence[str]) -> Iterator[list[str]]:
+        """Yield a command that runs `command` in the checkout, with the tools that a build has."""
+        layout = self._layout
+        recipe = Recipe.of(layout, layout.settings)
+        with tempfile.TemporaryDirectory(dir=layout.work) as folder:
+            exchange = Exchange(Path(folder))
+            prepare(exchange, recipe.request(name="shell", project=layout.root))
+            exchange.pip_config.write_text(pip_settings.read(layout.toolchain))
+            yield [*map(str, recipe.start(exchange.root)), *command]
+
+    def _build_step(
+        self, kind: type[BuildWheel], job: WheelJob, earlier: Sequence[Output[Built]]
+    ) -> BuildWheel:
+        layout = self._layout
+        pinned = layout.toolchain.lock.groups.get(pin_group(job.python), Group())
+        return kind(
+            source=self._copy_source(job.lane.plan),
+            recipe=Recipe.of(layout, job.settings),
+            python=Python.of(layout, job.python),
+            pins=tuple(pinned.pypi),
+            earlier=tuple(map(Maybe, earlier)),
+        )
+
+    def _copy_source(self, plan: Plan) -> Output[Source]:
+        if self._source is None:
+            layout, environ = self._layout, self._layout.toolchain.environ
+            for_git = {name: text for name, text in environ.items() if _FOR_GIT.fullmatch(name)}
+            # The locked git serves on a machine that has none.
+            locked_git = layout.toolchain.prefix(BUILD_TOOLS) / "bin"
+            for_git["PATH"] = f"{environ.get('PATH', os.defpath)}:{locked_git}"
+            step = CopySource(
+                root=layout.root,
+                without=(layout.settings.output_dir, layout.settings.cache.root),
+                git_environ=for_git,
+                outdates=layout.work / _AFTER_BEFORE_ALL,
+            )
+            self._source = plan.lane().add("source", "copy the source, for builds to run in", step)
+        return self._source
+
+
+def _refuse_what_only_bazel_does(job: WheelJob) -> None:
+    settings, wheel = job.settings, variables.Wheel
+    if settings.target.name != DEFAULT:
+        raise settings.refusal(
+            variables.Platform.target,
+            f"is {settings.target.name}, but the pep517 backend builds only for {DEFAULT}",
+            hint=f"Use the env file {DEFAULT}. Builds for other platforms need Bazel.",
+        )
+    version = "The project's backend decides the version: set it there, or with a git tag."
+    name = "The project's backend decides the name: set it in pyproject.toml."
+    for variable, is_set, hint in (
+        (wheel.version_suffix, settings.wheel.version_suffix, version),
+        (wheel.nightly, settings.wheel.nightly, version),
+        (wheel.name_args, settings.wheel.name_args, name),
+        (wheel.more_names, settings.wheel.more_names, name),
+    ):
+        if is_set:
+            raise settings.refusal(variable, "cannot be honoured by the pep517 backend", hint=hint)

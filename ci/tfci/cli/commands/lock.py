@@ -6,7 +6,7 @@ import argparse
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from tfci.base.errors import UsageError
 from tfci.cli.context import Context
@@ -28,6 +28,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--target", choices=[*TARGETS][1:], metavar="T", help="change the variant for this platform"
     )
     add("--python", metavar="3.N", help="add this Python, with the test packages")
+    add(
+        "--build-requires",
+        action="store_true",
+        help="pin what the project's build backend needs, for the chosen Python or --python",
+    )
     action = parser.add_mutually_exclusive_group().add_argument
     action("--update", action="store_true", help="move SPECs, the group or all to the newest")
     action("--remove", action="store_true", help="remove SPECs, or else the whole group")
@@ -46,10 +51,10 @@ def run(args: argparse.Namespace, context: Context) -> int:
     own = dict(lock.read(path).groups) if path.exists() else {}
     before = lock.load(path)
     changes = (args.specs, args.python, args.update, args.remove, args.glibc, args.no_deps)
-    if not any(changes) and not args.target:
+    if not any(changes) and not args.target and not args.build_requires:
         _show(before, own, args.group)
         return 0
-    if not args.lock and not settings.project.envs.is_dir():
+    if not args.lock and not (settings.project.envs.is_dir() or settings.project.has_python_build):
         raise UsageError(
             f"{settings.root} is not a tfci project.", hint="Run `tfci init`, or give --lock FILE."
         )
@@ -62,7 +67,10 @@ def run(args: argparse.Namespace, context: Context) -> int:
         after = _without_group(name, own, path)
         print(f"{name}: removed")
     else:
-        _edit(args, editor, own)
+        if args.build_requires:
+            _pin_build_requires(args, context, editor)
+        else:
+            _edit(args, editor, own)
         changed = {n: g for n, g in editor.groups.items() if g != before.groups.get(n)}
         for name, group in changed.items():
             lines = differences(before.groups.get(name, lock.Group()), group)
@@ -73,7 +81,7 @@ def run(args: argparse.Namespace, context: Context) -> int:
         return 0
     lock.write(lock.Lock(groups=after), path)
     print(f"Wrote {settings.project.show(path)}.")
-    if not args.lock:
+    if not args.lock and not args.build_requires:
         _follow_up(args, settings, is_new=args.group in after.keys() - before.groups.keys())
     return 0
 
@@ -88,6 +96,14 @@ def _check_arguments(args: argparse.Namespace) -> None:
     ):
         if value is not None and not re.fullmatch(pattern, value):
             raise UsageError(f"{option} {value!r} is malformed.", hint=f"Write it like {example}.")
+    if args.build_requires:
+        chosen = (args.specs, args.group, args.pypi, args.source, args.target, args.remove)
+        if any((*chosen, args.glibc, args.no_deps)):
+            raise UsageError(
+                "--build-requires goes only with --python, --update and --lock.",
+                hint="Run the other change separately.",
+            )
+        return
     others = (args.specs, args.group, args.pypi, args.update, args.remove, args.glibc, args.no_deps)
     if args.python and any((*others, args.target, args.source)):
         raise UsageError("--python stands alone.", hint="Run the other change separately.")
@@ -176,13 +192,37 @@ def _edit(args: argparse.Namespace, editor: Editor, own: dict[str, Group]) -> No
                 editor.follow(name, target)
 
 
+def _pin_build_requires(args: argparse.Namespace, context: Context, editor: Editor) -> None:
+    from tfci.backends.pep517 import Pep517
+    from tfci.backends.pep517.requires import pin_group
+    from tfci.cli.aside import run_aside
+    from tfci.cli.launch import make_request
+    from tfci.pipelines.start import start
+    from tfci.settings.variables import General
+
+    if args.python:
+        context = context.with_variables(**{General.python.name: args.python})
+    pipeline = start(make_request(args, context))
+    if not isinstance(pipeline.backend, Pep517):
+        raise UsageError(
+            "Bazel builds this project, so it has no build requirements to pin.",
+            hint="Add a library with `tfci lock --group G NAME`.",
+        )
+    asked = pipeline.backend.ask(pipeline.plan.lane())
+    with run_aside(pipeline) as done:
+        specs = cast("tuple[str, ...]", done.results[asked])
+    python = context.settings().general.python
+    editor.pin_exactly(pin_group(python), python, specs, update=args.update)
+
+
 def _follow_up(args: argparse.Namespace, settings: Settings, *, is_new: bool) -> None:
     from tfci.base.files import write_text
     from tfci.toolchain import python_group
 
-    if is_new and args.group not in settings.toolchain.groups:
+    # The pep517 backend takes every group of the project's lock.
+    if is_new and settings.build.backend == "bazel" and args.group not in settings.toolchain.groups:
         print(f"For builds to get it, add {args.group} to TFCI_TOOLCHAIN_GROUPS.")
-    if args.python:
+    if args.python and settings.project.envs.is_dir():
         env_file = settings.project.envs / python_group(args.python)
         if not env_file.exists():
             write_text(env_file, f"TFCI_PYTHON_VERSION={args.python}\n")

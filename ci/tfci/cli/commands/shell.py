@@ -7,6 +7,7 @@ import sys
 from dataclasses import replace
 
 from tfci.backends.bazel import compile_commands
+from tfci.backends.pep517 import Pep517
 from tfci.base.text import one_line
 from tfci.cli.aside import run_aside
 from tfci.cli.context import Context
@@ -35,11 +36,14 @@ def run(args: argparse.Namespace, context: Context) -> int:
     # The words after `--` are a command. Only Bazel's may name a folder that must be mounted.
     if request.settings.build.backend != "bazel":
         request = replace(request, arguments=())
-    with run_aside(start(request, purpose="shell")) as done:
+    set_up = start(request, purpose="shell")
+    with run_aside(set_up) as done:
         assert done.runner is not None
         if done.runner.engine == "host":
             for name, cause in done.record.engine.failures.items():
                 print(f"tfci: on the host, since {name} failed: {one_line(cause)}", file=sys.stderr)
         cwd, root = context.cwd.resolve(), request.settings.root
         argv = args.passed_on or ["bash", "--norc"]
+        if isinstance(set_up.backend, Pep517):
+            argv = done.resources.enter_context(set_up.backend.with_tools(argv))
         return done.runner.enter(argv, cwd if cwd.is_relative_to(root) else root)

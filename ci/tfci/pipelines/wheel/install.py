@@ -61,14 +61,14 @@ class Install(Step[Installed]):
         return [
             self.python.create_venv(venv),
             self.python.install(venv, *pinned, *wanted),
-            self.python.fetch,
+            *self.python.fetching,
             self.python.install(
                 venv, *pinned, FETCHED.within("--find-links={}"), *wanted, when=when
             ),
         ]
 
     def run(self, work: Work) -> Installed:
-        create, from_lock, _, from_anywhere = self.commands()
+        create, from_lock, *_, from_anywhere = self.commands()
         remove_tree(self.folder)
         wheel = work.take(work[self.wheel], self.folder)
         work.provide(WHEEL, wheel)

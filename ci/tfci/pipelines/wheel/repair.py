@@ -21,6 +21,7 @@ from tfci.pipelines.wheel import repack
 from tfci.pipelines.wheel.gates import WHEEL, audit_findings, audit_options
 
 _RESULTS = SCRATCH / "repaired"
+_LIBRARIES = SCRATCH / "libraries"
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
 
@@ -53,7 +54,7 @@ def _auditwheel(job: WheelJob) -> Command:
     python = layout.tools / "bin" / "python3"
     return Command(
         [python, "-I", "-m", "auditwheel", "repair", *options, "--wheel-dir", _RESULTS, WHEEL],
-        env={"SOURCE_DATE_EPOCH": str(repack.EPOCH)},
+        env={"SOURCE_DATE_EPOCH": str(repack.EPOCH), "AUDITWHEEL_LD_LIBRARY_PATH": _LIBRARIES},
         when="if the native files or the metadata changed",
     )
 
@@ -112,7 +113,10 @@ class Repair(Step[Blob]):
     def _repair(self, work: Work, wheel: Path) -> Blob:
         part = work.scratch / "native.zip"
         repack.write_native_part(wheel, part)
-        repaired = work.include(RepairNativePart(work.keep(part, wheel.name), self.command))
+        libraries = work[self.built].libraries
+        repaired = work.include(
+            RepairNativePart(work.keep(part, wheel.name), self.command, libraries)
+        )
         if not work.executed:
             work.account.note = "the native files are unchanged, so their repair was reused"
         whole = work.scratch / "whole.zip"
@@ -124,13 +128,24 @@ class Repair(Step[Blob]):
 class RepairNativePart(Step[Blob]):
     part: Blob
     command: Command
+    libraries: tuple[Blob, ...] = ()
 
     def commands(self) -> Sequence[Command]:
         return [self.command]
 
     def run(self, work: Work) -> Blob:
         work.provide(WHEEL, work.take(self.part))
-        work.execute(self.command, failure=f"auditwheel cannot repair {self.part.name}")
+        for library in self.libraries:
+            work.take(library, Path(work.resolve(_LIBRARIES)))
+        try:
+            work.execute(self.command, failure=f"auditwheel cannot repair {self.part.name}")
+        except CheckError as error:
+            if "no ELF executable or shared library" not in work.log.tail:
+                raise
+            raise CheckError(
+                f"{self.part.name} is tagged for a platform, but holds no compiled code.",
+                hint="See in the build's log why no extension was built, or build a pure wheel.",
+            ) from error
         return _the_result(work, self.part)
 
 

@@ -1,0 +1,173 @@
+"""Fills the build folder with what projects expect of a manylinux image."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from . import compilers, package_managers, prefixes
+from .folder import Folder
+from .request import SOURCE_DATE, Exchange, Request
+
+# Other Pythons, and scripts that would offer the tools' own libraries to a build.
+_HIDDEN = ("python*", "pip", "pip3*", "pydoc*", "idle*", "2to3*", "wheel", "*-config", "*-conda-*")
+_PLAIN_SCRIPTS = {"sudo": 'exec "$@"', "ldconfig": "exit 0"}
+
+
+def own_program(name: str, exchange: Exchange) -> list[str]:
+    """Return the command that runs a module of this package."""
+    start = f"import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r}); "
+    start += f"from {__package__}.{name} import main; sys.exit(main())"
+    return [sys.executable, "-I", "-B", "-c", start, str(exchange.root)]
+
+
+def create(folder: Folder, request: Request, exchange: Exchange) -> dict[str, str]:
+    """Return the variables that lead a command to the folder's tools. They name no Python yet."""
+    for path in (folder.compilers, folder.programs, folder.temporary, folder.home):
+        path.mkdir()
+    exchange.compilations.mkdir()
+    for name in ("bin", "include", "lib"):
+        (folder.local / name).mkdir(parents=True)
+    groups = [
+        prefixes.mirror(Path(prefix), folder.root / "groups" / str(number))
+        for number, prefix in enumerate(request.libraries)
+    ]
+    installed = [folder.local, *groups]
+    libraries = [folder.local / "lib64", *(prefix / "lib" for prefix in installed)]
+    prefixes.mirror_python(Path(request.python), folder.python, keep_debug=request.keep_debug)
+    _link_programs(folder, request, exchange)
+
+    image_path = _image_path(request)
+    env = {
+        "HOME": str(folder.home),
+        "TMPDIR": str(folder.temporary),
+        "SOURCE_DATE_EPOCH": str(SOURCE_DATE),
+        "PYTHONHASHSEED": "0",
+        # Projects go by it to build as they do for a release, with no optional part left out.
+        "CIBUILDWHEEL": "1",
+        "PIP_DISABLE_PIP_VERSION_CHECK": "1",
+        "PIP_ROOT_USER_ACTION": "ignore",
+        # CMake 4 would refuse a project that names an older version as its minimum.
+        "CMAKE_POLICY_VERSION_MINIMUM": "3.5",
+    }
+    search = {
+        "CMAKE_PREFIX_PATH": installed,
+        "ACLOCAL_PATH": [prefix / "share" / "aclocal" for prefix in installed],
+        "PKG_CONFIG_PATH": [
+            prefix / name / "pkgconfig"
+            for prefix in installed
+            for name in ("lib", "lib64", "share")
+        ],
+        "LD_LIBRARY_PATH": list(libraries),
+    }
+    commands = compilers.of_image(_joined(image_path))
+    if not commands:
+        search["LD_LIBRARY_PATH"].append(folder.root / "cc" / "lib")  # For OpenMP's runtime.
+        commands = compilers.of_lock(folder, Path(request.cc), search["LD_LIBRARY_PATH"])
+        env |= _without_the_system(folder, request, installed)
+    compilers.write(
+        folder,
+        commands,
+        includes=[prefix / "include" for prefix in installed],
+        libraries=libraries,
+        records=exchange.compilations,
+    )
+    env |= {name: _joined([*paths, os.environ.get(name, "")]) for name, paths in search.items()}
+    first = [folder.compilers, *(prefix / "bin" for prefix in installed)]
+    env["PATH"] = _joined([*first, *image_path, folder.programs])
+    if exchange.pip_config.exists():
+        env["PIP_CONFIG_FILE"] = str(exchange.pip_config)
+    return {**os.environ, **env}
+
+
+def activate(env: dict[str, str], venv: Path) -> None:
+    env["PATH"] = f"{venv / 'bin'}:{env['PATH']}"
+    env["VIRTUAL_ENV"] = str(venv)
+
+
+def make_pip_venv(folder: Folder, venv: Path, python: Path) -> None:
+    """`python` is a prefix. uv installs its own pip in a tenth of ensurepip's time."""
+    pip = next(python.glob("lib/python3*/ensurepip/_bundled/pip-*.whl"))
+    make_venv(folder, venv, python, [str(pip)])
+
+
+def make_venv(folder: Folder, venv: Path, python: Path, wheels: Sequence[str]) -> None:
+    program = python / "bin" / "python3"
+    subprocess.run([*uv(folder), "venv", "--no-project", f"--python={program}", venv], check=True)
+    if wheels:
+        install = [*uv(folder), "pip", "install", f"--python={venv}", "--no-index", "--no-deps"]
+        # A URI survives any character in the path.
+        subprocess.run([*install, *(Path(wheel).as_uri() for wheel in wheels)], check=True)
+
+
+def uv(folder: Folder) -> list[str]:
+    cache = f"--cache-dir={folder.root / 'uv'}"
+    return [str(folder.programs / "uv"), "--no-config", "--offline", "--quiet", cache]
+
+
+def _image_path(request: Request) -> list[str]:
+    """Return the folders of programs that a user's image brings."""
+    if not request.users_image:
+        return []
+    toolchains = Path(request.tools).parent
+    return [p for p in os.environ["PATH"].split(":") if not Path(p).is_relative_to(toolchains)]
+
+
+def _link_programs(folder: Folder, request: Request, exchange: Exchange) -> None:
+    """Gather the programs in one folder. CMake would find libraries beside those on the PATH."""
+    scripts = {}
+    if not request.users_image:
+        stand_in = shlex.join(own_program("package_managers", exchange))
+        scripts = {name: f'exec {stand_in} {name} "$@"' for name in package_managers.NAMES}
+        scripts |= _PLAIN_SCRIPTS
+    for name, text in scripts.items():
+        compilers.write_script(folder, folder.programs / name, text)
+
+    tools = Path(request.tools)
+    build_tools = prefixes.mirror(Path(request.build_tools), folder.build_tools)
+    programs = {
+        program.name: program
+        for program in (*tools.glob("bin/*"), *build_tools.glob("bin/*"))
+        if not any(program.match(pattern) for pattern in _HIDDEN)
+    }
+    # conda's pkg-config is a script around this, which breaks on a blank in its own path.
+    programs["pkg-config"] = tools / "bin" / "pkg-config.bin"
+    programs["python3-config"] = folder.python / "bin" / "python3-config"
+    programs["gmake"] = programs["make"]
+    for name in ("getconf", "ldd"):
+        programs[name] = _sysroot(request) / "usr" / "bin" / name
+    for name, program in programs.items():
+        (folder.programs / name).symlink_to(program)
+
+
+def _without_the_system(
+    folder: Folder, request: Request, installed: Sequence[Path]
+) -> dict[str, str]:
+    """Return variables that keep searches and installs to the folders that the compiler knows."""
+    sysroot = folder.root / "cc" / _sysroot(request).relative_to(request.cc)
+    cmake, autoconf = folder.root / "toolchain.cmake", folder.root / "config.site"
+    searched = " ".join(map(str, [*installed, sysroot / "usr"]))
+    cmake.write_text(
+        "set(CMAKE_FIND_NO_INSTALL_PREFIX ON)\n"
+        "set(CMAKE_SYSTEM_IGNORE_PREFIX_PATH / /usr /usr/local /opt)\n"
+        f"list(APPEND CMAKE_SYSTEM_PREFIX_PATH {searched})\n"
+    )
+    autoconf.write_text(f'if test "$prefix" = NONE; then prefix={folder.local}; fi\n')
+    return {
+        "CMAKE_TOOLCHAIN_FILE": str(cmake),
+        "CMAKE_INSTALL_PREFIX": str(folder.local),
+        "CONFIG_SITE": str(autoconf),
+        "PKG_CONFIG_LIBDIR": _joined(prefix / "lib" / "pkgconfig" for prefix in installed),
+    }
+
+
+def _sysroot(request: Request) -> Path:
+    return next(Path(request.cc).glob("*-conda-linux-gnu/sysroot"))
+
+
+def _joined(paths: Iterable[Path | str]) -> str:
+    return ":".join(str(path) for path in paths if path)

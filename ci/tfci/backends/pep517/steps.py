@@ -1,0 +1,174 @@
+"""The steps that run the project's backend."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from tfci.backends import Built, pip_settings
+from tfci.backends.pep517 import explain, requires
+from tfci.backends.pep517.inside.request import Exchange
+from tfci.backends.pep517.recipe import Recipe, prepare
+from tfci.backends.pep517.source import Source
+from tfci.backends.requirements import Python
+from tfci.base.errors import BuildError
+from tfci.engine.command import SCRATCH, Command
+from tfci.engine.graph import Maybe, Output
+from tfci.engine.step import Needs, Reuse, Step, Work
+from tfci.engine.store import Blob
+from tfci.toolchain.lock import PypiPackage
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Answer:
+    asked: tuple[str, ...]
+    """The requirements that the backend named."""
+    wheel: Blob | None = None
+    """None if some of those were missing, or if no wheel was wanted."""
+    libraries: tuple[Blob, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class _RunBackend(Step[_Answer]):
+    source: Source
+    recipe: Recipe
+    requirements: tuple[Blob, ...]
+    after_before_all: Path | None
+    only_ask: bool = False
+
+    def commands(self) -> Sequence[Command]:
+        return _commands(self.recipe)
+
+    def run(self, work: Work) -> _Answer:
+        exchange, source = Exchange(work.scratch), self.source
+        repositories = [
+            asdict(each) | {"pack": each.pack and str(work.take(each.pack))}
+            for each in source.repositories
+        ]
+        request = replace(
+            self.recipe.request(name="build", subfolder=source.subfolder),
+            archive=str(work.take(source.archive)),
+            repositories=repositories,
+            wheels=[
+                str(work.take(wheel, work.scratch / "requires")) for wheel in self.requirements
+            ],
+            after_before_all=str(self.after_before_all or ""),
+            only_ask=self.only_ask,
+        )
+        prepare(exchange, request)
+        try:
+            if request.hooks:
+                pip_settings.share(work, self.recipe.tools)
+            status = work.attempt(self.commands()[-1])
+        finally:
+            exchange.forget_secrets()
+        work.reproduce = ""  # The build folder is gone, so the way to repeat this is the run's own.
+        explain.check_build(work, exchange, status, subfolder=source.subfolder)
+
+        asked = requires.checked(exchange.read_outcome().asked, "What the build backend asks for")
+        wheel = next(exchange.wheel.glob("*.whl"), None)
+        if wheel is None:
+            return _Answer(asked=asked)
+        explain.check_extensions(
+            work, exchange, wheel, subfolder=source.subfolder, may_fail=self.recipe.may_fail
+        )
+        libraries = tuple(map(work.keep, sorted(exchange.libraries.iterdir())))
+        return _Answer(asked=asked, wheel=work.keep(wheel), libraries=libraries)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _RunBackendAgain(_RunBackend):
+    reuse = Reuse.NEVER
+
+
+def _commands(recipe: Recipe) -> list[Command]:
+    hooks = [
+        replace(command, when=f"as {name}, started by the next line")
+        for name, command in recipe.hooks().items()
+    ]
+    if hooks:
+        hooks.insert(0, pip_settings.list_command(recipe.tools))
+    return [*hooks, Command(recipe.start(SCRATCH))]
+
+
+@dataclass(frozen=True, kw_only=True)
+class _WithRequirements:
+    source: Output[Source]
+    recipe: Recipe
+    python: Python
+    pins: tuple[PypiPackage, ...] = ()
+    after_before_all: Path | None = None
+    """A folder, empty when the run starts, in which one build leaves that hook's work to the next."""
+
+    def commands(self) -> Sequence[Command]:
+        return [*self.python.fetching, *_commands(self.recipe)]
+
+    def _backend(
+        self, work: Work, asked: Sequence[str], kind: type[_RunBackend] = _RunBackend
+    ) -> _RunBackend:
+        source = work[self.source]
+        wanted = tuple(sorted({*source.requires, *asked}))
+        return kind(
+            source=source,
+            recipe=self.recipe,
+            requirements=requires.fetch(work, self.python, wanted, self.pins),
+            after_before_all=self.after_before_all,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class AskRequirements(_WithRequirements, Step[tuple[str, ...]]):
+    """Gives all that a build needs: what pyproject.toml names, and what the backend adds."""
+
+    def run(self, work: Work) -> tuple[str, ...]:
+        answer = work.include(replace(self._backend(work, ()), only_ask=True))
+        return tuple(sorted({*work[self.source].requires, *answer.asked}))
+
+
+@dataclass(frozen=True, kw_only=True)
+class BuildWheel(_WithRequirements, Step[Built]):
+    # One at a time, so that each gets the same build folder.
+    needs = Needs(cpus="some", memory=1 << 30, queue="pep517")
+
+    earlier: tuple[Maybe[Built], ...] = ()
+    """The builds for other Pythons. A pure wheel or an abi3 wheel among them may serve this one."""
+
+    def run(self, work: Work) -> Built:
+        for built in filter(None, map(work.maybe, self.earlier)):
+            if suits(built.wheel.name, self.python.version):
+                work.account.note = f"not built again: {built.wheel.name} suits this Python too"
+                return built
+
+        kind = _RunBackendAgain if self.reuse is Reuse.NEVER else _RunBackend
+        step = self._backend(work, (), kind)
+        answer = work.include(step)
+        if answer.wheel is None:  # Few backends ask for more than pyproject.toml names.
+            step = self._backend(work, answer.asked, kind)
+            answer = work.include(step)
+        if answer.wheel is None:
+            raise BuildError(
+                f"The build backend keeps asking for more: {', '.join(answer.asked)}.",
+                hint="Name those in build-system.requires of pyproject.toml.",
+            )
+        work.account.note = answer.wheel.name
+        return Built(answer.wheel, step.requirements, answer.libraries)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RebuildWheel(BuildWheel):
+    reuse = Reuse.NEVER
+
+
+def suits(wheel_name: str, python: str) -> bool:
+    """Say whether that CPython can install the wheel, given that its platform can."""
+    from packaging import tags
+
+    version = tuple(map(int, python.split(".")))
+    interpreter = f"cp{python.replace('.', '')}"
+    supported = [
+        *tags.cpython_tags(version, abis=[interpreter], platforms=["any"]),
+        *tags.compatible_tags(version, interpreter, platforms=["any"]),
+    ]
+    *_, pythons, abis, _ = wheel_name.split("-")
+    return not tags.parse_tag(f"{pythons}-{abis}-any").isdisjoint(supported)
