@@ -11,13 +11,10 @@ from tfci.adopt.init.tree import Tree, is_aside
 
 SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cu")
 HEADERS = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".ipp", ".tcc")
-_BUILD_FILES = ("CMakeLists.txt", "setup.py", "meson.build", "build.py", "pyproject.toml")
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)|(\"(?:\\.|[^\"\\\n])*\")", re.DOTALL)
 _MODULE = re.compile(r"^[ \t]*PYBIND11_(?:MODULE|PLUGIN)\s*\(\s*(\w+)", re.MULTILINE)
 _MAIN = re.compile(r"^[ \t]*(?:int|auto)\s+main\s*\(", re.MULTILINE)
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*([<"])([^>"\n]+)[>"]', re.MULTILINE)
-_GLOBS = re.compile(r"GLOB|glob\b|aux_source_directory|listdir|os\.walk")
-_STANDARD = re.compile(r"(?:CXX_STANDARD\s+|cxx_std\s*[_=]\s*|(?:c|gnu)\+\+)(2[03])\b")
 
 
 @dataclass
@@ -28,11 +25,8 @@ class Native:
     """What the modules share."""
     included: list[str] = field(default_factory=list)
     include_folders: list[str] = field(default_factory=list)
-    standard: str = "17"
     version_macro: str = ""
     """How the sources want VERSION_INFO defined, if they use it."""
-    build_text: str = ""
-    """The project's present build files, in one piece."""
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -45,9 +39,7 @@ def _code(tree: Tree, path: str) -> str:
 
 
 def find_native(tree: Tree) -> Native:
-    build_text = "\n".join(tree.read(p) for p in tree.named(*_BUILD_FILES) if not is_aside(p))
-    native = Native(build_text=build_text)
-    native.standard = max(_STANDARD.findall(build_text), default=native.standard)
+    native = Native()
     code = {path: _code(tree, path) for path in tree.ending(*SOURCES) if not is_aside(path)}
     others = []
     for path, text in code.items():
@@ -58,13 +50,6 @@ def find_native(tree: Tree) -> Native:
             others.append(path)
     if not native.modules:
         return native
-
-    # Build files that list their sources know best, as about those for other systems.
-    def is_listed(path: str) -> bool:
-        return bool(re.search(rf"(?<![\w.-]){re.escape(posixpath.basename(path))}\b", build_text))
-
-    if all(map(is_listed, native.modules.values())) and not _GLOBS.search(build_text):
-        others = [path for path in others if is_listed(path)]
     _follow_includes(tree, native, [*native.modules.values(), *others])
     native.sources = [path for path in others if path not in native.included]
     text = "\n".join(code[path] for path in (*native.modules.values(), *native.sources))

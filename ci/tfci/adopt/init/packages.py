@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from tfci.adopt.init.tree import Tree, is_aside
 
 _ROOTS = ("src", "python", "src/python", "bindings/python", "lib", "")
-_SCRIPTS = ("setup", "conftest", "noxfile", "build", "versioneer")
+_SCRIPTS = ("setup", "conftest", "noxfile", "build")
 _TEST = re.compile(r"(.*/)?(test_[^/]*|[^/]*_test|tests?)\.py")
 
 
@@ -66,12 +66,8 @@ def find_tests(tree: Tree) -> list[str]:
     return sorted(patterns)
 
 
-def place_module(tree: Tree, packages: Packages, name: str, build_text: str) -> str:
+def place_module(tree: Tree, packages: Packages, name: str) -> str:
     """Return the dotted name of the module that PYBIND11_MODULE calls `name`."""
-    declared = re.findall(r"""Extension\(\s*(?:name\s*=\s*)?["']([\w.]+)["']""", build_text)
-    for dotted in declared:
-        if dotted.rpartition(".")[2] == name or (name.isupper() and len(declared) == 1):
-            return str(dotted)
     inside = tuple(packages.path(package) + "/" for package in packages.names)
     for path in tree.ending(".py", ".pyi"):
         if path.startswith(inside):

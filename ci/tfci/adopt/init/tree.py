@@ -49,17 +49,21 @@ class Tree:
         return path in self._known
 
     def read(self, path: str) -> str:
-        """Return the text, or "" for what is missing or is not a regular file."""
-        if not os.path.isfile(self.root / path):
-            return ""
-        with (self.root / path).open(encoding="utf-8-sig", errors="replace") as stream:
-            return stream.read(_MAX_READ)
+        return read_text(self.root / path)
 
     def ending(self, *suffixes: str) -> list[str]:
         return [path for path in self.files if path.endswith(suffixes)]
 
     def named(self, *names: str) -> list[str]:
         return [path for path in self.files if posixpath.basename(path) in names]
+
+
+def read_text(path: Path) -> str:
+    """Return the text, or "" for what is missing or is not a regular file."""
+    if not os.path.isfile(path):
+        return ""
+    with path.open(encoding="utf-8-sig", errors="replace") as stream:
+        return stream.read(_MAX_READ)
 
 
 def is_aside(path: str) -> bool:

@@ -13,7 +13,10 @@ from tfci.cli.context import Context
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cuda", action="store_true", help="add nvcc, even without .cu files")
     parser.add_argument("--dry-run", action="store_true", help="list the files, and write none")
-    parser.epilog = "Run it in a pybind11 project, in a Bazel project or in an empty folder."
+    parser.epilog = (
+        "Run it in a project with a build backend, in a Bazel project, among pybind11 sources "
+        "or in an empty folder."
+    )
 
 
 def run(args: argparse.Namespace, context: Context) -> int:

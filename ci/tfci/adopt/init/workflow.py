@@ -1,0 +1,48 @@
+"""The GitHub Actions workflow, with a job for each Python that the project supports."""
+
+from __future__ import annotations
+
+import json
+import re
+import urllib.parse
+from importlib import metadata as installed
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+from tfci.adopt.init.plan import Plan
+from tfci.base import resources
+from tfci.base.errors import UsageError
+
+WORKFLOW = ".github/workflows/tfci.yml"
+
+
+def add_workflow(plan: Plan, requires_python: str, *, bazel: bool) -> None:
+    pythons = _pythons(requires_python)
+    if plan.python not in pythons:
+        plan.python = pythons[0]
+    plan.add(WORKFLOW, "workflow.yml", pythons=pythons, requirement=_requirement(), bazel=bazel)
+
+
+def _pythons(requires_python: str) -> list[str]:
+    names = sorted(path.name for path in resources.ENVS.glob("py3*"))
+    try:
+        allowed = SpecifierSet(requires_python)
+    except InvalidSpecifier as error:
+        raise UsageError(
+            f"requires-python = {requires_python!r} is not a version range.",
+            hint='Write it like ">=3.10".',
+        ) from error
+    return [name for name in names if f"3.{name[3:]}.99" in allowed] or names
+
+
+def _requirement() -> str:
+    """Return the public URL that this tfci was installed from, if it was, without any password."""
+    try:
+        origin = json.loads(installed.distribution("tfci").read_text("direct_url.json") or "{}")
+    except installed.PackageNotFoundError:
+        return ""
+    url, commit = urllib.parse.urlsplit(origin.get("url", "")), origin.get("vcs_info", {})
+    if url.scheme != "https" or commit.get("vcs") != "git":
+        return ""
+    public = f"git+https://{url.netloc.rpartition('@')[2]}{url.path}@{commit['commit_id']}"
+    return public if re.fullmatch(r"[\w+:/@.~%-]+", public) else ""
