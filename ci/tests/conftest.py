@@ -1,14 +1,16 @@
+import os
 import subprocess
 
 import pytest
 from hypothesis import settings
 
-from harness import Project
+from harness import CACHE, Project
 from made_up import MadeUp
 from support import missing
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+os.environ["TFCI_CACHE_DIR"] = str(CACHE.root)
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,10 @@ from tfci.base.cache import Cache, default_cache_dir
 from tfci.base.files import remove_tree
 from tfci.cli.context import Context
 
-CACHE = Cache(Path(os.environ.get("TFCI_CACHE_DIR") or default_cache_dir(os.environ)).resolve())
+# The integration tests have a cache of their own, beside the user's: ~/.cache/tfci-tests by default.
+# It is kept between runs, and may be deleted. conftest.py points TFCI_CACHE_DIR at it.
+_USERS_CACHE = Path(os.environ.get("TFCI_CACHE_DIR") or default_cache_dir(os.environ)).resolve()
+CACHE = Cache(_USERS_CACHE.with_name(f"{_USERS_CACHE.name}-tests"))
 HOST = "py311,linux_x86,no_docker"
 CONTAINER = "py311,linux_x86"
 
@@ -24,7 +27,8 @@ CONTAINER = "py311,linux_x86"
 def clean_environ(**variables):
     """Return the caller's environment without its tfci settings. A value of None unsets."""
     kept = {k: v for k, v in os.environ.items() if not k.startswith(("TFCI", "TF_", "GITHUB_"))}
-    merged = kept | {"TFCI_CACHE_DIR": CACHE.root, "GIT_CONFIG_GLOBAL": os.devnull} | variables
+    own = {"TFCI_CACHE_DIR": os.environ["TFCI_CACHE_DIR"], "GIT_CONFIG_GLOBAL": os.devnull}
+    merged = kept | own | variables
     return {name: str(value) for name, value in merged.items() if value is not None}
 
 
@@ -80,8 +84,12 @@ class Result:
 class Project:
     """A git checkout in which tfci runs. A Bazel server starts once for each, so share them."""
 
-    def __init__(self, root, *, listing=HOST, program=(REPO / "ci" / "tfci.sh",)):
-        self.root, self.listing, self.program = Path(root).resolve(), listing, program
+    program = (REPO / "ci" / "tfci.sh",)
+
+    def __init__(self, root, *, listing=HOST, program=None):
+        self.root, self.listing = Path(root).resolve(), listing
+        if program is not None:
+            self.program = program
         self.output = self.root / "build_output"
         self.root.mkdir(parents=True, exist_ok=True)
 
@@ -152,7 +160,7 @@ class Project:
 
     @property
     def work(self):
-        return CACHE.work(self.root)
+        return Cache(Path(os.environ["TFCI_CACHE_DIR"])).work(self.root)
 
     def close(self):
         """End this checkout's Bazel server. Its container ends once the work folder is gone."""
