@@ -11,7 +11,6 @@ from support import REPO
 
 
 @pytest.mark.slow
-@pytest.mark.bazel
 def test_the_tutorial_builds_mapbox_earcut(tmp_path):
     page = REPO / "docs" / "tutorial.md"
     pages.run_page(page, tmp_path).expect(0, "exit status 1\n", "test_broken")
@@ -19,7 +18,7 @@ def test_the_tutorial_builds_mapbox_earcut(tmp_path):
     with tarfile.open(f"{root}.tar.gz") as archive:
         for member in filter(tarfile.TarInfo.isfile, archive):
             assert (root.parent / member.name).read_bytes() == archive.extractfile(member).read()
-    (wheel,) = (root / "build_output").glob("*.whl")
+    (wheel,) = (root / "build_output").glob("*cp311*.whl")
     assert wheel.name.startswith("mapbox_earcut-1.0.3-cp311-cp311-manylinux2014_x86_64")
     (target,) = json.loads((root / "build_output" / "run.json").read_text())["tests"]
     its_own = re.findall(r"^def (test_\w+)", (root / "tests" / "test_earcut.py").read_text(), re.M)
@@ -27,5 +26,4 @@ def test_the_tutorial_builds_mapbox_earcut(tmp_path):
     assert {
         case["name"].rpartition(".")[2]: case["status"] for case in target["cases"]
     } == dict.fromkeys(its_own, "passed")
-    (shown,) = re.findall(r"```starlark\n(.*?)```", page.read_text(), re.DOTALL)
-    assert shown in (root / "BUILD").read_text()
+    assert not (root / "BUILD").exists()
