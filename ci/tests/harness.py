@@ -10,7 +10,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from support import REPO
+from support import REPO, WORKSPACES
 from tfci.backends.bazel.server import stop_on_host
 from tfci.base.cache import Cache, default_cache_dir
 from tfci.base.files import remove_tree
@@ -95,11 +95,11 @@ class Project:
 
     @classmethod
     def from_fixture(cls, name, root, **options):
-        """Copy ci/tests/NAME, give it the shipped env files that it lacks, and commit it."""
+        """Copy workspaces/NAME, give it the shipped env files that it lacks, and commit it."""
         project = cls(root, **options)
         shutil.copytree(REPO / "envs", project.root / "envs")
         (project.root / "envs" / "ci_default").write_text("")
-        shutil.copytree(REPO / "ci" / "tests" / name, project.root, dirs_exist_ok=True)
+        shutil.copytree(WORKSPACES / name, project.root, dirs_exist_ok=True)
         project.write(".gitignore", "/bazel-*\n/build_output/\n__pycache__/\n")
         project.git("init", "--quiet", "--initial-branch=main")
         project.commit("Start")

@@ -1,7 +1,7 @@
 """The shell commands in README.md and docs/.
 
 A block that opens with ```sh run is run. The marked blocks of a page share one bash, in order,
-with `tfci` on the PATH. They start in an empty folder; with `in=NAME`, in a copy of ci/tests/NAME.
+with `tfci` on the PATH. They start in an empty folder; with `in=NAME`, in a copy of workspaces/NAME.
 `slow` leaves the page to ci/full.sh. In every other shell block, tfci's lines are only parsed.
 A block that opens with ```sh env=NAME is an env file, which those lines may name in TFCI.
 """
@@ -16,7 +16,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 
 from harness import Project
-from support import REPO
+from support import REPO, WORKSPACES
 
 PAGES = [REPO / "README.md", *sorted((REPO / "docs").glob("*.md"))]
 
@@ -31,7 +31,7 @@ class Block:
 
     @property
     def fixture(self):
-        return self.option("in") and REPO / "ci" / "tests" / self.option("in")
+        return self.option("in") and WORKSPACES / self.option("in")
 
 
 def _tokens(page):

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 REPO = Path(__file__).resolve().parents[2]
+WORKSPACES = REPO / "ci" / "tests" / "workspaces"
 
 
 def missing(reason):

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from harness import CONTAINER, Project, locked_prefix
-from support import REPO, missing
+from support import REPO, WORKSPACES, missing
 from tfci.toolchain import lock
 
 BAZELISK = "@bazel/bazelisk@1.26.0"
@@ -80,7 +80,7 @@ def write_own_bazel(project):
 @pytest.fixture
 def existing(tmp_path):
     project = Project(tmp_path / "a checkout")
-    shutil.copytree(REPO / "ci" / "tests" / "existing", project.root, dirs_exist_ok=True)
+    shutil.copytree(WORKSPACES / "existing", project.root, dirs_exist_ok=True)
     yield project
     project.close()
 
@@ -151,7 +151,7 @@ def test_its_own_module_with_the_hosts_compiler(existing):
 @pytest.mark.slow
 @pytest.mark.bazel
 def test_a_real_run_in_the_official_layout(existing):
-    shutil.copytree(REPO / "ci" / "tests" / "official" / "ci", existing.root / "ci")
+    shutil.copytree(WORKSPACES / "official" / "ci", existing.root / "ci")
     write_workspace(existing)
     configs = ("release_cpu_linux -c opt", "cuda_wheel -c opt", "linux_cpu_wheel_test //:who_test")
     existing.append(".bazelrc", "".join(f"build:{line}\n" for line in configs))

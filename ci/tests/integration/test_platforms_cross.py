@@ -7,8 +7,8 @@ import tarfile
 import pytest
 
 from harness import Project
-from integration.test_library import FILES, SETTINGS
 from support import REPO, missing
+from tiny_library import FILES, SETTINGS
 
 pytestmark = pytest.mark.bazel
 

@@ -1,4 +1,4 @@
-"""`pycpp` and `any` with the real Bazel, on the workspace in ci/tests/suite."""
+"""`pycpp` and `any` with the real Bazel, on the workspace in workspaces/suite."""
 
 import gzip
 import http.server

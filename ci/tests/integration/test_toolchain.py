@@ -6,7 +6,6 @@ import hashlib
 import http.server
 import io
 import json
-import re
 import signal
 import subprocess
 import sys
@@ -19,7 +18,6 @@ import pytest
 
 from harness import Project, clean_environ
 from support import REPO
-from tfci.base import resources
 from tfci.base.cache import Cache, is_complete
 from tfci.base.errors import MachineError, UsageError
 from tfci.toolchain import Toolchain, event_loop, lock
@@ -161,37 +159,6 @@ def test_two_installs_at_once_download_once(channel, tmp_path):
             assert (first.wait(60), second.wait(60)) == (0, 0)
     assert len(channel.requests) == 1
     assert is_complete(toolchain.prefix("small"))
-
-
-@pytest.mark.parametrize(
-    "path", [resources.DEFAULT_LOCK, REPO / "third_party" / "toolchain.lock.json"]
-)
-def test_the_locks_have_no_urls_and_survive_a_round_trip(path, tmp_path):
-    assert "://" not in path.read_text()
-    saved = tmp_path / "as windows saves it.json"
-    saved.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
-    lock.write(lock.read(saved), tmp_path / "again.json")
-    assert (tmp_path / "again.json").read_text() == path.read_text()
-
-
-def test_the_locked_bazel_is_the_one_in_bazelversion():
-    assert lock.load().version_of("bazel", "bazel") == (REPO / ".bazelversion").read_text().strip()
-
-
-def test_our_own_python_packages_are_pinned_by_hash():
-    for name in ("requirements.txt", "requirements-dev.txt"):
-        text = (REPO / "ci" / name).read_text()
-        assert "://" not in text
-        assert all(
-            re.match(r"\S+==\S+.*--hash=sha256:", line)
-            for line in text.replace("\\\n", "").splitlines()
-        )
-
-
-def test_a_version_1_lock_still_loads():
-    group = lock.read(REPO / "ci" / "tests" / "stored" / "lock-1.json").group("py311-test")
-    assert [p.stem for p in group.packages] == ["python-3.11.17-h1_0"]
-    assert [(p.name, p.version) for p in group.pypi] == [("pytest", "9.2.0")]
 
 
 def test_a_lock_cannot_name_a_path(channel, tmp_path):

@@ -16,10 +16,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from passlib.apache import HtpasswdFile
 
+from output_folders import build, build_archive, contents, final, upload
 from support import REPO
 from tfci.release import simple
-from unit.release.test_files import build, build_archive
-from unit.release.test_upload import contents, final, upload
 
 PASSWORD = "correct-horse-battery"
 

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness import Project, clean_environ
-from support import REPO
+from support import WORKSPACES
 from tfci.cli.context import Context
 
 PYTHONS = ["py39", "py310", "py311", "py312", "py313"]
@@ -54,7 +54,7 @@ REPORTING = ("--build_event_", "--nobuild_event_", "--profile", "--test_tag_filt
 @pytest.fixture(scope="module")
 def checkout(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("official") / "a checkout")
-    shutil.copytree(REPO / "ci" / "tests" / "official", project.root, dirs_exist_ok=True)
+    shutil.copytree(WORKSPACES / "official", project.root, dirs_exist_ok=True)
     project.git("init", "--quiet")
     project.commit("Start")
     return project

@@ -7,7 +7,7 @@ import pytest
 
 from tfci.audit import AuditOptions, audit_release, audit_wheel
 from tfci.audit.rules import LINUX_RULES
-from wheel_factory import MODULE, make_wheel, module, record_hash
+from wheel_factory import make_wheel, record_hash
 
 INFO = "demo-1.0.dist-info"
 HEAD = "Metadata-Version: 2.4\nName: demo\nVersion: 1.0\n"
@@ -111,12 +111,6 @@ def test_duplicate_files(found):
 )
 def test_foreign_native_code_in_a_pure_wheel(found, path, data):
     only(found({path: data}), f"error [pure-wheel] {path}")
-
-
-def test_an_elf_file_in_a_pure_wheel_or_in_purelib(found):
-    only(found({MODULE: module()}, tag="cp311-none-any"), f"error [pure-wheel] {MODULE}")
-    files = {f"demo-1.0.data/purelib/{MODULE}": module()}
-    only(found(files, tag="cp311-cp311-manylinux1_x86_64"), "error [pure-wheel]", "purelib")
 
 
 def test_launchers_and_java_classes_are_at_home_in_a_pure_wheel(found):

@@ -1,70 +1,24 @@
 """`tfci upload`: the check of the set, and folders and buckets. See also test_upload_index.py."""
 
-import contextlib
-import io
 import os
 import shutil
-import signal
-import time
-from typing import NamedTuple
 
 import fsspec
 import pytest
 from fsspec.implementations.local import LocalFileSystem
 from fsspec.implementations.memory import MemoryFileSystem
 
+from output_folders import build, build_archive, contents, final, needs, summed, upload, vouch
 from tfci.base.git import Source
-from tfci.cli import main
 from tfci.release import receipts
 from tfci.release.files import PROVENANCE, SBOM, SUMS
-from unit.release.test_files import build, build_archive, needs, summed, vouch
 
 LISTS = {SUMS, SBOM, PROVENANCE}
 OTHER_COMMIT = Source(commit="1" * 40, dirty=False)
 
 
-class Result(NamedTuple):
-    status: int
-    output: str
-    waits: list
-
-
-def upload(root, *arguments, **variables):
-    """Run the command in `root`, with no environment but `variables`, and with no real waits."""
-    output, waits = io.StringIO(), []
-    handlers = {number: signal.getsignal(number) for number in main.STOP_SIGNALS}
-    with (
-        pytest.MonkeyPatch.context() as patch,
-        contextlib.redirect_stdout(output),
-        contextlib.redirect_stderr(output),
-    ):
-        for name in os.environ.keys() - {"PATH"}:
-            patch.delenv(name)
-        for name, value in {"HOME": root, **variables}.items():
-            patch.setenv(name, str(value))
-        patch.chdir(root)
-        patch.setattr(time, "sleep", lambda seconds: seconds >= 1 and waits.append(seconds))
-        try:
-            return Result(main.main(["upload", *map(str, arguments)]), output.getvalue(), waits)
-        finally:
-            for number, handler in handlers.items():
-                signal.signal(number, handler)
-
-
-def final(uri="final", latest=""):
-    return {
-        "TFCI_ARTIFACT_FINAL_GCS_ENABLE": 1,
-        "TFCI_ARTIFACT_FINAL_GCS_URI": uri,
-        "TFCI_ARTIFACT_LATEST_GCS_URI": latest,
-    }
-
-
 def staging(uri):
     return {"TFCI_ARTIFACT_STAGING_GCS_ENABLE": 1, "TFCI_ARTIFACT_STAGING_GCS_URI": uri}
-
-
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
 @pytest.fixture

@@ -1,9 +1,7 @@
-"""The remote settings, the credential helper and the server's command, with no Bazel."""
+"""The remote settings and the credential helper, with no Bazel."""
 
 import json
 import os
-import signal
-import socket
 import subprocess
 import sys
 
@@ -11,8 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness import HOST, clean_environ, processes_with, wait_until
-from remote_server import Server
+from harness import HOST, clean_environ
 from support import REPO
 from tfci.backends.bazel.remote import configured, credentials
 from tfci.backends.bazel.remote.options import bazel_options
@@ -123,25 +120,3 @@ def test_the_helper_gets_the_token_only_while_the_run_lasts(tmp_path):
         assert os.stat(env[credentials.SOCKET_VARIABLE]).st_mode & 0o077 == 0
     assert json.loads(answer) == {"headers": {"x-key": [SECRET]}}
     assert [path.name for path in folder.iterdir()] == ["helper"]
-
-
-@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
-def test_the_server_ends_with_its_command(fresh, tmp_path, stop):
-    with Server(fresh, "--dir", tmp_path / "a cache") as server:
-        store = str(tmp_path / "a cache" / "store")
-        assert processes_with(store)
-        fresh.tfci("remote-server", "--dir", tmp_path / "a cache").expect(2, "Another server")
-        fresh.tfci("remote-server", "--port", server.port).expect(3, "Cannot listen")
-        server.process.send_signal(stop)
-        assert server.process.wait(30) == (0 if stop == signal.SIGTERM else -stop)
-        wait_until(lambda: not processes_with(store), 30)
-    with socket.socket() as client:
-        assert client.connect_ex(("127.0.0.1", server.port)) != 0
-
-
-def test_a_server_without_a_folder_leaves_nothing(fresh, tmp_path):
-    (tmp_path / "tmp").mkdir()
-    with Server(fresh, "--jobs=0", TMPDIR=tmp_path / "tmp") as server:
-        assert [*server.variables] == ["TFCI_REMOTE_CACHE_URL"]
-        assert list((tmp_path / "tmp").iterdir())
-    assert not list((tmp_path / "tmp").iterdir())

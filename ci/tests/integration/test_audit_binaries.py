@@ -138,6 +138,11 @@ def test_a_tag_older_than_its_architecture(audit):
     only(report, "platform-tag", "manylinux_2_17_aarch64")
 
 
+def test_an_elf_file_in_a_pure_wheel_or_in_purelib(audit):
+    only(audit(module(), tag="cp311-none-any"), "pure-wheel", MODULE)
+    only(audit({f"demo-1.0.data/purelib/{MODULE}": module()}), "pure-wheel", "purelib")
+
+
 def test_wrong_machine(audit):
     report = audit(module(), tag="cp311-cp311-manylinux_2_17_aarch64")
     only(report, "machine-type", MODULE, "x86_64", "aarch64")
