@@ -76,6 +76,7 @@ def _dispatch(context: Context) -> int:
         argv, passed_on = argv[: argv.index("--")], argv[argv.index("--") + 1 :]
     args = parser.parse_args(argv or ["--help"])
     args.passed_on = passed_on
+    args.build_whole_parser = lambda: build_parser(list(COMMANDS))
     context.project_dir, context.dry_run = args.project, getattr(args, "dry_run", False)
     if args.project and not args.project.is_dir():
         raise UsageError(

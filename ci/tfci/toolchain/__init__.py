@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
+from collections.abc import Callable, Mapping
 
-from tfci.base.cache import Cache, is_complete
+from tfci.base.cache import Cache
 from tfci.toolchain.lock import Lock
+from tfci.toolchain.site import Site
 
 
 def python_group(version: str, *, tests: bool = False) -> str:
@@ -16,8 +16,8 @@ def python_group(version: str, *, tests: bool = False) -> str:
     return f"py{version.replace('.', '')}{'-test' if tests else ''}"
 
 
-class Toolchain:
-    """Says where each group lies, and installs it on demand. Close it to let `clean` have them."""
+class Toolchain(Site):
+    """Installs groups on demand. Close it to let `clean` have them."""
 
     def __init__(
         self,
@@ -28,12 +28,8 @@ class Toolchain:
         environ: Mapping[str, str],
         need_packages: Callable[[], None],
     ) -> None:
-        self.lock = lock
-        self.cache = cache
-        self.channel = channel
-        self.environ = environ
+        super().__init__(lock, cache, channel=channel, environ=environ)
         self.need_packages = need_packages
-        self._prefixes: dict[str, Path] = {}
         self._in_use = contextlib.ExitStack()
 
     def with_lock(self, lock: Lock) -> Toolchain:
@@ -45,15 +41,6 @@ class Toolchain:
             need_packages=self.need_packages,
         )
 
-    def prefix(self, group: str) -> Path:
-        """Return where `group` is or will be. The name changes whenever its contents would."""
-        if group not in self._prefixes:
-            self._prefixes[group] = self.cache.toolchains / f"{group}-{self.lock.digest(group)}"
-        return self._prefixes[group]
-
-    def missing(self, groups: Iterable[str]) -> list[str]:
-        return [group for group in sorted(set(groups)) if not is_complete(self.prefix(group))]
-
     def ensure(self, *groups: str) -> list[str]:
         """Install what is missing of `groups`, and return the names of those."""
         self.cache.create()
@@ -62,7 +49,7 @@ class Toolchain:
         missing = self.missing(groups)
         if missing:
             self.need_packages()
-            from tfci.toolchain.install import install
+            from tfci.toolchain.install import install  # It needs py-rattler.
 
             self.ensure(*{self.lock.installer(n) for n in missing if self.lock.installer(n) != n})
             install(self, missing)

@@ -109,6 +109,7 @@ class Editor:
             if remove:
                 del pinned[source]
             else:
+                self._toolchain.ensure("tools")
                 pinned[source] = sources.resolve(self._toolchain, source, spec)
         self.groups[name] = replace(self.groups[name], sources=[pinned[n] for n in sorted(pinned)])
 

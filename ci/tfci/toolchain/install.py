@@ -10,7 +10,6 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import rattler
 
@@ -23,15 +22,13 @@ from tfci.platforms import this_machine
 from tfci.toolchain import event_loop, pypi, sources
 from tfci.toolchain.lock import CondaPackage, Group
 from tfci.toolchain.progress import Progress
-
-if TYPE_CHECKING:
-    from tfci.toolchain import Toolchain
+from tfci.toolchain.site import Site
 
 _TIME_LIMIT = 3600
 _UNUSED = r"/lib/python3[^/]*/(.*/)?(tests?|idlelib|lib2to3|tkinter|turtledemo|setuptools)/"
 
 
-def install(toolchain: Toolchain, names: Sequence[str]) -> None:
+def install(toolchain: Site, names: Sequence[str]) -> None:
     cache = toolchain.cache
     with contextlib.ExitStack() as stack:
         stack.enter_context(cache.using(cache.packages))
@@ -58,7 +55,7 @@ def install(toolchain: Toolchain, names: Sequence[str]) -> None:
             ) from error
 
 
-def client(toolchain: Toolchain) -> rattler.Client:
+def client(toolchain: Site) -> rattler.Client:
     if bundle := ca_bundle(toolchain.environ):
         os.environ["SSL_CERT_FILE"] = bundle  # rattler has no argument for it.
     return rattler.Client.default_client()
@@ -68,7 +65,7 @@ def _say_waiting() -> None:
     print("Waiting for another tfci that is installing the toolchain...", file=sys.stderr)
 
 
-async def _install_group(toolchain: Toolchain, name: str, lock: int, progress: Progress) -> None:
+async def _install_group(toolchain: Site, name: str, lock: int, progress: Progress) -> None:
     group, prefix = toolchain.lock.group(name), toolchain.prefix(name)
     try:
         await rattler.install(
@@ -158,7 +155,7 @@ def _python_commands(group: Group, prefix: Path, installer: Path) -> list[list[s
     return commands
 
 
-async def _run(argv: list[str], toolchain: Toolchain, name: str, lock: int) -> None:
+async def _run(argv: list[str], toolchain: Site, name: str, lock: int) -> None:
     child = await asyncio.create_subprocess_exec(
         *argv,
         env=pip_environment(toolchain.environ),

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tfci.base.errors import UsageError
 from tfci.base.files import sha256_file, write_text
@@ -12,9 +11,7 @@ from tfci.base.network import pip_environment
 from tfci.base.process import capture
 from tfci.toolchain import pypi
 from tfci.toolchain.lock import PypiPackage
-
-if TYPE_CHECKING:
-    from tfci.toolchain import Toolchain
+from tfci.toolchain.site import Site
 
 
 def _download(tools: Path, name: str, folder: Path) -> list[str]:
@@ -25,8 +22,8 @@ def _archive_name(package: PypiPackage) -> str:
     return f"{package.name.replace('-', '_')}-{package.version}.tar.gz"
 
 
-def resolve(toolchain: Toolchain, name: str, spec: str) -> PypiPackage:
-    toolchain.ensure("tools")
+def resolve(toolchain: Site, name: str, spec: str) -> PypiPackage:
+    """The group `tools` must be installed."""
     hint = "Name a package that has a source archive called NAME-VERSION.tar.gz."
     with tempfile.TemporaryDirectory() as folder:
         capture(

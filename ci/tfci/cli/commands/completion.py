@@ -29,8 +29,6 @@ def run(args: argparse.Namespace, context: Context) -> int:
     context.need_packages()
     import shtab
 
-    from tfci.cli.main import COMMANDS, build_parser
-
     preamble = _ZSH_ENV_NAMES if args.shell == "zsh" else ""
-    print(shtab.complete(build_parser(list(COMMANDS)), args.shell, preamble=preamble))
+    print(shtab.complete(args.build_whole_parser(), args.shell, preamble=preamble))
     return 0
