@@ -74,8 +74,17 @@ def test_the_plan_for_a_mac_is_complete(fresh, platform, cpu):
     }
     result, steps = plan(fresh, "wheel", platform, **variables)
     assert steps == [
-        *("platform", "toolchain", "bazelisk", "pyenv", "pyenv python", "twine", "test folder"),
-        *("sdk", "preflight", "build", "repair", "audit", "size", "metadata", "install"),
+        *(
+            "platform",
+            "toolchain",
+            "preflight",
+            "bazelisk",
+            "pyenv",
+            "pyenv python",
+            "twine",
+            "test folder",
+        ),
+        *("sdk", "bazel", "build", "repair", "audit", "size", "metadata", "compile", "install"),
         *("import", "tests", "collect"),
     ]
     lines = [shlex.split(line, comments=True) for line in result.stdout.splitlines()]
