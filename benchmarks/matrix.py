@@ -67,8 +67,9 @@ def pythons(folder: Path, env: dict[str, str]) -> Iterator[Row]:
         record = clone.run("", "wheel", f"--python={','.join(PYTHONS)}")
     steps = {step["name"]: step for step in record["steps"]}
     set_up = steps["toolchain"]["seconds"]  # Installing five Pythons would flatter the ratio.
-    ends = [steps[f"collect ({version})"] for version in PYTHONS]
-    one, *_, five = (step["start"] + step["seconds"] - set_up for step in ends)
+    # The wheels go out together at the end, so the first is done when its tests are.
+    ends = [steps[f"tests ({PYTHONS[0]})"], steps[f"collect ({PYTHONS[-1]})"]]
+    one, five = (step["start"] + step["seconds"] - set_up for step in ends)
     print(f"Engine: {record['engine']['name']}")
     for version in PYTHONS:
         own = [step for name, step in steps.items() if name.endswith(f"({version})")]

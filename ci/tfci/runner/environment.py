@@ -8,6 +8,7 @@ from pathlib import Path
 from tfci.base import network
 from tfci.base.files import replacing
 from tfci.runner.layout import Layout
+from tfci.settings.variables import VARIABLES
 
 
 def inherits_image(layout: Layout, engine: str) -> bool:
@@ -19,7 +20,7 @@ def keyed_variables(layout: Layout, engine: str) -> dict[str, str]:
     """Return the variables that may change a result, and so are part of every key."""
     settings = layout.settings
     caller = callers_variables(layout)
-    env = {name: text for name, text in settings.harmless().items() if name in settings.extra}
+    env = {name: text for name, text in settings.harmless().items() if name not in VARIABLES}
     env |= {"USER": "builder", "LANG": "C.UTF-8", "PATH": search_path(layout, engine, [])}
     return env | {name: caller[name] for name in settings.general.pass_env if name in caller}
 
@@ -34,7 +35,7 @@ def neutral_variables(layout: Layout) -> dict[str, str]:
 def settings_variables(layout: Layout, engine: str) -> dict[str, str]:
     """Return the settings, for a user's shell and scripts. A value with a secret stays out."""
     settings = layout.settings
-    env = {name: text for name, text in settings.harmless().items() if name in settings.values}
+    env = {name: text for name, text in settings.harmless().items() if name in VARIABLES}
     python = layout.python(settings.general.python) / "bin"
     return env | {"PATH": search_path(layout, engine, [python])}
 
