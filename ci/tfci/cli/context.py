@@ -6,14 +6,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from tfci.adopt import official
+from tfci.adopt import cibuildwheel, official
 from tfci.audit.rules import require_known
 from tfci.base.cache import Cache
 from tfci.base.errors import UsageError
 from tfci.base.secrets import Masker
 from tfci.cli.bootstrap import activate
-from tfci.platforms import this_machine
+from tfci.platforms import Target, this_machine
 from tfci.settings import Settings
+from tfci.settings.conventions import Fallbacks, Value
 from tfci.settings.project import Project, find_project
 from tfci.settings.resolve import resolve
 from tfci.settings.variables import Gates, Tools
@@ -52,6 +53,7 @@ class Context:
             self.cwd,
             complete=complete,
             conventions=official.conventions(project),
+            fallbacks=self._read_cibuildwheel,
         )
         try:
             require_known(settings.gates.waive)
@@ -59,6 +61,15 @@ class Context:
             place = f"{settings.origin(Gates.waive)}: {Gates.waive}"
             raise UsageError(settings.mask(f"{place}: {error.message}"), hint=error.hint) from None
         return settings
+
+    def _read_cibuildwheel(
+        self, python: str, target: Target, values: Mapping[str, Value]
+    ) -> Fallbacks:
+        given = [name for name, value in values.items() if value.origin != "default"]
+        root = self.project().root
+        return cibuildwheel.read(
+            root, python, target, given=given, need_packages=self.need_packages
+        )
 
     @property
     def command_line(self) -> list[str]:

@@ -73,6 +73,7 @@ class Outlet:
         """Copy out the very file that the gates saw. Its receipt is there before it is."""
         run, lock = work.run.record, work.runner.toolchain.lock
         findings = [finding for step in work.upstream.values() for finding in step.findings]
+        warnings = [str(finding) for finding in findings if not finding.waived]
         receipt = Receipt(
             file=artifact.name,
             sha256=artifact.sha256,
@@ -82,7 +83,7 @@ class Outlet:
             engine=run.engine,
             gates=dict(gates),
             waived_rules=sorted({finding.rule for finding in findings if finding.waived}),
-            warnings=[work.mask(str(finding)) for finding in findings if not finding.waived],
+            warnings=[work.mask(warning) for warning in [*warnings, *work.account.remarks]],
             built_elsewhere=built_elsewhere,
             build_requirements=list(build_requirements),
             run=run.id,

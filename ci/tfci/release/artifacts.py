@@ -138,8 +138,9 @@ def _check(artifact: Artifact) -> Iterator[Finding]:
     ]
     if waived:
         yield _warning("waived", path, f"It passed with these waived: {', '.join(waived)}.")
-    for gate in (gate for gate, status in receipt.gates.items() if status == "not run"):
-        yield _warning("not-run", path, f"{gate}: not run.")
+    for gate, status in receipt.gates.items():
+        if status in ("not run", "none"):
+            yield _warning("not-run", path, f"{gate}: {status}.")
     if receipt.built_elsewhere:
         message = "It was built elsewhere, so its commit is only that of the tests."
         yield _warning("built-elsewhere", path, message)

@@ -66,6 +66,7 @@ class Build(Section):
     environment = v.text("BUILD_ENVIRONMENT", "", "Shell assignments for the build and the tests, such as CFLAGS=-O2.")
     config_settings = v.words("BUILD_CONFIG_SETTINGS", "", "KEY=VALUE settings for the build backend. A key may be repeated.")
     may_fail = v.words("BUILD_OPTIONAL_EXTENSIONS", "", "Extension modules that may fail to build, and be left out of the wheel.")
+    skip = v.switch("BUILD_SKIP", "0", "Leave this Python out of `tfci wheel`. cibuildwheel's build and skip set it.")
     keep_debug = v.switch("BUILD_DEBUG_ENABLE", "0", "Keep the debug sections of what is compiled.")
 
 
@@ -156,6 +157,8 @@ class WheelTests(Section):
     groups = v.words("WHL_TEST_GROUPS", "", "The dependency groups of pyproject.toml that it needs.")
     sources = v.words("WHL_TEST_SOURCES", "", "Files and folders to copy to the folder that it runs in.")
     before = v.text("WHL_TEST_BEFORE", "", "A shell command to run before it, in the same venv.")
+    environment = v.text("WHL_TEST_ENVIRONMENT", "", "Shell assignments for it, after those of TFCI_BUILD_ENVIRONMENT.")
+    skip = v.switch("WHL_TEST_SKIP", "0", "Do not run it. cibuildwheel's test-skip sets it.")
 
 
 class Suites(Section):

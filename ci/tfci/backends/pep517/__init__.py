@@ -16,9 +16,10 @@ from tfci.backends.pep517.inside.request import Exchange
 from tfci.backends.pep517.recipe import BUILD_TOOLS, Recipe, prepare
 from tfci.backends.pep517.requires import pin_group
 from tfci.backends.pep517.source import CopySource, Source
+from tfci.backends.pep517.source_copy import SourceCopy
 from tfci.backends.pep517.steps import AskRequirements, BuildWheel, RebuildWheel
 from tfci.backends.requirements import Python
-from tfci.backends.testing import add_test_command
+from tfci.backends.testing import add_tests
 from tfci.base.errors import UsageError
 from tfci.engine.graph import Maybe, Output
 from tfci.engine.plan import Lane, Plan
@@ -67,7 +68,8 @@ class Pep517:
         self._builds: list[Output[Built]] = []
         self._rebuilds: list[Output[Built]] = []
         self.mounts = Mounts()
-        if layout.settings.build.before or layout.settings.build.before_all:
+        build, tests = layout.settings.build, layout.settings.tests
+        if build.before or build.before_all or tests.before:
             folders = pip_settings.local_folders(layout.toolchain.environ)
             # The checkout is mounted already, and must stay writable.
             apart = [p for p in folders if layout.root != p and layout.root not in p.parents]
@@ -93,7 +95,8 @@ class Pep517:
     def tests(
         self, job: WheelJob, installed: Output[Installed], *, after: Output[object]
     ) -> list[Output[object]]:
-        return add_test_command(job, installed, after=after)
+        place = SourceCopy.of(self._copy_source(job.lane.plan), Recipe.of(job.layout, job.settings))
+        return add_tests(job, installed, place, after=after)
 
     def ask(self, lane: Lane) -> Output[tuple[str, ...]]:
         """Add the steps that find out all the build requirements, whatever the lock pins."""

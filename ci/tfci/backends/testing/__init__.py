@@ -1,41 +1,104 @@
-"""The project's own tests of the installed wheel, by a command."""
+"""The project's own tests, against the installed wheel."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import shlex
 from pathlib import Path
 
 from tfci.backends import Installed, WheelJob
-from tfci.backends.shell import shell_command
-from tfci.engine.command import SCRATCH, Command
+from tfci.backends.requirements import Python
+from tfci.backends.testing.place import Checkout, Place
+from tfci.backends.testing.step import RunTests, RunTestsAlways
+from tfci.backends.testing.venv import Venv
 from tfci.engine.graph import Output
-from tfci.engine.step import Reuse, Step, Work
+from tfci.engine.plan import OffAs
+from tfci.settings import Settings
+from tfci.settings.variables import WheelTests
+
+_NO_TESTS = f"There is no {WheelTests.command}, and no test_*.py in a folder tests or test"
 
 
 def add_test_command(
     job: WheelJob, installed: Output[Installed], *, after: Output[object]
 ) -> list[Output[object]]:
+    """Add the step for a backend that has tests of its own, to which a command is an addition."""
     if not job.settings.tests.command:
         return []
-    step = RunTestCommand(installed, job.settings.tests.command, job.layout.root, job.folder)
-    does = "run the project's own test command in the venv"
-    return [job.lane.add("test command", does, step, after=[after])]
+    place = Checkout(job.layout.root)
+    step = _step(
+        RunTestsAlways, job, installed, place, job.settings.tests.command, sees_locked=True
+    )
+    does = "run the project's own test command against the install"
+    off, off_as = _why_skipped(job.settings)
+    return [job.lane.add("test command", does, step, after=[after], off=off, off_as=off_as)]
 
 
-@dataclass(frozen=True)
-class RunTestCommand(Step[None]):
-    reuse = Reuse.NEVER
+def add_tests(
+    job: WheelJob, installed: Output[Installed], place: Place, *, after: Output[object]
+) -> list[Output[object]]:
+    """Add the step that runs the project's command, or else pytest on its folder of tests."""
+    tests = job.settings.tests
+    command = tests.command.strip() or default_command(job.layout.root)
+    off, off_as = _why_skipped(job.settings)
+    if not command and not off:
+        off, off_as = _NO_TESTS, "none"
+    # A project that says what its tests need gets no NumPy that it did not ask for.
+    says_needs = bool(tests.requires or tests.groups or tests.extras)
+    step = _step(RunTests, job, installed, place, command, sees_locked=not says_needs)
+    does = "run the project's tests against the install"
+    return [job.lane.add("tests", does, step, after=[after], off=off, off_as=off_as)]
 
-    installed: Output[Installed]
-    text: str
-    root: Path
-    folder: Path
 
-    def commands(self) -> Sequence[Command]:
-        path = f"{self.folder / 'test-venv' / 'bin'}:{self.folder / 'venv' / 'bin'}:{{PATH}}"
-        env = {"PATH": path, "PYTHONDONTWRITEBYTECODE": "1"}
-        return [shell_command(self.text, {"project": self.root}, cwd=SCRATCH, env=env)]
+def default_command(root: Path) -> str:
+    """Return nothing if there is no folder that holds files which pytest would collect."""
+    folders = [
+        name
+        for name in ("tests", "test")
+        if any((root / name).rglob("test_*.py")) or any((root / name).rglob("*_test.py"))
+    ]
+    # From the root, as a developer runs them: many tests open their data by a relative path.
+    return f"cd {{project}} && python -m pytest {shlex.join(folders)}" if folders else ""
 
-    def run(self, work: Work) -> None:
-        work.execute(self.commands()[0], failure="The test command failed")
+
+def _why_skipped(settings: Settings) -> tuple[str, OffAs]:
+    if not settings.tests.skip:
+        return "", "off"
+    origin = settings.origin(WheelTests.skip)
+    if "[tool.cibuildwheel" in origin:  # The project itself says that they cannot run here.
+        return f"Skipped by {origin}", "not run"
+    if settings.general.release:
+        raise settings.refusal(
+            WheelTests.skip,
+            "is on, but a release needs every gate",
+            hint=f"Set {WheelTests.skip}=0, or leave `release` out of TFCI.",
+        )
+    return f"{WheelTests.skip} is on: {origin}", "off"
+
+
+def _step(
+    kind: type[RunTests],
+    job: WheelJob,
+    installed: Output[Installed],
+    place: Place,
+    command: str,
+    *,
+    sees_locked: bool,
+) -> RunTests:
+    settings, tests = job.settings, job.settings.tests
+    # As in the venv of the import gate.
+    extras = settings.gpu.test_extras if settings.gpu.tests else ()
+    numpy = ("numpy<2",) if settings.gates.numpy == "1" else ()
+    return kind(
+        installed=installed,
+        place=place,
+        venv=Venv(python=Python.of(job.layout, job.python), sees_locked=sees_locked),
+        command=command,
+        is_default=not tests.command.strip(),
+        before=tests.before.strip(),
+        environment=settings.build.environment,
+        test_environment=tests.environment,
+        requires=(*tests.requires, *numpy),
+        extras=(*tests.extras, *extras),
+        groups=tests.groups,
+        sources=tests.sources,
+    )

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import re
 from pathlib import Path
 
+from tfci.base.errors import UsageError
 from tfci.cli.context import Context
 from tfci.cli.launch import add_pipeline_arguments, launch, make_request
 from tfci.pipelines.wheel import WheelOptions, plan_wheel
-from tfci.settings.variables import General
+from tfci.settings.variables import Build, General
 
 PASSES_ON = True
 
@@ -27,10 +29,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, context: Context) -> int:
     versions = dict.fromkeys((args.python or "").replace(",", " ").split())
-    contexts = [context.with_variables(**{General.python.name: v}) for v in versions] or [context]
+    named = [_for_python(context, version) for version in versions] or [context]
+    # A wheel that is there already is checked, whether or not the project would build it.
+    contexts = [each for each in named if args.given or not each.settings().build.skip]
+    left_out = [_why_left_out(each) for each in named if each not in contexts]
+    if not contexts:
+        raise UsageError(" ".join([*left_out, "Nothing is left to build."]), hint=_fix(context))
     options = WheelOptions(
         settings=[each.settings() for each in contexts],
         given=args.given and args.given.absolute(),
         check_reproducible=args.check_reproducible,
     )
-    return launch(plan_wheel(make_request(args, contexts[0]), options), args, contexts[0])
+    pipeline = plan_wheel(make_request(args, contexts[0]), options)
+    pipeline.plan.warnings += left_out
+    return launch(pipeline, args, contexts[0])
+
+
+def _for_python(context: Context, version: str) -> Context:
+    return context.with_variables(**{General.python.name: version})
+
+
+def _why_left_out(context: Context) -> str:
+    settings = context.settings()
+    origin = settings.origin(Build.skip)
+    return f"Python {settings.general.python} is left out by {origin} ({Build.skip}=1)."
+
+
+def _fix(context: Context) -> str:
+    names = context.project().env_names()
+    known = [f"3.{name.removeprefix('py3')}" for name in names if re.fullmatch(r"py3\d+", name)]
+    selected = [each for each in known if not _for_python(context, each).settings().build.skip]
+    anyway = f"{Build.skip}=0 builds it all the same."
+    return f"The project selects --python {','.join(selected)}. {anyway}" if selected else anyway

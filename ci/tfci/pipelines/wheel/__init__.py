@@ -35,6 +35,8 @@ def plan_wheel(request: Request, options: WheelOptions) -> Pipeline[Backend]:
     pipeline = start(request, pythons=[settings.general.python for settings in options.settings])
     plan, layout = pipeline.plan, pipeline.layout
     need_python(layout, "wheel")
+    for settings in options.settings[1:]:  # An override may warn of one Python alone.
+        plan.warnings += [warning for warning in settings.warnings if warning not in plan.warnings]
     if options.given:
         given.check(options.given, layout.pythons)
     names = [] if options.given else _extra_names(layout.settings)

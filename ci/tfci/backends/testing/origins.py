@@ -1,0 +1,137 @@
+"""Judges where the modules of a test run came from: the wheel's must be the installed ones."""
+
+from __future__ import annotations
+
+import ast
+import re
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+from tfci.backends.testing.inside.imports import is_test
+from tfci.backends.testing.watch import Seen
+from tfci.base.findings import Finding
+
+_RULE = "tests-not-of-wheel"
+_MOST_SHOWN = 5
+
+
+class WheelModules:
+    """The modules of a wheel."""
+
+    def __init__(self, wheel: Path) -> None:
+        self._wheel = wheel
+        self.distribution = wheel.name.partition("-")[0].lower()
+        self._members: dict[PurePosixPath, str] = {}
+        """By its path in site-packages, each module's name in the archive."""
+        with zipfile.ZipFile(wheel) as archive:
+            for member in archive.namelist():
+                path = PurePosixPath(re.sub(r"^[^/]+\.data/(pure|plat)lib/", "", member))
+                is_module = all(part.isidentifier() for part in _dotted(path).split("."))
+                if is_module and path.suffix in (".py", ".so") and ".libs/" not in member:
+                    self._members[path] = member
+        self.names = {
+            ".".join(parts[:length])
+            for parts in (_dotted(path).split(".") for path in self._members)
+            for length in range(1, len(parts) + 1)
+        }
+        """The dotted names, with those of the packages."""
+
+    def changed_in(self, site_packages: Path) -> list[str]:
+        """Return the modules whose installed file is not the wheel's."""
+        with zipfile.ZipFile(self._wheel) as archive:
+            return [
+                str(path)
+                for path, member in self._members.items()
+                if _content(site_packages / path) != archive.read(member)
+            ]
+
+    def twin_of(self, file: Path) -> str:
+        """Return the module of the wheel that `file` is the source of, if there is one."""
+        for length in range(len(file.parts) - 1, 0, -1):
+            path = PurePosixPath(*file.parts[-length:])
+            if path in self._members and not is_test(_dotted(path)):
+                with zipfile.ZipFile(self._wheel) as archive:
+                    shipped = archive.read(self._members[path])
+                if shipped.strip() and shipped == _content(file):
+                    return _dotted(path)
+        return ""
+
+    def importers(self, names: set[str]) -> dict[str, str]:
+        """Return, for each of these top-level names that the wheel imports, a file that does."""
+        found: dict[str, str] = {}
+        with zipfile.ZipFile(self._wheel) as archive:
+            for path, member in self._members.items():
+                if names and path.suffix == ".py" and not is_test(_dotted(path)):
+                    source = archive.read(member)
+                    if any(name.encode() in source for name in names):  # Parsing is slow.
+                        found |= dict.fromkeys(names.intersection(_imported(source)), str(path))
+        return found
+
+
+def check(wheel: WheelModules, seen: Seen, site_packages: Path, trees: list[Path]) -> list[Finding]:
+    """`trees` are the folders that hold the project's sources."""
+    findings = [
+        Finding(
+            rule=_RULE,
+            path=path,
+            message="The installed file was replaced or removed, so the tests did not see the wheel's.",
+            fix="Do not install or build the project in the test command: the wheel is installed.",
+        )
+        for path in wheel.changed_in(site_packages)
+    ]
+    findings += _strays(wheel, seen, trees)
+    if wheel.names and not seen.used_wheel and not findings:
+        message = "The tests imported no module of the wheel with the venv's Python."
+        fix = "Run them with `python` or `pytest` from the PATH."
+        return [Finding(rule="tests-unproven", severity="warning", message=message, fix=fix)]
+    return findings[:_MOST_SHOWN]
+
+
+def _strays(wheel: WheelModules, seen: Seen, trees: list[Path]) -> Iterator[Finding]:
+    from_sources = set()
+    for name, file in sorted(seen.outside):
+        if is_test(name) or name in ("__main__", "__mp_main__"):
+            continue
+        tree = next((tree for tree in trees if file.is_relative_to(tree)), None)
+        shown = f"{file.relative_to(tree)} of the source tree" if tree else str(file)
+        if name in wheel.names:
+            message = f"{name} came from {shown}, and not from the installed wheel."
+            yield Finding(rule=_RULE, message=message, fix="Import it by its name, not by a path.")
+        elif tree and (twin := wheel.twin_of(file)):
+            message = f"The tests imported {shown}, as {name}, in place of the wheel's {twin}."
+            yield Finding(rule=_RULE, message=message, fix=f"Import it as {twin}.")
+        elif tree:
+            from_sources.add(name.partition(".")[0])
+
+    # Tests may have helpers in the tree. But what the wheel needs, its users would not have.
+    lacking = from_sources - wheel.names
+    needed = {name: f"its {file} imports it" for name, file in wheel.importers(lacking).items()}
+    needed |= {name: "it has that name" for name in lacking if name.lower() == wheel.distribution}
+    for name, why in sorted(needed.items()):
+        yield Finding(
+            rule=_RULE,
+            message=f"The tests took {name} from the source tree. The wheel lacks it, though {why}.",
+            fix=f"Make the build put {name} into the wheel.",
+        )
+
+
+def _dotted(path: PurePosixPath) -> str:
+    parts = [*path.parent.parts, path.name.partition(".")[0]]
+    return ".".join(parts).removesuffix(".__init__")
+
+
+def _content(file: Path) -> bytes | None:
+    return file.read_bytes() if file.is_file() else None
+
+
+def _imported(source: bytes) -> Iterator[str]:
+    try:
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError):  # It may be written for a newer Python than tfci runs on.
+        return
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield node.module.partition(".")[0]
