@@ -1,15 +1,12 @@
 """However a run ends, nothing half-made passes for an artifact, and the next run succeeds."""
 
-import contextlib
 import json
-import os
 import signal
-import subprocess
 
 import pytest
 
 from harness import add_endless_target, processes_with, start_endless_build, wait_until
-from support import missing
+from small_disk import fill, small_disk
 from tfci.base.files import sha256_file
 
 pytestmark = pytest.mark.bazel
@@ -80,26 +77,6 @@ def test_a_second_run_waits_for_the_first(tiny):
     tiny.wait(first).expect(130)
     tiny.wait(second).expect(0)
     assert len(tiny.wheels()) == 1
-
-
-@contextlib.contextmanager
-def small_disk(folder):
-    folder.mkdir()
-    mount = subprocess.run(
-        ["mount", "-t", "tmpfs", "-o", "size=20m", "tmpfs", folder], capture_output=True
-    )
-    if mount.returncode != 0:
-        missing("cannot mount a small file system without being root")
-    try:
-        yield folder
-    finally:
-        subprocess.run(["umount", "--lazy", folder], check=True)
-
-
-def fill(path, *, leave=0):
-    with contextlib.suppress(OSError):
-        path.write_bytes(bytes(20 << 20))
-    os.truncate(path, path.stat().st_size - leave)
 
 
 def test_a_full_disk(tiny, tmp_path):
