@@ -7,7 +7,7 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
-from tfci.audit import AuditOptions, audit_release, audit_wheel
+from tfci.audit import AuditOptions, audit_release, audit_wheel, size, view
 from tfci.audit.rules import RULES, apply_waivers, in_order, require_known
 from tfci.base.errors import UsageError
 from tfci.base.findings import errors
@@ -50,7 +50,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, context: Context) -> int:
-    from tfci.audit import size, view
 
     if args.list_rules:
         print("\n".join(f"{name:<21}{text}" for name, text in sorted(RULES.items())))

@@ -9,8 +9,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tfci.backends.bazel.launcher import job_count
+from tfci.backends.bazel.remote import server
 from tfci.base.errors import UsageError
+from tfci.base.files import locked, remove_tree
 from tfci.cli.context import Context
+from tfci.runner.agent import limits
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,10 +29,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, context: Context) -> int:
-    from tfci.backends.bazel.launcher import job_count
-    from tfci.backends.bazel.remote import server
-    from tfci.base.files import locked, remove_tree
-    from tfci.runner.agent import limits
 
     if not 0 <= args.port < 65536:
         raise UsageError(f"--port {args.port} is not a port.", hint="Give one from 1 to 65535.")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 
 from tfci.cli.context import Context
+from tfci.release.destinations import read_destinations
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +23,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, context: Context) -> int:
-    from tfci.release.destinations import read_destinations
 
     settings = context.settings(complete=False)
     destinations = read_destinations(settings)
