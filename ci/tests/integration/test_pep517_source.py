@@ -6,6 +6,7 @@ from harness import CONTAINER
 from made_up import SETUPTOOLS, MadeUp, scripted
 
 ASKS_GIT = scripted(
+    "echo rewritten >> backend.py\n"
     "{ git describe --tags --dirty; git branch --show-current; cat sub/file || true; } > out/demo/git"
 )
 

@@ -48,10 +48,10 @@ def _restore(folder: Folder, repository: dict[str, Any]) -> None:
     adding = ["--add", "--remove", "--replace", "-z", "--stdin"]
     git("update-index", *adding, feed=_joined(repository["added"]))
 
-    # Line endings, filters and a sparse checkout make files differ that the original calls clean.
-    git("update-index", "-q", "--refresh")
-    differing = set(map(os.fsdecode, git("diff-files", "--name-only", "-z").split(b"\0")[:-1]))
-    clean = differing - set(repository["changed"])
+    # What the original calls clean must stay so. Line endings, filters and a sparse checkout make
+    # files differ from the commit, and builds rewrite tracked files before they ask for the version.
+    tracked = set(map(os.fsdecode, git("ls-files", "-z").split(b"\0")[:-1]))
+    clean = tracked - set(repository["changed"])
     git("update-index", "--assume-unchanged", "-z", "--stdin", feed=_joined(clean))
 
 
