@@ -93,3 +93,12 @@ def test_other_failures_name_their_cause(made_up, files, variables, status, phra
 )
 def test_what_cannot_be_honoured_is_refused(made_up, arguments, variables, named):
     made_up(scripted()).tfci("wheel", "--dry-run", *arguments, **variables).expect(2, named)
+
+
+@pytest.mark.slow
+def test_metadata_fails_only_if_an_index_would_refuse_it(made_up):
+    setup = "import setuptools; setuptools.setup(name='demo', version='1', packages=['demo']{})"
+    project = made_up({"setup.py": setup.format(""), "demo/__init__.py": ""})
+    project.tfci("wheel").expect(0, "[description] `long_description` missing")
+    project.write("setup.py", setup.format(", long_description='`unclosed'"))
+    assert project.tfci("wheel").expect(1).steps["metadata"] == "failed"

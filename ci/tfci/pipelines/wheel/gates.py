@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,7 +54,9 @@ def add_file_gates(
         growth_limit=gates.growth_limit if with_baseline else "",
         waive=gates.waive,
     )
-    metadata = CheckMetadata(wheel=wheel, tools=job.layout.tools)
+    # Many published projects have no long description, or no type for it. An index takes them.
+    strict = job.settings.build.backend == "bazel"
+    metadata = CheckMetadata(wheel=wheel, tools=job.layout.tools, strict=strict)
     auditing = f"apply every rule of `tfci audit`, for {audit.goal}"
     sizing = f"hold the final file to {settings.text(Gates.size_limit)}"
     return [
@@ -123,15 +126,24 @@ class CheckSize(Step[None]):
 class CheckMetadata(Step[None]):
     wheel: Output[Blob]
     tools: Path
+    strict: bool
+    """Whether twine's warnings fail the gate."""
 
     def commands(self) -> Sequence[Command]:
-        twine = ["-I", "-m", "twine", "--no-color", "check", "--strict"]
+        twine = ["-I", "-m", "twine", "--no-color", "check"]
+        if self.strict:
+            twine.append("--strict")
         return [Command([self.tools / "bin" / "python3", *twine, WHEEL])]
 
     def run(self, work: Work) -> None:
         work.provide(WHEEL, work.take(work[self.wheel]))
         failure = "An index would refuse the metadata"
         work.execute(self.commands()[0], failure=failure, hint="Mend the project's metadata.")
+        fix = "Name a `readme` in pyproject.toml."
+        work.report(
+            Finding(rule="description", severity="warning", message=message.strip(), fix=fix)
+            for message in re.findall(r"^WARNING +(.*)", work.log.tail, re.MULTILINE)
+        )
 
 
 def add_compile(job: WheelJob, wheel: Output[Blob]) -> Output[None]:
