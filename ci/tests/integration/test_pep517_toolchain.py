@@ -1,5 +1,6 @@
 """What the pep517 backend compiles loads on any manylinux system, and tells of no build."""
 
+import os
 import re
 
 import pytest
@@ -98,6 +99,15 @@ def test_the_shell_has_the_builds_tools_and_none_of_condas_flags(made_up):
     )
     result.expect(0, "yes\ngcc g++ ", "-O3")
     assert not re.search(r"-B|rpath|isystem|march|conda", result.stdout)
+
+
+@pytest.mark.slow
+@pytest.mark.container
+def test_doctor_tries_the_compiler_in_the_build_folder(made_up, docker):
+    project = made_up(scripted(), listing=CONTAINER)
+    project.tfci("doctor").expect(0, "build-tools", "g++")
+    no_programs = f"--tmpfs=/tmp/tfci-doctor-0:noexec,mode=700,uid={os.getuid()}"
+    project.tfci("doctor", TFCI_DOCKER_ARGS=no_programs).expect(3, "noexec")
 
 
 @pytest.mark.slow

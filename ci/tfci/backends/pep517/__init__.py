@@ -12,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tfci.backends import Built, Installed, Purpose, WheelJob, pip_settings
+from tfci.backends.pep517.doctor import TryCompiler
 from tfci.backends.pep517.inside.request import Exchange
 from tfci.backends.pep517.recipe import BUILD_TOOLS, Recipe, prepare
 from tfci.backends.pep517.requires import pin_group
@@ -76,7 +77,9 @@ class Pep517:
             self.mounts = Mounts(read_only=apart)
 
     def set_up(self, plan: Plan, purpose: Purpose) -> None:
-        pass
+        if purpose == "doctor":
+            step = TryCompiler(Recipe.of(self._layout, self._layout.settings))
+            plan.first("compiler", "compile and run a C++ program, as a build would", step)
 
     def build(self, job: WheelJob) -> Output[Built]:
         _refuse_what_only_bazel_does(job)

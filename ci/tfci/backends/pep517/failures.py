@@ -52,7 +52,10 @@ def read_compilations(folder: Path) -> list[Compilation]:
     """Return what inside/compiler.bash has recorded, in the order in which the calls began."""
     compilations = []
     for call in sorted(folder.glob("*.call")):
-        status, cwd, *arguments = os.fsdecode(call.read_bytes()).split("\0")[:-1]
+        words = os.fsdecode(call.read_bytes()).split("\0")[:-1]
+        if len(words) < 2:  # The compiler's wrapper was killed as it wrote.
+            continue
+        status, cwd, *arguments = words
         stderr = text = ""
         if status != "0":
             stderr = call.with_suffix(".stderr").read_text(errors="replace")

@@ -60,7 +60,7 @@ class _PackHistory(Step[Blob]):
 
     def _git(self, *arguments: str, lines: list[str]) -> str:
         return capture(
-            ["git", "-c", "pack.packSizeLimit=0", *arguments],
+            ["git", "--no-replace-objects", "-c", "pack.packSizeLimit=0", *arguments],
             what=f"git {arguments[0]}",
             cwd=self.folder,
             env=self.environ,

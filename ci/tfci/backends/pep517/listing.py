@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -82,11 +83,18 @@ class _Lister:
         if start.is_relative_to(top):
             others = git(start, self.environ, "ls-files", "-z", "--others", "--exclude-standard")
             holding_tracked = {folder for path in self.listing.files for folder in path.parents}
+
+            @functools.cache  # A venv that git does not ignore has many thousands of files.
+            def stays_out(path: Path) -> bool:
+                if path == start:
+                    return False
+                if path in holding_tracked:
+                    return path in self.without or stays_out(path.parent)
+                return stays_out(path.parent) or self._is_left_over(path)
+
             for path in (start / name for name in paths(others)):
-                new_parts = [part for part in (path, *path.parents) if part not in holding_tracked]
                 is_worktree = (path / ".git").is_file()
-                inside = (part for part in new_parts if start in part.parents)
-                if not is_worktree and not any(map(self._is_left_over, inside)):
+                if not is_worktree and not stays_out(path):
                     self._add(path)
 
     def _add(self, path: Path) -> None:

@@ -66,6 +66,13 @@ def test_git_decides_on_ignored_tracked_and_deleted_files(tmp_path):
     assert copied(tmp_path) == {".gitignore", "setup.py", "build/lib/tracked.py"}
 
 
+def test_the_output_folder_stays_out_though_git_tracks_a_file_in_it(tmp_path):
+    write(tmp_path, "setup.py", "build_output/.gitkeep")
+    commit(tmp_path)
+    write(tmp_path, "build_output/run.json")
+    assert copied(tmp_path) == {"setup.py", "build_output/.gitkeep"}
+
+
 def test_an_sdist_is_whole_though_it_lies_in_a_checkout_that_ignores_it(tmp_path):
     (tmp_path / ".gitignore").write_text("*.c\n")
     commit(tmp_path)
