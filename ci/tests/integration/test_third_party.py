@@ -24,6 +24,6 @@ def test_the_tutorial_builds_mapbox_earcut(tmp_path):
     its_own = re.findall(r"^def (test_\w+)", (root / "tests" / "test_earcut.py").read_text(), re.M)
     assert len(its_own) > 5
     assert {
-        case["name"].rpartition(".")[2]: case["status"] for case in target["cases"]
+        case["name"].rpartition("::")[2]: case["status"] for case in target["cases"]
     } == dict.fromkeys(its_own, "passed")
     assert not (root / "BUILD").exists()

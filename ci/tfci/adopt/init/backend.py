@@ -5,11 +5,14 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
+from tfci.adopt import cibuildwheel
 from tfci.adopt.init.plan import Plan
 from tfci.adopt.init.pyproject import Table, read_pyproject, value_at
 from tfci.adopt.init.tree import read_text
-from tfci.adopt.init.workflow import WORKFLOW, add_workflow
+from tfci.adopt.init.workflow import WORKFLOW, add_workflow, supported_pythons
 from tfci.base.errors import UsageError
+from tfci.platforms import DEFAULT, TARGETS
+from tfci.settings.variables import Build
 
 
 def declares_backend(root: Path) -> bool:
@@ -35,8 +38,10 @@ def plan_backend(root: Path, *, cuda: bool) -> Plan:
     plan = Plan(summary="Found a project with a build backend. It keeps its build files.")
     plan.add_drivers("bisect", "debug_tfci", "upload", "wheel")
     requires_python = str(value_at(document, "project.requires-python") or "")
-    add_workflow(plan, requires_python, bazel=False)
-    if not requires_python:
+    supported = supported_pythons(requires_python)
+    selected = [python for python in supported if not _is_skipped(root, python)]
+    add_workflow(plan, selected or supported, bazel=False)
+    if not requires_python and selected == supported:
         plan.notes.append(f"{WORKFLOW} lists every Python. Remove those that you do not support.")
 
     if _discovers_packages(root, document) and not (root / "envs").exists():
@@ -48,6 +53,11 @@ def plan_backend(root: Path, *, cuda: bool) -> Plan:
         plan.add("envs/ci_default", "ci_default_backend")
         plan.notes.append("With envs/ci_default, TFCI must name a Python and a platform.")
     return plan
+
+
+def _is_skipped(root: Path, python: str) -> bool:
+    """`tfci wheel` refuses a Python that [tool.cibuildwheel] leaves out, so its job would fail."""
+    return Build.skip.name in cibuildwheel.read(root, python, TARGETS[DEFAULT]).values
 
 
 def _discovers_packages(root: Path, document: Table) -> bool:

@@ -14,7 +14,7 @@ from tfci.adopt.init.native import Native, find_native
 from tfci.adopt.init.packages import find_packages, find_tests, place_module
 from tfci.adopt.init.plan import Plan, bazel_plan
 from tfci.adopt.init.tree import Tree, is_aside
-from tfci.adopt.init.workflow import add_workflow
+from tfci.adopt.init.workflow import add_workflow, supported_pythons
 from tfci.toolchain.lock import Lock
 
 _TEST_CONFIGS = ("conftest.py", "pytest.ini", "setup.cfg", "tox.ini")
@@ -73,7 +73,7 @@ def plan_extension(tree: Tree, native: Native, lock: Lock, *, cuda: bool) -> Pla
     plan.files[".gitignore"] = "/bazel-*\n/build_output/\n/.bazelrc.user\n__pycache__/\n"
     imports = dict.fromkeys([*packages.names, *places.values()])
     plan.add("envs/ci_default", "ci_default", imports=" ".join(imports), cuda=cuda)
-    add_workflow(plan, metadata.requires_python, bazel=True)
+    add_workflow(plan, supported_pythons(metadata.requires_python), bazel=True)
 
     plan.summary = f"Found {metadata.name}, with the module {', '.join(places.values())}."
     plan.notes += [*native.notes, *metadata.notes]

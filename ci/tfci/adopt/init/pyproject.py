@@ -3,29 +3,18 @@
 from __future__ import annotations
 
 import json
-import sys
 from pathlib import Path
 from typing import Any
 
-from tfci.adopt.init.tree import read_text
 from tfci.base.errors import UsageError
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
+from tfci.base.toml import read_toml
 
 Table = dict[str, Any]
 
 
 def read_pyproject(root: Path) -> Table:
     """Return the document, which is empty if there is no such file."""
-    try:
-        document = tomllib.loads(read_text(root / "pyproject.toml"))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UsageError(
-            f"pyproject.toml is not valid TOML: {error}", hint="Correct it, and run again."
-        ) from error
+    document = read_toml(root / "pyproject.toml")
     if not isinstance(document.get("project", {}), dict):
         raise UsageError("In pyproject.toml, `project` is not a table.", hint="Write [project].")
     return document

@@ -16,15 +16,16 @@ from tfci.base.errors import UsageError
 WORKFLOW = ".github/workflows/tfci.yml"
 
 
-def add_workflow(plan: Plan, requires_python: str, *, bazel: bool) -> None:
-    pythons = _pythons(requires_python)
-    if plan.python not in pythons:
-        plan.python = pythons[0]
-    plan.add(WORKFLOW, "workflow.yml", pythons=pythons, requirement=_requirement(), bazel=bazel)
+def add_workflow(plan: Plan, pythons: list[str], *, bazel: bool) -> None:
+    names = [f"py{version.replace('.', '')}" for version in pythons]
+    if plan.python not in names:
+        plan.python = names[0]
+    plan.add(WORKFLOW, "workflow.yml", pythons=names, requirement=_requirement(), bazel=bazel)
 
 
-def _pythons(requires_python: str) -> list[str]:
-    names = sorted(path.name for path in resources.ENVS.glob("py3*"))
+def supported_pythons(requires_python: str) -> list[str]:
+    """Return the versions in that range that have an env file; if there is none, all of them."""
+    versions = sorted(f"3.{path.name[3:]}" for path in resources.ENVS.glob("py3*"))
     try:
         allowed = SpecifierSet(requires_python)
     except InvalidSpecifier as error:
@@ -32,7 +33,7 @@ def _pythons(requires_python: str) -> list[str]:
             f"requires-python = {requires_python!r} is not a version range.",
             hint='Write it like ">=3.10".',
         ) from error
-    return [name for name in names if f"3.{name[3:]}.99" in allowed] or names
+    return [version for version in versions if f"{version}.99" in allowed] or versions
 
 
 def _requirement() -> str:

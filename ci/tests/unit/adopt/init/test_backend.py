@@ -66,6 +66,13 @@ def test_the_workflow_builds_each_supported_python_with_its_tags(project):
     assert {"run": "ci/wheel.sh"} in job["steps"]
 
 
+def test_the_workflow_leaves_out_what_cibuildwheel_skips(project):
+    table = WITH_BACKEND["pyproject.toml"] + 'skip = "cp311-* cp314-*"\n'
+    made = planned(project, {**WITH_BACKEND, "pyproject.toml": table})
+    assert "python: [py312, py313]" in made.files[WORKFLOW]
+    assert made.python == "py312"
+
+
 @pytest.mark.parametrize("workspace", ["", 'load("@tfci//:workspace.bzl", "tfci_workspace")'])
 def test_a_workspace_beside_a_backend_stays_with_bazel(project, workspace):
     made = planned(project, {**WITH_BACKEND, **SOURCE, "WORKSPACE": workspace, "BUILD": ""})
