@@ -134,11 +134,13 @@ def test_a_command_with_no_framework_is_one_case_and_should_use_the_wheel(run):
 
 
 MIXED = """
-import subprocess, sys, unittest
+import subprocess, sys, unittest, unittest.mock
 
 class Test(unittest.TestCase):
     def test_passes(self):
         assert subprocess.run([sys.executable, "-m", "unittest", "meant_to_fail"]).returncode == 1
+        with unittest.mock.patch.dict("os.environ", clear=True):
+            unittest.TextTestRunner().run(unittest.FunctionTestCase(lambda: 1 / 0))
 
     @unittest.skip("no GPU")
     def test_skipped(self): ...

@@ -85,8 +85,8 @@ class RunTests(Step[None]):
                 pip_settings.share(work, self.venv.python.tools)
             if self.before:
                 self._run_before(work)
-                if modules.changed_in(site):
-                    self.venv.restore_wheel(work)
+            if modules.changed_in(site):
+                self.venv.restore_wheel(work)
             folder = self._make_working_folder(work, project)
             watch.install(site, modules.names)
             began = time.monotonic()

@@ -46,7 +46,7 @@ class Venv:
 
     @property
     def _restore(self) -> Command:
-        when = "if the command before the tests has replaced the wheel"
+        when = "if another package or a hook has replaced a file of the wheel"
         return self.python.install(VENV, "--reinstall", "--no-deps", WHEEL, when=when)
 
     def site_packages(self, work: Work) -> Path:

@@ -15,6 +15,7 @@ FOLDER = os.path.join(imports.HOME, "notes")
 
 _WITHIN_TESTS = "_TFCI_WITHIN_TESTS"
 _LONGEST_MESSAGE = 4000
+_running: list[Session] = []
 # Tests may replace these with fakes.
 _open, _write, _close, _now, _pid = os.open, os.write, os.close, time.time_ns, os.getpid
 
@@ -42,6 +43,7 @@ class Session(Notes):
         super().__init__("session")
         self._process = _pid()
         self.add(event="start", framework=framework)
+        _running.append(self)
         os.environ[_WITHIN_TESTS] = "1"
 
     def case(self, name: str, status: str, seconds: float = 0.0, message: str = "") -> None:
@@ -50,6 +52,7 @@ class Session(Notes):
 
     def end(self) -> None:
         if _pid() == self._process:  # And not a child that a test has forked.
+            _running.remove(self)
             os.environ.pop(_WITHIN_TESTS, None)
             note_imports()
             self.add(event="end")
@@ -57,7 +60,7 @@ class Session(Notes):
 
 def is_within_tests() -> bool:
     """A framework that a test starts may be meant to fail, and an xdist worker reports upwards."""
-    return _WITHIN_TESTS in os.environ
+    return bool(_running) or _WITHIN_TESTS in os.environ
 
 
 def note_imports() -> None:
