@@ -78,8 +78,11 @@ def test_a_tests_folder_is_run_against_the_wheel_and_the_tree_stays_as_it_was(ma
     assert project.tfci("wheel").expect(0).steps["tests"] == "cached"
     assert cases(project) == expected
 
-    project.write("tests/data.txt", "other")
-    project.tfci("wheel").expect(1, "1 of 3 tests failed. tests/test_demo.py::test_data")
+    secret = {"TFCI_PASS_ENV": "DEMO_TOKEN", "DEMO_TOKEN": "kept-from-every-report"}
+    project.write("tests/data.txt", secret["DEMO_TOKEN"])
+    failed = project.tfci("wheel", **secret)
+    failed.expect(1, "1 of 3 tests failed. tests/test_demo.py::test_data")
+    assert secret["DEMO_TOKEN"] not in failed.text + (project.output / "junit.xml").read_text()
     assert cases(project)["tests/test_demo.py::test_data"] == ["failure"]
     assert not project.wheels()
 
@@ -132,7 +135,9 @@ assert not importlib.util.find_spec("numpy")
 """
 
 
-@pytest.mark.parametrize("in_container", [False, pytest.param(True, marks=pytest.mark.container)])
+@pytest.mark.parametrize(
+    "in_container", [False, pytest.param(True, marks=[pytest.mark.container, pytest.mark.slow])]
+)
 def test_the_tables_test_keys_are_honoured(make, tmp_path, request, in_container):
     project = make({"check.py": CHECK, "needs.txt": "-e .\nof_file\n"}, TABLE)
     if in_container:
@@ -164,6 +169,7 @@ def test_a_hook_cannot_replace_the_wheel_and_its_failure_counts(make):
     )
 
 
+@pytest.mark.slow
 def test_a_requirement_must_have_its_hash(make, tmp_path):
     project = make({**WITH_TESTS, "needs.txt": "hashed==1.0 --hash=sha256:00\n"})
     variables = {"TFCI_WHL_TEST_COMMAND": "true", "TFCI_WHL_TEST_REQUIRES": "-r needs.txt"}

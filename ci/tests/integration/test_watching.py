@@ -33,13 +33,13 @@ INNER_TESTS = {"demo/sub/tests/__init__.py": "", "demo/sub/tests/test_a.py": FRO
 def run(tmp_path):
     """Run a command in a source tree, with a wheel installed. Return the verdict and findings."""
 
-    def run(command, files, *, shipped=()):
+    def run(command, files, *, shipped=(), package=WHEEL):
         tree, prefix = tmp_path / "a project", tmp_path / "a venv"
         venv.create(prefix, symlinks=True)
         site = next(prefix.glob("lib/*/site-packages"))
         wheel = tmp_path / "demo-1.0-py3-none-any.whl"
         with zipfile.ZipFile(wheel, "w") as archive:
-            for name, text in {**WHEEL, **dict(shipped)}.items():
+            for name, text in {**package, **dict(shipped)}.items():
                 archive.writestr(name, text)
             archive.extractall(site)
         (site / "our_pytest.pth").write_text(sysconfig.get_path("purelib"))
@@ -125,6 +125,18 @@ def test_what_still_came_from_elsewhere_is_an_error(run, script, files, cause):
     assert result.status == "passed"
     assert finding.severity == "error"
     assert cause in finding.message
+
+
+@pytest.mark.parametrize(
+    ("in_wheel", "imported", "severity"),
+    [("_fast", "demo.sub", "error"), ("_fast", "other", "error"), ("fast", "other", "warning")],
+)
+def test_a_whole_package_that_the_wheel_lacks_is_named(run, in_wheel, imported, severity):
+    files = {"demo/__init__.py": "", "other/__init__.py": ""}
+    command = f"python -c 'import {in_wheel}, {imported}'"
+    _, (finding,) = run(command, files, package={f"{in_wheel}.py": ""})
+    assert finding.severity == severity
+    assert f"The tests took {imported.partition('.')[0]} from the source tree" in finding.message
 
 
 def test_a_command_with_no_framework_is_one_case_and_should_use_the_wheel(run):

@@ -94,7 +94,7 @@ class Needs:
             fault = "includes itself" if path.is_file() else "is not among the project's sources"
             raise UsageError(
                 f"The tests' requirements name {shown}, which {fault}.",
-                hint=f"Correct the path. {WheelTests.requires} starts at the project's root.",
+                hint=f"Give its path from the project's root, or name the packages in {WheelTests.requires}.",
             )
         content = path.read_bytes()
         # `pip freeze > file` writes UTF-16 in PowerShell.

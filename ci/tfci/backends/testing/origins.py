@@ -85,11 +85,11 @@ def check(wheel: WheelModules, seen: Seen, site_packages: Path, trees: list[Path
         message = "The tests imported no module of the wheel with the venv's Python."
         fix = "Run them with `python` or `pytest` from the PATH."
         return [Finding(rule="tests-unproven", severity="warning", message=message, fix=fix)]
-    return findings[:_MOST_SHOWN]
+    return sorted(findings, key=lambda finding: finding.severity != "error")[:_MOST_SHOWN]
 
 
 def _strays(wheel: WheelModules, seen: Seen, trees: list[Path]) -> Iterator[Finding]:
-    from_sources = set()
+    from_sources: dict[str, Path] = {}
     for name, file in sorted(seen.outside):
         if is_test(name) or name in ("__main__", "__mp_main__"):
             continue
@@ -101,19 +101,30 @@ def _strays(wheel: WheelModules, seen: Seen, trees: list[Path]) -> Iterator[Find
         elif tree and (twin := wheel.twin_of(file)):
             message = f"The tests imported {shown}, as {name}, in place of the wheel's {twin}."
             yield Finding(rule=_RULE, message=message, fix=f"Import it as {twin}.")
-        elif tree:
-            from_sources.add(name.partition(".")[0])
+        elif tree and name.partition(".")[0] not in wheel.names:
+            from_sources.setdefault(name.partition(".")[0], file.relative_to(tree))
+    yield from _left_out(wheel, from_sources)
 
-    # Tests may have helpers in the tree. But what the wheel needs, its users would not have.
-    lacking = from_sources - wheel.names
-    needed = {name: f"its {file} imports it" for name, file in wheel.importers(lacking).items()}
-    needed |= {name: "it has that name" for name in lacking if name.lower() == wheel.distribution}
-    for name, why in sorted(needed.items()):
-        yield Finding(
-            rule=_RULE,
-            message=f"The tests took {name} from the source tree. The wheel lacks it, though {why}.",
-            fix=f"Make the build put {name} into the wheel.",
-        )
+
+def _left_out(wheel: WheelModules, from_sources: dict[str, Path]) -> Iterator[Finding]:
+    """Tests may have helpers in the tree, but not the project's code, which its users would lack."""
+    importers = wheel.importers(set(from_sources))
+    has_public_name = any(not name.startswith("_") for name in wheel.names)
+    for name, file in from_sources.items():
+        took = f"The tests took {name} from the source tree. The wheel lacks it"
+        fix = f"Make the build put {name} into the wheel."
+        is_package = file.name == "__init__.py" and not is_test(".".join(file.parent.parts))
+        if name in importers:
+            yield Finding(
+                rule=_RULE, message=f"{took}, though its {importers[name]} imports it.", fix=fix
+            )
+        elif name.lower() == wheel.distribution:
+            yield Finding(rule=_RULE, message=f"{took}, though it has that name.", fix=fix)
+        elif is_package and not has_public_name:
+            yield Finding(rule=_RULE, message=f"{took}, and has no public module at all.", fix=fix)
+        elif is_package:
+            fix = f"If it is not only for the tests, make the build put {name} into the wheel."
+            yield Finding(rule="tests-unproven", severity="warning", message=f"{took}.", fix=fix)
 
 
 def _dotted(path: PurePosixPath) -> str:
