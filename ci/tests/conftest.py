@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -6,7 +7,7 @@ from hypothesis import settings
 
 from harness import CACHE, Project
 from made_up import MadeUp
-from support import missing
+from support import WORKSPACES, missing
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -47,6 +48,16 @@ def made_up(tmp_path):
     yield make
     for project in projects:
         project.close()
+
+
+@pytest.fixture(scope="module")
+def official(tmp_path_factory):
+    """A checkout with the ci/official layout."""
+    project = Project(tmp_path_factory.mktemp("official") / "a checkout")
+    shutil.copytree(WORKSPACES / "official", project.root, dirs_exist_ok=True)
+    project.git("init", "--quiet")
+    project.commit("Start")
+    return project
 
 
 @pytest.fixture(scope="session")
