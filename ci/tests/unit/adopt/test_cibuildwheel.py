@@ -2,6 +2,7 @@
 
 import shlex
 import subprocess
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -9,7 +10,8 @@ from hypothesis import strategies as st
 
 from cibuildwheel_tables import as_toml, tables
 from tfci.adopt import cibuildwheel
-from tfci.adopt.cibuildwheel import keys, selectors
+from tfci.adopt.cibuildwheel import forms, keys, selectors
+from tfci.backends.shell import shell_command
 from tfci.base.errors import UsageError
 from tfci.platforms import TARGETS
 
@@ -196,6 +198,26 @@ def test_a_broken_table_is_refused_with_its_place(read, text, cause):
     with pytest.raises(UsageError, match=cause) as caught:
         read(text)
     assert caught.value.hint
+
+
+PARTS = {
+    "true": True,
+    "echo 'a; b' 2>&1": True,
+    "true # why": True,
+    "false || true": True,
+    "true; true": True,
+    "true\ntrue\n": True,
+    "true &": True,
+    "false": False,
+    "false && true": False,
+    "false; true": False,
+}
+
+
+@given(parts=st.lists(st.sampled_from(list(PARTS)), min_size=1, max_size=4))
+def test_a_list_of_commands_fails_if_any_of_them_does(parts):
+    command = shell_command(forms.COMMANDS.to_text(parts), {}, cwd=Path(), env={})
+    assert (subprocess.run(command.argv).returncode == 0) == all(map(PARTS.get, parts))
 
 
 ANY_KEY = st.sampled_from([*keys.NAMES, "linux", "overrides", "inherit", "select", "other"])

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+import functools
+import re
 import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
+
+_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*\"""", re.DOTALL)
+_LOOSER_THAN_AND = re.compile(r"[;#\n]|\|\||(?<![&<>|])&(?![&>])")
 
 
 class WrongForm(Exception):
@@ -45,8 +50,15 @@ def _split(value: object) -> list[str]:
 
 
 def _commands(value: object) -> str:
-    # A multi-line string ends with a newline, after which `&&` would be a syntax error.
-    return " && ".join(command.strip() for command in _strings(value) if command.strip())
+    commands = [command.strip() for command in _strings(value) if command.strip()]
+    return functools.reduce(_join_commands, commands) if commands else ""
+
+
+def _join_commands(first: str, second: str) -> str:
+    """cibuildwheel always writes `&&`, but in `a && b; c` the failure of `a` would be lost."""
+    if any(_LOOSER_THAN_AND.search(_QUOTED.sub("", command)) for command in (first, second)):
+        return f"{first}\n(exit $?)\n{second}"  # With -e, that ends the shell after any failure.
+    return f"{first} && {second}"
 
 
 def _names(value: object) -> str:
@@ -91,7 +103,7 @@ def _join_settings(first: str, second: str) -> str:
 
 _with_blank = "{} {}".format
 
-COMMANDS = Form("a command, or a list of commands", _commands, "{} && {}".format)
+COMMANDS = Form("a command, or a list of commands", _commands, _join_commands)
 NAMES = Form("a string, or a list of strings", _names, _with_blank)
 EXTRAS = Form("a string, or a list of strings", _extras, _with_blank)
 WORDS = Form("a string whose quotes are closed, or a list of strings", _words, _with_blank)

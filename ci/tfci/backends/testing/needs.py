@@ -117,7 +117,9 @@ def dependency_groups(root: Path) -> dict[str, list[str | dict[str, str]]]:
 
 
 def normal(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
+    from packaging.utils import canonicalize_name
+
+    return canonicalize_name(name)
 
 
 def _name_of(requirement: str, origin: str) -> str:
