@@ -25,6 +25,7 @@ PLANS = [
     ("bazel", "linux_x86", {}),
     ("bazel", "linux_x86", {"TFCI_WHL_AUDIT_ENABLE": "0", "TFCI_WHL_SIZE_BASELINE": "old.whl"}),
     ("bazel", "macos_arm64", {}),
+    ("pep517", "linux_x86", {"TFCI_WHL_TEST_COMMAND": "pytest"}),
 ]
 
 
