@@ -81,3 +81,7 @@ def test_a_wheel_is_built_once_for_all_the_pythons_that_it_serves(
     for wheel in project.wheels():
         with zipfile.ZipFile(wheel) as archive:
             assert archive.read("demo/token") == b"made\n"
+
+    # A failure on one Python takes away the earlier wheel that served it, and no other.
+    project.tfci("wheel", "--python", "3.11", TFCI_BUILD_BEFORE="false").expect(1)
+    assert len(project.wheels()) == builds - 1

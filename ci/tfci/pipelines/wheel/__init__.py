@@ -104,8 +104,14 @@ def _clear_earlier_wheels(jobs: Sequence[WheelJob]) -> None:
 
     def is_replaced(receipt: Receipt) -> bool:
         is_installer = receipt.settings.get(Installer.enabled.name) == "1"
-        python = receipt.settings.get(General.python.name)
         platform = receipt.settings.get(Bazel.config_prefix.name)
-        return is_installer == settings.installer.enabled and (python, platform) in ours
+        served = {(python, platform) for python in _pythons_served(receipt)}
+        return is_installer == settings.installer.enabled and not served.isdisjoint(ours)
 
     move_aside(settings.output_dir, "*.whl", is_replaced)
+
+
+def _pythons_served(receipt: Receipt) -> list[str]:
+    """A wheel for several Pythons lists the gates of the others with their lanes: "import (3.12)"."""
+    others = re.findall(r"\((\d\.\d+t?)[ )]", " ".join(receipt.gates))
+    return [receipt.settings.get(General.python.name, ""), *others]
