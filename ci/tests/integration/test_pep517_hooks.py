@@ -1,11 +1,14 @@
 """The hooks and variables of a build, and one wheel for several Pythons."""
 
 import json
+import os
+import signal
 import zipfile
+from pathlib import Path
 
 import pytest
 
-from harness import CONTAINER
+from harness import CONTAINER, processes_with, wait_until
 from made_up import extension, scripted
 from wheel_factory import make_wheel
 
@@ -38,19 +41,33 @@ def test_a_package_manager_in_a_script_gets_the_lock_line(made_up, docker):
 
 @pytest.mark.slow
 @pytest.mark.container
-def test_a_users_image_runs_its_own_package_manager(made_up, docker):
-    project = made_up(scripted("cp installed out/demo/"), listing=CONTAINER)
+def test_a_users_image_runs_its_own_package_manager_and_compiler(made_up, docker):
+    project = made_up(scripted("gcc >> called; cp called out/demo/"), listing=CONTAINER)
     base = project.tfci("doctor").expect(0).stdout.partition("localhost/")[2].split()[0]
-    project.write("image/yum", '#!/bin/sh\necho "$@" > installed\n').chmod(0o755)
-    project.write("image/Dockerfile", f"FROM localhost/{base}\nCOPY yum /own/\nENV PATH=/own\n")
+    for name in ("yum", "gcc"):
+        project.write(f"image/own/{name}", '#!/bin/sh\necho "$0" "$@"\n').chmod(0o755)
+    project.write("image/Dockerfile", f"FROM localhost/{base}\nCOPY own /own\nENV PATH=/own\n")
     project.tfci(
         "wheel",
         TFCI_DOCKER_IMAGE="localhost/tfci-tests-with-yum",
         TFCI_DOCKER_REBUILD_ENABLE=1,
         TFCI_DOCKER_REBUILD_ARGS="image",
-        TFCI_BUILD_BEFORE_ALL="yum install -y libffi-devel",
+        TFCI_BUILD_BEFORE_ALL="yum install -y libffi-devel > called",
     ).expect(0)
-    assert project.member("demo/installed") == b"install -y libffi-devel\n"
+    assert project.member("demo/called") == b"/own/yum install -y libffi-devel\n/own/gcc\n"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_build_leaves_no_process_and_no_folder(made_up, tmp_path, stop):
+    word, told = f"90.{int.from_bytes(os.urandom(4), 'big')}", tmp_path / "folder"
+    project = made_up(scripted(f"touch {word}; echo -n $PWD > '{told}'; sleep {word}"))
+    process = project.start("wheel")
+    wait_until(lambda: processes_with(word) or process.poll() is not None)
+    process.send_signal(stop)
+    assert project.wait(process).status != 0
+    wait_until(lambda: not processes_with(word) and not Path(told.read_text(), word).exists(), 30)
+    assert project.wheels() == []
 
 
 COMPILE = (

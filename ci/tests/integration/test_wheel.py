@@ -154,7 +154,9 @@ def test_tests_that_do_not_use_the_wheel_do_not_count(built):
 
 def test_a_compile_error_shows_its_cause(built):
     built.append("tiny/add.c", "int broken(void) { return undeclared; }\n")
-    expect_stop(built, "build", "//:add failed to build", "'undeclared' undeclared")
+    expect_stop(
+        built, "build", "//:add failed to build", "): tiny/add.c:2: 'undeclared' undeclared"
+    )
 
 
 def test_a_compiler_that_is_killed_is_reported_as_out_of_memory(built):

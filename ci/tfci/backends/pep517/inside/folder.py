@@ -78,12 +78,11 @@ def claim(name: str, *, tools: Path) -> Iterator[Folder]:
         path = next(paths)
         descriptor = _lock(path)
     try:
-        _empty(path, tools)  # A build that was killed has left its files.
+        # A build that was killed may have left its files.
+        _delete([str(path), "-mindepth", "1"], tools, descriptor)
         yield Folder(path)
     finally:
-        _empty(path, tools)
-        with contextlib.suppress(OSError):
-            path.rmdir()
+        _delete([str(path)], tools, descriptor)
         os.close(descriptor)
 
 
@@ -106,9 +105,19 @@ def _lock(path: Path) -> int | None:
     return None
 
 
-def _empty(path: Path, tools: Path) -> None:
-    # Some tools leave read-only folders. Neither command follows a link.
-    find = [str(tools / "bin" / "find"), str(path), "-mindepth", "1"]
-    chmod = [str(tools / "bin" / "chmod"), "700", "{}", ";"]
-    subprocess.run([*find, "-type", "d", "!", "-perm", "-700", "-exec", *chmod], check=False)
-    subprocess.run([*find, "-delete"], check=False)
+def _delete(what: list[str], tools: Path, lock: int) -> None:
+    """`what` are arguments for `find`, which follows no link."""
+
+    def find(*action: str) -> int:
+        # In a session of its own, and with the lock, it finishes even if this process is killed.
+        return subprocess.call(
+            [tools / "bin" / "find", *what, *action],
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+            pass_fds=[lock],
+        )
+
+    if find("-delete") != 0:  # Some tools leave read-only folders.
+        chmod = str(tools / "bin" / "chmod")
+        find("-type", "d", "!", "-perm", "-700", "-exec", chmod, "700", "{}", ";")
+        find("-delete")
