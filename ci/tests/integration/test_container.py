@@ -116,7 +116,7 @@ def test_values_arrive_unchanged_and_others_not_at_all(inside):
 
 def test_the_toolchain_is_read_only_and_the_host_is_not_there(inside):
     inside.tfci(
-        "shell", "--", "sh", "-c", "! touch /opt/tfci/x && test ! -e /etc/os-release"
+        "shell", "--", "sh", "-c", "! touch /opt/tfci/x && grep -qx ID=tfci /etc/os-release"
     ).expect(0)
     assert inside.tfci("shell", "--", "sh", "-c", "exit 7").status == 7
 

@@ -66,6 +66,8 @@ class Python:
     def install(self, venv: Path | Ref, *arguments: Word, when: str = "") -> Command:
         """Return the command that installs with no index, from what `arguments` name."""
         options = ["--no-cache", "--no-index", "--only-binary=:all:"]
+        # That metadata holds the time, so two installs of one wheel would differ.
+        options.append("--no-installer-metadata")
         argv = [*pypi.uv(self.tools), "pip", "install", "--python", venv, *options, *arguments]
         return Command(argv, when=when)
 
