@@ -1,5 +1,6 @@
 """Build requirements: resolved once, named in the receipt, and pinned by `tfci lock`."""
 
+import contextlib
 import hashlib
 import os
 import shutil
@@ -7,7 +8,8 @@ import tarfile
 
 import pytest
 
-from made_up import scripted
+from harness import CONTAINER
+from made_up import MadeUp, scripted
 from wheel_factory import make_wheel
 
 
@@ -73,15 +75,27 @@ def test_a_requirement_that_the_pins_lack_is_not_taken_silently(made_up, index):
     project.tfci("wheel", **index.variables).expect(1, index.asked, "tfci lock --build-requires")
 
 
-@pytest.mark.slow
-def test_a_requirement_may_have_only_a_source_archive(made_up, index, tmp_path):
+def test_another_project_resolves_for_itself(made_up, index, tmp_path):
+    index.add(index.asked, "2.0"), index.add(index.static, "1.0")
+    made_up(index.files()).tfci("wheel", **index.variables).expect(0)
+    shutil.rmtree(index.folder)
+    expected = [index.add(index.asked, "2.0"), index.add(index.static, "3.0")]
+    with contextlib.closing(MadeUp(tmp_path / "another", index.files())) as another:
+        another.tfci("wheel", **index.variables).expect(0)
+        assert another.receipt()["build_requirements"] == expected
+
+
+@pytest.mark.container
+def test_a_requirement_with_only_a_source_archive_is_built_away_from_the_host(
+    docker, made_up, index, tmp_path
+):
     index.add(index.asked, "2.0")
     source = tmp_path / f"{index.static}-1.0"
-    for name, text in scripted().items():
+    for name, text in scripted('test -z "$MY_TOKEN"; grep -x ID=tfci /etc/os-release').items():
         source.mkdir(exist_ok=True)
         (source / name).write_text(text.replace("demo", index.static))
     with tarfile.open(index.folder / f"{source.name}.tar.gz", "w:gz") as archive:
         archive.add(source, source.name)
     project = made_up(index.files())
-    project.tfci("wheel", **index.variables).expect(0)
+    project.tfci("wheel", TFCI=CONTAINER, MY_TOKEN="planted", **index.variables).expect(0)
     assert index.static in [each["name"] for each in project.receipt()["build_requirements"]]

@@ -1,4 +1,4 @@
-"""Takes the caller's package index into the build environment, for a hook that calls pip."""
+"""Takes the caller's package index into the build environment, for a pip that runs there."""
 
 from __future__ import annotations
 
@@ -21,7 +21,8 @@ _SECTIONS = ("global", "install", ":env:")
 def list_command(tools: Path) -> Command:
     """The command of `share`, which a step that calls it must declare."""
     argv = [*pypi.pip(tools), "config", "list"]
-    return Command(argv, on_host=True, stdout=SCRATCH / "pip.conf")
+    when = "if pip is to run in the build environment"
+    return Command(argv, on_host=True, stdout=SCRATCH / "pip.conf", when=when)
 
 
 def share(work: Work, tools: Path) -> Path:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tfci.backends import pip_settings
 from tfci.base.errors import CheckError, MachineError
 from tfci.base.files import write_text
 from tfci.base.network import NETWORK_HINT
@@ -36,6 +37,8 @@ class Python:
     """The prefix of the one that can import what is built."""
     subdir: str
     tools: Path
+    project: Path
+    """Each checkout resolves for itself, as another may use another index for the same names."""
     pip_args: tuple[str, ...] = ()
 
     @classmethod
@@ -46,6 +49,7 @@ class Python:
             target=layout.target_python(version),
             subdir=layout.target.subdir,
             tools=layout.tools,
+            project=layout.root,
             pip_args=layout.settings.gates.pip_args,
         )
 
@@ -79,9 +83,13 @@ class Python:
         options = [*pypi.options_for(self.subdir), *self.pip_args]
         download: list[Word] = [*pip, "download", *options, "--dest", SCRATCH / "wheels", *wanted]
         build: list[Word] = [*pip, "wheel", "--no-deps", *self.pip_args, "--wheel-dir", _BUILT]
+        config: dict[str, Word] = {"PIP_CONFIG_FILE": SCRATCH / "pip.conf", "PIP_NO_CACHE_DIR": "1"}
+        when = "for each that has no wheel"
         return [
             Command(download, on_host=True, when="if they were not fetched before"),
-            Command([*build, "--", _SOURCE_ONLY], on_host=True, when="for each that has no wheel"),
+            pip_settings.list_command(self.tools),
+            # This runs a stranger's code, which must not see the caller's files and variables.
+            Command([*build, "--", _SOURCE_ONLY], cwd=SCRATCH, env=config, when=when),
         ]
 
 
@@ -127,7 +135,7 @@ class Fetch(Step[tuple[Blob, ...]]):
 
         A wheel with native code would be tagged for this host alone, and pip still refuses it.
         """
-        download, build = self.python.fetching
+        download = self.python.fetching[0]
         tried = []
         while work.attempt(download) != 0:
             work.check_disk()
@@ -136,14 +144,21 @@ class Fetch(Step[tuple[Blob, ...]]):
             missing = re.search(r"No matching distribution found for (.+)", work.log.tail)
             if missing and missing[1] not in tried:
                 tried.append(missing[1])
-                work.provide(_SOURCE_ONLY, missing[1])
-                if work.attempt(build) == 0:
+                if self._build(work, missing[1]):
                     continue
             raise CheckError(
                 f"{self.what} cannot be installed.",
                 hint=f"Each must have a manylinux wheel for Python {self.python.version}, "
                 "or be pure Python.",
             )
+
+    def _build(self, work: Work, requirement: str) -> bool:
+        work.provide(_SOURCE_ONLY, requirement)
+        config = pip_settings.share(work, self.python.tools)
+        try:
+            return work.attempt(self.python.fetching[-1]) == 0
+        finally:
+            config.unlink()
 
 
 def provide_fetched(work: Work, wheels: Sequence[Blob]) -> None:

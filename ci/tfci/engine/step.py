@@ -37,7 +37,7 @@ class Reuse(enum.Enum):
     UNLESS_FORCED = enum.auto()
     """`--force` and a release run it again."""
     ALWAYS = enum.auto()
-    """For a download, which a rerun must not need the network for."""
+    """For a download, which a rerun must not need the network for, whatever its engine."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -226,6 +226,7 @@ class Work:
 
     def _key(self) -> str:
         is_inside = any(not command.on_host for command in self._declared)
+        is_inside &= self._step.reuse is not Reuse.ALWAYS
         return key_of((self._step, is_inside and self.runner.identity), self._shared.results)
 
     def include(self, step: Step[_T]) -> _T:

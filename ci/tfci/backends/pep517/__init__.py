@@ -68,13 +68,11 @@ class Pep517:
         self._source: Output[Source] | None = None
         self._builds: list[Output[Built]] = []
         self._rebuilds: list[Output[Built]] = []
-        self.mounts = Mounts()
-        build, tests = layout.settings.build, layout.settings.tests
-        if build.before or build.before_all or tests.before:
-            folders = pip_settings.local_folders(layout.toolchain.environ)
-            # The checkout is mounted already, and must stay writable.
-            apart = [p for p in folders if layout.root != p and layout.root not in p.parents]
-            self.mounts = Mounts(read_only=apart)
+        # pip runs in the container for a hook, and for a requirement that has no wheel.
+        folders = pip_settings.local_folders(layout.toolchain.environ)
+        # The checkout is mounted already, and must stay writable.
+        apart = [folder for folder in folders if not folder.is_relative_to(layout.root)]
+        self.mounts = Mounts(read_only=apart)
 
     def set_up(self, plan: Plan, purpose: Purpose) -> None:
         if purpose == "doctor":
