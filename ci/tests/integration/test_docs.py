@@ -133,8 +133,8 @@ def test_the_marked_blocks_run(page, tmp_path):
 
 def test_a_failing_block_fails_its_page(tmp_path):
     page = tmp_path / "page.md"
-    page.write_text("```sh run\ntfci env\n```\n\n```sh run\ntrue\n```\n")
-    pages.run_page(page, tmp_path).expect(2, "TFCI is not set")
+    page.write_text("```sh run\ntfci weel\n```\n\n```sh run\ntrue\n```\n")
+    pages.run_page(page, tmp_path).expect(2, "no command")
 
 
 def test_the_workflow_calls_drivers_that_exist():

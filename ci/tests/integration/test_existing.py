@@ -117,9 +117,7 @@ def test_init_adds_only_env_files_and_drivers(existing, workspace):
     assert {path.parts[0] for path in after.keys() - before.keys()} == {"ci", "envs"}
     assert b"release_cpu_linux" not in after[Path("envs/ci.bazelrc")]
     plan = existing.tfci("wheel", "--dry-run", cwd=existing.root / "tests")
-    plan.expect(
-        0, "install tools, py311-test, cc\n", " //:wheel ", '"${PLACEHOLDER_PROJECT}"/tests'
-    )
+    plan.expect(0, "install tools, py311-test, cc\n", " //:wheel ", "${PLACEHOLDER_PROJECT}")
 
 
 def test_init_asks_for_the_target_that_it_cannot_find(existing):

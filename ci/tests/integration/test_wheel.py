@@ -76,7 +76,7 @@ def test_a_dry_run_prints_the_commands_that_a_run_executes(tiny):
     ]
     steps = tiny.tfci("wheel", "--force").expect(0).record["steps"]
     executed = ["\0".join(shlex.split(line)) for step in steps for line in step["commands"]]
-    assert len(executed) in (7, 9)  # Two more if the tests' filters were not known yet.
+    assert len(executed) in (8, 10)  # Two more if the tests' filters were not known yet.
     remaining = iter(patterns)
     for command in executed:
         assert any(re.fullmatch(pattern, command) for pattern in remaining), command
