@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from tfci.base.errors import UsageError
+from tfci.base.names import normal_name
 from tfci.release.receipts import Receipt
 
 Json = dict[str, Any]
@@ -130,7 +131,7 @@ def _licenses(name: str) -> Json:
 
 
 def _purl(kind: str, name: str, version: str = "") -> str:
-    name = re.sub(r"[-_.]+", "-", name).lower() if kind == "pypi" else name
+    name = normal_name(name) if kind == "pypi" else name
     return f"pkg:{kind}/{name}" + (f"@{urllib.parse.quote(version)}" if version else "")
 
 

@@ -11,6 +11,7 @@ from typing import Any
 from tfci.adopt.init.pyproject import Table, read_pyproject, value_at
 from tfci.adopt.init.tree import Tree, is_aside
 from tfci.base.errors import MachineError
+from tfci.base.names import normal_name
 from tfci.base.process import capture
 
 OVERLAY = "wheel.toml"
@@ -120,5 +121,5 @@ def _list_files(tree: Tree, project: Table, document: Table, result: Metadata) -
     wanted += _strings(value_at(document, "tool.cibuildwheel.test-requires"))
     for table in (project.get("optional-dependencies"), document.get("dependency-groups")):
         wanted += _strings(value_at(table, "test")) + _strings(value_at(table, "tests"))
-    names = (re.sub(r"[-_.]+", "-", m[0]).lower() for w in wanted if (m := re.match(r"[\w.-]+", w)))
+    names = (normal_name(m[0]) for w in wanted if (m := re.match(r"[\w.-]+", w)))
     result.test_requirements = sorted(set(names) - {distribution_name(result.name)})

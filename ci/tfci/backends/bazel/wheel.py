@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -17,6 +16,7 @@ from tfci.backends.bazel.wheel_tests import TestWheel
 from tfci.backends.bazel.workspace import Workspace
 from tfci.backends.testing import add_test_command
 from tfci.base.errors import CheckError
+from tfci.base.names import file_stem
 from tfci.engine.command import SCRATCH, Command, Word
 from tfci.engine.graph import Output
 from tfci.engine.plan import Plan
@@ -186,6 +186,6 @@ class BuildWheel(BazelStep[Built]):
             return f"is not for Python {self.python}"
         if not parts[1].endswith(self.version_suffix):
             return f"lacks the version suffix {self.version_suffix}"
-        if self.name and parts[0].lower() != re.sub(r"[-_.]+", "_", self.name.lower()):
+        if self.name and parts[0].lower() != file_stem(self.name):
             return f"is not named {self.name}"
         return ""

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import codecs
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from tfci.backends.requirements import Fetch, Python
 from tfci.base.errors import CheckError, UsageError
+from tfci.base.names import normal_name
 from tfci.base.toml import read_toml
 from tfci.engine.step import Work
 from tfci.engine.store import Blob
@@ -76,9 +76,9 @@ def fetch(
         if pins:
             raise CheckError(f"{error.message} The lock pins them.", hint=_PIN_AGAIN) from error
         raise
-    hashes = {_normal(pin.name): pin.sha256 for pin in pins}
+    hashes = {normal_name(pin.name): pin.sha256 for pin in pins}
     for wheel in wheels if pins else ():
-        name = _normal(wheel.name.partition("-")[0])
+        name = normal_name(wheel.name.partition("-")[0])
         if name not in hashes:
             raise CheckError(f"The build needs {name}, which the lock lacks.", hint=_PIN_AGAIN)
         if hashes[name] != wheel.sha256:
@@ -87,7 +87,3 @@ def fetch(
                 hint="Find out why the index serves another file before you pin it again.",
             )
     return wheels
-
-
-def _normal(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()

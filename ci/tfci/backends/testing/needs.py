@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tfci.base.errors import UsageError, did_you_mean
+from tfci.base.names import normal_name
 from tfci.base.toml import read_toml
 from tfci.settings.variables import WheelTests
 
@@ -53,7 +54,7 @@ class Needs:
 
         groups = dependency_groups(root)
         for name in names:
-            if normal(name) not in map(normal, groups):
+            if normal_name(name) not in map(normal_name, groups):
                 raise UsageError(
                     f"The tests need the group {name}, which pyproject.toml does not have.",
                     hint=did_you_mean(name, groups, otherwise="Add it to [dependency-groups]."),
@@ -116,17 +117,11 @@ def dependency_groups(root: Path) -> dict[str, list[str | dict[str, str]]]:
     return groups
 
 
-def normal(name: str) -> str:
-    from packaging.utils import canonicalize_name
-
-    return canonicalize_name(name)
-
-
 def _name_of(requirement: str, origin: str) -> str:
     from packaging.requirements import InvalidRequirement, Requirement
 
     try:
-        return normal(Requirement(requirement).name)
+        return normal_name(Requirement(requirement).name)
     except InvalidRequirement as error:
         raise UsageError(
             f"{origin}: {requirement!r} is not a requirement that tfci can fetch.",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
@@ -11,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from tfci.backends.testing.inside.imports import is_test
 from tfci.backends.testing.watch import Seen
 from tfci.base.findings import Finding
+from tfci.base.names import installed_path
 
 _RULE = "tests-not-of-wheel"
 _MOST_SHOWN = 5
@@ -26,7 +26,7 @@ class WheelModules:
         """By its path in site-packages, each module's name in the archive."""
         with zipfile.ZipFile(wheel) as archive:
             for member in archive.namelist():
-                path = PurePosixPath(re.sub(r"^[^/]+\.data/(pure|plat)lib/", "", member))
+                path = PurePosixPath(installed_path(member))
                 is_module = all(part.isidentifier() for part in _dotted(path).split("."))
                 if is_module and path.suffix in (".py", ".so") and ".libs/" not in member:
                     self._members[path] = member

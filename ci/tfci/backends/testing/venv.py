@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tfci.backends.requirements import Fetch, Python, needs_only, with_extras
-from tfci.backends.testing.needs import Needs, normal
+from tfci.backends.testing.needs import Needs
 from tfci.base.errors import CheckError
 from tfci.base.files import write_text
+from tfci.base.names import normal_name
 from tfci.engine.command import SCRATCH, Command, Ref
 from tfci.engine.step import Work
 from tfci.engine.store import Blob
@@ -81,7 +82,7 @@ class Venv:
         )
         wheels = work.include(step)
         for each in wheels:
-            allowed = needs.hashes.get(normal(each.name.partition("-")[0]))
+            allowed = needs.hashes.get(normal_name(each.name.partition("-")[0]))
             if allowed and each.sha256 not in allowed:
                 raise CheckError(
                     f"{each.name} has the SHA-256 {each.sha256}, which the tests' requirements do not list.",

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from tfci.backends import Backend, Built, WheelJob
 from tfci.base.errors import UsageError
+from tfci.base.names import file_stem
 from tfci.engine.graph import Output
 from tfci.engine.step import Reuse, Step, Work
 from tfci.engine.store import Blob
 from tfci.pipelines.collect import move_aside, refresh_release_files
-from tfci.pipelines.installer.make import file_stem, make_installer
+from tfci.pipelines.installer.make import make_installer
 from tfci.pipelines.start import Pipeline, Request, start
 from tfci.pipelines.version import version_suffix
 from tfci.pipelines.wheel import gates, given

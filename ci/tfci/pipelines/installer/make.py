@@ -16,6 +16,7 @@ from pathlib import Path
 from tfci.base.errors import UsageError
 from tfci.base.files import replacing
 from tfci.base.licenses import is_license
+from tfci.base.names import file_stem
 from tfci.base.sizes import format_size
 from tfci.base.wheel_record import record_hash
 
@@ -25,10 +26,6 @@ _TIMESTAMP = (2000, 1, 1, 0, 0, 0)
 _DROPPED = frozenset(
     {"requires-dist", "provides-dist", "obsoletes-dist", "import-name", "import-namespace"}
 )
-
-
-def file_stem(name: str) -> str:
-    return re.sub(r"[-_.]+", "_", name).lower()
 
 
 def make_installer(real: Path, name: str, tag: str, folder: Path) -> tuple[Path, str]:

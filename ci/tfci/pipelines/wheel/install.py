@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import shlex
 import zipfile
 from collections.abc import Sequence
@@ -22,6 +21,7 @@ from tfci.backends.requirements import (
 from tfci.base.errors import CheckError
 from tfci.base.files import remove_tree, write_json, write_text
 from tfci.base.findings import Finding
+from tfci.base.names import installed_path
 from tfci.engine.command import SCRATCH, Command, Word
 from tfci.engine.graph import Output
 from tfci.engine.step import Step, Work
@@ -127,7 +127,7 @@ class Install(Step[Installed]):
 def top_level_names(wheel: Path) -> list[str]:
     with zipfile.ZipFile(wheel) as archive:
         paths = [path for path in archive.namelist() if path.endswith((".py", ".so"))]
-    paths = [re.sub(r"^[^/]+\.data/(pure|plat)lib/", "", path) for path in paths]
+    paths = [installed_path(path) for path in paths]
     names = {path.partition("/")[0] if "/" in path else path.partition(".")[0] for path in paths}
     return sorted(name for name in names if name.isidentifier())
 
