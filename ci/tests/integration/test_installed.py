@@ -10,6 +10,7 @@ import zipfile
 import pytest
 
 from harness import CONTAINER, HOST, Project
+from made_up import MadeUp, scripted
 from support import REPO
 
 SOURCES = ("ci", "docker", "envs", "third_party/tfci")
@@ -30,6 +31,11 @@ def repository(tmp_path_factory):
         shutil.copy(REPO / name, copy.root)
     copy.git("init", "--quiet")
     copy.commit("Start")
+    # As in a checkout in which Bazel has run.
+    execution_root = tmp_path_factory.mktemp("execroot")
+    for name in ("docker", "envs", "third_party"):
+        (execution_root / name).symlink_to(copy.root / name)
+    (copy.root / "bazel-repository").symlink_to(execution_root)
     return copy.root
 
 
@@ -48,7 +54,9 @@ def test_the_wheel_holds_each_shipped_file_from_its_one_source(built, repository
         assert shipped[name] == (repository / source).read_bytes()
     tracked = Project(repository).git("ls-files", "ci/tfci", "docker", "third_party/tfci")
     assert set(tracked.splitlines()) <= sources.keys()
-    assert "envs/ci_default" not in sources
+    standard = Project(repository).tfci("completion", "--env-names", cwd="/").stdout.split()
+    assert {name for name in sources if name.startswith("envs/")} == {f"envs/{n}" for n in standard}
+    assert "ci_default" not in standard
 
 
 def test_the_source_archive_gives_the_same_wheel(built, tmp_path):
@@ -88,3 +96,7 @@ def test_init_then_wheel_outside_the_checkout(kind, listing, built, repository, 
         assert (result.record["engine"]["name"] == "host") == (listing == HOST)
         (wheel,) = project.wheels()
         assert wheel.name.startswith("demo-0.1.0-cp311-cp311-manylinux2014_x86_64")
+    with contextlib.closing(MadeUp(tmp_path / "own backend", scripted())) as project:
+        project.program = [venv / "bin" / "tfci"]
+        project.tfci("wheel", TFCI=None, **own).expect(0, "tests: none")
+        assert [wheel.name for wheel in project.wheels()] == ["demo-1.0-py3-none-any.whl"]
