@@ -12,12 +12,13 @@ from tfci.base.errors import did_you_mean
 from tfci.base.toml import read_toml
 from tfci.platforms import Target
 from tfci.settings.conventions import Fallbacks, Value
+from tfci.settings.variables import Build, WheelTests
 
 _FILES = ("cibuildwheel.toml", ".cibuildwheel.toml", "pyproject.toml")
 """cibuildwheel reads only the first that exists."""
 
-_SKIP_BUILD = "TFCI_BUILD_SKIP"
-_SKIP_TESTS = "TFCI_WHL_TEST_SKIP"
+_SKIP_BUILD = Build.skip.name
+_SKIP_TESTS = WheelTests.skip.name
 _COMMAND = keys.VARIABLES["test-command"][0]
 
 

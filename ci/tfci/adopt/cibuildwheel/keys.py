@@ -5,20 +5,21 @@ from __future__ import annotations
 import re
 
 from tfci.adopt.cibuildwheel import forms
+from tfci.settings.variables import Build, General, WheelTests
 
 VARIABLES = {
-    "before-all": ("TFCI_BUILD_BEFORE_ALL", forms.COMMANDS),
-    "before-build": ("TFCI_BUILD_BEFORE", forms.COMMANDS),
-    "environment": ("TFCI_BUILD_ENVIRONMENT", forms.ASSIGNMENTS),
-    "environment-pass": ("TFCI_PASS_ENV", forms.NAMES),
-    "config-settings": ("TFCI_BUILD_CONFIG_SETTINGS", forms.SETTINGS),
-    "before-test": ("TFCI_WHL_TEST_BEFORE", forms.COMMANDS),
-    "test-command": ("TFCI_WHL_TEST_COMMAND", forms.COMMANDS),
-    "test-environment": ("TFCI_WHL_TEST_ENVIRONMENT", forms.ASSIGNMENTS),
-    "test-requires": ("TFCI_WHL_TEST_REQUIRES", forms.WORDS),
-    "test-extras": ("TFCI_WHL_TEST_EXTRAS", forms.EXTRAS),
-    "test-groups": ("TFCI_WHL_TEST_GROUPS", forms.NAMES),
-    "test-sources": ("TFCI_WHL_TEST_SOURCES", forms.WORDS),
+    "before-all": (Build.before_all.name, forms.COMMANDS),
+    "before-build": (Build.before.name, forms.COMMANDS),
+    "environment": (Build.environment.name, forms.ASSIGNMENTS),
+    "environment-pass": (General.pass_env.name, forms.NAMES),
+    "config-settings": (Build.config_settings.name, forms.SETTINGS),
+    "before-test": (WheelTests.before.name, forms.COMMANDS),
+    "test-command": (WheelTests.command.name, forms.COMMANDS),
+    "test-environment": (WheelTests.environment.name, forms.ASSIGNMENTS),
+    "test-requires": (WheelTests.requires.name, forms.WORDS),
+    "test-extras": (WheelTests.extras.name, forms.EXTRAS),
+    "test-groups": (WheelTests.groups.name, forms.NAMES),
+    "test-sources": (WheelTests.sources.name, forms.WORDS),
 }
 """The keys that become a variable, with its name and their form."""
 
