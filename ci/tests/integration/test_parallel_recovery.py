@@ -124,3 +124,4 @@ def test_a_wheel_that_serves_two_pythons_and_fails_on_one_stays_in(held):
     held.code = ""
     held.tfci(*ARGUMENTS).expect(0)
     assert held.receipt()["gates"]["import (3.11)"] == "passed"
+    assert any(text.startswith("tests (3.11): none") for text in held.receipt()["warnings"])

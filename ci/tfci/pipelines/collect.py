@@ -69,11 +69,16 @@ class Outlet:
         gates: Mapping[str, GateStatus],
         built_elsewhere: bool = False,
         build_requirements: Sequence[Requirement] = (),
+        other_steps: Sequence[StepRecord] = (),
     ) -> None:
-        """Copy out the very file that the gates saw. Its receipt is there before it is."""
+        """Copy out the very file that the gates saw. Its receipt is there before it is.
+
+        `other_steps` have judged it too, though this step does not require them.
+        """
         run, lock = work.run.record, work.runner.toolchain.lock
-        findings = [finding for step in work.upstream.values() for finding in step.findings]
-        warnings = [str(finding) for finding in findings if not finding.waived]
+        steps = [*work.upstream.values(), *other_steps]
+        findings = [finding for step in steps for finding in step.findings]
+        warnings = dict.fromkeys(str(finding) for finding in findings if not finding.waived)
         receipt = Receipt(
             file=artifact.name,
             sha256=artifact.sha256,

@@ -81,12 +81,7 @@ class CollectWheel(Step[None]):
 
     def run(self, work: Work) -> None:
         wheel, built, records = work[self.wheel], work[self.built], work.run.records
-        gates: dict[str, GateStatus] = {}
-        for gate in self.gates:
-            name, record = gate.output.name, records[gate.output]
-            gates[name] = gate.status(record)
-            if gates[name] in ("not run", "none"):
-                work.account.remarks.append(f"{name}: {gates[name]}. {record.note}.")
+        judges = {gate.output.name: gate for gate in self.gates}
         for sibling in self._sharing(work):
             lane = sibling.wheel.output.lane
             if not sibling.has_passed(work):
@@ -95,9 +90,12 @@ class CollectWheel(Step[None]):
                 work.account.note = f"the wheel of {lane} serves this Python too"
                 return
             if work.maybe(sibling.wheel) == wheel:
-                for edge, left_out_as in sibling.gates:
-                    status = Gate(edge.output, left_out_as).status(records[edge.output])
-                    gates[edge.output.title] = status
+                judges |= {e.output.title: Gate(e.output, status) for e, status in sibling.gates}
+        gates: dict[str, GateStatus] = {}
+        for name, gate in judges.items():
+            gates[name] = gate.status(records[gate.output])
+            if gates[name] in ("not run", "none"):
+                work.account.remarks.append(f"{name}: {gates[name]}. {records[gate.output].note}.")
         self.outlet.deliver(
             work,
             wheel,
@@ -105,6 +103,7 @@ class CollectWheel(Step[None]):
             gates=gates,
             built_elsewhere=self.built_elsewhere,
             build_requirements=[_requirement(blob) for blob in built.requirements],
+            other_steps=[records[gate.output] for gate in judges.values()],
         )
 
     def _sharing(self, work: Work) -> list[_Sibling]:
