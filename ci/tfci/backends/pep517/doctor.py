@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from tfci.backends.pep517.inside.request import Exchange
 from tfci.backends.pep517.recipe import Recipe, prepare
@@ -28,7 +28,7 @@ class TryCompiler(Step[None]):
         return [Command([*self.recipe.start(SCRATCH), "bash", "-c", _SCRIPT])]
 
     def run(self, work: Work) -> None:
-        plain = replace(self.recipe, environment="", before_all="", before="")
+        plain = self.recipe.only_tools()
         prepare(Exchange(work.scratch), plain.request(name="doctor", project=work.scratch))
         if work.attempt(self.commands()[0]) != 0:
             work.check_disk()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tfci.backends.pep517 import inside
@@ -58,6 +58,10 @@ class Recipe:
             config_settings=_config_settings(settings),
             may_fail=build.may_fail,
         )
+
+    def only_tools(self) -> Recipe:
+        """Return the recipe without the project's hooks and variables."""
+        return replace(self, environment="", before_all="", before="")
 
     def start(self, exchange: Path | Ref) -> list[Word]:
         """Return the command that does what `prepare` has asked for in that folder."""

@@ -27,7 +27,7 @@ class SourceCopy:
     @classmethod
     def of(cls, source: Output[Source], build: Recipe) -> SourceCopy:
         """The tests run none of the build's hooks, and set the project's variables themselves."""
-        return cls(source, replace(build, environment="", before_all="", before=""))
+        return cls(source, build.only_tools())
 
     def project(self, work: Work) -> Path:
         with tarfile.open(work.take(work[self.source].archive)) as archive:
@@ -54,9 +54,8 @@ class SourceCopy:
         remove_tree(exchange.root)
         prepare(exchange, self.recipe.request(name="tests", project=self._root(work)))
         status = work.attempt(command)
-        work.reproduce = (
-            ""  # The tools' folder is gone, so the way to repeat this is the run's own.
-        )
+        # The tools' folder is gone, so the way to repeat this is the run's own.
+        work.reproduce = ""
         # With status 0 it only asks whether the command wanted packages that the lock lacks.
         explain.check_build(work, exchange, 0, subfolder=work[self.source].subfolder)
         return status

@@ -7,7 +7,11 @@ import os
 from pathlib import Path
 
 from tfci.base.errors import UsageError
+from tfci.base.files import write_text
+from tfci.base.text import one_line
 from tfci.cli.context import Context
+from tfci.settings.project import find_project
+from tfci.toolchain import lock
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,9 +24,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, context: Context) -> int:
-    from tfci.base.files import write_text
-    from tfci.base.text import one_line
-    from tfci.toolchain import lock
 
     root = _root((context.project_dir or context.cwd).resolve())
     if context.from_checkout:
@@ -53,7 +54,6 @@ def run(args: argparse.Namespace, context: Context) -> int:
 
 def _root(start: Path) -> Path:
     """A subfolder of a Bazel workspace means that workspace, unless it is a project of its own."""
-    from tfci.settings.project import find_project
 
     is_own = any((start / name).exists() for name in ("pyproject.toml", "setup.py", ".git"))
     project = find_project(start)

@@ -8,14 +8,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
+from tfci.backends.pep517 import Pep517
+from tfci.backends.pep517.requires import pin_group
 from tfci.base.errors import UsageError
+from tfci.base.files import write_text
+from tfci.cli.aside import run_aside
 from tfci.cli.context import Context
+from tfci.cli.launch import make_request
+from tfci.pipelines.start import start
 from tfci.platforms import TARGETS, split_variant
+from tfci.settings import Settings
+from tfci.settings.variables import General
+from tfci.toolchain import lock, python_group
+from tfci.toolchain.lock import GROUP_NAME, Group, Lock
 
 if TYPE_CHECKING:
-    from tfci.settings import Settings
     from tfci.toolchain.edit import Editor
-    from tfci.toolchain.lock import Group, Lock
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +51,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, context: Context) -> int:
-    from tfci.toolchain import lock
 
     _check_arguments(args)
     settings = context.settings(complete=False)
@@ -87,7 +94,6 @@ def run(args: argparse.Namespace, context: Context) -> int:
 
 
 def _check_arguments(args: argparse.Namespace) -> None:
-    from tfci.toolchain.lock import GROUP_NAME
 
     for option, value, pattern, example in (
         ("--group", args.group, GROUP_NAME, "images"),
@@ -123,9 +129,9 @@ def _check_arguments(args: argparse.Namespace) -> None:
         )
 
 
-def _show(lock: Lock, own: dict[str, Group], only: str | None) -> None:
+def _show(pinned: Lock, own: dict[str, Group], only: str | None) -> None:
     if only:
-        group = lock.group(only)
+        group = pinned.group(only)
         for conda in group.packages:
             print(conda.name, conda.version, conda.build)
         for pypi in group.pypi:
@@ -134,14 +140,13 @@ def _show(lock: Lock, own: dict[str, Group], only: str | None) -> None:
             print(source.name, source.version, "(source)")
         return
     # Variants come last, in a table of their own.
-    for name in sorted(lock.groups, key=lambda name: (split_variant(name)[1] is not None, name)):
-        group, width = lock.groups[name], 26 if split_variant(name)[1] else 14
+    for name in sorted(pinned.groups, key=lambda name: (split_variant(name)[1] is not None, name)):
+        group, width = pinned.groups[name], 26 if split_variant(name)[1] else 14
         asked = ", ".join([*group.specs, *group.pypi_specs, *(s.name for s in group.sources)])
         print(f"{name:<{width}} {'project' if name in own else 'default':<8} {asked}")
 
 
 def _without_group(name: str, own: dict[str, Group], path: Path) -> dict[str, Group]:
-    from tfci.toolchain import lock
 
     if name not in own:
         raise UsageError(
@@ -156,15 +161,14 @@ def _without_group(name: str, own: dict[str, Group], path: Path) -> dict[str, Gr
 
 def _edit(args: argparse.Namespace, editor: Editor, own: dict[str, Group]) -> None:
     from tfci.toolchain.edit import test_groups
-    from tfci.toolchain.lock import Group, Lock
 
     if args.python:
         editor.add_python(args.python)
         return
-    lock, chosen = Lock(groups=editor.groups), args.group
+    edited, chosen = Lock(groups=editor.groups), args.group
     if args.target and not (args.specs or args.update or args.glibc or args.no_deps):
-        for name in [chosen] if chosen else test_groups(lock):
-            lock.group(name)
+        for name in [chosen] if chosen else test_groups(edited):
+            edited.group(name)
             editor.follow(name, TARGETS[args.target])
         return
     if args.target:
@@ -172,7 +176,7 @@ def _edit(args: argparse.Namespace, editor: Editor, own: dict[str, Group]) -> No
     if chosen:
         if args.specs and not (args.pypi or args.remove or args.update):
             editor.groups.setdefault(chosen, Group())
-        lock.group(chosen)
+        edited.group(chosen)
         group = editor.groups[chosen]
         editor.groups[chosen] = replace(
             group,
@@ -182,7 +186,7 @@ def _edit(args: argparse.Namespace, editor: Editor, own: dict[str, Group]) -> No
     if args.source:
         editor.change_sources(chosen, args.specs, remove=args.remove)
         return
-    for name in [chosen] if chosen else test_groups(lock) if args.specs else sorted(own):
+    for name in [chosen] if chosen else test_groups(edited) if args.specs else sorted(own):
         if not args.pypi:
             editor.change_conda(name, args.specs, remove=args.remove, update=args.update)
         if args.pypi or (args.update and not args.specs):
@@ -193,12 +197,6 @@ def _edit(args: argparse.Namespace, editor: Editor, own: dict[str, Group]) -> No
 
 
 def _pin_build_requires(args: argparse.Namespace, context: Context, editor: Editor) -> None:
-    from tfci.backends.pep517 import Pep517
-    from tfci.backends.pep517.requires import pin_group
-    from tfci.cli.aside import run_aside
-    from tfci.cli.launch import make_request
-    from tfci.pipelines.start import start
-    from tfci.settings.variables import General
 
     if args.python:
         context = context.with_variables(**{General.python.name: args.python})
@@ -216,8 +214,6 @@ def _pin_build_requires(args: argparse.Namespace, context: Context, editor: Edit
 
 
 def _follow_up(args: argparse.Namespace, settings: Settings, *, is_new: bool) -> None:
-    from tfci.base.files import write_text
-    from tfci.toolchain import python_group
 
     # The pep517 backend takes every group of the project's lock.
     if is_new and settings.build.backend == "bazel" and args.group not in settings.toolchain.groups:
