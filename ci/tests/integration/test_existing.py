@@ -136,7 +136,7 @@ def test_its_own_workspace_with_the_locked_compiler(existing):
     assert "manylinux2014_x86_64" in existing.wheels()[0].name
     existing.tfci("pycpp").expect(0, "1 target")
     existing.append("envs/ci_default", "EXPECTED_COMPILER=another\n")
-    existing.tfci("wheel").expect(1, "The test command failed")
+    existing.tfci("wheel").expect(1, "1 of 1 test failed. tests/compiler_test.py::")
     assert not existing.wheels()
 
 

@@ -21,7 +21,7 @@ _EXPECTED_STATUSES = (0, 5)  # 5: no test was collected. The command as a whole 
 def pytest_load_initial_conftests(early_config: pytest.Config) -> Iterator[None]:
     options = early_config.known_args_namespace
     if not (notes.is_within_tests() or options.help or options.version):
-        recorder = _Recorder(notes.Session("pytest"))
+        recorder = _Recorder(notes.Session("pytest"), early_config.rootpath)
         early_config.pluginmanager.register(recorder)
         early_config.add_cleanup(recorder.end)
     _forget_variable(early_config)
@@ -88,8 +88,12 @@ def _dotted_name(path: Path) -> str:
 
 
 class _Recorder:
-    def __init__(self, session: notes.Session) -> None:
+    def __init__(self, session: notes.Session, root: Path) -> None:
         self._notes = session
+        # With no settings file, pytest names tests from a common parent of the project and the
+        # working folder, which differs from machine to machine.
+        project = os.environ.get("PLACEHOLDER_PROJECT", root)
+        self._prefix = os.path.relpath(project, root) + "/"
         self._has_failure = False
         self._has_session = False
         self._finished = 0
@@ -101,7 +105,7 @@ class _Recorder:
         self._notes.end()
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
-        self._notes.add(event="begin", name=nodeid)
+        self._notes.add(event="begin", name=nodeid.removeprefix(self._prefix))
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "teardown":
@@ -117,7 +121,8 @@ class _Recorder:
         # A plugin may have outcomes of its own, such as "rerun" for an attempt that is not the last.
         if report.outcome in ("passed", "failed", "skipped"):
             self._has_failure |= report.failed
-            self._notes.case(report.nodeid or "pytest", report.outcome, seconds, _message(report))
+            name = report.nodeid.removeprefix(self._prefix) or "pytest"
+            self._notes.case(name, report.outcome, seconds, _message(report))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, object, None]:
