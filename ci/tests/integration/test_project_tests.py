@@ -101,6 +101,7 @@ def test_a_project_with_no_tests_passes_and_says_so(make, tmp_path):
         ("pytest", "Name the tests as {project}/tests"),
         ("false | cat; true", "failed with exit status 1"),
         ("python -c 'import absent'", "name it in TFCI_WHL_TEST_REQUIRES"),
+        ("echo 'def test(mocker): pass' > test_it.py; pytest", "name it in TFCI_WHL_TEST_REQUIRES"),
         ("python -c 'import demo; open(demo.__file__, \"w\")'", "tests-not-of-wheel"),
     ],
 )

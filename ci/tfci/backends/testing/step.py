@@ -27,6 +27,7 @@ from tfci.settings.variables import WheelTests
 _PROJECT = Ref("project")
 _PYTEST_OPTIONS = Ref("--no-cov, if the project measures coverage")
 _WORKING_FOLDER = SCRATCH / "cwd"
+_LACKS_PACKAGE = re.compile(r"No module named|could not import|fixture '\w+' not found")
 _ACTIVATE = 'VIRTUAL_ENV="$TESTS_VENV" PATH="$TESTS_VENV/bin:$PATH"'
 
 
@@ -154,7 +155,7 @@ class RunTests(Step[None]):
 
     def _hint(self, work: Work, result: verdict.Verdict, status: int) -> str:
         messages = "\n".join(case.message for case in result.cases if case.status != "passed")
-        if status == 127 or re.search("No module named|could not import", messages + work.log.tail):
+        if status == 127 or _LACKS_PACKAGE.search(messages + work.log.tail):
             return f"If the tests need another package, name it in {WheelTests.requires}."
         is_lost = result.status == "no cases" and not result.cases
         is_lost |= bool(re.search("file or directory|can't open file", work.log.tail))

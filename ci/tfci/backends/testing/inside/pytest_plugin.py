@@ -90,10 +90,8 @@ def _dotted_name(path: Path) -> str:
 class _Recorder:
     def __init__(self, session: notes.Session, root: Path) -> None:
         self._notes = session
-        # With no settings file, pytest names tests from a common parent of the project and the
-        # working folder, which differs from machine to machine.
-        project = os.environ.get("PLACEHOLDER_PROJECT", root)
-        self._prefix = os.path.relpath(project, root) + "/"
+        self._root = root
+        self._project = Path(os.environ.get("PLACEHOLDER_PROJECT", root))
         self._has_failure = False
         self._has_session = False
         self._finished = 0
@@ -104,8 +102,16 @@ class _Recorder:
             self._notes.case("pytest", "failed", message=message)
         self._notes.end()
 
+    def _name(self, nodeid: str) -> str:
+        """With no settings file, pytest names tests from a root that differs between machines."""
+        file, separator, rest = nodeid.partition("::")
+        path = self._root / file
+        if file and path.is_relative_to(self._project):
+            return f"{path.relative_to(self._project)}{separator}{rest}"
+        return nodeid
+
     def pytest_runtest_logstart(self, nodeid: str) -> None:
-        self._notes.add(event="begin", name=nodeid.removeprefix(self._prefix))
+        self._notes.add(event="begin", name=self._name(nodeid))
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "teardown":
@@ -121,7 +127,7 @@ class _Recorder:
         # A plugin may have outcomes of its own, such as "rerun" for an attempt that is not the last.
         if report.outcome in ("passed", "failed", "skipped"):
             self._has_failure |= report.failed
-            name = report.nodeid.removeprefix(self._prefix) or "pytest"
+            name = self._name(report.nodeid) or "pytest"
             self._notes.case(name, report.outcome, seconds, _message(report))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -146,6 +152,8 @@ def _message(report: pytest.TestReport | pytest.CollectReport) -> str:
         return f"It is expected to fail. {report.wasxfail}"
     if isinstance(report.longrepr, tuple):  # A skip: file, line and reason.
         return report.longrepr[2]
+    if missing_fixture := getattr(report.longrepr, "errorstring", ""):
+        return f"{missing_fixture}\n\n{report.longreprtext}"
     crash = getattr(report.longrepr, "reprcrash", None)
     if crash is not None:
         return f"{crash.message}\n\n{report.longreprtext}"
