@@ -5,8 +5,10 @@ load("//third_party/protobuf:protos.bzl", "upb_sources")
 # tensorflow.core.FOLDER.NAME_pb2.
 PROTOS = glob(["*/*.proto"])
 
-# The services in rpc/ are private, and only Python speaks them.
-IN_C = [file for file in PROTOS if not file.startswith("rpc/")]
+# Only Python speaks the services in rpc/, which are private, and writes logs for TensorBoard.
+ONLY_IN_PYTHON = ("framework/summary.proto", "rpc/", "util/event.proto")
+
+IN_C = [file for file in PROTOS if not file.startswith(ONLY_IN_PYTHON)]
 
 HEADERS = [file.removesuffix("proto") + end for file in IN_C for end in ("upb.h", "upb_minitable.h")]
 
