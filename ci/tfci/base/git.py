@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from tfci.base.errors import MachineError, TfciError
@@ -16,6 +16,8 @@ class Source:
     """Empty outside a git checkout."""
     dirty: bool = True
     timestamp: int = 0
+    reasons: list[str] = field(default_factory=list)
+    """Some of the files that make it dirty, each with its fault."""
 
 
 def git(

@@ -1,0 +1,1 @@
+"""What a commit holds, how the checkout differs from it, and an export of it."""
