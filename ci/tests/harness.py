@@ -164,9 +164,11 @@ class Project:
 
     def close(self):
         """End this checkout's Bazel server. Its container ends once the work folder is gone."""
-        stop_on_host(self.work)
-        with contextlib.suppress(OSError):
-            remove_tree(self.work)
+        cache = Cache(Path(os.environ["TFCI_CACHE_DIR"]))
+        for work in [*map(cache.work, self.work.glob("export/*")), self.work]:
+            stop_on_host(work)
+            with contextlib.suppress(OSError):
+                remove_tree(work)
 
 
 class Drivers(Project):

@@ -11,8 +11,9 @@ import pytest
 
 from harness import CACHE, CONTAINER, clean_environ, processes_with, wait_until
 from tfci.base.cache import Cache
-from tfci.base.files import locked, remove_tree, write_text
+from tfci.base.files import locked, remove_tree, sha256_file, write_text
 from tfci.cli.context import Context
+from tfci.release import receipts
 
 MIB = 1 << 20
 QUICK_RUN = ("code-check", "--changed", "HEAD")
@@ -71,7 +72,8 @@ class Store:
 
     def previous(self, days=0):
         wheel = fill(self.project.output / "previous" / "a-1-py3-none-any.whl")
-        write_text(wheel.with_name(f"{wheel.name}.receipt.json"), "{}")
+        receipt = receipts.Receipt(file=wheel.name, sha256=sha256_file(wheel), size=0)
+        receipts.save(receipt, wheel.parent)
         return age(wheel, days)
 
     def disk_cache(self, digit, days=0):

@@ -50,7 +50,7 @@ def test_a_wheel_comes_out_with_its_receipt_and_reports(tiny):
     ]
     receipt = receipt_of(wheel)
     assert receipt["sha256"] == sha256_file(wheel)
-    assert receipt["gates"] == dict.fromkeys(GATES, "passed")
+    assert receipt["gates"] == dict.fromkeys(GATES, "passed") | {"verify": "off"}
     assert (receipt["source"]["commit"], receipt["source"]["dirty"]) == (
         tiny.git("rev-parse", "HEAD"),
         False,
@@ -236,7 +236,7 @@ def test_names_and_suffixes_edit_no_file_and_every_wheel_is_gated(tiny):
     stems = [wheel.name.split("-cp")[0] for wheel in tiny.wheels()]
     assert stems == ["tiny_cpu-1.0rc1.dev20260101", "tiny_other-1.0rc1.dev20260101"]
     for wheel, stem in zip(tiny.wheels(), stems, strict=True):
-        assert receipt_of(wheel)["gates"] == dict.fromkeys(GATES, "passed")
+        assert receipt_of(wheel)["gates"] == dict.fromkeys(GATES, "passed") | {"verify": "off"}
         assert b"Version: 1.0rc1.dev20260101" in zipfile.ZipFile(wheel).read(
             f"{stem}.dist-info/METADATA"
         )

@@ -33,9 +33,13 @@ class Context:
     dry_run: bool = False
     from_checkout: bool = False
     """Whether tfci runs from its sources, and must install its own Python packages."""
+    export: Project | None = None
+    """For a release, the project in the export of its commit."""
     _settings: dict[bool, Settings] = field(default_factory=dict, init=False)
 
     def project(self) -> Project:
+        if self.export:
+            return self.export
         start = self.cwd if self.envs_dir else self.project_dir or self.cwd
         return find_project(start.resolve(), self.envs_dir)
 

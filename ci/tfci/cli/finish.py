@@ -46,6 +46,8 @@ def finish(
         (folder / "script.log").open("a", encoding="utf-8") as script,
     ):
         script.write(f"\n{summary.render(shown, folder, out, color=False)}\n")
+    with contextlib.suppress(OSError):
+        output.end_run(folder, out)
     live.say(f"\n{summary.render(shown, folder, out, color=live.color)}")
     if live.on_github:
         for line in github.annotations(shown):

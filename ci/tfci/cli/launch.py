@@ -25,10 +25,12 @@ from tfci.engine.scheduler import Scheduler, enter_steps
 from tfci.engine.shared import Shared
 from tfci.engine.store import Store
 from tfci.housekeeping import limits
+from tfci.pipelines import weakenings
 from tfci.pipelines.start import Pipeline, Request
 from tfci.report.live import Live
 from tfci.settings import Settings
 from tfci.settings.variables import Upload
+from tfci.source.watch import Watch
 
 
 def add_pipeline_arguments(parser: argparse.ArgumentParser) -> None:
@@ -62,13 +64,16 @@ def launch(pipeline: Pipeline[Backend], args: argparse.Namespace, context: Conte
         live = stack.enter_context(Live(context.environ, verbose=args.verbose))
         settings.cache.create()
         output.create_output_dir(out)
-        waiting = f"Waiting for another tfci run in {settings.root}..."
+        waiting = f"Waiting for another tfci run in {settings.project.checkout}..."
         for lock in (out / output.LOCK, settings.cache.lock_file(layout.work, "run")):
             stack.enter_context(locked(lock, on_wait=lambda: live.say(waiting)))
+        for foreign in output.foreign_reports(out):
+            raise output.clash(foreign)
+        plan.check_output()
         stack.callback(layout.toolchain.close)
         began, now = time.monotonic(), datetime.datetime.now(datetime.timezone.utc)
         record = RunRecord(
-            id=f"{now:%Y%m%dT%H%M%S.%f}-{plan.name}",
+            id=output.run_id(plan.name, now),
             pipeline=plan.name,
             tfci_version=__version__,
             started=now.isoformat(timespec="seconds"),
@@ -116,10 +121,24 @@ def _run(pipeline: Pipeline[Backend], shared: Shared, script: BinaryIO) -> int:
     output.save_record(output.masked(record, settings.mask), shared.folder)
     output.show_as_latest(shared.folder, settings.output_dir)
     pipeline.plan.prepare()
-    environ = pipeline.layout.toolchain.environ
-    record.source = describe_source(settings.root, environ, output_dir=settings.output_dir)
+    _describe_source(pipeline, shared)
     with settings.cache.using(settings.cache.store):
         return scheduler.set_up() or scheduler.run()
+
+
+def _describe_source(pipeline: Pipeline[Backend], shared: Shared) -> None:
+    """Only a receipt needs more than what `git status` says, which takes longer to find out."""
+    settings, record = pipeline.layout.settings, shared.record
+    root, environ = settings.root, pipeline.layout.toolchain.environ
+    if not pipeline.plan.makes_artifacts:
+        record.source = describe_source(root, environ, output_dir=settings.output_dir)
+        return
+    ours = [f for f in (settings.output_dir, settings.cache.root) if not root.is_relative_to(f)]
+    is_export = settings.project.export is not None
+    shared.watch = Watch(root, environ, ours=ours, is_export=is_export)
+    record.source = shared.watch.source
+    if record.source.commit:
+        record.weakenings += weakenings.of_settings(settings, shared.watch)
 
 
 def _program(settings: Settings, context: Context) -> str:

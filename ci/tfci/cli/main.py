@@ -36,6 +36,7 @@ COMMANDS = {
     "init": "set a project up for tfci",
     "completion": "print a shell completion script",
 }
+_RECORDED = ("wheel", "pycpp", "any", "libtensorflow", "installer-wheel", "code-check")
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -64,12 +65,32 @@ def _module(command: str) -> ModuleType:
 
 
 def _dispatch(context: Context) -> int:
-    argv, passed_on = context.argv, []
+    argv = context.argv
     words = (w for i, w in enumerate(argv) if w[:1] != "-" and argv[i - 1 : i] != ["--project"])
     command = next(words, "")
     if command and command not in COMMANDS:
         hint = did_you_mean(command, COMMANDS, otherwise="See `tfci --help`.")
         raise UsageError(f"There is no command {command!r}.", hint=hint)
+    try:
+        return _run(command, context)
+    except TfciError as error:
+        _record_refusal(command, error, context)
+        raise
+    except SystemExit as stop:
+        if stop.code:  # argparse has said why.
+            _record_refusal(command, UsageError("The command line was refused."), context)
+        raise
+
+
+def _record_refusal(command: str, error: TfciError, context: Context) -> None:
+    if command in _RECORDED and "--dry-run" not in context.argv:
+        from tfci.cli.refusal import record_refusal  # It needs most of tfci, and `env` does not.
+
+        record_refusal(command, error, context)
+
+
+def _run(command: str, context: Context) -> int:
+    argv, passed_on = context.argv, []
     # A command that declares `passed_on` gets all that follows `--` there, untouched.
     parser = build_parser([command])
     if command and "--" in argv and getattr(_module(command), "PASSES_ON", False):

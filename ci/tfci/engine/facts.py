@@ -102,12 +102,8 @@ def remote_work(record: RunRecord) -> str:
     )
 
 
-def fell_back_to_host(record: RunRecord) -> bool:
-    return record.engine.name == "host" and bool(record.engine.failures)
-
-
 def engine(record: RunRecord) -> str:
-    if fell_back_to_host(record):
+    if record.engine.fell_back:
         return "the host, WITHOUT a container, because no container engine could be used"
     if record.engine.name == "host":
         return "the host, without a container"

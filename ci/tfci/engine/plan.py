@@ -36,6 +36,9 @@ class Plan:
     """These run first, one by one, and make the runner. A failure among them ends the run."""
     nodes: list[Node] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    makes_artifacts: bool = False
+    check_output: Callable[[], None] = lambda: None
+    """Refuses an output folder in which a file of the user's is in the way. It changes nothing."""
     prepare: Callable[[], None] = lambda: None
     """Runs before any step, once the output folder is ours."""
 

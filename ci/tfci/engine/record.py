@@ -19,6 +19,7 @@ SCHEMA_VERSION = 1
 
 StepStatus = Literal["passed", "cached", "failed", "off", "not run", "interrupted"]
 TestStatus = Literal["passed", "flaky", "failed", "timeout", "no cases", "not built", "not run"]
+WeakeningKind = Literal["arguments", "setting", "rc-file", "deselected", "retry", "host"]
 
 
 @dataclass(kw_only=True)
@@ -75,6 +76,16 @@ class LeftOut:
     reason: str
 
 
+@dataclass(frozen=True, kw_only=True)
+class Weakening:
+    """A way in which a run was not the one that its commit describes."""
+
+    kind: WeakeningKind
+    detail: str
+    narrows: bool = False
+    """Whether it may have left tests out. `upload` refuses the artifacts of such a run."""
+
+
 @dataclass(kw_only=True)
 class ActionRecord:
     name: str
@@ -125,6 +136,8 @@ class RunRecord:
     steps: list[StepRecord] = field(default_factory=list)
     tests: list[TargetRecord] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
+    weakenings: list[Weakening] = field(default_factory=list)
+    """Those that no other field tells of. Only a run that makes artifacts looks for them."""
     build: BuildStats = field(default_factory=BuildStats)
     artifacts: list[ArtifactRecord] = field(default_factory=list)
 

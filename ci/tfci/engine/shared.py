@@ -13,6 +13,7 @@ from tfci.engine.graph import Output
 from tfci.engine.record import RunRecord, StepRecord
 from tfci.engine.store import Store
 from tfci.runner.runner import Runner
+from tfci.source.watch import Watch
 
 
 class Observer(Protocol):
@@ -42,6 +43,8 @@ class Shared:
     """Of each step, in seconds."""
     program: str = "tfci"
     """What a user would type to start tfci with this run's settings."""
+    watch: Watch | None = None
+    """Follows the source, if the run makes artifacts."""
     runner: Runner | None = None
     results: dict[Output[object], object] = field(default_factory=dict)
     """Of the steps that have passed."""

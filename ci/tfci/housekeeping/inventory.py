@@ -12,14 +12,13 @@ from pathlib import Path
 
 from tfci.base.cache import Cache, is_complete
 from tfci.engine import output
-from tfci.release import receipts
+from tfci.release import owned, receipts
 from tfci.runner.runner import CHECKOUT_FILE
 from tfci.settings import Settings
 
 DOOMED = ".tfci-removing-"
 """The start of a folder's name while it is being removed."""
 _DOOMED = rf"{re.escape(DOOMED)}[0-9a-f]{{12}}"
-_RUN = r"[0-9]{8}T[0-9]{6}\.[0-9]{6}-[a-z-]+"
 _PODMAN_FILES = "containers.conf|storage.conf|root|networks"
 
 
@@ -93,11 +92,13 @@ def checkout_of(work: Path) -> Path | None:
 
 def work_folders(settings: Settings) -> Iterator[Entry]:
     cache = settings.cache
+    own = cache.work(settings.root)
     for work in _named(cache.checkouts, "[0-9a-f]{12}"):
         checkout = checkout_of(work)
         if _was_used(cache, work) or (checkout and cache.work(checkout) == work):
             kind = Kind.WORK if checkout and os.path.isdir(checkout) else Kind.VANISHED
-            if work == cache.work(settings.root):
+            # A release and a bisection build in a folder that lies in the checkout's own.
+            if work == own or (checkout and checkout.is_relative_to(own)):
                 kind = Kind.OWN_WORK
             yield _entry(kind, [work], _locks(cache, work, "use", "run"), work / "activity")
 
@@ -163,7 +164,7 @@ def _disk_cache(settings: Settings) -> Iterator[Entry]:
 
 def output_entries(out: Path, *, current: Path | None = None) -> Iterator[Entry]:
     """Yield what counts against TFCI_RUNS_SIZE_LIMIT."""
-    runs = [path for path in _named(out / output.RUNS, _RUN) if (path / "logs").is_dir()]
+    runs = [path for path in _named(out / output.RUNS, output.RUN_NAME) if (path / "logs").is_dir()]
     ordinary = [run for run in runs if not (run / output.LOCK).exists()]
     for run in runs:
         # A bisection has a lock of its own, as other runs go on meanwhile.
@@ -172,6 +173,6 @@ def output_entries(out: Path, *, current: Path | None = None) -> Iterator[Entry]
         yield _entry(Kind.LATEST if is_latest else Kind.RUN, [run], [lock], run / "logs")
     for receipt in _named(out / output.PREVIOUS, rf".+{re.escape(receipts.SUFFIX)}"):
         artifact = receipt.with_name(receipt.name.removesuffix(receipts.SUFFIX))
-        paths = [artifact, receipt] if artifact.is_file() else [receipt]
-        yield _entry(Kind.PREVIOUS, paths, [out / output.LOCK])
+        if owned.receipt_of(artifact):
+            yield _entry(Kind.PREVIOUS, [artifact, receipt], [out / output.LOCK])
     yield from (_entry(Kind.LEFTOVER, [path], []) for path in _named(out / output.RUNS, _DOOMED))

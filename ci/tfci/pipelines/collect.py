@@ -2,26 +2,29 @@
 
 from __future__ import annotations
 
-import contextlib
 import zipfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from tfci import __version__
-from tfci.base.errors import UsageError
-from tfci.base.files import replacing, sha256_file
+from tfci.backends import Backend
+from tfci.base.errors import CheckError
+from tfci.base.files import replacing
 from tfci.engine.graph import Output
-from tfci.engine.output import PREVIOUS
+from tfci.engine.output import PREVIOUS, masked
 from tfci.engine.plan import Plan
 from tfci.engine.record import ArtifactRecord, StepRecord
 from tfci.engine.step import Needs, Work
 from tfci.engine.store import Blob
-from tfci.release import receipts
+from tfci.pipelines import weakenings
+from tfci.pipelines.start import Pipeline
+from tfci.release import owned, receipts
 from tfci.release.files import Component, write_release_files
 from tfci.release.receipts import GateStatus, Receipt, Requirement
 from tfci.runner.layout import Layout
 from tfci.settings import Settings
+from tfci.settings.variables import Gates
 from tfci.toolchain.lock import Lock
 
 COLLECTING = Needs(queue="output folder")
@@ -54,11 +57,17 @@ class Outlet:
     folder: Path
     settings: Mapping[str, str]
     groups: Sequence[str]
+    is_release: bool
 
     @classmethod
     def of(cls, layout: Layout, settings: Settings) -> Outlet:
         groups = layout.groups_for(settings.general.python)
-        return cls(folder=settings.output_dir, settings=settings.shown(), groups=groups)
+        return cls(
+            folder=settings.output_dir,
+            settings=settings.shown(),
+            groups=groups,
+            is_release=settings.general.release,
+        )
 
     def deliver(
         self,
@@ -76,6 +85,7 @@ class Outlet:
         `other_steps` have judged it too, though this step does not require them.
         """
         run, lock = work.run.record, work.runner.toolchain.lock
+        self._check_source(work)
         steps = [*work.upstream.values(), *other_steps]
         findings = [finding for step in steps for finding in step.findings]
         warnings = dict.fromkeys(str(finding) for finding in findings if not finding.waived)
@@ -84,11 +94,12 @@ class Outlet:
             sha256=artifact.sha256,
             size=artifact.size,
             version=version,
-            source=run.source,
+            source=masked(run.source, work.mask),
             engine=run.engine,
             gates=dict(gates),
             waived_rules=sorted({finding.rule for finding in findings if finding.waived}),
             warnings=[work.mask(warning) for warning in [*warnings, *work.account.remarks]],
+            weakenings=[masked(each, work.mask) for each in weakenings.of_run(run)],
             built_elsewhere=built_elsewhere,
             build_requirements=list(build_requirements),
             run=run.id,
@@ -98,12 +109,14 @@ class Outlet:
             settings=dict(self.settings),
         )
         path = self.folder / artifact.name
+        owned.check_free(path, same_as=artifact.sha256)
+        owned.check_release_files(self.folder)
         with replacing(path) as partial:
             work.run.store.copy_out(artifact, partial)
             path.unlink(missing_ok=True)  # Another Python's build must not get this receipt.
             receipts.save(receipt, self.folder)
         twin = self.folder / PREVIOUS / artifact.name
-        if twin.is_file() and sha256_file(twin) == artifact.sha256:
+        if (earlier := owned.receipt_of(twin)) and earlier.sha256 == artifact.sha256:
             twin.unlink()
             receipts.path_for(twin).unlink(missing_ok=True)
         work.artifacts.append(
@@ -115,6 +128,21 @@ class Outlet:
             )
         )
         refresh_release_files(self.folder, lock)
+        work.account.remarks += [
+            f"`upload` will refuse this run, which may have left tests out. {each.detail}"
+            for each in receipt.weakenings
+            if each.narrows
+        ]
+
+    def _check_source(self, work: Work) -> None:
+        watch = work.run.watch
+        assert watch is not None, "the plan must say that it makes artifacts"
+        watch.look_again()
+        if self.is_release and watch.source.dirty:
+            raise CheckError(
+                f"The release is no longer its commit: {'; '.join(watch.source.reasons)}.",
+                hint="Keep the build and the tests from writing to the source tree.",
+            )
 
 
 def _members(artifact: Path) -> dict[str, int]:
@@ -139,20 +167,33 @@ def refresh_release_files(folder: Path, lock: Lock) -> None:
     write_release_files(folder, components=components)
 
 
-def move_aside(folder: Path, pattern: str, is_replaced: Callable[[Receipt], bool]) -> None:
-    """Move to previous/ the artifacts that this run is about to replace, and any without a receipt.
+def replace_earlier(
+    pipeline: Pipeline[Backend], pattern: str, is_replaced: Callable[[Receipt], bool]
+) -> None:
+    """Make the plan one that makes artifacts, in place of those that `is_replaced` picks.
 
-    It happens before the build, so that not even a killed run leaves an old file to pass for new.
+    These move to previous/ before the build, so that not even a killed run leaves an old file to
+    pass for new.
     """
-    for artifact in sorted(folder.glob(pattern)):
-        receipt = receipts.path_for(artifact)
-        with contextlib.suppress(UsageError):
-            if not is_replaced(receipts.load(receipt)):
-                continue
-        (folder / PREVIOUS).mkdir(exist_ok=True)
-        for path in (artifact, receipt):
-            with contextlib.suppress(FileNotFoundError):
-                path.replace(folder / PREVIOUS / path.name)
-    for receipt in folder.glob(pattern + receipts.SUFFIX):
-        if not receipt.with_name(receipt.name.removesuffix(receipts.SUFFIX)).exists():
-            receipt.unlink()
+    plan, settings = pipeline.plan, pipeline.layout.settings
+    folder, earlier_preparation = settings.output_dir, plan.prepare
+
+    def check_output() -> None:
+        owned.check_release_files(folder)
+        replaced = owned.replaced(folder, pattern, is_replaced)
+        owned.check_movable(replaced)
+        baseline = settings.gates.baseline
+        if baseline in [*replaced, *(folder / PREVIOUS / path.name for path in replaced)]:
+            raise settings.refusal(
+                Gates.baseline,
+                f"is {baseline}, which this run would replace",
+                hint="Copy the baseline out of the output folder, and name the copy.",
+            )
+
+    def prepare() -> None:
+        earlier_preparation()
+        owned.move_aside(owned.replaced(folder, pattern, is_replaced))
+        owned.drop_lone_receipts(folder)
+        refresh_release_files(folder, pipeline.layout.toolchain.lock)
+
+    plan.makes_artifacts, plan.check_output, plan.prepare = True, check_output, prepare

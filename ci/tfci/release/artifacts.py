@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import fnmatch
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from tfci.base.files import sha256_file
 from tfci.base.findings import Finding, errors
 from tfci.release import provenance, receipts, sbom
 from tfci.release.files import ReleaseFiles, read_entries
+from tfci.release.latest import check_latest_run
 from tfci.release.receipts import Receipt
 
 _ARCHIVES = (".whl", ".tar.gz", ".tgz", ".tar.xz", ".tar.zst", ".zip", ".jar")
@@ -53,12 +54,17 @@ def is_artifact(name: str) -> bool:
     return name.endswith(_ARCHIVES) and not name.startswith(".")
 
 
-def gather(folders: Sequence[Path], *, matrix: Sequence[str]) -> Release:
+def gather(
+    folders: Sequence[Path], *, matrix: Sequence[str], expected: Mapping[Path, str] | None = None
+) -> Release:
+    """`expected` has the commit that is checked out, for each folder that the checkout builds into."""
     release = Release()
     found = [artifact for folder in folders for artifact in _scan(folder, release.findings)]
+    release.findings += [finding for folder in folders for finding in check_latest_run(folder)]
     by_name: dict[str, Artifact] = {}
     for artifact in found:
         release.findings += _check(artifact)
+        release.findings += _check_run(artifact, (expected or {}).get(artifact.path.parent, ""))
         first = by_name.setdefault(artifact.path.name, artifact)
         if first.receipt.sha256 != artifact.receipt.sha256:
             message = f"{first.path} has the same name and another hash."
@@ -125,8 +131,13 @@ def _check(artifact: Artifact) -> Iterator[Finding]:
     if not receipt.source.commit:
         yield _error("dirty-tree", path, "It was built outside a git checkout.", _REBUILD)
     elif receipt.source.dirty:
-        yield _error("dirty-tree", path, "It was built with uncommitted changes.", _REBUILD)
+        reasons = "".join(f" {reason}." for reason in receipt.source.reasons)
+        message = f"It was built with uncommitted changes.{reasons}"
+        yield _error("dirty-tree", path, message, _REBUILD)
     off = [gate for gate, status in receipt.gates.items() if status == "off"]
+    if "verify" in off:  # It is off unless it is asked for, and some machines cannot run it.
+        off.remove("verify")
+        yield _warning("not-run", path, "verify: off. It was not tried on old systems.")
     if off or not receipt.gates:
         message = f"These gates were off: {', '.join(off)}." if off else "It went through no gate."
         yield _error("gate-off", path, message, "Build it with `release` last in TFCI.")
@@ -144,6 +155,27 @@ def _check(artifact: Artifact) -> Iterator[Finding]:
     if receipt.built_elsewhere:
         message = "It was built elsewhere, so its commit is only that of the tests."
         yield _warning("built-elsewhere", path, message)
+
+
+def _check_run(artifact: Artifact, checked_out: str) -> Iterator[Finding]:
+    path, receipt = artifact.path, artifact.receipt
+    if checked_out and receipt.source.commit not in ("", checked_out):
+        message = (
+            f"It is stale: it was built from commit {receipt.source.commit[:12]}, "
+            f"and {checked_out[:12]} is checked out."
+        )
+        yield _error("other-commit", path, message, "Build again, or check out its commit.")
+    if receipt.engine.fell_back:
+        message = "It was built on the host, because no container could start."
+        fix = "Repair an engine and build again, or ask for the host with no_docker."
+        yield _error("host-fallback", path, message, fix)
+    for weakening in receipt.weakenings:
+        if weakening.narrows:
+            message = f"Its run was narrowed, and may have left tests out. {weakening.detail}"
+            fix = "Build it again without that, or commit it in .bazelrc or an env file."
+            yield _error("narrowed", path, message, fix)
+        elif weakening.kind != "host":
+            yield _warning("weakened", path, weakening.detail)
 
 
 def _version_fault(artifact: Artifact) -> str:

@@ -12,11 +12,12 @@ from tfci.base.findings import Finding, errors
 from tfci.base.secrets import Masker
 from tfci.base.text import count, printable
 from tfci.release import folders, receipts
-from tfci.release.artifacts import gather, is_artifact
+from tfci.release.artifacts import Release, gather, is_artifact
 from tfci.release.delivery import Plan, Retry, carry_out
 from tfci.release.destinations import Destinations
 from tfci.release.files import is_sbom
 from tfci.release.index import Index
+from tfci.release.latest import checked_out_for
 from tfci.release.store import Store
 from tfci.settings import Settings
 
@@ -42,8 +43,10 @@ def publish(
     retry = Retry(settings.upload.retries, say)
     try:
         with tempfile.TemporaryDirectory(prefix="tfci-upload-") as scratch:
-            matrix = settings.upload.matrix
-            plans = _plan(sources, to, index, matrix, Path(scratch), retry)
+            local = [_local(source, Path(scratch), retry) for source in dict.fromkeys(sources)]
+            expected = checked_out_for(local, settings, environ)
+            release = gather(local, matrix=settings.upload.matrix, expected=expected)
+            plans = _plan(release, to, index, Path(scratch), retry)
             for plan in plans:
                 carry_out(plan, retry, dry_run=dry_run)
     except TfciError as error:
@@ -55,15 +58,8 @@ def publish(
 
 
 def _plan(
-    sources: Sequence[str],
-    to: Destinations,
-    index: Index | None,
-    matrix: Sequence[str],
-    scratch: Path,
-    retry: Retry,
+    release: Release, to: Destinations, index: Index | None, scratch: Path, retry: Retry
 ) -> list[Plan]:
-    local = [_local(source, scratch, retry) for source in dict.fromkeys(sources)]
-    release = gather(local, matrix=matrix)
     _judge(release.findings, retry.say)
     if not (release.wheels or to.staging or to.final):
         hint = "Turn TFCI_ARTIFACT_FINAL_GCS_ENABLE on to publish other artifacts."

@@ -9,6 +9,7 @@ from typing import Literal
 from tfci.base.files import write_json
 from tfci.base.git import Source
 from tfci.base.stored import read_versioned
+from tfci.engine.record import Weakening
 from tfci.runner.choice import EngineRecord
 
 SCHEMA_VERSION = 1
@@ -38,6 +39,8 @@ class Receipt:
     waived_rules: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     """What the gates remarked on, such as a check that could only run in part."""
+    weakenings: list[Weakening] = field(default_factory=list)
+    """All that weakened the run, besides the gates that were off or waived."""
     built_elsewhere: bool = False
     """True for `wheel --from`: `source` then describes the tests, not the wheel."""
     build_requirements: list[Requirement] = field(default_factory=list)

@@ -69,7 +69,7 @@ def _errors(record: RunRecord) -> Iterator[tuple[str, str]]:
 
 
 def _warnings(record: RunRecord) -> Iterator[tuple[str, str]]:
-    if facts.fell_back_to_host(record):
+    if record.engine.fell_back:
         reasons = [f"{name}: {why}" for name, why in record.engine.failures.items()]
         yield "No container", "\n".join([f"This ran on {facts.engine(record)}.", *reasons])
     for target in facts.flaky_targets(record):

@@ -12,3 +12,8 @@ class EngineRecord:
     image: str = ""
     failures: dict[str, str] = field(default_factory=dict)
     """Why each engine that was tried first could not be used."""
+
+    @property
+    def fell_back(self) -> bool:
+        """Whether the run left the container without being asked to."""
+        return self.name == "host" and bool(self.failures)

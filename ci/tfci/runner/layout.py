@@ -138,5 +138,7 @@ class Mounts:
         """Return all that a container must see, and whether it may write there."""
         writable = {layout.root, layout.work, layout.settings.output_dir, *self.writable}
         outermost = [path for path in sorted(writable) if writable.isdisjoint(path.parents)]
+        export = layout.settings.project.export
         read_only = [layout.settings.cache.toolchains, *self.read_only]
+        read_only += export.borrowed if export else ()
         return dict.fromkeys(outermost, True) | dict.fromkeys(read_only, False)

@@ -104,7 +104,8 @@ def check_complete(settings: Settings) -> None:
         require(settings, Gates.audit, Gates.platform_tag)
         require(settings, Gates.growth_limit, Gates.baseline)
     require(settings, Container.rebuild, Container.image)
-    if not settings.text(General.output_dir) or settings.root.is_relative_to(settings.output_dir):
+    holds_project = settings.project.checkout.is_relative_to(settings.output_dir)
+    if not settings.text(General.output_dir) or holds_project:
         raise settings.refusal(
             General.output_dir,
             "is empty, or holds the project",

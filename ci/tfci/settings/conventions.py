@@ -15,6 +15,8 @@ class Value(NamedTuple):
     """FILE:LINE, "exported", "default", "computed", or a key of another tool's table."""
     overrides: str = ""
     """For an exported value, the place of the assignment that it beat."""
+    history: tuple[tuple[str, str], ...] = ()
+    """Each place that gave the variable a value, with that value. The last one won."""
 
 
 @dataclass(frozen=True, kw_only=True)

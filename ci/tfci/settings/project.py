@@ -22,10 +22,33 @@ _STANDARD_ENVS = re.compile(
 _OFFICIAL = ("ci", "official", "envs")
 
 
+@dataclass(frozen=True, kw_only=True)
+class Export:
+    """What a project knows of its origin, if it is the export that a release is built from."""
+
+    of: Project
+    borrowed: tuple[Path, ...]
+    """The folders of git objects that the export reads."""
+    notes: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Project:
     root: Path
     envs: Path
+    export: Export | None = None
+
+    @property
+    def checkout(self) -> Path:
+        """The root where the user works, also if this is an export."""
+        return self.export.of.root if self.export else self.root
+
+    def exported(self, root: Path, export: Export) -> Project:
+        return Project(root, _moved(self.envs, self.root, root), export)
+
+    def in_checkout(self, path: str) -> Path:
+        """Return the place of what is no part of the source, such as a cache or a baseline."""
+        return _moved(self.checkout / path, self.root, self.checkout)
 
     @property
     def official(self) -> bool:
@@ -69,6 +92,10 @@ class Project:
         return files
 
     def _find(self, name: str, cwd: Path) -> Path | None:
+        if self.export and (original := self.export.of._find(name, cwd)):
+            # One that the commit lacks was named by the caller, and the receipt says so.
+            committed = _moved(Path(os.path.normpath(original)), self.checkout, self.root)
+            return committed if committed.is_file() else original
         path = os.path.expanduser(name)
         candidates = [self.envs / path, cwd / path, self.root / path]
         # A script called `release` in the project's root is not the add-on of that name.
@@ -107,6 +134,10 @@ def find_project(start: Path, envs_dir: Path | None = None) -> Project:
     markers = (*WORKSPACE_FILES, *PYTHON_BUILD_FILES)
     root = next((folder for folder in folders if _holds(folder, markers)), start)
     return Project(root, root / "envs")
+
+
+def _moved(path: Path, old: Path, new: Path) -> Path:
+    return new / path.relative_to(old) if path.is_relative_to(old) else path
 
 
 def _holds(folder: Path, names: tuple[str, ...]) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 from collections.abc import Mapping
@@ -56,7 +57,7 @@ def resolve(
     if not values[v.Build.backend.name].text:
         values[v.Build.backend.name] = Value(_usual_backend(project, values), "computed")
 
-    warnings: list[str] = []
+    warnings = list(project.export.notes if project.export else ())
     target = _target(project, values)
     if complete and fallbacks and values[v.Build.backend.name].text == "pep517":
         found = fallbacks(values[v.General.python.name].text, target, values)
@@ -107,6 +108,20 @@ def resolve(
     return replace(settings, warnings=tuple(warnings))
 
 
+def likely_output_dir(project: Project, environ: Mapping[str, str], cwd: Path) -> Path:
+    """Return the output folder, from as many of the env files as can be loaded."""
+    variable = v.General.output_dir
+    text = environ.get(variable.name, "")
+    if not text:
+        files: list[tuple[str, Path]] = []
+        for item in ["", *environ.get("TFCI", "").split(",")]:
+            with contextlib.suppress(UsageError):
+                more = [*files, *project.env_files(item, cwd)]
+                text = _load(project, more, environ, {}, Conventions()).values[variable.name].text
+                files = more
+    return variable.parse(text, project)
+
+
 def _load(
     project: Project,
     listed: list[tuple[str, Path]],
@@ -145,12 +160,14 @@ def _with_origins(
     names = {*start, *exported, *(name for name in trace.final if name.startswith("TFCI_"))}
     values = {}
     for name in sorted(names):
+        history = tuple((c.place, c.assigns[name]) for c in trace.commands if name in c.assigns)
         if name in exported:
-            values[name] = Value(exported[name], checks.EXPORTED, overrides=places.get(name, ""))
+            history += ((checks.EXPORTED, exported[name]),)
+            values[name] = Value(exported[name], checks.EXPORTED, places.get(name, ""), history)
         else:
             text = trace.final.get(name, "")
             unseen = "default" if text == start.get(name) else "an env file"
-            values[name] = Value(text, places.get(name, unseen))
+            values[name] = Value(text, places.get(name, unseen), history=history)
     return values
 
 

@@ -164,20 +164,21 @@ def growth(name: str, help: str) -> Variable[str]:
     return Variable(f"TFCI_{name}", "size or percentage", "", help, parse)
 
 
-def real_path(value: str, project: Project) -> Path:
-    """A relative path starts at the project's root."""
-    return Path(os.path.realpath(project.root / os.path.expanduser(value)))
+def real_path(value: str, project: Project, *, is_source: bool = False) -> Path:
+    """A relative path starts at the project's root. A release has its own copy of the source."""
+    value = os.path.expanduser(value)
+    return Path(os.path.realpath(project.root / value if is_source else project.in_checkout(value)))
 
 
-def path(name: str, default: str, help: str) -> Variable[Path]:
+def path(name: str, default: str, help: str, *, is_source: bool = False) -> Variable[Path]:
     def parse(value: str, project: Project) -> Path:
-        return real_path(value or default, project)
+        return real_path(value or default, project, is_source=is_source)
 
     return Variable(f"TFCI_{name}", "path", default, help, parse)
 
 
-def optional_path(name: str, help: str) -> Variable[Path | None]:
+def optional_path(name: str, help: str, *, is_source: bool = False) -> Variable[Path | None]:
     def parse(value: str, project: Project) -> Path | None:
-        return real_path(value, project) if value else None
+        return real_path(value, project, is_source=is_source) if value else None
 
     return Variable(f"TFCI_{name}", "path", "", help, parse)

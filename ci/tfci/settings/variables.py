@@ -21,7 +21,7 @@ class General(Section):
     output_dir = v.path("OUTPUT_DIR", "build_output", "Where artifacts and reports go.")
     cache_dir = v.path("CACHE_DIR", "", "Toolchains, the store and each checkout's state; by default ~/.cache/tfci.")
     git_dir = v.path("GIT_DIR", "", "The project's root. Computed; env files may read it.")
-    release = v.switch("RELEASE_ENABLE", "0", "Refuse a gate that is off and the host fallback, and cache no gate.")
+    release = v.switch("RELEASE_ENABLE", "0", "Build from an export of the commit, refuse a gate that is off and the host fallback, and cache no gate.")
     read_only = v.switch("READ_ONLY_ENABLE", "0", "Let Bazel send nothing to a remote cache or an event service. `any` and `bisect` turn it on.")
     step_timeout = v.duration("STEP_TIMEOUT", "3h", "The time limit of each step, such as 90s, 20m or 3h.")
     pass_env = v.words("PASS_ENV", "", "Names of further environment variables that steps may see.")
@@ -32,7 +32,7 @@ class General(Section):
 
 class Tools(Section):
     title = "Toolchain"
-    lock = v.path("TOOLCHAIN_LOCK", "third_party/toolchain.lock.json", "The project's lock. Its groups replace tfci's default ones.")
+    lock = v.path("TOOLCHAIN_LOCK", "third_party/toolchain.lock.json", "The project's lock. Its groups replace tfci's default ones.", is_source=True)
     groups = v.words("TOOLCHAIN_GROUPS", "cc pybind11", "The locked groups that the build needs, besides Python and the tools.")
     channel = v.text("CONDA_CHANNEL", "conda-forge", "Where locked packages come from: a channel's name or a mirror's URL.")
 
@@ -173,7 +173,7 @@ class Library(Section):
     title = "The C library"
     target = v.text("LIB_TARGET", "", "The Bazel target that gives the C library's .tar.gz.")
     suffix = v.text("LIB_SUFFIX", "", "Put before .tar.gz in the archive's name, such as -cpu-linux-x86_64.")
-    test_program = v.optional_path("LIB_TEST_PROGRAM", "The C program that is compiled and run against the unpacked archive.")
+    test_program = v.optional_path("LIB_TEST_PROGRAM", "The C program that is compiled and run against the unpacked archive.", is_source=True)
 
 
 class Upload(Section):

@@ -14,6 +14,7 @@ from tfci.adopt.cibuildwheel import forms, keys, selectors
 from tfci.backends.shell import shell_command
 from tfci.base.errors import UsageError
 from tfci.platforms import TARGETS
+from tfci.settings.conventions import Value
 
 TABLE = """\
 [tool.cibuildwheel]
@@ -118,7 +119,7 @@ def test_an_override_replaces_or_joins_for_the_builds_that_it_selects(read):
 def test_build_and_skip_select_builds(read, line, python, platform, left_out_by):
     values = read(f"[tool.cibuildwheel]\n{line}", python, platform).values
     origin = f"pyproject.toml [tool.cibuildwheel] {left_out_by}"
-    assert values == ({"TFCI_BUILD_SKIP": ("1", origin, "")} if left_out_by else {})
+    assert values == ({"TFCI_BUILD_SKIP": Value("1", origin)} if left_out_by else {})
 
 
 @pytest.mark.parametrize(
@@ -130,7 +131,7 @@ def test_build_and_skip_select_builds(read, line, python, platform, left_out_by)
 )
 def test_the_table_can_turn_off_its_tests_but_not_the_users(read, more, origin):
     table = f'[tool.cibuildwheel]\ntest-command = "pytest"\ntest-requires = "pytest"\n{more}'
-    assert read(table).values["TFCI_WHL_TEST_SKIP"] == ("1", f"pyproject.toml {origin}", "")
+    assert read(table).values["TFCI_WHL_TEST_SKIP"] == Value("1", f"pyproject.toml {origin}")
     assert texts(read(table, given=["TFCI_WHL_TEST_COMMAND"])) == {"WHL_TEST_REQUIRES": "pytest"}
 
 
@@ -169,7 +170,7 @@ def test_a_file_of_cibuildwheels_own_takes_the_place_of_pyproject(read):
     read(TABLE)
     found = read('[tool.cibuildwheel]\nbefore-all = "x"', name="cibuildwheel.toml")
     origin = "cibuildwheel.toml [tool.cibuildwheel] before-all"
-    assert found.values == {"TFCI_BUILD_BEFORE_ALL": ("x", origin, "")}
+    assert found.values == {"TFCI_BUILD_BEFORE_ALL": Value("x", origin)}
 
 
 def test_a_project_without_the_table_needs_no_toml_reader(read):

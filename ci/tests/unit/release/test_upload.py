@@ -10,11 +10,15 @@ from fsspec.implementations.memory import MemoryFileSystem
 
 from output_folders import build, build_archive, contents, final, needs, summed, upload, vouch
 from tfci.base.git import Source
+from tfci.engine import output
+from tfci.engine.record import RunRecord, Weakening
 from tfci.release import receipts
 from tfci.release.files import PROVENANCE, SBOM, SUMS
+from tfci.runner.choice import EngineRecord
 
 LISTS = {SUMS, SBOM, PROVENANCE}
 OTHER_COMMIT = Source(commit="1" * 40, dirty=False)
+FILTER = Weakening(kind="arguments", detail="--test_filter=a", narrows=True)
 
 
 def staging(uri):
@@ -39,12 +43,23 @@ FAULTS = [
     ("dirty-tree", lambda b: build(b, source=Source(dirty=False))),
     ("gate-off", lambda b: build(b, gates={"audit": "passed", "size": "off"})),
     ("gate-off", lambda b: build(b, gates={})),
+    ("narrowed", lambda b: build(b, weakenings=[FILTER])),
+    ("host-fallback", lambda b: build(b, engine=EngineRecord(name="host", failures={"a": "b"}))),
+    ("failed-run", lambda b: build(b) and ran(b, ("wheel", "failed"), ("pycpp", "passed"))),
+    ("failed-run", lambda b: build(b) and ran(b, ("wheel", "passed"), ("wheel", "running"))),
     ("missing-member", lambda b: build(b, "cp312")),
     ("same-name", lambda b: build(b, "cp310", contents={"library": b"other"})),
     ("bad-version", lambda b: vouch(build(b, version="1.1"), "1.0")),
     ("bad-version", lambda b: vouch(build(b), "../up")),
     ("release-metadata", lambda b: build(b, contents={"metadata": "Requires-Dist: six\n"})),
 ]
+
+
+def ran(folder, *runs):
+    for second, (pipeline, verdict) in enumerate(runs):
+        record = RunRecord(id=f"20260101T00000{second}.000000-{pipeline}", pipeline=pipeline)
+        record.verdict = verdict
+        output.save_record(record, output.begin_run(folder, record.id))
 
 
 def rename_all(folder):
@@ -87,6 +102,17 @@ def test_gpu_tests_that_were_not_run_are_named_but_block_nothing(tmp_path):
     result = upload(tmp_path, "a", "--dry-run", **final("the final", "latest"))
     assert result.status == 0, result.output
     assert "GPU tests: not run" in result.output
+
+
+def test_what_weakened_a_run_but_left_no_test_out_is_named(tmp_path):
+    retry = Weakening(kind="retry", detail="//:a is flaky")
+    gates, engine = {"audit": "passed", "verify": "off"}, EngineRecord(name="host")
+    build(tmp_path / "a", weakenings=[retry], gates=gates, engine=engine)
+    ran(tmp_path / "a", ("wheel", "failed"), ("wheel", "passed"), ("pycpp", "failed"))
+    result = upload(tmp_path, "a", "--dry-run", **final())
+    assert result.status == 0, result.output
+    assert "//:a is flaky" in result.output
+    assert "verify: off" in result.output
 
 
 def test_folders_from_several_machines_become_one_release(tmp_path):

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from tfci.backends.bazel.client import BazelStep, version_options
-from tfci.backends.bazel.invoke import build_one_file
+from tfci.backends.bazel.artifact import BuildArtifact
+from tfci.backends.bazel.client import version_options
 from tfci.backends.bazel.suite import Suite
 from tfci.backends.bazel.suite_steps import RunWholeSuite
 from tfci.backends.bazel.workspace import Workspace
-from tfci.engine.command import Command
 from tfci.engine.graph import Output
 from tfci.engine.plan import Lane
 from tfci.engine.step import Work
@@ -52,6 +51,7 @@ def add_archive(lane: Lane, workspace: Workspace, version_suffix: str) -> Output
         # That config builds several archives, one of which is named like the command.
         wanted, ending = [f"--config={config}"], lane.plan.name + _EXTENSION
     step = BuildArchive(
+        client=client,
         command=client.command("build", [*wanted, *options]),
         target=settings.library.target,
         ending=ending,
@@ -61,15 +61,10 @@ def add_archive(lane: Lane, workspace: Workspace, version_suffix: str) -> Output
 
 
 @dataclass(frozen=True, kw_only=True)
-class BuildArchive(BazelStep[Blob]):
-    command: Command
-    target: str
+class BuildArchive(BuildArtifact[Blob]):
     ending: str
     name_suffix: str
 
-    def commands(self) -> Sequence[Command]:
-        return [self.command]
-
     def run(self, work: Work) -> Blob:
-        built = build_one_file(work, self.command, self.ending, self.target, Library.target.name)
+        built = self.build(work, self.ending, Library.target.name)
         return work.keep(built, built.name.removesuffix(_EXTENSION) + self.name_suffix + _EXTENSION)

@@ -15,7 +15,7 @@ from tfci.base.diagnostics import first_error
 from tfci.base.errors import FULL_DISK_HINT, BuildError, MachineError, TfciError, UsageError
 from tfci.base.network import NETWORK_HINT
 from tfci.base.sizes import format_size
-from tfci.base.text import count, shorten
+from tfci.base.text import shorten
 from tfci.engine.command import Command
 from tfci.engine.record import ActionRecord
 from tfci.engine.step import Work
@@ -122,33 +122,3 @@ def _head(path: Path | None) -> str:
             with path.open("rb") as stream:
                 return stream.read(64 << 10).decode(errors="replace")
     return ""
-
-
-def _work_done(build: events.Build) -> str:
-    parts = [
-        (build.executed, f"{count(build.executed, 'action')} ran"),
-        (build.remote_executed, f"{build.remote_executed:,} of them remotely"),
-        (build.remote_hits, count(build.remote_hits, "remote cache hit")),
-    ]
-    return ", ".join(text for number, text in parts if number) or "up to date"
-
-
-def build_one_file(work: Work, command: Command, suffix: str, target: str, setting: str) -> Path:
-    """Run a `bazel build`, and return its one output that ends in `suffix`."""
-    status, build = run_bazel(work, command)
-    if status != 0:
-        raise explain_failure(work, status, build)
-    work.account.note = _work_done(build)
-    outputs = [file for target in build.targets.values() for file in build.outputs(target)]
-    files = [
-        found for file in outputs for found in ([*file.iterdir()] if file.is_dir() else [file])
-    ]
-    matches = sorted({file for file in files if file.name.endswith(suffix)})
-    if len(matches) != 1:
-        names = ", ".join(file.name for file in (matches or files)[:10]) or "nothing"
-        work.log.forget_tail()
-        raise UsageError(
-            f"{target} must give one {suffix} file, but gave {names}.",
-            hint=f"Set {setting} to the target that builds it.",
-        )
-    return matches[0]

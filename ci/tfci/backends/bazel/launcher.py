@@ -96,6 +96,8 @@ def _options(workspace: Workspace, engine: str, jobs: int) -> list[str]:
     options = [f"--jobs={jobs}", "--local_termination_grace_seconds=1"]
     options.append("--max_test_output_bytes=1048576")  # The run's folder gets the whole log.
     options.append("--remote_download_regex=.*/test[.](xml|log)")  # Results are read from these.
+    # What is built from a file that changes meanwhile must reach no disk or remote cache.
+    options.append("--experimental_guard_against_concurrent_changes")
     if not layout.settings.bazel.program:
         # The size limit may take a file from the disk cache that Bazel 7 still counts on.
         options.append("--experimental_remote_cache_eviction_retries=2")

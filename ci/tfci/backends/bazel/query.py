@@ -46,7 +46,7 @@ def union(patterns: Iterable[str]) -> str:
     return f"set({' '.join(quoted)})"
 
 
-def query_command(client: Client, *options: str, env: Mapping[str, str], when: str) -> Command:
+def query_command(client: Client, *options: str, env: Mapping[str, Word], when: str) -> Command:
     argv: list[Word] = [
         "bazel",
         *client.startup_args,
@@ -65,6 +65,14 @@ def run_query(
     work: Work, command: Command, expression: str, build_options: Sequence[str]
 ) -> tuple[list[Rule], bool]:
     """Return the rules that `expression` gives, and whether every package could be loaded."""
+    answers, is_whole = ask(work, command, expression, build_options)
+    return [_rule(answer["rule"]) for answer in answers if "rule" in answer], is_whole
+
+
+def ask(
+    work: Work, command: Command, expression: str, build_options: Sequence[str]
+) -> tuple[list[events.Event], bool]:
+    """Like `run_query`, but return targets of every kind, as Bazel describes them."""
     rc_file, answer = Path(work.resolve(_RC_FILE)), Path(work.resolve(_ANSWER))
     # A build also shows --action_env to repository rules. Without it they would run again.
     prefix = "--action_env="
@@ -81,8 +89,7 @@ def run_query(
         if status not in (0, _PARTIAL):
             raise explain_failure(work, status, events.Build())
         with answer.open(encoding="utf-8", errors="replace") as stream:
-            found = (json.loads(line).get("rule") for line in stream if line.strip())
-            return [_rule(rule) for rule in found if rule], status == 0
+            return [json.loads(line) for line in stream if line.strip()], status == 0
     finally:
         for path in (rc_file, answer):  # The options may hold a secret.
             path.unlink(missing_ok=True)

@@ -5,11 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from tfci.backends.bazel import server
+from tfci.backends.bazel.edits import Edits
 from tfci.backends.bazel.environment import bazel_variables
+from tfci.backends.bazel.inputs import inputs_among
 from tfci.backends.bazel.launcher import job_count, write_launcher
+from tfci.backends.bazel.query import query_command
 from tfci.backends.bazel.remote import configured, credentials
+from tfci.backends.bazel.weakenings import of_options
 from tfci.backends.bazel.workspace import Workspace
 from tfci.base.errors import MachineError
 from tfci.base.files import locked, remove_tree, write_text
@@ -32,8 +37,16 @@ class SetUpBazel(Step[None]):
     """Whether to start even the lock's Bazel once, to see that it runs."""
 
     def commands(self) -> Sequence[Command]:
-        is_users = self.workspace.layout.settings.bazel.program
-        return [_VERSION] if is_users or self.try_locked else []
+        return [*([_VERSION] if self._asks_version else []), self._query]
+
+    @property
+    def _asks_version(self) -> bool:
+        return bool(self.workspace.layout.settings.bazel.program) or self.try_locked
+
+    @property
+    def _query(self) -> Command:
+        when = "if a file changed during the last run"
+        return query_command(self.workspace.client(), env={}, when=when)
 
     def run(self, work: Work) -> None:
         layout, runner = self.workspace.layout, work.runner
@@ -53,8 +66,27 @@ class SetUpBazel(Step[None]):
         write_launcher(self.workspace, runner)
         note = f"{count(runner.jobs, 'job')} for {count(runner.cpus, 'CPU')}"
         work.account.note = f"{note} and {format_size(runner.memory)}"
-        if self.commands():
+        if self._asks_version:
             work.account.note += f"; bazel {self._version(work)}"
+        self._guard_against_edits(work)
+        if (watch := work.run.watch) and watch.source.commit:
+            work.run.record.weakenings += of_options(self.workspace, watch)
+
+    def _guard_against_edits(self, work: Work) -> None:
+        layout, engine = self.workspace.layout, work.runner.engine
+        settings, options = layout.settings, self.workspace.client().common_args
+        without = (settings.output_dir, settings.cache.root, *self.workspace.mounts.writable)
+        edits = Edits(layout.root, layout.engine_dir(engine) / "edits", without=without)
+
+        def has_inputs(paths: Sequence[Path]) -> bool:
+            return bool(inputs_among(work, self._query, layout.root, paths, options))
+
+        if deleted := edits.settle(server.output_base(layout.work, engine), has_inputs):
+            work.account.remarks.append(
+                f"An input changed during an earlier run, so {count(deleted, 'file')} that "
+                "it built will be built again."
+            )
+        work.run.resources.enter_context(edits.noting())
 
     def _forget_server_of_another_container(self, runner: Runner) -> None:
         """Its process id would mean another process in this one."""

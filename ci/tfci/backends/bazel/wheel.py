@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tfci.backends import Built, Installed, Purpose, WheelJob
-from tfci.backends.bazel.client import BazelStep, version_options
-from tfci.backends.bazel.invoke import build_one_file
+from tfci.backends.bazel.artifact import BuildArtifact
+from tfci.backends.bazel.client import version_options
 from tfci.backends.bazel.macos import add_preparations
 from tfci.backends.bazel.remote.step import add_remote_step
 from tfci.backends.bazel.set_up import SetUpBazel
@@ -17,7 +17,7 @@ from tfci.backends.bazel.workspace import Workspace
 from tfci.backends.testing import add_test_command
 from tfci.base.errors import CheckError
 from tfci.base.names import file_stem
-from tfci.engine.command import SCRATCH, Command, Word
+from tfci.engine.command import SCRATCH, Word
 from tfci.engine.graph import Output
 from tfci.engine.plan import Plan
 from tfci.engine.step import Work
@@ -91,10 +91,12 @@ class Bazel:
             *self.workspace.arguments,
             *extra,
         ]
-        command = self.workspace.client(settings).command(
+        client = self.workspace.client(settings)
+        command = client.command(
             "build", arguments, profile=_profile(job, profile), startup=startup, env=_env(job)
         )
         return BuildWheel(
+            client=client,
             command=command,
             target=settings.wheel.target,
             python=job.python,
@@ -157,18 +159,13 @@ def _profile(job: WheelJob, name: str) -> str:
 
 
 @dataclass(frozen=True, kw_only=True)
-class BuildWheel(BazelStep[Built]):
-    command: Command
-    target: str
+class BuildWheel(BuildArtifact[Built]):
     python: str
     name: str
     version_suffix: str
 
-    def commands(self) -> Sequence[Command]:
-        return [self.command]
-
     def run(self, work: Work) -> Built:
-        wheel = build_one_file(work, self.command, ".whl", self.target, Wheel.target.name)
+        wheel = self.build(work, ".whl", Wheel.target.name)
         if wrong := self._fault_in(wheel.name):
             raise CheckError(
                 f"Bazel built {wheel.name}, which {wrong}.",

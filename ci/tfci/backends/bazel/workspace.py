@@ -26,6 +26,17 @@ def groups(settings: Settings) -> Groups:
     return Groups(programs=programs, built_with=settings.toolchain.groups)
 
 
+def _with_caches(words: Sequence[str], settings: Settings) -> list[str]:
+    """A release's export is made anew each time, so its caches stay with the checkout."""
+    moved = []
+    for word in words:
+        option, _, path = word.partition("=")
+        if settings.project.export and word.startswith(_CACHE_OPTIONS) and path[:1] not in "~":
+            word = f"{option}={settings.project.in_checkout(path)}"
+        moved.append(word)
+    return moved
+
+
 @dataclass(frozen=True)
 class Workspace:
     layout: Layout
@@ -66,7 +77,9 @@ class Workspace:
     def client(self, settings: Settings | None = None) -> Client:
         """`settings` are those of another Python than the layout's first."""
         settings = settings or self.layout.settings
-        common, forced = read_only.options(settings, settings.bazel.common_args)
+        common, forced = read_only.options(
+            settings, _with_caches(settings.bazel.common_args, settings)
+        )
         return Client(
             root=settings.root,
             startup_args=settings.bazel.startup_args,
@@ -107,7 +120,7 @@ class Workspace:
         if settings.target.system == "macos" and settings.macos.install_bazelisk:
             return self.downloaded_bazelisk
         if "/" in name:
-            name = str(settings.root / os.path.expanduser(name))
+            name = str(settings.project.in_checkout(os.path.expanduser(name)))
         elif not name or (settings.container.image and settings.container.enabled):
             return None
         found = shutil.which(name, path=self.layout.toolchain.environ.get("PATH"))
@@ -120,7 +133,8 @@ class Workspace:
 
     @property
     def mounts(self) -> Mounts:
-        arguments = [*self.layout.settings.bazel.common_args, *self.arguments]
+        settings = self.layout.settings
+        arguments = [*_with_caches(settings.bazel.common_args, settings), *self.arguments]
         caches = [word.partition("=")[2] for word in arguments if word.startswith(_CACHE_OPTIONS)]
         return Mounts(
             writable=[Path(os.path.normpath(self.layout.root / path)) for path in caches if path],

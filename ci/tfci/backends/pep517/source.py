@@ -47,6 +47,8 @@ class CopySource(Step[Source]):
         remove_tree(self.outdates)
         declared = requires.declared(self.root)
         listing = list_source(self.root.resolve(), self.git_environ, without=self.without)
+        if work.run.watch:
+            work.run.watch.used(listing.files)
         archive = work.scratch / "source.tar"
         write_archive(listing, archive)
         repositories = [
@@ -68,7 +70,9 @@ def write_archive(listing: Listing, path: Path) -> None:
         for file in listing.files:
             entry = tarfile.TarInfo(str(file.relative_to(listing.top)))
             entry.mode, entry.mtime = 0o755, SOURCE_DATE
-            if file.is_symlink():
+            # A file outside the checkout is copied, so that a change to it changes the result.
+            is_outside = file.is_file() and not file.resolve().is_relative_to(listing.top)
+            if file.is_symlink() and not is_outside:
                 entry.type, entry.linkname = tarfile.SYMTYPE, _link_target(file, listing.top)
                 archive.addfile(entry)
             elif file.is_dir():

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tfci.cli.context import Context
 from tfci.cli.launch import add_pipeline_arguments, launch, make_request
+from tfci.cli.release import source_of_run
 from tfci.pipelines.installer import plan_installers
 
 PASSES_ON = True
@@ -21,4 +22,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, context: Context) -> int:
     real_wheel = args.given and args.given.absolute()
-    return launch(plan_installers(make_request(args, context), real_wheel), args, context)
+    with source_of_run(context) as inner:
+        return launch(plan_installers(make_request(args, inner), real_wheel), args, inner)

@@ -6,6 +6,7 @@ import argparse
 
 from tfci.cli.context import Context
 from tfci.cli.launch import add_pipeline_arguments, launch, make_request
+from tfci.cli.release import source_of_run
 from tfci.pipelines.library import plan_library
 
 PASSES_ON = True
@@ -16,4 +17,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, context: Context) -> int:
-    return launch(plan_library(make_request(args, context)), args, context)
+    with source_of_run(context) as inner:
+        return launch(plan_library(make_request(args, inner)), args, inner)

@@ -9,6 +9,7 @@ from pathlib import Path
 from tfci.base.errors import UsageError
 from tfci.cli.context import Context
 from tfci.cli.launch import add_pipeline_arguments, launch, make_request
+from tfci.cli.release import source_of_run
 from tfci.pipelines.wheel import WheelOptions, plan_wheel
 from tfci.settings.variables import Build, General
 
@@ -28,6 +29,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, context: Context) -> int:
+    first = (args.python or "").replace(",", " ").split()[:1]
+    with source_of_run(_for_python(context, *first) if first else context) as inner:
+        return _run(args, inner)
+
+
+def _run(args: argparse.Namespace, context: Context) -> int:
     versions = dict.fromkeys((args.python or "").replace(",", " ").split())
     named = [_for_python(context, version) for version in versions] or [context]
     # A wheel that is there already is checked, whether or not the project would build it.

@@ -40,7 +40,7 @@ class Bisection:
         now = datetime.datetime.now(datetime.timezone.utc)
         self._began = time.monotonic()
         self._record = RunRecord(
-            id=f"{now:%Y%m%dT%H%M%S.%f}-bisect",
+            id=output.run_id("bisect", now),
             pipeline="bisect",
             command=shlex.join(["tfci", *caller.command_line]),
             tfci_version=__version__,

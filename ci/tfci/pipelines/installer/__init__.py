@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,7 +13,7 @@ from tfci.base.names import file_stem
 from tfci.engine.graph import Output
 from tfci.engine.step import Reuse, Step, Work
 from tfci.engine.store import Blob
-from tfci.pipelines.collect import move_aside, refresh_release_files
+from tfci.pipelines.collect import replace_earlier
 from tfci.pipelines.installer.make import make_installer
 from tfci.pipelines.start import Pipeline, Request, start
 from tfci.pipelines.version import version_suffix
@@ -50,15 +51,11 @@ def plan_installers(request: Request, real_wheel: Path | None) -> Pipeline[Backe
         candidate = Candidate(built=built, wheel=wheel, gates=passed)
         add_collect(job, candidate, [candidate], built_elsewhere=is_given)
 
-    def prepare() -> None:
-        if real_wheel:
-            given.set_aside(real_wheel, layout)
-        # A real wheel of this name, for another platform, stays.
-        pattern = f"{file_stem(name)}-*.whl"
-        move_aside(settings.output_dir, pattern, lambda receipt: receipt.run.endswith(plan.name))
-        refresh_release_files(settings.output_dir, layout.toolchain.lock)
-
-    plan.prepare = prepare
+    if real_wheel:
+        plan.prepare = functools.partial(given.set_aside, real_wheel, layout)
+    # A real wheel of this name, for another platform, stays.
+    pattern = f"{file_stem(name)}-*.whl"
+    replace_earlier(pipeline, pattern, lambda receipt: receipt.run.endswith(plan.name))
     return pipeline
 
 

@@ -9,7 +9,7 @@ from tfci.backends.bazel.archive import add_archive, check_target
 from tfci.backends.bazel.wheel import Bazel
 from tfci.engine.graph import Output
 from tfci.engine.store import Blob
-from tfci.pipelines.collect import Gate, Outlet, move_aside, refresh_release_files
+from tfci.pipelines.collect import Gate, Outlet, replace_earlier
 from tfci.pipelines.library import steps
 from tfci.pipelines.library.systems import system_for
 from tfci.pipelines.start import Pipeline, Request, start_bazel
@@ -39,11 +39,7 @@ def plan_library(request: Request) -> Pipeline[Bazel]:
         ours = (Library.target, Library.suffix)
         return all(receipt.settings.get(each.name) == settings.text(each) for each in ours)
 
-    def prepare() -> None:
-        move_aside(settings.output_dir, f"*{settings.library.suffix}.tar.gz", is_replaced)
-        refresh_release_files(settings.output_dir, layout.toolchain.lock)
-
-    plan.prepare = prepare
+    replace_earlier(pipeline, f"*{settings.library.suffix}.tar.gz", is_replaced)
     return pipeline
 
 

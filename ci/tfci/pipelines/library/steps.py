@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,10 +12,11 @@ from tfci.engine.command import SCRATCH, Command, Ref, Word
 from tfci.engine.graph import Output
 from tfci.engine.step import Reuse, Step, Work
 from tfci.engine.store import Blob
-from tfci.pipelines.collect import COLLECTING, Gate, Outlet, move_aside, refresh_release_files
+from tfci.pipelines.collect import COLLECTING, Gate, Outlet, refresh_release_files
 from tfci.pipelines.library import contents, symbols
 from tfci.pipelines.library.contents import Contents
 from tfci.pipelines.library.systems import LIBRARY_DIR, PROGRAM, System
+from tfci.release import owned
 
 _PC_FILE = Ref("pkg-config file")
 
@@ -33,7 +33,10 @@ class Unpack(Step[Contents]):
     def run(self, work: Work) -> Contents:
         archive = work[self.archive]
         # Another target may have made a file of this name, which only now is known.
-        move_aside(self.output_dir, glob.escape(archive.name), lambda _: True)
+        earlier = self.output_dir / archive.name
+        owned.check_free(earlier, same_as=archive.sha256)
+        owned.move_aside([earlier] if owned.receipt_of(earlier) else [])
+        owned.check_release_files(self.output_dir)
         refresh_release_files(self.output_dir, work.runner.toolchain.lock)
         remove_tree(self.folder)
         work.report(contents.unpack(work.take(archive), self.folder))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,12 +13,12 @@ from tfci.base.errors import UsageError
 from tfci.engine.graph import Output
 from tfci.engine.store import Blob
 from tfci.pipelines.checks import need_python
-from tfci.pipelines.collect import move_aside, refresh_release_files
+from tfci.pipelines.collect import replace_earlier
 from tfci.pipelines.start import Pipeline, Request, start
 from tfci.pipelines.version import version_suffix
 from tfci.pipelines.wheel import gates, given, install, repair, trials
 from tfci.pipelines.wheel.collect import Candidate, add_collect
-from tfci.release.receipts import Receipt
+from tfci.release.receipts import GateStatus, Receipt
 from tfci.settings import Settings
 from tfci.settings.variables import Bazel, General, Installer, Wheel
 
@@ -58,13 +59,9 @@ def plan_wheel(request: Request, options: WheelOptions) -> Pipeline[Backend]:
     for job, candidate in zip(jobs, candidates, strict=True):
         add_collect(job, candidate, candidates, built_elsewhere=options.given is not None)
 
-    def prepare() -> None:
-        if options.given:
-            given.set_aside(options.given, layout)
-        _clear_earlier_wheels(jobs)
-        refresh_release_files(layout.settings.output_dir, layout.toolchain.lock)
-
-    plan.prepare = prepare
+    if options.given:
+        plan.prepare = functools.partial(given.set_aside, options.given, layout)
+    replace_earlier(pipeline, "*.whl", functools.partial(_is_replaced, jobs))
     return pipeline
 
 
@@ -79,12 +76,16 @@ def _add_wheel(backend: Backend, job: WheelJob, options: WheelOptions) -> Candid
     installed = install.add_install(job, wheel)
     imported = install.add_import(job, installed)
     passed += [imported, *backend.tests(job, installed, after=imported)]
-    if job.settings.gates.verify and job.layout.target.can_be_verified:
+    is_verified = job.settings.gates.verify and job.layout.target.can_be_verified
+    if is_verified:
         passed.append(trials.add_verify(job, wheel, after=imported))
     if options.check_reproducible:
         second = repair.add_repair(job, backend.rebuild(job, after=wheel), name="second repair")
         passed.append(trials.add_comparison(job, wheel, second))
-    return Candidate(built=built, wheel=wheel, gates=passed, also=[installed])
+    left_out: dict[str, GateStatus] = {}
+    if not is_verified:
+        left_out["verify"] = "not run" if job.settings.gates.verify else "off"
+    return Candidate(built=built, wheel=wheel, gates=passed, also=[installed], left_out=left_out)
 
 
 def _extra_names(settings: Settings) -> list[str]:
@@ -97,18 +98,13 @@ def _extra_names(settings: Settings) -> list[str]:
     return [*dict.fromkeys(settings.wheel.more_names)]
 
 
-def _clear_earlier_wheels(jobs: Sequence[WheelJob]) -> None:
+def _is_replaced(jobs: Sequence[WheelJob], receipt: Receipt) -> bool:
     """Wheels for other Pythons and platforms stay: several runs may fill one folder."""
-    settings = jobs[0].settings
     ours = {(job.python, job.settings.bazel.config_prefix) for job in jobs}
-
-    def is_replaced(receipt: Receipt) -> bool:
-        is_installer = receipt.settings.get(Installer.enabled.name) == "1"
-        platform = receipt.settings.get(Bazel.config_prefix.name)
-        served = {(python, platform) for python in _pythons_served(receipt)}
-        return is_installer == settings.installer.enabled and not served.isdisjoint(ours)
-
-    move_aside(settings.output_dir, "*.whl", is_replaced)
+    is_installer = receipt.settings.get(Installer.enabled.name) == "1"
+    platform = receipt.settings.get(Bazel.config_prefix.name)
+    served = {(python, platform) for python in _pythons_served(receipt)}
+    return is_installer == jobs[0].settings.installer.enabled and not served.isdisjoint(ours)
 
 
 def _pythons_served(receipt: Receipt) -> list[str]:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from tfci.backends import Built, WheelJob
 from tfci.base.errors import CheckError
@@ -23,6 +23,8 @@ class Candidate:
     gates: Sequence[Output[object]]
     also: Sequence[Output[object]] = ()
     """Steps that must pass, though they are no gates."""
+    left_out: Mapping[str, GateStatus] = field(default_factory=dict)
+    """Gates that have no step in this run."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +61,7 @@ def add_collect(
         built=own.built,
         wheel=own.wheel,
         gates=Gate.all_of(plan, own.gates),
+        left_out=own.left_out,
         siblings=siblings,
         outlet=Outlet.of(job.layout, job.settings),
         built_elsewhere=built_elsewhere,
@@ -75,6 +78,7 @@ class CollectWheel(Step[None]):
     built: Output[Built]
     wheel: Output[Blob]
     gates: Sequence[Gate]
+    left_out: Mapping[str, GateStatus]
     siblings: Sequence[_Sibling]
     outlet: Outlet
     built_elsewhere: bool
@@ -100,7 +104,7 @@ class CollectWheel(Step[None]):
             work,
             wheel,
             version=wheel.name.split("-")[1],
-            gates=gates,
+            gates={**gates, **self.left_out},
             built_elsewhere=self.built_elsewhere,
             build_requirements=[_requirement(blob) for blob in built.requirements],
             other_steps=[records[gate.output] for gate in judges.values()],

@@ -1,0 +1,128 @@
+"""A release is its commit, and any other run says "clean" only if it was. On both backends."""
+
+import json
+import shlex
+import zipfile
+
+import pytest
+
+from harness import CONTAINER, HOST
+from made_up import scripted
+from output_folders import final
+
+# `verify` has tests of its own, and takes long.
+RELEASE = {"TFCI": f"{HOST},release", "TFCI_WHL_VERIFY_ENABLE": "0"}
+COPYING = {
+    **scripted("cp -rL package/. out/demo/; git describe --tags --dirty --always > out/demo/git"),
+    "package/value.txt": "committed",
+    ".gitignore": ".env\n",
+}
+
+
+def source_of(project):
+    (wheel,) = project.wheels()
+    return json.loads(wheel.with_name(f"{wheel.name}.receipt.json").read_text())["source"]
+
+
+def member(project, name):
+    with zipfile.ZipFile(*project.wheels()) as archive:
+        return archive.read(name) if name in archive.namelist() else None
+
+
+def upload(project):
+    return project.tfci("upload", "--dry-run", **final(project.root.parent / "final"))
+
+
+def test_a_release_holds_only_the_commit_and_uploads(made_up, docker):
+    project = made_up(COPYING)
+    project.git("tag", "v1")
+    project.git("update-index", "--assume-unchanged", "package/value.txt")
+    for name in ("value.txt", ".env", "new.txt"):
+        project.write(f"package/{name}", "foreign")
+    in_container = RELEASE | {"TFCI": f"{CONTAINER},release"}
+    project.tfci("wheel", **in_container).expect(0, "not in the release: package/new.txt")
+    found = [member(project, f"demo/{name}") for name in ("value.txt", ".env", "new.txt", "git")]
+    assert found == [b"committed", None, None, b"v1\n"]
+    upload(project).expect(0, "verify: off")
+
+    project.commit("The next one")
+    upload(project).expect(1, "[other-commit]")
+    project.git("reset", "--quiet", "v1")
+    project.tfci("wheel", TFCI_WHL_SIZE_LIMIT="9MX").expect(2)
+    upload(project).expect(1, "[failed-run]", "9MX")
+
+
+def test_a_release_needs_a_commit_that_holds_the_edits(made_up):
+    project = made_up(COPYING)
+    project.write("package/value.txt", "edited")
+    project.tfci("wheel", **RELEASE).expect(2, "uncommitted changes to package/value.txt")
+    made_up(COPYING, "plain", git=False).tfci("wheel", **RELEASE).expect(2, "has none")
+
+
+def test_another_run_is_dirty_for_a_link_or_for_an_edit_while_it_runs(made_up, tmp_path):
+    project = made_up(COPYING)
+    (project.root / "package/link").symlink_to(project.write("../outside", "first"))
+    project.commit("Link")
+    project.tfci("wheel").expect(0)
+    upload(project).expect(1, "[dirty-tree]", "package/link is an input")
+    project.write("../outside", "second")
+    project.tfci("wheel").expect(0)
+    assert member(project, "demo/link") == b"second"
+
+    (project.root / "package/link").unlink()
+    project.write("build.sh", f"touch {shlex.quote(str(project.root / 'README.md'))}")
+    project.commit("Edit")
+    project.tfci("wheel").expect(0)
+    assert source_of(project)["reasons"] == ["README.md changed during the run"]
+
+
+@pytest.mark.bazel
+def test_an_ignored_file_counts_if_bazel_reads_it_and_a_filter_stops_the_upload(tiny):
+    tiny.write(".git/info/exclude", "*.bin\n")
+    try:
+        tiny.write("unused.bin", "")
+        tiny.tfci("wheel", "--", "--test_filter=add").expect(0, "`upload` will refuse")
+        assert not source_of(tiny)["dirty"]
+        upload(tiny).expect(1, "[narrowed]", "--test_filter=add")
+        tiny.write("tiny/local.bin", "")
+        tiny.tfci("wheel").expect(0)
+        assert source_of(tiny)["reasons"] == [
+            "tiny/local.bin is an input, and is not in the commit"
+        ]
+    finally:
+        tiny.write(".git/info/exclude", "")
+
+
+@pytest.mark.bazel
+def test_what_bazel_built_from_an_edit_that_was_undone_is_built_again(tiny, tmp_path):
+    value, once = tiny.write("value.txt", "committed"), tmp_path / "once"
+    once.touch()
+    # The action stands for an editor that saves just after Bazel has hashed the file.
+    edit = f"! rm {once} || echo edited > {shlex.quote(str(value))}"
+    rule = f'name = "copy", srcs = ["value.txt"], outs = ["copy.txt"], cmd = "{edit}; cp $< $@"'
+    tiny.append("BUILD", f"genrule({rule}, local = True)\n")
+    tiny.tfci("any", "--mode=build", "//:copy").expect(0)
+    assert (tiny.root / "bazel-bin/copy.txt").read_text() == "edited\n"
+    value.write_text("committed")
+    tiny.tfci("any", "--mode=build", "//:copy").expect(0, "An input changed during an earlier run")
+    assert (tiny.root / "bazel-bin/copy.txt").read_text() == "committed"
+
+
+@pytest.mark.slow
+@pytest.mark.bazel
+def test_a_bazel_release_holds_only_the_commit_and_compiles_once(fresh, docker):
+    fresh.append(".gitignore", "*.bin\n.bazelrc.user\n")
+    fresh.append(".bazelrc", "try-import %workspace%/.bazelrc.user\n")
+    fresh.commit("Ignore them")
+    fresh.write("tiny/local.bin", "")
+    fresh.write(".bazelrc.user", "test --test_filter=nothing\n")
+    release = RELEASE | {"TFCI": f"{CONTAINER},disk_cache,release"}
+    fresh.tfci("wheel", **release).expect(0)
+    assert member(fresh, "tiny/local.bin") is None
+    assert list(fresh.output.glob("cache/ac/*"))
+    assert fresh.tfci("wheel", **release).expect(0).step("build")["note"] == "up to date"
+    upload(fresh).expect(0)
+
+    writing = {"TFCI_WHL_TEST_COMMAND": "echo >> {project}/README.md"}
+    fresh.tfci("wheel", **release, **writing).expect(1, "README.md changed during the run")
+    assert not fresh.wheels()
