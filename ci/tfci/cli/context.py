@@ -58,6 +58,7 @@ class Context:
             complete=complete,
             conventions=official.conventions(project),
             fallbacks=self._read_cibuildwheel,
+            arguments=self.argv,
         )
         try:
             require_known(settings.gates.waive)
@@ -86,7 +87,7 @@ class Context:
 
     def mask(self, text: str) -> str:
         known = [settings.mask for settings in self._settings.values()]
-        return (known[-1] if known else Masker.for_values(self.environ))(text)
+        return (known[-1] if known else Masker.for_values(self.environ, arguments=self.argv))(text)
 
     @property
     def cache(self) -> Cache:

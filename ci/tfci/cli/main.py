@@ -95,7 +95,9 @@ def _run(command: str, context: Context) -> int:
     parser = build_parser([command])
     if command and "--" in argv and getattr(_module(command), "PASSES_ON", False):
         argv, passed_on = argv[: argv.index("--")], argv[argv.index("--") + 1 :]
-    args = parser.parse_args(argv or ["--help"])
+    args, unknown = parser.parse_known_args(argv or ["--help"])
+    if unknown:  # Such as Bazel's options, with a secret, when the `--` was forgotten.
+        parser.error(context.mask(f"unrecognized arguments: {' '.join(unknown)}"))
     args.passed_on = passed_on
     args.build_whole_parser = lambda: build_parser(list(COMMANDS))
     context.project_dir, context.dry_run = args.project, getattr(args, "dry_run", False)

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import gzip
+import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
+from tfci.base.files import replacing
 from tfci.base.secrets import Masker
 
 _LONGEST_LINE = 1 << 20
@@ -31,7 +34,9 @@ class StepLog:
         if newline:
             self._emit(self._masked(lines + newline))
         if len(self._pending) > _LONGEST_LINE:
-            masked, held = self._masked(self._pending), 4 * self._mask.longest + 4096
+            # The line end keeps the start of a secret from being masked before the rest is here.
+            masked = self._masked(self._pending + b"\n")[:-1]
+            held = 4 * self._mask.longest + 4096
             self._emit(masked[:-held])
             self._pending = masked[-held:]
 
@@ -70,4 +75,22 @@ def copy_masked(source: Path, path: Path, mask: Masker) -> None:
         log = StepLog([sink], mask)
         while block := stream.read(1 << 20):
             log.write(block)
+        log.flush()
+
+
+def mask_gzipped(path: Path, mask: Masker) -> None:
+    """Mask a compressed text that a program has left in the run's folder, if it has left one."""
+    if not path.is_file():
+        return
+    with (
+        replacing(path) as partial,
+        gzip.open(path) as stream,
+        partial.open("wb") as file,
+        gzip.GzipFile("", "wb", compresslevel=1, fileobj=file) as sink,
+    ):
+        log = StepLog([cast(BinaryIO, sink)], mask)
+        # The file of a program that was interrupted just ends early.
+        with contextlib.suppress(EOFError, gzip.BadGzipFile, zlib.error):
+            while block := stream.read1(1 << 20):
+                log.write(block)
         log.flush()

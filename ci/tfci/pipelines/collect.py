@@ -24,6 +24,7 @@ from tfci.release.files import Component, write_release_files
 from tfci.release.receipts import GateStatus, Receipt, Requirement
 from tfci.runner.layout import Layout
 from tfci.settings import Settings
+from tfci.settings.published import published
 from tfci.settings.variables import Gates
 from tfci.toolchain.lock import Lock
 
@@ -64,7 +65,7 @@ class Outlet:
         groups = layout.groups_for(settings.general.python)
         return cls(
             folder=settings.output_dir,
-            settings=settings.shown(),
+            settings=published(settings.shown()),
             groups=groups,
             is_release=settings.general.release,
         )

@@ -14,13 +14,14 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from tfci.base.files import sha256_file, write_text
+from tfci.base.files import sha256_file, write_json, write_text
 from tfci.base.findings import Finding
 from tfci.release import provenance, receipts, sbom
 from tfci.release.artifacts import Release
 from tfci.release.delivery import Plan
 from tfci.release.files import PROVENANCE, SBOM, SUMS, ReleaseFiles
 from tfci.release.store import Store
+from tfci.settings.published import published
 
 
 def plan_staging(store: Store, release: Release, scratch: Path) -> Plan:
@@ -33,11 +34,22 @@ def plan_staging(store: Store, release: Release, scratch: Path) -> Plan:
         if _vouches_for(store.read(receipt.name), artifact.receipt):
             plan.done.append(receipt.name)
         else:
+            receipt = _publishable(receipt, artifact.receipt, scratch)
             plan.add(receipt, sha256_file(receipt), last=True)
     text = sbom.render(release.files.entries)
     name = f"sbom.{hashlib.sha256(text.encode()).hexdigest()[:12]}.cdx.json"
     _add_text(plan, name, text, scratch)
     return plan
+
+
+def _publishable(path: Path, receipt: receipts.Receipt, scratch: Path) -> Path:
+    """A receipt of 0.1.0 lists every setting, so a copy with only the harmless ones goes out."""
+    settings = published(receipt.settings)
+    if settings == receipt.settings:
+        return path
+    copy = Path(tempfile.mkdtemp(dir=scratch)) / path.name
+    write_json(copy, json.loads(path.read_bytes()) | {"settings": settings})
+    return copy
 
 
 def plan_final(store: Store, release: Release, scratch: Path) -> Plan:

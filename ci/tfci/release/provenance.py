@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from tfci.release.receipts import Receipt
+from tfci.settings.published import published
 
 BUILD_TYPE = "urn:tfci:build:v1"
-# These say where things lie or go. They do not shape an artifact, and are no one else's business.
-_PRIVATE = re.compile(r"TFCI_(ARTIFACT_.*|UPLOAD_.*|(CACHE|GIT|OUTPUT)_DIR)")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +34,8 @@ def describe(receipt: Receipt) -> Statement:
         )
     if receipt.lock_sha256:
         inputs.append({"name": "toolchain lock", "digest": {"sha256": receipt.lock_sha256}})
-    settings = {k: v for k, v in receipt.settings.items() if v and not _PRIVATE.fullmatch(k)}
+    # A receipt of 0.1.0 lists every setting.
+    settings = {name: text for name, text in published(receipt.settings).items() if text}
     statement = {
         "_type": "https://in-toto.io/Statement/v1",
         "subject": [{"name": receipt.file, "digest": {"sha256": receipt.sha256}}],

@@ -26,6 +26,8 @@ class Settings:
     extra: Mapping[str, str]
     """Other variables that the env files set."""
     mask: Masker
+    mask_certain: Masker
+    """Masks only what is a secret beyond doubt."""
     warnings: tuple[str, ...]
     conventions: Conventions
     target: Target
@@ -87,7 +89,8 @@ class Settings:
         """Return what the env files set, less every value that holds a secret."""
         shown = self.shown()
         ours = {name: v.text for name, v in self.values.items() if shown[name] == v.text}
-        return ours | {name: text for name, text in self.extra.items() if self.mask(text) == text}
+        # A variable that only might be a secret is masked, but the build must still get it.
+        return ours | {n: text for n, text in self.extra.items() if self.mask_certain(text) == text}
 
 
 def _is_secret(name: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from tfci.settings.conventions import Conventions, FindFallbacks, Value
 from tfci.settings.evaluate import Trace, evaluate
 from tfci.settings.order import check_order
 from tfci.settings.project import DEFAULTS_FILE, SHIPPED, Project
+from tfci.settings.secrets import find_secrets
 
 _PLATFORM = v.Bazel.config_prefix.name
 """A file that sets it is a platform file."""
@@ -40,10 +41,12 @@ def resolve(
     complete: bool,
     conventions: Conventions | None = None,
     fallbacks: FindFallbacks | None = None,
+    arguments: Sequence[str] = (),
 ) -> Settings:
     """Return the settings. With `complete`, they must be enough to build with.
 
-    `fallbacks` is asked only for a project that its own backend builds.
+    `fallbacks` is asked only for a project that its own backend builds. `arguments`, the command
+    line, are only searched for secrets.
     """
     conventions = conventions or Conventions()
     listing = environ.get("TFCI", "")
@@ -66,9 +69,9 @@ def resolve(
 
     assigned = {command.target for command in trace.commands}
     extra = {n: t for n, t in trace.final.items() if n in assigned and not n.startswith("TFCI_")}
-    named = {**environ, **extra, **{name: value.text for name, value in values.items()}}
-    secrets = [values[name].text for name, each in v.VARIABLES.items() if each.kind == "secret"]
-    mask = Masker.for_values(named, also=secrets)
+    final = trace.final | {name: value.text for name, value in values.items()}
+    secrets = find_secrets(project.root, environ, final, arguments)
+    mask = Masker(secrets.certain | secrets.likely)
     try:
         warnings += checks.check_names(project, values, extra, trace, environ, conventions)
         parsed = checks.parse_values(project, values, trace, environ)
@@ -79,6 +82,7 @@ def resolve(
             values=values,
             extra=extra,
             mask=mask,
+            mask_certain=Masker(secrets.certain),
             warnings=(),
             conventions=conventions,
             target=target,

@@ -14,7 +14,7 @@ from packaging.version import Version
 from tfci.base.errors import CheckError, MachineError
 from tfci.base.network import NETWORK_HINT, pip_environment
 from tfci.base.process import capture
-from tfci.base.secrets import Masker, embedded_secrets
+from tfci.base.secrets import Masker
 from tfci.toolchain import Toolchain, pypi, python_group
 
 _TIME_LIMIT = 3600
@@ -40,7 +40,7 @@ class Installer:
         self._wheel, self._work = wheel.absolute(), work
         self._pip_args = pip_args
         self._environment = pip_environment(toolchain.environ)
-        self._mask = Masker.for_values(toolchain.environ, also=embedded_secrets(" ".join(pip_args)))
+        self._mask = Masker.for_values(toolchain.environ, arguments=pip_args)
 
     def alone(self) -> list[Path]:
         return [self._wheel]

@@ -1,5 +1,6 @@
 """A step's log is masked as it is written."""
 
+import gzip
 import io
 
 from hypothesis import given
@@ -27,3 +28,14 @@ def test_a_secret_is_masked_in_an_endless_line():
     stream.write(b"token")
     stream.flush()
     assert sink.getvalue() == b"x" * (2 << 20) + b"***\n"
+
+
+def test_a_compressed_file_is_masked_even_if_it_breaks_off(tmp_path):
+    path, mask = tmp_path / "profile.json.gz", Masker(["planted-token"])
+    log.mask_gzipped(path, mask)
+    assert not path.exists()
+    whole = gzip.compress(b'{"name":"Fetching planted-token"}\n')
+    for data in (whole, whole[:-6]):
+        path.write_bytes(data)
+        log.mask_gzipped(path, mask)
+        assert gzip.decompress(path.read_bytes()) == b'{"name":"Fetching ***"}\n'

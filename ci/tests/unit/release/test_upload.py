@@ -247,3 +247,15 @@ def test_a_file_that_changes_after_the_check_is_not_sent(tmp_path, monkeypatch):
     result = upload(tmp_path, "a", **final())
     assert (result.status, "changed after it was checked" in result.output) == (1, True)
     assert list(contents(tmp_path / "final/1.0")) == [first.name]
+
+
+def test_an_old_receipts_free_text_is_published_nowhere(tmp_path):
+    settings = {"TFCI_PYTHON_VERSION": "3.11", "TFCI_BAZEL_COMMON_ARGS": "--test_env=A=planted"}
+    receipt = receipts.path_for(build(tmp_path / "out", settings=settings))
+    assert upload(tmp_path, "out", **staging("staged")).status == 0
+    assert upload(tmp_path, "staged", **final()).status == 0
+    assert receipts.load(receipt).settings == settings
+    assert receipts.load(tmp_path / "staged" / receipt.name).settings == {
+        "TFCI_PYTHON_VERSION": "3.11"
+    }
+    assert b"planted" not in b"".join(contents(tmp_path / "final" / "1.0").values())

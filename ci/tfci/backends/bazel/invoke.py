@@ -17,6 +17,7 @@ from tfci.base.network import NETWORK_HINT
 from tfci.base.sizes import format_size
 from tfci.base.text import shorten
 from tfci.engine.command import Command
+from tfci.engine.log import mask_gzipped
 from tfci.engine.record import ActionRecord
 from tfci.engine.step import Work
 
@@ -37,11 +38,18 @@ def run_bazel(work: Work, command: Command) -> tuple[int, events.Build]:
     """Return Bazel's exit status and events, and add its figures to the run's record."""
     path = Path(work.resolve(EVENTS))
     path.unlink(missing_ok=True)
+    profiles = [
+        Path(word.partition("=")[2])
+        for word in map(work.resolve, command.reporting)
+        if word.startswith("--profile=")
+    ]
     try:
         status = work.attempt(command)
         build = events.read(path)
     finally:
         path.unlink(missing_ok=True)
+        for profile in profiles:  # It quotes URLs, and what actions say of themselves.
+            mask_gzipped(profile, work.mask)
     if build.remote_fault:
         cause = work.mask(build.remote_fault)
         work.report(
@@ -52,9 +60,8 @@ def run_bazel(work: Work, command: Command) -> tuple[int, events.Build]:
     stats.cache_hits += build.cache_hits
     stats.remote_hits += build.remote_hits
     stats.remote_executed += build.remote_executed
-    for word in map(work.resolve, command.reporting):
-        if build.executed and word.startswith("--profile="):
-            stats.slowest += _actions(Path(word.partition("=")[2]))
+    if build.executed:
+        stats.slowest += [action for profile in profiles for action in _actions(profile)]
     return status, build
 
 

@@ -42,6 +42,8 @@ def _run(args: argparse.Namespace, context: Context) -> int:
     left_out = [_why_left_out(each) for each in named if each not in contexts]
     if not contexts:
         raise UsageError(" ".join([*left_out, "Nothing is left to build."]), hint=_fix(context))
+    for each in contexts[1:]:  # The run has one masker, and each Python may have its own secrets.
+        contexts[0].settings().mask.add(each.settings().mask)
     options = WheelOptions(
         settings=[each.settings() for each in contexts],
         given=args.given and args.given.absolute(),
