@@ -24,6 +24,7 @@ from tfci.release.files import SBOM, SUMS, Component, write_release_files
 COMMIT = "c0ffee" + "0" * 34
 TOOLCHAIN = [
     Component("gcc", "14.2.0", "GPL-3.0-only", "a" * 64, "cc", "conda"),
+    Component("libstdcxx-devel", "14.2.0", "GPL-3.0-only", "9" * 64, "cc", "conda"),
     Component("Py_Test", "9.0", "MIT", "b" * 64, "py311", "pypi"),
     Component("nvcc", "12.9", "", "c" * 64, "cuda"),
 ]
@@ -60,6 +61,7 @@ def vouch(path, version, *, components=TOOLCHAIN, **changes):
         "gates": {"audit": "passed", "import": "passed"},
         "lock_sha256": "d" * 64,
         "toolchain_groups": ["cc", "py311"],
+        "linked": ["9" * 64],
         "run": str(path.parent),
         "settings": {"TFCI_PYTHON_VERSION": "3.11", "TFCI_OUTPUT_DIR": str(path.parent)},
     }
@@ -99,6 +101,10 @@ def needs(folder, name):
     assert len(by_ref) == len(bom["components"])
     (refs,) = (item["dependsOn"] for item in bom["dependencies"] if item["ref"] == name)
     return {by_ref[ref]["name"]: by_ref[ref] for ref in refs}
+
+
+def with_scope(folder, name, scope):
+    return {package for package, item in needs(folder, name).items() if item["scope"] == scope}
 
 
 class Result(NamedTuple):

@@ -1,18 +1,14 @@
 """A proxy and a company CA reach Bazel's JVM in the container."""
 
 import contextlib
-import datetime
 import hashlib
 import http.server
-import ipaddress
 import ssl
 import threading
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
+from certificates import self_signed
 from harness import CONTAINER
 
 pytestmark = [pytest.mark.bazel, pytest.mark.container]
@@ -49,21 +45,6 @@ def serving(pem=None):
             yield server
         finally:
             server.shutdown()
-
-
-def self_signed(path):
-    key = ec.generate_private_key(ec.SECP256R1())
-    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, path.stem)])
-    now, day = datetime.datetime.now(datetime.timezone.utc), datetime.timedelta(days=1)
-    address = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    certificate = builder.add_extension(address, critical=False).sign(key, hashes.SHA256())
-    pem = serialization.Encoding.PEM
-    private = key.private_bytes(
-        pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
-    )
-    path.write_bytes(private + certificate.public_bytes(pem))
-    return certificate.public_bytes(pem)
 
 
 def test_bazel_downloads_through_the_proxy_and_trusts_just_that_ca(docker, fresh, tmp_path):

@@ -7,6 +7,7 @@ import pytest
 
 from harness import CACHE, CONTAINER
 from made_up import METADATA, SETUPTOOLS, extension, scripted
+from output_folders import with_scope
 
 USES_THE_RUNTIME = extension(
     "_core",
@@ -65,6 +66,11 @@ SOURCES = {"core.cc": USES_THE_RUNTIME, "demo/__init__.py": ""}
 def test_a_cpp_extension_is_portable_and_reproducible(made_up, docker, kind):
     project = made_up(BUILDS[kind] | SOURCES, listing=CONTAINER)
     project.tfci("wheel", "--check-reproducible", **CHECKED).expect(0, "manylinux")
+
+    (wheel,) = project.wheels()
+    linked = with_scope(project.output, wheel.name, "required")
+    assert "libstdcxx-devel_linux-64" in linked
+    assert linked.isdisjoint({"gcc_impl_linux-64", "cmake", "setuptools", "meson"})
 
     dynamic = project.readelf(".so", "--dynamic")
     assert not re.search(r"RPATH|RUNPATH|libstdc\+\+|libgcc_s", dynamic)

@@ -1,144 +1,38 @@
-"""`tfci upload` against a real pypiserver on loopback, with a proxy that injects faults."""
+"""`tfci upload` against real indexes on loopback."""
 
-import base64
-import contextlib
-import http.client
+import html
 import json
 import os
 import re
-import socket
 import subprocess
 import sys
-import threading
-import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from passlib.apache import HtpasswdFile
+import requests
 
+from indexes import (
+    PASSWORD,
+    Proxy,
+    answer,
+    drop,
+    echo_login,
+    free_port,
+    hang,
+    listening,
+    relay,
+    running,
+    serving_pypiserver,
+    store_then,
+)
 from output_folders import build, build_archive, contents, final, upload
 from support import REPO
 from tfci.release import simple
 
-PASSWORD = "correct-horse-battery"
-
 
 @pytest.fixture(scope="module")
 def pypiserver(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("pypiserver")
-    (folder / "packages").mkdir()
-    users = HtpasswdFile(str(folder / "users"), new=True, default_scheme="ldap_sha1")
-    for user in ("ann", "__token__"):
-        users.set_password(user, PASSWORD)
-    users.save()
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    options = f"run -i 127.0.0.1 -p {port} -P users --disable-fallback --backend simple-dir"
-    command = [sys.executable, "-m", "pypiserver", *options.split(), "packages"]
-    with subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL) as server:
-        try:
-            while server.poll() is None:
-                with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                    break
-                time.sleep(0.05)
-            assert server.poll() is None, "pypiserver did not start"
-            yield port, folder / "packages"
-        finally:
-            server.kill()
-
-
-class Handler(BaseHTTPRequestHandler):
-    """Passes requests on. A fault is a function that answers one request in its own way."""
-
-    def handle_request(self):
-        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        self.server.seen.append((self.command, self.headers.get("Authorization")))
-        faults = self.server.faults.get(self.command)
-        (faults.pop(0) if faults else relay)(self)
-
-    do_GET = do_POST = handle_request
-
-    def do_CONNECT(self):
-        self.server.strays.append(self.path)
-        self.answer(502)
-
-    def forward(self):
-        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", self.server.behind)) as to:
-            to.request(self.command, self.path, self.body, dict(self.headers))
-            response = to.getresponse()
-            return response.status, response.read()
-
-    def answer(self, status, body=b"", **headers):
-        self.send_response(status)
-        for name, value in {"Content_Length": len(body), **headers}.items():
-            self.send_header(name.replace("_", "-"), str(value))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
-
-
-def relay(handler):
-    handler.answer(*handler.forward())
-
-
-def answer(status, body=b"", **headers):
-    return lambda handler: handler.answer(status, body, **headers)
-
-
-def hang(handler):
-    handler.rfile.read(1)  # Returns when the client gives up.
-
-
-def drop(handler):
-    handler.close_connection = True
-
-
-def store_then(fault):
-    return lambda handler: (handler.forward(), fault(handler))
-
-
-def echo_login(handler):
-    login = handler.headers["Authorization"]
-    handler.answer(400, login.encode() + b" is " + base64.b64decode(login.split()[1]))
-
-
-class Proxy(ThreadingHTTPServer):
-    def __init__(self, behind, packages):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.behind, self.packages = behind, packages
-        self.faults, self.seen, self.strays = {}, [], []
-        self.url = f"http://127.0.0.1:{self.server_port}/"
-        # Should a request ever aim at a public index, it ends here.
-        self.variables = {
-            "https_proxy": self.url,
-            "PYTHON_KEYRING_BACKEND": "keyring.backends.null.Keyring",
-            "TFCI_ARTIFACT_FINAL_PYPI_ENABLE": "1",
-        }
-        self.login = {
-            "TFCI_ARTIFACT_FINAL_PYPI_URL": self.url,
-            "TFCI_ARTIFACT_FINAL_PYPI_TOKEN": PASSWORD,
-        }
-
-    @property
-    def posts(self):
-        return sum(method == "POST" for method, _ in self.seen)
-
-    def upload(self, root, *arguments, login=None, **variables):
-        login = self.login if login is None else login
-        result = upload(root, "out", *arguments, **self.variables | login | variables)
-        assert PASSWORD not in result.output
-        return result
-
-
-@contextlib.contextmanager
-def running(proxy):
-    with proxy:
-        threading.Thread(target=proxy.serve_forever, args=[0.01], daemon=True).start()
-        yield proxy
-        proxy.shutdown()
-    assert proxy.strays == []
+    with serving_pypiserver(tmp_path_factory.mktemp("pypiserver")) as server:
+        yield server
 
 
 @pytest.fixture
@@ -221,7 +115,90 @@ def test_a_file_that_was_stored_damaged_is_an_error(tmp_path, index, wheels, sta
 def test_a_yes_that_stored_nothing_is_not_a_pass(tmp_path, index, wheels):
     index.faults["POST"] = [answer(200)]
     result = index.upload(tmp_path)
-    assert (result.status, "does not list it" in result.output) == (3, True)
+    assert (result.status, "does not list it after 6 min" in result.output) == (3, True)
+
+
+def test_a_new_projects_cached_404_is_waited_out_with_no_retry_and_no_second_upload(
+    tmp_path, index, wheels
+):
+    # Two looks for the plan, one before each file is sent, and then the polls.
+    index.faults["GET"] = [answer(404)] * (4 + 9)
+    result = index.upload(tmp_path, TFCI_UPLOAD_RETRIES=0)
+    assert (result.status, index.posts) == (0, 2), result.output
+    assert sum(result.waits) > 60
+
+
+@pytest.mark.parametrize("method", ["POST", "GET"])
+@pytest.mark.parametrize(
+    ("status", "reason", "exit_status", "is_login"),
+    [
+        (403, "Project quota of 10 GB exceeded.", 1, False),
+        (403, "The user 'ann' isn't allowed to upload to project 'demo-pkg'.", 1, False),
+        (403, "The owner of the API token used has no two-factor authentication.", 1, False),
+        (403, "Invalid or non-existent authentication information.", 2, True),
+        (403, "Your token has expired.", 2, True),
+        (403, "Access was denied", 2, True),
+        (401, "Who are you?", 2, True),
+        (400, "Size must be < 5 MB & > 0.", 1, False),
+        (413, "Too large for this plan.", 1, False),
+        (429, "Only 5 new projects an hour.", 3, False),
+        (507, "Volume pool-7 is full.", 3, False),
+    ],
+)
+def test_a_refusal_is_quoted_and_the_login_is_blamed_only_for_its_own_faults(
+    tmp_path, index, wheels, method, status, reason, exit_status, is_login
+):
+    page = f"<html><style>p {{color: red}}</style><body><p>{html.escape(reason)}</p></body></html>"
+    index.faults[method] = [answer(status, page.encode())] * 9
+    result = index.upload(tmp_path, TFCI_UPLOAD_RETRIES=1)
+    assert (result.status, "TWINE_PASSWORD" in result.output) == (exit_status, is_login)
+    assert reason in result.output.partition("tfci: error")[2]
+    assert "color" not in result.output
+
+
+def test_a_refusal_is_not_lost_when_the_look_after_it_fails_too(tmp_path, index, wheels):
+    def refuse(handler):
+        index.faults["GET"] = [answer(500)] * 9
+        handler.answer(400, b"Unknown classifier.")
+
+    index.faults["POST"] = [refuse]
+    result = index.upload(tmp_path)
+    assert (result.status, "Unknown classifier." in result.output) == (1, True)
+
+
+def test_a_redirected_upload_says_where_to(tmp_path, index, wheels):
+    index.faults["POST"] = [answer(308, Location=f"{index.url}moved/")]
+    result = index.upload(tmp_path)
+    assert (result.status, f"{index.url}moved/" in result.output) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("upload_path", "simple_path"),
+    [
+        ("legacy/", "simple"),
+        ("org/project/_packaging/feed/pypi/upload/", "org/project/_packaging/feed/pypi/simple"),
+        ("artifactory/api/pypi/local", "artifactory/api/pypi/local/simple"),
+        ("api/v4/projects/7/packages/pypi", "api/v4/projects/7/packages/pypi/simple"),
+        ("ann/dev/", "ann/dev/+simple"),
+        ("repository/hosted/", "repository/hosted/simple"),
+    ],
+    ids=["Warehouse", "Azure Artifacts", "Artifactory", "GitLab", "devpi", "another"],
+)
+def test_the_simple_api_is_found_where_each_kind_of_index_has_it(
+    tmp_path, index, wheels, upload_path, simple_path
+):
+    def moved(handler):
+        paths = {f"/{upload_path}": "/", f"/{simple_path}/demo-pkg/": "/simple/demo-pkg/"}
+        if handler.path not in paths:
+            return handler.answer(404)
+        handler.path = paths[handler.path]
+        return relay(handler)
+
+    index.faults = {"GET": [moved] * 99, "POST": [moved] * 2}
+    url = {"TFCI_ARTIFACT_FINAL_PYPI_URL": index.url + upload_path}
+    result = index.upload(tmp_path, **url)
+    assert (result.status, result.waits) == (0, []), result.output
+    assert index.upload(tmp_path, **url).output.endswith("0 files stored, 2 already there.\n")
 
 
 def test_an_index_that_lists_late_is_waited_for(tmp_path, index, wheels):
@@ -322,6 +299,35 @@ def test_both_forms_of_a_page_give_the_same_links():
 
 
 def test_the_simple_index_is_found_beside_the_upload_url():
-    assert simple.beside("https://upload.pypi.org/legacy/") == "https://pypi.org/simple/"
-    assert simple.beside("https://test.pypi.org/legacy/") == "https://test.pypi.org/simple/"
-    assert simple.beside("https://index.test/team") == "https://index.test/team/simple/"
+    assert simple.beside("https://upload.pypi.org/legacy/") == ["https://pypi.org/simple/"]
+    assert simple.beside("https://test.pypi.org/legacy/") == ["https://test.pypi.org/simple/"]
+    assert simple.beside("https://index.test/team") == ["https://index.test/team/simple/"]
+
+
+@pytest.mark.slow
+def test_a_real_devpi_takes_a_release_once_and_says_why_it_refuses(tmp_path, wheels):
+    programs, port = tmp_path / "venv" / "bin", free_port()
+    subprocess.run([sys.executable, "-m", "venv", programs.parent], check=True)
+    subprocess.run([programs / "pip", "install", "-q", "devpi-server==6.22.0"], check=True)
+    state = ["--serverdir", tmp_path / "devpi"]
+    first = [programs / "devpi-init", *state, "--no-root-pypi", "--root-passwd", PASSWORD]
+    subprocess.run(first, check=True, capture_output=True)
+    command = [programs / "devpi-server", *state, "--offline-mode", f"--listen=127.0.0.1:{port}"]
+    url = f"http://127.0.0.1:{port}/root/dev"
+    with listening(command, port, tmp_path), requests.Session() as session:
+        session.trust_env = False
+        # A volatile index lets a file be overwritten, so only the look beforehand protects it.
+        config = {"bases": [], "volatile": True}
+        session.put(url, json=config, auth=("root", PASSWORD)).raise_for_status()
+
+        def publish(folder="out", password=PASSWORD):
+            twine = {"TWINE_REPOSITORY_URL": f"{url}/", "TWINE_USERNAME": "root"}
+            on = {"TFCI_ARTIFACT_FINAL_PYPI_ENABLE": 1}
+            return upload(tmp_path, folder, TWINE_PASSWORD=password, **twine, **on)
+
+        refused = publish(password="not-the-password")
+        assert (refused.status, "TWINE_PASSWORD" in refused.output) == (2, True), refused.output
+        assert publish().output.endswith("2 files stored, 0 already there.\n")
+        assert publish().output.endswith("0 files stored, 2 already there.\n")
+        build(tmp_path / "other", contents={"library": b"other"})
+        assert "[name-taken]" in publish("other").output

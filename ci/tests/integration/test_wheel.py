@@ -11,6 +11,7 @@ import zipfile
 import pytest
 
 from harness import HOST, locked_prefix
+from output_folders import with_scope
 from tfci.base.files import sha256_file
 
 pytestmark = pytest.mark.bazel
@@ -61,6 +62,9 @@ def test_a_wheel_comes_out_with_its_receipt_and_reports(tiny):
             tiny.output / "runs" / result.record["id"] / name
         ).read_bytes()
     assert receipt["sha256"] in (tiny.output / "SHA256SUMS").read_text()
+    linked = with_scope(tiny.output, wheel.name, "required")
+    assert {"pybind11-global", "libstdcxx-devel_linux-64"} <= linked
+    assert linked.isdisjoint({"gcc_impl_linux-64", "bazel", "pytest", "python", "twine"})
     assert tiny.git("status", "--porcelain") == ""
 
 

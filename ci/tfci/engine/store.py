@@ -77,6 +77,10 @@ class Store:
             partial.unlink(missing_ok=True)
         return blob
 
+    def peek(self, sha256: str) -> Path:
+        """Return where a blob lies, for a look at it that is not worth a copy. Do not change it."""
+        return self.root / "files" / sha256
+
     def copy_out(self, blob: Blob, path: Path) -> None:
         with replacing(path) as partial:
             shutil.copyfile(self._file(blob), partial)
@@ -117,7 +121,7 @@ class Store:
         return True
 
     def _file(self, blob: Blob) -> Path:
-        return self.root / "files" / blob.sha256
+        return self.peek(blob.sha256)
 
     def _result(self, key: str) -> Path:
         return self.root / "results" / key

@@ -21,6 +21,7 @@ from tfci.pipelines import weakenings
 from tfci.pipelines.start import Pipeline
 from tfci.release import owned, receipts
 from tfci.release.files import Component, write_release_files
+from tfci.release.linked import linked_packages
 from tfci.release.receipts import GateStatus, Receipt, Requirement
 from tfci.runner.layout import Layout
 from tfci.settings import Settings
@@ -59,15 +60,19 @@ class Outlet:
     settings: Mapping[str, str]
     groups: Sequence[str]
     is_release: bool
+    built_with: Sequence[str]
+    """Those of the groups that hold the target's compiler and libraries."""
 
     @classmethod
     def of(cls, layout: Layout, settings: Settings) -> Outlet:
         groups = layout.groups_for(settings.general.python)
+        built_with = map(layout.for_target, layout.wanted.built_with)
         return cls(
             folder=settings.output_dir,
             settings=published(settings.shown()),
             groups=groups,
             is_release=settings.general.release,
+            built_with=[group for group in built_with if group in groups],
         )
 
     def deliver(
@@ -103,6 +108,7 @@ class Outlet:
             weakenings=[masked(each, work.mask) for each in weakenings.of_run(run)],
             built_elsewhere=built_elsewhere,
             build_requirements=list(build_requirements),
+            linked=[] if built_elsewhere else self._linked(work, artifact, build_requirements),
             run=run.id,
             tfci_version=__version__,
             lock_sha256=lock.sha256(),
@@ -144,6 +150,12 @@ class Outlet:
                 f"The release is no longer its commit: {'; '.join(watch.source.reasons)}.",
                 hint="Keep the build and the tests from writing to the source tree.",
             )
+
+    def _linked(self, work: Work, artifact: Blob, requirements: Sequence[Requirement]) -> list[str]:
+        store = work.run.store
+        wheels = {each.sha256: store.peek(each.sha256) for each in requirements}
+        file = store.peek(artifact.sha256)
+        return linked_packages(artifact.name, file, work.runner.toolchain, self.built_with, wheels)
 
 
 def _members(artifact: Path) -> dict[str, int]:

@@ -13,10 +13,11 @@ from typing import Protocol, TypeVar
 from tfci.base.errors import CheckError, MachineError, TfciError
 from tfci.base.files import sha256_file
 from tfci.base.findings import Finding
-from tfci.base.text import count
+from tfci.base.text import count, format_seconds
 
 _T = TypeVar("_T")
 _FIRST_WAIT, _LONGEST_WAIT = 2.0, 120.0
+_LONGEST_POLL = 10.0
 _RESUME = "Run the same command again: it goes on where this one stopped."
 _TAKEN_FIX = "tfci replaces no such file. Release under a new version, or remove it there yourself."
 
@@ -43,13 +44,18 @@ class Retry:
             except TransientError as error:
                 tries += 1
                 if tries > self.retries:
-                    message = f"{error.message} Gave up after {count(tries, 'attempt')}."
+                    message = f"{_sentence(error)} Gave up after {count(tries, 'attempt')}."
                     raise MachineError(message, hint=f"{error.hint}\n{_RESUME}".strip()) from error
                 # The random part keeps machines that failed together from returning together.
                 pause = min(max(wait * random.uniform(1, 1.25), error.retry_after), _LONGEST_WAIT)
-                self.say(f"  {error.message} Trying again in {pause:.0f} s.")
+                self.say(f"  {_sentence(error)} Trying again in {pause:.0f} s.")
                 time.sleep(pause)
                 wait = min(2 * wait, _LONGEST_WAIT)
+
+
+def _sentence(error: TfciError) -> str:
+    """A message that ends in a server's words may lack a full stop."""
+    return error.message.removesuffix(".") + "."
 
 
 class Place(Protocol):
@@ -60,6 +66,10 @@ class Place(Protocol):
 
     @property
     def unlisted_hint(self) -> str: ...
+
+    @property
+    def listing_delay(self) -> float:
+        """The seconds that it may take to show a file that it has accepted."""
 
     def stored(self, name: str) -> str | None:
         """Return the SHA-256 of what it holds under this name."""
@@ -111,9 +121,9 @@ def carry_out(plan: Plan, retry: Retry, *, dry_run: bool) -> None:
                 retry(functools.partial(_send, plan.place, transfer))
             verbs = ("replaced", "replace") if transfer.replaces else ("sent", "send")
             report(*verbs, transfer.path.name)
-        # An index may take a moment to list a file, so none is waited for until all are sent.
-        for transfer in [] if dry_run else transfers:
-            retry(functools.partial(_confirm, plan.place, transfer))
+        # An index may take a while to list a file, so none is waited for until all are sent.
+        if not dry_run:
+            _confirm(plan.place, transfers, retry)
 
     retry.say(f"{plan.title}: {plan.place.address}")
     for name in plan.done:
@@ -146,12 +156,25 @@ def _send(place: Place, transfer: Transfer) -> None:
         raise CheckError(f"{transfer.path} changed after it was checked.", hint=hint)
     try:
         place.send(transfer.path, replace=transfer.replaces is not None)
-    except TfciError:
-        if not _is_stored(place, transfer):
+    except TfciError as refusal:
+        try:
+            is_there = place.stored(transfer.path.name) is not None
+        except TfciError:
+            raise refusal from None  # It says more than the failure to look does.
+        if not (is_there and _is_stored(place, transfer)):
             raise
 
 
-def _confirm(place: Place, transfer: Transfer) -> None:
-    if not _is_stored(place, transfer):
-        message = f"{place.address} took {transfer.path.name}, but does not list it."
-        raise TransientError(message, hint=place.unlisted_hint)
+def _confirm(place: Place, transfers: list[Transfer], retry: Retry) -> None:
+    """Wait until the place shows each file. That is no fault, so it uses up no retry."""
+    waited, pause = 0.0, _FIRST_WAIT
+    for transfer in transfers:
+        while not retry(functools.partial(_is_stored, place, transfer)):
+            message = f"{place.address} took {transfer.path.name}, but does not list it"
+            if waited >= place.listing_delay:
+                hint = f"{place.unlisted_hint}\n{_RESUME}"
+                raise MachineError(f"{message} after {format_seconds(waited)}.", hint=hint)
+            if not waited:
+                retry.say(f"  {message} yet. Waiting up to {format_seconds(place.listing_delay)}.")
+            time.sleep(pause)
+            waited, pause = waited + pause, min(2 * pause, _LONGEST_POLL)

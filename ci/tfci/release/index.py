@@ -6,7 +6,6 @@ at what was stored, and has no time limit.
 
 from __future__ import annotations
 
-import base64
 import contextlib
 import io
 import re
@@ -17,20 +16,21 @@ from typing import Any
 
 import requests
 import requests.adapters
-from twine.exceptions import NonInteractive, TwineException
+from twine.exceptions import TwineException
 from twine.package import PackageFile
 from twine.repository import Repository
 
-from tfci.base.errors import CheckError, UsageError
+from tfci.base.errors import CheckError
 from tfci.base.findings import Finding
 from tfci.base.network import ca_bundle
-from tfci.base.secrets import Masker
-from tfci.base.text import one_line
-from tfci.release import simple, twine_options
+from tfci.release import answers, simple, twine_options
 from tfci.release.artifacts import Release
 from tfci.release.delivery import Plan, TransientError
+from tfci.release.login import Login
 from tfci.settings import Settings
 from tfci.settings.variables import Upload
+
+_TAKEN = re.compile(r"already (exist|been taken)", re.I)  # As PyPI and GitLab put it.
 
 
 class _Adapter(requests.adapters.HTTPAdapter):
@@ -46,38 +46,35 @@ class _Adapter(requests.adapters.HTTPAdapter):
 
 class Index:
     unlisted_hint = simple.INDEX_HINT
+    # PyPI's cache keeps a new project's 404 for a minute, and may serve a stale page for five.
+    listing_delay = 360.0
 
     def __init__(self, settings: Settings, environ: Mapping[str, str], *, dry_run: bool) -> None:
         options = twine_options.resolve(settings, environ)
         self.address = options.repository_config["repository"] or ""
         self._comment = options.comment
-        try:
-            username, password = options.username, options.password
-        except TwineException as error:
-            if not (dry_run and isinstance(error, NonInteractive)):
-                message = f"Cannot log in to {self.address}: {error}"
-                raise UsageError(message, hint=simple.LOGIN_HINT) from error
-            username = password = None
-        except requests.RequestException as error:  # Trusted publishing asks the index for a token.
-            raise simple.network_error(self.address, error) from error
+        self._login = Login(options, self.address, dry_run=dry_run)
+        self.mask = self._login.mask
 
-        self._repository = Repository(self.address, username, password, disable_progress_bar=True)
+        self._repository = Repository(self.address, None, None, disable_progress_bar=True)
         self._repository.set_certificate_authority(options.cacert or ca_bundle(environ))
         self._repository.set_client_certificate(options.client_cert)
         session = self._repository.session
         for scheme in ("http://", "https://"):
             session.mount(scheme, _Adapter(settings.upload.timeout or None))
-        login = f"{username}:{password}"
-        try:
-            header = base64.b64encode(login.encode("latin-1")).decode()
-        except UnicodeEncodeError:
-            message = "The user name or password has a character that HTTP cannot carry."
-            raise UsageError(message, hint=simple.LOGIN_HINT) from None
-        self.mask = Masker([password, header] if password else [])
 
-        url = settings.upload.simple_url or simple.beside(self.address)
-        twine_options.check_url(url, Upload.simple_url.name)
-        self._simple = simple.SimpleIndex(url, session, login_url=self.address)
+        urls = simple.beside(self.address)
+        if given := settings.upload.simple_url:
+            twine_options.check_url(given, Upload.simple_url.name)
+            urls = [given]
+        self._simple = simple.SimpleIndex(
+            urls,
+            session,
+            # A minted token is good for uploads alone.
+            login=None if self._login.is_minted else self._login.pair,
+            login_url=self.address,
+            mask=self.mask,
+        )
 
     def stored(self, name: str) -> str | None:
         return self._simple.stored(name)
@@ -97,23 +94,25 @@ class Index:
 
     def send(self, path: Path, *, replace: bool) -> None:
         package = PackageFile.from_filename(str(path), self._comment)
+        self._login.renew()
+        self._repository.session.auth = self._login.pair
         try:
             with contextlib.redirect_stdout(io.StringIO()):
                 response = self._repository.upload(package, max_redirects=1)  # It counts tries.
         except requests.RequestException as error:
-            raise simple.network_error(self.address, error) from error
-        status = response.status_code
-        if 200 <= status < 300:
+            raise answers.network_error(self.address, error) from error
+        if 200 <= response.status_code < 300:
             return
-        simple.raise_if_transient(response, self.address)
-        answer = self.mask(f"{response.reason}. {response.text}")
-        answer = one_line(" ".join(re.sub(r"(?s)<style.*?</style>|<[^<>]*>", " ", answer).split()))
-        message = f"{self.address} refused {path.name}: {status} {answer}"
-        if status in (401, 403):
-            raise UsageError(message, hint=simple.LOGIN_HINT)
-        if status in (404, 405) or response.is_redirect:
-            raise UsageError(message, hint="Check the upload URL, and any slash at its end.")
-        if status == 409 or "already exist" in answer.lower():
+        refusal = answers.refusal(
+            response,
+            f"{self.address} refused {path.name}",
+            self.mask,
+            url_hint="Check the upload URL, and any slash at its end.",
+        )
+        if isinstance(refusal, answers.LoginError) and self._login.renew():
+            raise TransientError(refusal.message)  # The token ran out while the file was sent.
+        is_taken = response.status_code == 409 or _TAKEN.search(refusal.message)
+        if is_taken and isinstance(refusal, CheckError):
             # The simple index may lag behind an earlier try that did arrive.
-            raise TransientError(message, hint=simple.INDEX_HINT)
-        raise CheckError(message, hint="Correct what the index names, and upload again.")
+            raise TransientError(refusal.message, hint=simple.INDEX_HINT)
+        raise refusal

@@ -45,6 +45,8 @@ class Receipt:
     """True for `wheel --from`: `source` then describes the tests, not the wheel."""
     build_requirements: list[Requirement] = field(default_factory=list)
     """The Python packages that the project's own backend was run with."""
+    linked: list[str] | None = None
+    """The hashes of those, and of the locked packages, whose code is in the artifact."""
     run: str = ""
     tfci_version: str = ""
     lock_sha256: str = ""

@@ -8,13 +8,15 @@ import hashlib
 import json
 import re
 import urllib.parse
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from tfci.base.errors import UsageError
+from tfci.base.files import fingerprint
 from tfci.base.names import normal_name
+from tfci.base.secrets import Masker
 from tfci.release.receipts import Receipt
 
 Json = dict[str, Any]
@@ -53,7 +55,11 @@ def describe(path: Path, receipt: Receipt, components: Iterable[Component]) -> E
 
     artifact = {"type": "file", "name": receipt.file, **_identity(receipt)}
     groups = [] if receipt.built_elsewhere else receipt.toolchain_groups
-    needs = [_locked(component) for component in components if component.group in groups]
+    used = [component for component in components if component.group in groups]
+    used += [
+        Component(r.name, r.version, "", r.sha256, "", "pypi") for r in receipt.build_requirements
+    ]
+    needs = [_package(component, receipt.linked) for component in used]
     libraries: dict[str, str] = {}
     try:
         if path.suffix == ".whl":
@@ -65,7 +71,8 @@ def describe(path: Path, receipt: Receipt, components: Iterable[Component]) -> E
     except (ValueError, EOFError, csv.Error, tarfile.TarError, zipfile.BadZipFile, zlib.error) as e:
         raise UsageError(f"Cannot list what {path} holds: {e}.", hint="Build it again.") from e
     artifact["components"] = [
-        {"type": "library", "bom-ref": f"{receipt.file}/{name}", "name": name, **_hashes(digest)}
+        {"type": "library", "bom-ref": f"{receipt.file}/{name}", "name": name, "scope": "required"}
+        | _hashes(digest)
         for name, digest in sorted(libraries.items())
     ]
     return Entry(artifact, needs)
@@ -111,6 +118,8 @@ def _identity(receipt: Receipt) -> Json:
         "tfci:toolchain-groups": " ".join(sorted(receipt.toolchain_groups)),
         "tfci:built-elsewhere": str(receipt.built_elsewhere).lower(),
     }
+    if receipt.linked is not None:
+        properties["tfci:linked"] = fingerprint(receipt.linked, receipt.build_requirements)
     return {
         "bom-ref": receipt.file,
         "version": receipt.version,
@@ -135,13 +144,23 @@ def _purl(kind: str, name: str, version: str = "") -> str:
     return f"pkg:{kind}/{name}" + (f"@{urllib.parse.quote(version)}" if version else "")
 
 
-def _locked(package: Component) -> Json:
+def _package(package: Component, linked: Sequence[str] | None) -> Json:
+    """A package that is linked into one artifact and only built another is listed once for each."""
+    if linked is None:  # A receipt of 0.1.0 does not tell.
+        role, facts = "toolchain", {"description": "It built or tested the artifact, or is in it."}
+    elif package.sha256 in linked:
+        role, facts = "linked", {"description": "Its code is in the artifact.", "scope": "required"}
+    else:
+        role, facts = (
+            "tool",
+            {"description": "It only built or tested the artifact.", "scope": "excluded"},
+        )
     return {
         "type": "library",
-        "bom-ref": f"toolchain:{package.name}@{package.version}:{package.sha256[:12]}",
+        "bom-ref": f"{role}:{package.name}@{package.version}:{package.sha256[:12]}",
         "name": package.name,
         "version": package.version,
-        "description": "Part of the locked toolchain that built or tested the artifact.",
+        **facts,
         **({"purl": _purl(package.kind, package.name, package.version)} if package.kind else {}),
         **_licenses(package.license),
         **_hashes(package.sha256),
@@ -149,7 +168,7 @@ def _locked(package: Component) -> Json:
 
 
 def _requirement(text: str) -> Json:
-    name = _PROJECT.findall(text)[0]
+    name, text = _PROJECT.findall(text)[0], Masker()(text)  # A URL may hold a password.
     return {
         "type": "library",
         "bom-ref": f"requires:{text.strip()}",

@@ -2,30 +2,31 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import html.parser
 import json
 import posixpath
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 from urllib.parse import unquote, urljoin, urlsplit
 
 import requests
 from packaging.utils import parse_wheel_filename
 
-from tfci.base.errors import MachineError, UsageError
-from tfci.base.network import NETWORK_HINT
+from tfci.base.errors import CheckError, TfciError, UsageError
+from tfci.base.secrets import Masker
+from tfci.release import answers
 from tfci.release.delivery import TransientError
 
 INDEX_HINT = "Check that TFCI_ARTIFACT_FINAL_PYPI_INDEX_URL is the URL that pip installs from."
-LOGIN_HINT = (
-    "Set TFCI_ARTIFACT_FINAL_PYPI_TOKEN, or TWINE_USERNAME and TWINE_PASSWORD, or use .pypirc."
-)
 _HEADERS = {
     "Accept": "application/vnd.pypi.simple.v1+json, text/html;q=0.1",
     "Cache-Control": "max-age=0",
 }
 _MOST_REDIRECTS = 5
+_DEVPI_HEADER = "X-Devpi-Api-Version"
 
 
 class Link(NamedTuple):
@@ -34,11 +35,19 @@ class Link(NamedTuple):
 
 
 class SimpleIndex:
-    def __init__(self, url: str, session: requests.Session, *, login_url: str) -> None:
-        """`session.auth` is sent only to the server of `login_url`."""
-        self.url = url.rstrip("/") + "/"
-        self._session = session
-        self._login_url = login_url
+    def __init__(
+        self,
+        urls: Sequence[str],
+        session: requests.Session,
+        *,
+        login: tuple[str, str] | None,
+        login_url: str,
+        mask: Masker,
+    ) -> None:
+        """It is at one of `urls`. `login` is sent only to the server of `login_url`."""
+        self._urls = [url.rstrip("/") + "/" for url in urls]
+        self._session, self._mask = session, mask
+        self._login, self._login_url = login, login_url
 
     def stored(self, name: str) -> str | None:
         try:
@@ -47,59 +56,87 @@ class SimpleIndex:
                 return None
             return link.sha256.lower() or self._download(link.url)
         except requests.RequestException as error:
-            raise network_error(self.url, error) from error
+            raise answers.network_error(self._urls[-1], error) from error
+
+    def _links(self, project: str) -> dict[str, Link]:
+        for url in self._urls[:-1]:
+            # A server may answer anything at a path that is not its own.
+            with contextlib.suppress(UsageError, CheckError):
+                response = self._page(url, project)
+                is_devpi = _DEVPI_HEADER in response.headers
+                if is_devpi or any(name.endswith(".whl") for name in self._read(response)):
+                    self._urls = [url]
+                    break
+        return self._read(self._page(self._urls[-1], project))
+
+    def _page(self, index: str, project: str) -> requests.Response:
+        """Follow redirects, but not to another server."""
+        url = f"{index}{project}/"
+        for _ in range(_MOST_REDIRECTS):
+            response = self._get(url)
+            if not response.is_redirect:
+                return response
+            url = urljoin(url, response.headers["location"])
+            if not _same_server(index, url):
+                return response
+        raise self._refusal(response)
+
+    def _read(self, response: requests.Response) -> dict[str, Link]:
+        # With a redirect, an index that lacks the project sends installers on to another.
+        if response.status_code == 404 or response.is_redirect:
+            return {}
+        if response.status_code != 200:
+            raise self._refusal(response)
+        try:
+            return parse_page(response.text, response.headers.get("Content-Type", ""), response.url)
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            message = f"{response.url} is not a page of a simple index."
+            raise UsageError(message, hint=INDEX_HINT) from error
+
+    def _download(self, url: str) -> str:
+        digest = hashlib.sha256()
+        with self._get(url, download=True) as response:
+            if response.status_code == 404:  # A file may be listed before it can be fetched.
+                raise TransientError(self._refusal(response).message, hint=INDEX_HINT)
+            if response.status_code != 200:
+                raise self._refusal(response)
+            for block in response.iter_content(1 << 20):
+                digest.update(block)
+        return digest.hexdigest()
 
     def _get(self, url: str, *, download: bool = False) -> requests.Response:
         parts = urlsplit(url)
-        auth = self._session.auth if _same_server(self._login_url, url) else None
+        auth = self._login if _same_server(self._login_url, url) else None
         if parts.username:
             auth = (unquote(parts.username), unquote(parts.password or ""))
-        response = self._session.get(
+        return self._session.get(
             url,
             auth=auth or (lambda request: request),  # None would mean the session's.
             headers=None if download else _HEADERS,
             allow_redirects=download,
             stream=download,
         )
-        raise_if_transient(response, self.url)
-        if response.status_code in (401, 403):
-            message = f"{self.url} does not let us read it: {response.status_code}."
-            raise UsageError(message, hint=LOGIN_HINT)
-        return response
 
-    def _links(self, project: str) -> dict[str, Link]:
-        url = f"{self.url}{project}/"
-        for _ in range(_MOST_REDIRECTS):
-            response = self._get(url)
-            if not response.is_redirect:
-                break
-            url = urljoin(url, response.headers["location"])
-            if not _same_server(self.url, url):
-                return {}  # It lacks the project, and sends installers on to another index.
-        if response.status_code == 404:
-            return {}
-        if response.status_code != 200:
-            raise UsageError(f"{url} answered {response.status_code}.", hint=INDEX_HINT)
-        try:
-            return parse_page(response.text, response.headers.get("Content-Type", ""), url)
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-            raise UsageError(f"{url} is not a page of a simple index.", hint=INDEX_HINT) from error
-
-    def _download(self, url: str) -> str:
-        digest = hashlib.sha256()
-        with self._get(url, download=True) as response:
-            if response.status_code != 200:
-                raise TransientError(f"{url} answered {response.status_code}.", hint=INDEX_HINT)
-            for block in response.iter_content(1 << 20):
-                digest.update(block)
-        return digest.hexdigest()
+    def _refusal(self, response: requests.Response) -> TfciError:
+        # The query of a download's address may be a signature that stands for a login.
+        what = f"Cannot read {response.url.partition('?')[0]}"
+        return answers.refusal(response, what, self._mask, url_hint=INDEX_HINT)
 
 
-def beside(upload_url: str) -> str:
-    """Return the simple index that usually goes with an upload URL."""
-    if urlsplit(upload_url).hostname == "upload.pypi.org":
-        return "https://pypi.org/simple/"
-    return upload_url.rstrip("/").removesuffix("/legacy") + "/simple/"
+def beside(upload_url: str) -> list[str]:
+    """Return where the simple index that goes with an upload URL may be, the most usual last."""
+    parts, base = urlsplit(upload_url), upload_url.rstrip("/")
+    path = parts.path.rstrip("/")
+    if parts.hostname == "upload.pypi.org":
+        return ["https://pypi.org/simple/"]
+    # Warehouse's /legacy, and Azure Artifacts' /_packaging/FEED/pypi/upload.
+    if re.search(r"(/legacy|/pypi/upload)$", path):
+        return [f"{base.rpartition('/')[0]}/simple/"]
+    # GitLab's /projects/ID/packages/pypi, Artifactory's /api/pypi/REPOSITORY, and pypiserver.
+    if re.search(r"(/packages/pypi|/api/pypi/[^/]+)$", path) or path.count("/") < 2:
+        return [f"{base}/simple/"]
+    # Nothing in its URL, /USER/INDEX, tells devpi from the others.
+    return [f"{base}/+simple/", f"{base}/simple/"]
 
 
 def parse_page(text: str, content_type: str, url: str) -> dict[str, Link]:
@@ -117,25 +154,6 @@ def parse_page(text: str, content_type: str, url: str) -> dict[str, Link]:
         name = unquote(posixpath.basename(urlsplit(target).path))
         links[name] = Link(target, digest[1] if digest else "")
     return links
-
-
-def raise_if_transient(response: requests.Response, url: str) -> None:
-    if response.status_code >= 500 or response.status_code in (408, 429):
-        after = response.headers.get("Retry-After", "")
-        raise TransientError(
-            f"{url} answered {response.status_code}.",
-            retry_after=float(after) if after.isdecimal() else 0.0,
-        )
-
-
-def network_error(url: str, error: requests.RequestException) -> MachineError:
-    if isinstance(error, requests.Timeout):
-        return TransientError(f"{url} timed out.", hint="Raise TFCI_UPLOAD_TIMEOUT if it is slow.")
-    cause: BaseException = error
-    while cause.__context__:
-        cause = cause.__context__
-    kind = MachineError if isinstance(error, requests.exceptions.SSLError) else TransientError
-    return kind(f"The connection to {url} failed: {cause}.", hint=NETWORK_HINT)
 
 
 def _same_server(known: str, url: str) -> bool:

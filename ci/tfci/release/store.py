@@ -22,6 +22,7 @@ _LONGEST_LIST = 64 << 20
 
 class Store:
     unlisted_hint = "Check that nothing else is changing that folder."
+    listing_delay = 30.0
 
     def __init__(self, address: str, *, key_file: Path | None = None) -> None:
         """`address` is a URI or an absolute path. `key_file` is for Google Cloud Storage."""

@@ -86,7 +86,7 @@ OPAQUE = "made-up-7f3a91c2"
 WORDY = "open sesame now"
 
 
-@pytest.mark.parametrize("secret", [OPAQUE, WORDY, "correct_horse", "it's a $(big) \"one\""])
+@pytest.mark.parametrize("secret", [OPAQUE, WORDY, "correct_horse", 'it\'s a $(big) "one"'])
 @pytest.mark.parametrize(
     "arguments",
     [
@@ -126,8 +126,22 @@ def test_a_variable_that_an_option_names_is_masked(option):
 
 @pytest.mark.parametrize(
     "name",
-    "GPG_PASSPHRASE GH_PAT DB_PASS DEPLOY_KEY SIGNING_KEY_B64 SSHPASS MYSQL_PWD NPM_AUTH dbPassword "
-    "NEXUS_CREDS_PSW SENTRY_DSN SESSION_COOKIE MYTOKEN TOKEN2".split(),
+    [
+        "GPG_PASSPHRASE",
+        "GH_PAT",
+        "DB_PASS",
+        "DEPLOY_KEY",
+        "SIGNING_KEY_B64",
+        "SSHPASS",
+        "MYSQL_PWD",
+        "NPM_AUTH",
+        "dbPassword",
+        "NEXUS_CREDS_PSW",
+        "SENTRY_DSN",
+        "SESSION_COOKIE",
+        "MYTOKEN",
+        "TOKEN2",
+    ],
 )
 def test_a_name_that_hints_at_a_secret_is_enough(name):
     assert Masker.for_values({name: "swordfish"})("a swordfish") == f"a {MASK}"

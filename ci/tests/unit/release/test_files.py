@@ -33,8 +33,9 @@ def test_the_files_describe_every_artifact_with_a_receipt(tmp_path):
     assert {name: (item["purl"], item.get("scope")) for name, item in needed.items()} == {
         "numpy": ("pkg:pypi/numpy", "required"),
         "cudart": ("pkg:pypi/cudart", "optional"),
-        "gcc": ("pkg:conda/gcc@14.2.0", None),
-        "Py_Test": ("pkg:pypi/py-test@9.0", None),
+        "gcc": ("pkg:conda/gcc@14.2.0", "excluded"),
+        "libstdcxx-devel": ("pkg:conda/libstdcxx-devel@14.2.0", "required"),
+        "Py_Test": ("pkg:pypi/py-test@9.0", "excluded"),
     }
 
     statement = json.loads((tmp_path / PROVENANCE).read_text().splitlines()[0])
@@ -43,6 +44,15 @@ def test_the_files_describe_every_artifact_with_a_receipt(tmp_path):
     digests = [item["digest"] for item in definition["resolvedDependencies"]]
     assert digests == [{"gitCommit": COMMIT}, {"sha256": "d" * 64}]
     assert definition["externalParameters"]["settings"] == {"TFCI_PYTHON_VERSION": "3.11"}
+
+
+def test_a_package_has_its_own_scope_for_each_artifact(tmp_path):
+    backend = [receipts.Requirement(name="pybind11", version="3.0", sha256="1" * 64)]
+    native = build(tmp_path, "cp310", build_requirements=backend, linked=["1" * 64])
+    pure = build(tmp_path, "cp311", build_requirements=backend, linked=[])
+    unknown = build(tmp_path, "cp312", build_requirements=backend, linked=None)
+    scopes = [needs(tmp_path, w.name)["pybind11"].get("scope") for w in (native, pure, unknown)]
+    assert scopes == ["required", "excluded", None]
 
 
 def test_the_bytes_do_not_depend_on_folder_run_or_order(tmp_path):
