@@ -4,6 +4,8 @@ import base64
 import gzip
 import json
 
+import pytest
+
 from made_up import MadeUp, scripted
 
 SECRETS = {name: f"made-up-{name.lower()}-7f3a91c2-55d0e8b4-c41e9a70" for name in "ABCD"}
@@ -53,6 +55,7 @@ test-environment = "C={SECRETS["C"]}"
         project.close()
 
 
+@pytest.mark.bazel
 def test_with_bazel(tiny):
     tiny.append("tests/add_test.py", TEST)
     tiny.append(".bazelrc", "try-import %workspace%/logins.rc\n")

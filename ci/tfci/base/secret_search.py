@@ -21,6 +21,7 @@ _JSON_FIELD = re.compile(r'"([\w.-]{1,64})"\s*:\s*"((?:[^"\\]|\\.)*)"')
 _SCHEME = re.compile(r"(Bearer|Basic|Token)(?:\s+|$)(.*)", re.I | re.DOTALL)
 _NAMED = re.compile(r"(?<![\w.-])([\w.-]+)=")
 _REFERENCE = re.compile(r"\$\{?\w+\}?|\$[({].*|`.*", re.DOTALL)
+_UNEXPANDED = re.compile(r"\$\{?[A-Z_][A-Z0-9_]*\b\}?")
 
 # Bazel's --test_env and --remote_header with their kin, and those of docker and curl.
 _GIVES_VARIABLE = re.compile(r"--(\w+_)?env|--define|--build-arg|-e")
@@ -57,10 +58,12 @@ class Search:
         """
         name, has_value, value = assignment.partition("=")
         expanded = string.Template(value).safe_substitute(self._variables)
-        for each in {value, expanded} if has_value else {self._variables.get(name, "")}:
+        unescaped = re.sub(r"\\([$`])", r"\1", value)  # As bash reads it between double quotes.
+        inherited = self._variables.get(name, "")
+        for each in {value, expanded, unescaped} if has_value else {inherited}:
             if not _REFERENCE.fullmatch(each):
                 self.variable(name, each)
-                if not signs.is_ordinary(name, each):
+                if not signs.is_ordinary(name, _UNEXPANDED.sub("", each)):
                     self.likely.add(each)
 
     def text(self, text: str) -> None:
@@ -121,8 +124,8 @@ class Search:
         name, value = [*re.split(r"[=:]\s*", header, maxsplit=1), ""][:2]
         if _REFERENCE.fullmatch(value):
             return
-        is_named = signs.is_secret(name, value) or signs.is_suspect(name, value)
-        if is_named or not signs.is_ordinary(name, value):
+        # A header that is no login mostly holds a short word, such as the name of a system.
+        if len(value) > 6 or signs.is_secret(name, value) or signs.is_suspect(name, value):
             self._credential(value)
 
     def _credential(self, value: str) -> None:

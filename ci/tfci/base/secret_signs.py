@@ -42,6 +42,7 @@ TOKEN_FORMS = {
 _SWITCH = re.compile(r"true|false|none|null|auto|default|unset|(en|dis)abled?|required", re.I)
 _PLAIN_WORD = re.compile(r"[A-Z]?[a-z]{1,12}|[A-Z]{1,12}")
 _NUMBER = re.compile(r"-?\d{1,10}|v?\d+([.,;]\d+)+[a-z0-9.+]{0,16}")
+_PLATFORM = re.compile(r"linux|macos|x86|aarch64|arm64")
 _PIECE_OF_A_NAME = re.compile(r"[A-Za-z]{0,20}\d{0,8}[a-z]?")
 _SYLLABLE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 
@@ -81,9 +82,9 @@ def is_ordinary(name: str, value: str) -> bool:
     if _PLAIN_WORD.fullmatch(value) or _NUMBER.fullmatch(value) or _is_path(value):
         return True
     is_option = re.match(r"--?[A-Za-z]", value)
-    is_dotted_name = "." in value and _is_made_of_words(value)
+    is_name = ("." in value or _PLATFORM.search(value)) and _is_made_of_words(value)
     # Of a URL or an option, only the parts that are secrets get masked.
-    return bool(is_option or is_dotted_name or "://" in value)
+    return bool(is_option or is_name or "://" in value)
 
 
 def looks_random(value: str) -> bool:

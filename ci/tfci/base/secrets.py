@@ -70,6 +70,7 @@ def _lines(secret: str) -> list[str]:
 def _forms(secret: str) -> set[str]:
     """Return a secret as it is, and as URLs, shells, JSON, Python, XML and base64 spell it."""
     data = secret.encode(errors="surrogateescape")
+    in_quotes = secret.replace("'", "'\"'\"'")
     in_xml = secret.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return {
         secret,
@@ -77,7 +78,9 @@ def _forms(secret: str) -> set[str]:
         urllib.parse.quote(data, safe=""),
         urllib.parse.quote_plus(data),
         urllib.parse.unquote(secret),
-        secret.replace("'", "'\"'\"'"),
+        in_quotes,
+        in_quotes.replace("'", "'\"'\"'"),  # A command within a command.
+        re.sub(r'([$`"\\])', r"\\\1", secret),  # Between a shell's double quotes.
         secret.replace("'", "'\\''"),
         re.sub(r"([^\w@%+=:./~#-])", r"\\\1", secret),  # As `printf %q` writes it.
         json.dumps(secret)[1:-1],

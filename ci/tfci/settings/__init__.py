@@ -13,6 +13,7 @@ from tfci.platforms import Target
 from tfci.settings import variables
 from tfci.settings.conventions import Conventions, Value
 from tfci.settings.project import Project
+from tfci.settings.published import published
 from tfci.settings.variable import Variable
 
 
@@ -87,10 +88,11 @@ class Settings:
 
     def harmless(self) -> dict[str, str]:
         """Return what the env files set, less every value that holds a secret."""
-        shown = self.shown()
-        ours = {name: v.text for name, v in self.values.items() if shown[name] == v.text}
-        # A variable that only might be a secret is masked, but the build must still get it.
-        return ours | {n: text for n, text in self.extra.items() if self.mask_certain(text) == text}
+        shown, texts = self.shown(), {name: value.text for name, value in self.values.items()}
+        plain = {name: text for name, text in texts.items() if shown[name] == text}
+        # A value that only might be a secret is masked, but the build must still get it.
+        needed = {**published(texts), **self.extra}
+        return plain | {n: text for n, text in needed.items() if self.mask_certain(text) == text}
 
 
 def _is_secret(name: str) -> bool:

@@ -49,7 +49,15 @@ def find_secrets(
     rc_files = [root / ".bazelrc", *_named_files("--bazelrc", startup, root)]
     for line in _rc_lines(rc_files, root):
         search.text(line)
+    search.likely = {value for value in search.likely if not _is_of_project(value, root)}
     return search
+
+
+def _is_of_project(name: str, root: Path) -> bool:
+    """The name of the project or of a package is in every log, and in the wheel's own name."""
+    return name == root.name or any(
+        os.path.exists(folder / name) for folder in (root, root / "src")
+    )
 
 
 def _named_files(option: str, words: Sequence[str], root: Path) -> Iterator[Path]:

@@ -184,6 +184,8 @@ def test_a_token_of_a_known_form_is_masked_though_no_variable_holds_it(start):
         "--test_env=LANG=en_US.UTF-8 --test_env=TZ=Europe/Berlin --test_env=IN=config.yaml",
         "--test_env=SERVER=https://example.invalid/simple --test_env=HOME --test_env=UNSET",
         "--remote_header=x-platform.OSFamily=linux --credential_helper=tools/helper",
+        "--test_env=KIND=manylinux2014_x86_64 --define=host=aarch64-unknown-linux-gnu",
+        "-e LIBS='$INHERITED -lm' -e WHERE=${PREFIX}/share/data",
         "--incompatible_strict_action_env --config=release_cpu_linux",
         "API_TOKEN=$UNSET TOKEN=$(cat file) USE_TOKEN=true MAX_TOKENS=4096 FIRST_PASS=false",
         "SSH_AUTH_SOCK=/run/agent SORT_KEY=name TLS_KEY=/etc/ssl/a.pem PWD=/home/ann",

@@ -52,6 +52,17 @@ def test_a_value_that_is_handed_to_nothing_is_no_secret(tmp_path):
     assert load(tmp_path, files, "--", "--test_env=PLAIN", PLAIN=SECRET).mask(SECRET) == "***"
 
 
+def test_the_name_of_a_package_is_no_secret(tmp_path):
+    settings = load(tmp_path, {"src/demo_core/__init__.py": ""}, "--test_env=A=demo_core")
+    assert settings.mask("demo_core-1.0.whl") == "demo_core-1.0.whl"
+
+
+def test_a_secret_with_escapes_is_masked_as_written_and_as_bash_reads_it(tmp_path):
+    written = r'A="made\$up\"7f3a"'
+    mask = load(tmp_path, {}, TFCI_BUILD_ENVIRONMENT=written).mask
+    assert (mask(written), mask('made$up"7f3a')) == ('A="***"', "***")
+
+
 def test_the_build_loses_only_a_variable_that_is_a_secret_beyond_doubt(tmp_path):
     files = {"mine": "CACHE_KEY=linux-v2\nMODE=SECRET!\nGPG_PASSPHRASE=swordfish\n"}
     settings = load(tmp_path, files, "--test_env=MODE", TFCI="./mine")
