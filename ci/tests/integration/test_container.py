@@ -21,11 +21,19 @@ from support import REPO, missing
 from tfci.base.files import sha256_file
 from tfci.cli.context import Context
 from tfci.runner.engines import find_engine
+from tfci.runner.image import glibc_sysroot
+from tfci.toolchain import lock
 
 pytestmark = pytest.mark.container
 
 NO_DOCKER = {"DOCKER_HOST": "unix:///nonexistent/docker.sock"}
-BROKEN = {"TFCI_DOCKER_ARGS": "--no-such-option"}
+
+
+def break_every_engine(project):
+    """Return the variables for it. The project's lock gets a Podman with no packages."""
+    locked = lock.Lock(groups={"podman": lock.Group()})
+    lock.write(locked, project.root / "third_party" / "toolchain.lock.json")
+    return {**NO_DOCKER, "CONTAINER_HOST": "unix:///nonexistent/podman.sock"}
 
 
 class Checkout(Project):
@@ -144,8 +152,59 @@ def test_a_container_outlives_a_long_command_and_ends_when_idle(other):
 
 
 def test_a_container_that_does_not_see_the_checkout_is_refused(other):
-    other.tfci("wheel", TFCI_DOCKER_ARGS=f"--tmpfs={other.output}").expect(3, "cannot see or write")
+    other.tfci("wheel", TFCI_DOCKER_ARGS=f"--tmpfs={other.output}").expect(2, "cannot see or write")
     assert not list(other.root.rglob("*.marker"))
+
+
+def test_a_wrong_argument_is_a_settings_error_that_names_it(other):
+    arguments = "--env API_TOKEN=planted-value --netwrok=none --env B=2"
+    engine = {"TFCI": CONTAINER} | ({} if other.engine == "docker" else NO_DOCKER)
+    result = other.tfci("wheel", TFCI_DOCKER_ARGS=arguments, **engine)
+    result.expect(2, "TFCI_DOCKER_ARGS has `--netwrok=none`")
+    assert "planted-value" not in result.text
+    assert (result.record["engine"]["name"], result.steps["build"]) == ("none", "not run")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "option",
+    ["--memory=lots", "--privileged stray", "--env", "--network=no-such-network", "--help"],
+)
+def test_any_kind_of_wrong_argument_is_named(other, option):
+    other.tfci("doctor", TFCI_DOCKER_ARGS=f"-e A=1 {option}").expect(2, f"has `{option}`")
+
+
+def test_an_engine_without_gpus_does_not_pretend_and_names_the_fix(other):
+    if shutil.which("nvidia-ctk"):
+        pytest.skip("this machine has NVIDIA's container toolkit")
+    fix = "restart Docker" if other.engine == "docker" else "nvidia-ctk cdi generate"
+    other.tfci("doctor", TFCI_DOCKER_ARGS="--gpus device=0").expect(3, fix)
+
+
+def test_a_build_may_have_more_than_2048_threads(inside):
+    code = """
+import threading
+threading.stack_size(1 << 18)
+done = threading.Event()
+for _ in range(2200):
+    threading.Thread(target=done.wait, daemon=True).start()
+"""
+    inside.tfci("shell", "--", "python3", "-c", code).expect(0)
+
+
+def test_a_drivers_library_is_found_after_what_nvidias_hook_does(other):
+    """The hook names the library's folder in ld.so.conf.d, and updates a cache that exists."""
+    if os.getuid() != 0 and other.engine == "docker":
+        pytest.skip("the hook acts as root")
+    with contextlib.closing(Context(clean_environ(), REPO).toolchain()) as toolchain:
+        ldconfig = glibc_sysroot(toolchain) / "sbin" / "ldconfig"
+    script = """
+        mkdir /driver; cp /opt/tfci/lib/libgomp.so.1 /driver
+        echo /driver > /etc/ld.so.conf.d/00-driver.conf
+        test -f /etc/ld.so.cache; "$0" -f /etc/ld.so.conf -C /etc/ld.so.cache
+        LD_PRELOAD=libgomp.so.1 /lib64/ld-linux-x86-64.so.2 --list /lib64/libm.so.6
+    """
+    other.tfci("shell", "--", "bash", "-ec", script, ldconfig).expect(0, "=> /driver/libgomp")
 
 
 def test_jobs_fit_the_containers_memory(other):
@@ -182,7 +241,8 @@ def test_without_docker_a_podman_takes_over(fresh):
 
 @pytest.mark.bazel
 def test_with_no_engine_the_host_runs_it_and_everything_says_why(tiny):
-    result = tiny.tfci("wheel", TFCI=CONTAINER, **BROKEN).expect(0, "host", "no-such-option")
+    result = tiny.tfci("wheel", TFCI=CONTAINER, **break_every_engine(tiny))
+    result.expect(0, "host", "nonexistent/docker.sock")
     (receipt,) = tiny.output.glob("*.whl.receipt.json")
     for engine in (result.record["engine"], json.loads(receipt.read_text())["engine"]):
         assert engine["name"] == "host"
@@ -191,10 +251,14 @@ def test_with_no_engine_the_host_runs_it_and_everything_says_why(tiny):
 
 @pytest.mark.parametrize(
     "choice",
-    [{"TFCI": f"{CONTAINER},release"}, {"TFCI": CONTAINER, "TFCI_DOCKER_ENGINE": "docker"}],
+    [
+        {"TFCI": f"{CONTAINER},release"},
+        {"TFCI": CONTAINER, "TFCI_DOCKER_ENGINE": "docker"},
+        {"TFCI": CONTAINER, "TFCI_DOCKER_ARGS": "--network=none"},
+    ],
 )
-def test_a_release_or_a_chosen_engine_does_not_fall_back(fresh, choice):
-    result = fresh.tfci("wheel", **choice, **BROKEN).expect(
+def test_a_release_a_chosen_engine_or_arguments_do_not_fall_back(fresh, choice):
+    result = fresh.tfci("wheel", **choice, **break_every_engine(fresh)).expect(
         3, "No container could start", "docker:"
     )
     assert result.steps["build"] == "not run"

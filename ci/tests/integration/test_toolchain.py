@@ -19,7 +19,9 @@ import pytest
 from harness import Project, clean_environ
 from support import REPO
 from tfci.base.cache import Cache, is_complete
+from tfci.base.contents import MARKER
 from tfci.base.errors import MachineError, UsageError
+from tfci.base.files import remove_tree
 from tfci.toolchain import Toolchain, event_loop, lock
 
 ENSURE = """
@@ -118,6 +120,33 @@ def test_a_group_is_installed_once_with_its_licences(channel, tmp_path):
     assert (toolchain.prefix("small") / "licenses" / "one" / "LICENSE").is_file()
     assert toolchain.ensure("small") == []
     assert len(channel.requests) == 1
+
+
+@pytest.mark.parametrize("lost", ["bin/one", "bin", "licenses/one/LICENSE"])
+@pytest.mark.parametrize("download_lost", [None, "bin/one", "info"])
+def test_a_half_deleted_group_is_named_and_mended(channel, tmp_path, capsys, lost, download_lost):
+    toolchain = toolchain_of(channel.add("one"), channel, tmp_path)
+    toolchain.ensure("small")
+    remove_tree(toolchain.prefix("small") / lost)
+    if download_lost:
+        remove_tree(toolchain.cache.packages / "one-1-0" / download_lost)
+    assert toolchain.ensure("small") == ["small"]
+    assert str(toolchain.prefix("small") / lost) in capsys.readouterr().err
+    assert (toolchain.prefix("small") / lost).exists()
+    assert len(channel.requests) == (2 if download_lost else 1)
+    assert toolchain.ensure("small") == []
+
+
+@pytest.mark.parametrize("lost", [None, "bin/one", "bin", "conda-meta"])
+def test_a_group_that_0_1_0_installed_is_kept_only_if_it_is_whole(channel, tmp_path, lost):
+    toolchain = toolchain_of(channel.add("one"), channel, tmp_path)
+    toolchain.ensure("small")
+    prefix = toolchain.prefix("small")
+    (prefix / MARKER).write_text(f"{prefix.name}\n")
+    if lost:
+        remove_tree(prefix / lost)
+    assert toolchain.ensure("small") == (["small"] if lost else [])
+    assert (prefix / "bin" / "one").is_file()
 
 
 def test_a_package_with_another_hash_is_refused(channel, tmp_path):

@@ -1,11 +1,16 @@
 """`tfci verify` on real interpreters, loaders and emulators. pip sees only a local folder."""
 
 import json
+import os
 import shutil
 import socket
+import sys
+from pathlib import Path
 
 import pytest
 
+from harness import HOST
+from made_up import scripted
 from support import missing
 from tfci.base.errors import MachineError, UsageError
 from tfci.verify import VerifyOptions, verify_wheel
@@ -84,6 +89,19 @@ def test_the_command_fails_a_wheel_that_does_not_import(tmp_path):
     assert done.returncode == 1
     assert "OSError: no \\x1b[2J way" in done.stdout
     assert done.stdout.count("not run") == 3
+
+
+@pytest.mark.parametrize("command", ["wheel", "doctor"])
+def test_without_qemu_a_release_stops_before_the_build(made_up, tmp_path, command):
+    (tmp_path / "bin").mkdir()
+    for program in Path("/usr/bin").iterdir():
+        if not program.name.startswith("qemu"):
+            (tmp_path / "bin" / program.name).symlink_to(program)
+    variables = {"PATH": tmp_path / "bin", "PYTHON": os.path.realpath(sys.executable)}
+    result = made_up(scripted()).tfci(command, TFCI=f"{HOST},release", **variables)
+    result.expect(3, "old CPU", "qemu-user-static")
+    if command == "wheel":
+        assert (result.steps["qemu"], result.steps["build"]) == ("failed", "not run")
 
 
 def test_without_qemu_the_cpu_check_is_not_green(tmp_path):

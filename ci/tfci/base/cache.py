@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from tfci.base import contents
 from tfci.base.errors import MachineError
 from tfci.base.files import fingerprint, locked, remove_tree, write_text
 
-_COMPLETE = ".complete"
 _TAG = "Signature: 8a477f597d28d172789f06886806bc55\n# Made by tfci. See https://bford.info/cachedir/\n"
 
 
@@ -91,7 +91,8 @@ class Cache:
         """Yield the lock's descriptor if the caller must fill `entry`, or None if it is complete.
 
         Installed programs embed their own path, so a folder cannot be made aside and renamed.
-        It counts only once it is marked complete; anything else is wiped and made again.
+        It counts only while it is marked complete and has lost no file. Anything else is wiped
+        and made again.
         """
         with locked(self.lock_file(entry, "make"), on_wait=on_wait) as descriptor:
             if is_complete(entry):
@@ -100,12 +101,18 @@ class Cache:
             remove_tree(entry)
             entry.mkdir(parents=True)
             yield descriptor
-            mark_complete(entry)
+            if not is_marked(entry):
+                mark_complete(entry)
+
+
+def is_marked(entry: Path) -> bool:
+    """Whether `entry` was once complete."""
+    return (entry / contents.MARKER).exists()
 
 
 def is_complete(entry: Path) -> bool:
-    return (entry / _COMPLETE).exists()
+    return not contents.lost(entry)
 
 
 def mark_complete(entry: Path) -> None:
-    write_text(entry / _COMPLETE, entry.name + "\n")
+    contents.record(entry)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from tfci.base.errors import MachineError
 from tfci.base.sizes import format_size
 from tfci.base.text import one_line
 from tfci.housekeeping import inventory
@@ -48,9 +47,11 @@ def clean(
         print(f"{one_line(str(folder))}: {format_size(size)}; {setting} is {format_size(limit)}")
         _show(entries, fates)
         total += sum(entry.size for entry in chosen if fates[entry] in (_FREED, _WOULD_FREE))
+    if not dry_run:
+        sweeper.stop_podman()
     print(f"{'Would free' if dry_run else 'Freed'} {format_size(total)}.")
     for error in sweeper.errors[:1]:
-        raise MachineError.from_os_error(error)
+        raise error
 
 
 def _show(entries: Sequence[Entry], fates: Mapping[Entry, str]) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tfci.base.cache import Cache, is_complete
+from tfci.base.cache import Cache, is_marked
 from tfci.engine import output
 from tfci.release import owned, receipts
 from tfci.runner.runner import CHECKOUT_FILE
@@ -19,7 +19,7 @@ from tfci.settings import Settings
 DOOMED = ".tfci-removing-"
 """The start of a folder's name while it is being removed."""
 _DOOMED = rf"{re.escape(DOOMED)}[0-9a-f]{{12}}"
-_PODMAN_FILES = "containers.conf|storage.conf|root|networks"
+_PODMAN_FILES = r"containers\.conf|storage\.conf|root|networks|\.cache|\.config|\.local"
 
 
 class Kind(enum.Enum):
@@ -112,16 +112,21 @@ def cache_entries(settings: Settings) -> Iterator[Entry]:
         (Kind.HOST, cache.host, "[0-9a-f]{20}"),
     ):
         for path in _named(folder, pattern):
-            if _was_used(cache, path) or is_complete(path):
+            if _was_used(cache, path) or is_marked(path):
                 yield _entry(kind, [path], _locks(cache, path, "use", "make"))
     yield from _downloads(cache)
     yield from _store(cache)
     podman = _named(cache.podman, _PODMAN_FILES)
-    if podman and (users := _named(cache.root / "locks", r"toolchains-podman-[0-9a-f]{12}\.use")):
+    if podman and (users := podman_locks(cache)):
         yield _entry(Kind.PODMAN, podman, users, cache.podman)
     for folder in (cache.checkouts, cache.toolchains, cache.host, cache.packages, cache.podman):
         yield from (_entry(Kind.LEFTOVER, [path], []) for path in _named(folder, _DOOMED))
     yield from _disk_cache(settings)
+
+
+def podman_locks(cache: Cache) -> list[Path]:
+    """A run on the locked Podman, of whichever version, holds one of these."""
+    return _named(cache.root / "locks", r"toolchains-podman-[0-9a-f]{12}\.use")
 
 
 def _downloads(cache: Cache) -> Iterator[Entry]:

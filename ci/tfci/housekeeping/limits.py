@@ -84,8 +84,8 @@ class _Trimmer:
         if freed:
             self.notes.append(f"Freed {format_size(freed)} to keep to {named}.")
         if size - freed > limit:
-            why = self.sweeper.errors[-1] if self.sweeper.errors else "it is in use"
-            self.notes.append(f"{format_size(size - freed)} stays despite {named}: {why}.")
+            why = self.sweeper.errors[-1].message if self.sweeper.errors else "it is in use."
+            self.notes.append(f"{format_size(size - freed)} stays despite {named}: {why}")
         return _Measurement(time=time.time(), limit=limit, size=size - freed)
 
 

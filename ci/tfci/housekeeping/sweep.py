@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import contextlib
+import json
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
 from tfci.backends.bazel.server import remove_links
 from tfci.backends.stop import stop_environment
+from tfci.base.errors import MachineError, TfciError
 from tfci.base.files import locked, remove_tree
 from tfci.housekeeping import inventory
 from tfci.housekeeping.inventory import Entry, Kind
 from tfci.housekeeping.measure import measure
+from tfci.runner import podman
+from tfci.runner.container import STATE_FILE
+from tfci.runner.engines import locked_podman
 from tfci.settings import Settings
 from tfci.toolchain import Toolchain
 
@@ -39,7 +44,7 @@ class Sweeper:
         """`held` are locks that the caller has, and whose entries it has done with."""
         self._settings, self._open_toolchain, self._held = settings, open_toolchain, held
         self._stopped_idle = False
-        self.errors: list[OSError] = []
+        self.errors: list[MachineError] = []
 
     def spare(self, entries: Iterable[Entry]) -> tuple[list[Entry], list[Entry]]:
         """Return the entries that are in use and the others, the first to be freed last."""
@@ -73,10 +78,14 @@ class Sweeper:
     def free(self, entry: Entry) -> bool:
         """Return whether the entry is gone. One that cannot be removed adds to `errors`."""
         try:
-            if entry.kind == Kind.PODMAN or (
-                entry.kind == Kind.TOOLCHAIN and entry.paths[0].name.startswith(_HOSTING_TOOLCHAINS)
-            ):
+            toolchain = entry.paths[0].name if entry.kind == Kind.TOOLCHAIN else ""
+            if entry.kind == Kind.PODMAN or toolchain.startswith(_HOSTING_TOOLCHAINS):
                 self._stop_idle()
+            if entry.kind == Kind.PODMAN:
+                self._empty_podman()
+            elif toolchain.startswith("podman-"):
+                with contextlib.suppress(_InUseError):  # A run may be on another version.
+                    self._empty_podman()
             with self._claim(entry):
                 if entry.kind in inventory.WORK_FOLDERS:
                     stop_environment(self._open_toolchain, entry.paths[0])
@@ -87,9 +96,40 @@ class Sweeper:
         except _InUseError:
             return False
         except OSError as error:
+            self.errors.append(MachineError.from_os_error(error))
+            return False
+        except MachineError as error:
             self.errors.append(error)
             return False
         return True
+
+    def stop_podman(self) -> None:
+        """End what the locked Podman left running, unless a run or a warm container needs it."""
+        home = self._settings.cache.podman
+        with contextlib.suppress(_InUseError), self._claim_podman():
+            for work in inventory.work_folders(self._settings):
+                with contextlib.suppress(OSError, ValueError, KeyError):
+                    state = json.loads((work.paths[0] / "locked-podman" / STATE_FILE).read_bytes())
+                    if podman.is_running(home, state["id"]):
+                        return
+            podman.shut_down(home)
+
+    def _empty_podman(self) -> None:
+        """An image may hold files of other user ids, which only Podman itself can remove."""
+        home = self._settings.cache.podman
+        with self._claim_podman():
+            with (
+                contextlib.suppress(TfciError),
+                contextlib.closing(self._open_toolchain()) as tools,
+            ):
+                if (home / "root").exists() and not tools.missing([podman.GROUP]):
+                    engine = locked_podman(tools)
+                    engine.call("rm", "--all", "--force")
+                    engine.call("rmi", "--all", "--force", timeout=600)
+            podman.shut_down(home)
+
+    def _claim_podman(self) -> contextlib.AbstractContextManager[None]:
+        return self._claim(Entry(Kind.PODMAN, [], inventory.podman_locks(self._settings.cache), 0))
 
     def _is_in_use(self, entry: Entry) -> bool:
         with contextlib.suppress(_InUseError), self._claim(entry, create=False):

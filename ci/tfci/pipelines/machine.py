@@ -1,4 +1,4 @@
-"""Whether this machine can do a run: its kind, its GPU and its disk."""
+"""Whether this machine can do a run: its kind, its GPU, its disk and its qemu."""
 
 from __future__ import annotations
 
@@ -7,13 +7,18 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from tfci.base.errors import FULL_DISK_HINT, MachineError
+from tfci.base.process import capture
 from tfci.base.sizes import format_size
+from tfci.engine.plan import Plan
+from tfci.engine.step import Reuse, Step, Work
 from tfci.platforms import DEFAULT, TARGETS, this_machine
 from tfci.runner.layout import Layout
-from tfci.settings.variables import Gpu, Platform
+from tfci.settings.variables import Gates, Gpu, Platform
+from tfci.verify import qemu
 
 _LEAST_CACHE_SPACE = 512 << 20
 _LEAST_OUTPUT_SPACE = 16 << 20
@@ -87,6 +92,32 @@ def check_gpu(layout: Layout) -> None:
         f"{layout.settings.origin(Gpu.tests)}: the GPU tests need a GPU, and {cause}.",
         hint="Run on a machine with an NVIDIA GPU, or leave gpu_tests out to build without one.",
     )
+
+
+def add_qemu_check(plan: Plan, layout: Layout) -> None:
+    """`verify` comes last, so what it lacks must be told before the build."""
+    if layout.settings.gates.verify and layout.target.can_be_verified:
+        plan.first("qemu", "find the emulator for the old-CPU check", CheckQemu(layout))
+
+
+@dataclass(frozen=True)
+class CheckQemu(Step[None]):
+    reuse = Reuse.NEVER
+
+    layout: Layout
+
+    def run(self, work: Work) -> None:
+        environ = self.layout.toolchain.environ
+        fix = f"The lock has no qemu for x86-64, so {qemu.FIX}."
+        program = qemu.find_qemu(environ)
+        if not program:
+            raise MachineError(
+                f"{self.layout.settings.origin(Gates.verify)}: {Gates.verify} tries the wheel on "
+                f"an emulated old CPU, and {qemu.NOT_FOUND}.",
+                hint=fix,
+            )
+        said = capture([program, "--version"], what=f"`{program} --version`", env=environ, hint=fix)
+        work.account.note = said.partition("\n")[0]
 
 
 def check_disk(layout: Layout, groups: Sequence[str]) -> None:

@@ -90,6 +90,8 @@ def _environment(request: dict[str, Any]) -> dict[str, str]:
 
 
 def _probe(request: dict[str, Any]) -> dict[str, Any]:
+    if not os.path.exists(request["needed"]):
+        return {"lacks": request["needed"]}
     for marker in map(Path, request["markers"]):
         try:
             marker.with_suffix(".reply").write_bytes(marker.read_bytes())

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import contextlib
 import json
 import os
 import resource
 import shutil
-import stat
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from tfci.base.errors import MachineError
-from tfci.base.files import fingerprint, write_text
 from tfci.base.process import capture
+from tfci.runner import podman
+from tfci.runner.arguments import cdi_devices
 from tfci.toolchain import Toolchain
 
 ENGINE_ORDER = ("docker", "podman", "locked-podman")
@@ -27,10 +26,23 @@ class Engine:
     env: Mapping[str, str]
     build_options: list[str] = field(default_factory=list)
 
-    def call(self, *arguments: str | Path, timeout: float = 60, cwd: Path | None = None) -> str:
+    def call(
+        self,
+        *arguments: str | Path,
+        timeout: float = 60,
+        cwd: Path | None = None,
+        feed: bytes = b"",
+    ) -> str:
         what = f"`{self.name} {arguments[0]}`"
         argv = [*self.argv, *arguments]
-        return capture(argv, what=what, env=self.env, timeout=timeout, cwd=cwd).strip()
+        text = feed.decode(errors="surrogateescape")  # `capture` turns it into the same bytes.
+        return capture(argv, what=what, env=self.env, timeout=timeout, cwd=cwd, feed=text).strip()
+
+    def gpu_options(self, requests: Sequence[str]) -> list[str]:
+        """Podman 4 ignores `--gpus`, and Podman 5 does not read Docker's forms of its value."""
+        if self.name == "docker":
+            return [f"--gpus={request}" for request in requests]
+        return [f"--device={name}" for request in requests for name in cdi_devices(request)]
 
     def run_options(self) -> list[str]:
         """Return the options that make a container's files belong to the caller, and let it start."""
@@ -45,14 +57,25 @@ class Engine:
             hard = resource.getrlimit(limit)[1]
             most = 32768 if hard == resource.RLIM_INFINITY else min(hard, 32768)
             options.append(f"--ulimit={name}={most}:{most}")
+        if self._limits_processes():
+            options.append("--pids-limit=-1")
         return options
+
+    def _limits_processes(self) -> bool:
+        """Whether Podman sets its limit of 2,048, which counts threads and so is soon reached.
+
+        Where it sets none, it may not write the cgroup, and lifting the limit would be an error.
+        """
+        host = json.loads(self.call("info", "--format={{json .Host}}"))
+        may_write = not host["security"]["rootless"] or host["cgroupManager"] == "systemd"
+        return bool(may_write and "pids" in (host.get("cgroupControllers") or []))
 
 
 def find_engine(name: str, toolchain: Toolchain) -> Engine:
     """Return the engine, or raise `MachineError` if it is not installed."""
     if name == "locked-podman":
-        toolchain.ensure("podman")
-        return _locked_podman(toolchain)
+        toolchain.ensure(podman.GROUP)
+        return locked_podman(toolchain)
     program = shutil.which(name, path=toolchain.environ.get("PATH"))
     if program is None:
         raise MachineError(f"`{name}` is not on the PATH.")
@@ -68,47 +91,8 @@ def _hybrid_cgroup_options(environ: Mapping[str, str]) -> list[str]:
     return [f"--runtime={runc}", "--cgroup-manager=cgroupfs"] if hybrid and runc else []
 
 
-def _locked_podman(toolchain: Toolchain) -> Engine:
-    """Return the lock's Podman, kept apart from the machine's configuration and storage."""
-    prefix, home = toolchain.prefix("podman"), toolchain.cache.podman
-    runtime = podman_runtime_dir(home)
-    with contextlib.suppress(FileExistsError):
-        runtime.mkdir(mode=0o700)
-    found = runtime.lstat()
-    if found.st_uid != os.getuid() or not stat.S_ISDIR(found.st_mode):
-        raise MachineError(f"{runtime} belongs to another user.")
-    helpers = [str(prefix / folder) for folder in ("bin", "libexec/podman", "lib/podman")]
-    files = {
-        "containers.conf": (
-            f"[engine]\nhelper_binaries_dir = {json.dumps(helpers, ensure_ascii=False)}\n"
-            'events_logger = "none"\nlock_type = "file"\n[containers]\nlog_driver = "none"\n'
-        ),
-        # The image is tiny, so the one driver that works on every file system costs nothing.
-        "storage.conf": '[storage]\ndriver = "vfs"\n',
-    }
-    for name, text in files.items():
-        write_text(home / name, text)
-    argv = [
-        str(prefix / "bin" / "podman"),
-        f"--root={home / 'root'}",
-        f"--runroot={runtime / 'run'}",
-        f"--tmpdir={runtime / 'tmp'}",
-        f"--runtime={prefix / 'bin' / 'runc'}",
-        f"--conmon={prefix / 'bin' / 'conmon'}",
-        f"--network-config-dir={home / 'networks'}",
-        "--cgroup-manager=cgroupfs",
-    ]
-    env = {
-        **{k: v for k, v in toolchain.environ.items() if not k.startswith("CONTAINER")},
-        "CONTAINERS_CONF": str(home / "containers.conf"),
-        "CONTAINERS_STORAGE_CONF": str(home / "storage.conf"),
-        "XDG_RUNTIME_DIR": str(runtime),
-        "HOME": str(home),
-    }
-    policy = f"--signature-policy={prefix / 'etc' / 'containers' / 'policy.json'}"
-    return Engine("locked-podman", argv, env, [policy])
-
-
-def podman_runtime_dir(home: Path) -> Path:
-    """Its sockets need a short path, so this cannot lie in the cache."""
-    return Path(f"/tmp/tfci-{os.getuid()}-{fingerprint(str(home))[:10]}")
+def locked_podman(toolchain: Toolchain) -> Engine:
+    """Return the lock's Podman, which must be installed."""
+    argv, env = podman.prepare(toolchain)
+    policy = toolchain.prefix(podman.GROUP) / "etc" / "containers" / "policy.json"
+    return Engine("locked-podman", argv, env, [f"--signature-policy={policy}"])

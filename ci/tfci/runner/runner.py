@@ -16,7 +16,8 @@ from typing import Any, Literal, NamedTuple
 from tfci.base.errors import MachineError
 from tfci.base.files import fingerprint, locked, write_text
 from tfci.base.network import pip_environment
-from tfci.runner import agent, environment
+from tfci.runner import advice, agent, environment
+from tfci.runner.arguments import read_arguments
 from tfci.runner.choice import EngineRecord
 from tfci.runner.container import Container
 from tfci.runner.engines import ENGINE_ORDER, find_engine
@@ -61,7 +62,7 @@ class Runner:
         self._sealed = environment.neutral_variables(layout) | keyed
         self.variables = self._sealed | environment.settings_variables(layout, self.engine)
         """What an open command sees. A backend's set-up may add to it."""
-        image = (container.image_id, layout.settings.container.args) if container else None
+        image = (container.image_content, layout.settings.container.args) if container else None
         self.identity = fingerprint(self.engine, image, keyed)
         """Stands for all that a sealed command depends on, besides its arguments and files."""
 
@@ -157,17 +158,21 @@ def _connect(layout: Layout, mounts: Mounts, record: EngineRecord) -> Container 
     settings = layout.settings
     if not settings.container.enabled:
         return None
-    chosen = settings.container.engine
+    arguments, chosen = read_arguments(settings), settings.container.engine
     for name in ENGINE_ORDER if chosen == "auto" else [chosen]:
         try:
             container = Container(find_engine(name, layout.toolchain), layout, mounts)
-            container.connect()
+            container.connect(arguments)
             return container
         except MachineError as error:
-            record.failures[name] = settings.mask(error.message)
+            fix = error.hint or advice.fix_for(name, error.message, layout.toolchain.environ)
+            cause = f"{error.message.rstrip('.')}. {fix}" if fix else error.message
+            record.failures[name] = settings.mask(cause)
     insisting = {
         f"{ContainerSettings.engine}={chosen}": chosen != "auto",
         str(ContainerSettings.image): bool(settings.container.image),
+        # The host would ignore them, be they a limit or a typo. Its GPUs it has anyway.
+        str(ContainerSettings.args): bool(arguments.options),
         "A release": settings.general.release,
     }
     for reason in (reason for reason, holds in insisting.items() if holds):

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import os
+import sys
 from collections.abc import Callable, Mapping
 
-from tfci.base.cache import Cache
+from tfci.base.cache import Cache, is_marked
+from tfci.base.text import count, one_line
 from tfci.toolchain.lock import Lock
 from tfci.toolchain.site import Site
 
@@ -42,11 +44,13 @@ class Toolchain(Site):
         )
 
     def ensure(self, *groups: str) -> list[str]:
-        """Install what is missing of `groups`, and return the names of those."""
+        """Install what is missing or damaged of `groups`, and return the names of those."""
         self.cache.create()
         for group in groups:
             self._in_use.enter_context(self.cache.using(self.prefix(group)))
         missing = self.missing(groups)
+        for group in missing:
+            self._tell_damage(group)
         if missing:
             self.need_packages()
             from tfci.toolchain.install import install  # It needs py-rattler.
@@ -57,6 +61,15 @@ class Toolchain(Site):
             with contextlib.suppress(OSError):
                 os.utime(self.prefix(group))  # The size cap drops the least recently used first.
         return missing
+
+    def _tell_damage(self, group: str) -> None:
+        if is_marked(self.prefix(group)) and (lost := self.lost(group)):
+            example = one_line(str(self.prefix(group) / lost[0]))
+            print(
+                f"The toolchain group {group} is damaged, and is installed again. "
+                f"It lacks {count(len(lost), 'file')}, starting with {example}.",
+                file=sys.stderr,
+            )
 
     def close(self) -> None:
         self._in_use.close()

@@ -15,7 +15,7 @@ import rattler
 
 from tfci.base.cache import is_complete, mark_complete
 from tfci.base.errors import MachineError
-from tfci.base.files import write_text
+from tfci.base.files import remove_tree, write_text
 from tfci.base.network import NETWORK_HINT, ca_bundle, pip_environment
 from tfci.base.process import last_lines
 from tfci.platforms import this_machine
@@ -40,6 +40,8 @@ def install(toolchain: Site, names: Sequence[str]) -> None:
         ours = {name: lock for name, lock in locks.items() if lock is not None}
         if not ours:
             return
+        for stem in {package.stem for n in ours for package in toolchain.lock.group(n).packages}:
+            _drop_if_damaged(cache.packages / stem)
         progress = stack.enter_context(Progress({n: toolchain.lock.group(n) for n in ours}))
 
         async def install_all() -> None:
@@ -59,6 +61,20 @@ def client(toolchain: Site) -> rattler.Client:
     if bundle := ca_bundle(toolchain.environ):
         os.environ["SSL_CERT_FILE"] = bundle  # rattler has no argument for it.
     return rattler.Client.default_client()
+
+
+def _drop_if_damaged(package: Path) -> None:
+    """rattler trusts a download that it once unpacked, and would fail on it in every run."""
+    if not package.is_dir():
+        return
+    try:
+        listed = rattler.PathsJson.from_package_directory_with_deprecated_fallback(package).paths
+        paths = [Path("info/index.json"), *(Path(entry.relative_path) for entry in listed)]
+        is_whole = all(os.path.lexists(package / path) for path in paths)
+    except Exception:  # The list is gone too. rattler's errors have no common base class.
+        is_whole = False
+    if not is_whole:
+        remove_tree(package)
 
 
 def _say_waiting() -> None:

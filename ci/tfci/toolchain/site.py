@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import contextlib
+import json
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from tfci.base.cache import Cache, is_complete
+from tfci.base import contents
+from tfci.base.cache import Cache
 from tfci.toolchain.lock import Lock
 
 
@@ -26,4 +29,22 @@ class Site:
         return self._prefixes[group]
 
     def missing(self, groups: Iterable[str]) -> list[str]:
-        return [group for group in sorted(set(groups)) if not is_complete(self.prefix(group))]
+        """Return those that are not installed, or have lost a file."""
+        return [group for group in sorted(set(groups)) if self.lost(group)]
+
+    def lost(self, group: str) -> list[str]:
+        prefix = self.prefix(group)
+        if contents.is_unlisted(prefix):
+            with contextlib.suppress(OSError):  # The cache may be read-only.
+                contents.record(prefix, expected=self._conda_files(group))
+        return contents.lost(prefix)
+
+    def _conda_files(self, group: str) -> Iterator[str]:
+        """Yield what the group's own records say was installed."""
+        for package in self.lock.group(group).packages:
+            record = f"conda-meta/{package.stem}.json"
+            yield record
+            with contextlib.suppress(OSError, ValueError, KeyError):
+                files = json.loads((self.prefix(group) / record).read_bytes())["files"]
+                # pip may since have put another version of a Python package in its place.
+                yield from (path for path in files if "/site-packages/" not in path)

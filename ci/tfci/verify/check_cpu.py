@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
-import os
-import shutil
 import signal
 
 from tfci.base.text import one_line
+from tfci.verify.qemu import FIX, NOT_FOUND, find_qemu
 from tfci.verify.report import Check, problem
 from tfci.verify.session import Session
 
-_EMULATORS = ("qemu-x86_64-static", "qemu-x86_64")
 _CPU = "Nehalem"
 
 
 def check_cpu(session: Session) -> Check:
     if session.subject.is_pure:
         return Check(name="cpu", status="not applicable", summary="the wheel is pure Python")
-    path = session.toolchain.environ.get("PATH", "")
-    qemu = next(filter(None, (shutil.which(name, path=path) for name in _EMULATORS)), None)
+    qemu = find_qemu(session.toolchain.environ)
     if not qemu:
-        summary = f"{_EMULATORS[0]} is not on PATH; install the package qemu-user-static"
-        return Check(name="cpu", status="not run", summary=summary)
-    trial = session.repeat([os.path.abspath(qemu), "-cpu", _CPU, session.python])
+        return Check(name="cpu", status="not run", summary=f"{NOT_FOUND}; {FIX}")
+    trial = session.repeat([qemu, "-cpu", _CPU, session.python])
     if not trial.started:
         summary = f"{qemu} cannot run Python: {one_line(trial.failure)}"
         return Check(name="cpu", status="not run", summary=summary)

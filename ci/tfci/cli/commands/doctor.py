@@ -9,12 +9,14 @@ from tfci.base.text import one_line
 from tfci.cli.aside import run_aside
 from tfci.cli.context import Context
 from tfci.cli.launch import make_request
-from tfci.pipelines.machine import free_space
+from tfci.pipelines.machine import add_qemu_check, free_space
 from tfci.pipelines.start import start
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "It installs what is missing of the toolchain, so later runs need no network."
+    parser.epilog = (
+        "It installs what the toolchain lacks or has lost, so later runs need no network."
+    )
 
 
 def run(args: argparse.Namespace, context: Context) -> int:
@@ -22,6 +24,7 @@ def run(args: argparse.Namespace, context: Context) -> int:
         print(f"{topic:<10} {one_line(context.mask(text))}", flush=True)
 
     pipeline = start(make_request(args, context), purpose="doctor")
+    add_qemu_check(pipeline.plan, pipeline.layout)
     settings, cache = context.settings(), context.cache.root
     say("settings", f"TFCI={settings.listing} in {settings.root}")
     for warning in pipeline.plan.warnings:

@@ -14,6 +14,7 @@ from tfci.engine.graph import Output
 from tfci.engine.store import Blob
 from tfci.pipelines.checks import need_python
 from tfci.pipelines.collect import replace_earlier
+from tfci.pipelines.machine import add_qemu_check
 from tfci.pipelines.start import Pipeline, Request, start
 from tfci.pipelines.version import version_suffix
 from tfci.pipelines.wheel import gates, given, install, repair, trials
@@ -36,6 +37,7 @@ def plan_wheel(request: Request, options: WheelOptions) -> Pipeline[Backend]:
     pipeline = start(request, pythons=[settings.general.python for settings in options.settings])
     plan, layout = pipeline.plan, pipeline.layout
     need_python(layout, "wheel")
+    add_qemu_check(plan, layout)
     for settings in options.settings[1:]:  # An override may warn of one Python alone.
         plan.warnings += [warning for warning in settings.warnings if warning not in plan.warnings]
     if options.given:
