@@ -14,3 +14,10 @@ def missing(reason):
     if os.environ.get("REQUIRE_ALL_TESTS") == "1":
         pytest.fail(f"{reason} (REQUIRE_ALL_TESTS=1 forbids skipping)")
     pytest.skip(reason)
+
+
+def write_files(root, files):
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text, encoding="utf-8")
+    return root

@@ -100,6 +100,8 @@ def test_a_project_with_no_tests_passes_and_says_so(make, tmp_path):
     [
         ("pytest", "Name the tests as {project}/tests"),
         ("false | cat; true", "failed with exit status 1"),
+        ("false && true; python -c 'import demo'", "failed with exit status 1"),
+        ("pytest --version", "imported nothing of the installed wheel"),
         ("python -c 'import absent'", "name it in TFCI_WHL_TEST_REQUIRES"),
         ("echo 'def test(mocker): pass' > test_it.py; pytest", "name it in TFCI_WHL_TEST_REQUIRES"),
         ("python -c 'import demo; open(demo.__file__, \"w\")'", "tests-not-of-wheel"),
@@ -110,6 +112,71 @@ def test_a_command_that_shows_nothing_good_of_the_wheel_fails(make, command, cau
     result = project.tfci("wheel", TFCI_WHL_TEST_COMMAND=command).expect(1, cause)
     assert result.steps["tests"] == "failed"
     assert not project.wheels()
+
+
+LEAVES = {
+    "exit": "import pytest\ndef test_a(): pass\ndef test_b(): pytest.exit('', returncode=0)",
+    "ends": "import os\ndef test_c(): os._exit(0)",
+    "early": "import pytest\npytest.exit('at import', returncode=0)",
+    "stop": "import unittest\nclass T(unittest.TestCase):\n"
+    " def test_d(self): self._outcome.result.stop()\n def test_e(self): pass\nunittest.main()",
+}
+
+
+def test_each_way_to_leave_early_with_status_0_is_a_failure(make):
+    project = make({f"{name}.py": code for name, code in LEAVES.items()})
+    command = "cd {project}; pytest exit.py; pytest ends.py; pytest early.py || :; python stop.py"
+    project.tfci("wheel", TFCI_WHL_TEST_COMMAND=command).expect(1)
+    failed = {name for name, parts in cases(project).items() if parts}
+    assert failed == {"exit.py::test_b", "ends.py::test_c", "early.py", "unittest"}
+
+
+def test_the_wheel_cannot_use_what_only_the_tests_brought_and_a_later_package_is_named(make):
+    build = "printf 'def mean():\\n    import numpy\\n' > out/demo/__init__.py"
+    test = "import subprocess, sys\n"
+    test += (
+        "def test_it(): subprocess.check_call([sys.executable, '-c', 'import demo; demo.mean()'])"
+    )
+    project = make({"build.sh": build, "tests/test_it.py": test, "later/__init__.py": ""})
+    project.tfci("wheel").expect(1, "does not declare numpy", "later: The source has it, but")
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "cp $P/__init__.py kept; echo A=1 >> $P/__init__.py; cp kept $P/__init__.py",
+        "cp {project}/demo/forgotten.py $P",
+        "echo > $P/settings.json",
+    ],
+    ids=["undone", "added", "data"],
+)
+@pytest.mark.slow
+def test_the_install_must_be_the_wheel_from_start_to_end(make, edit):
+    command = (
+        "P=$(python -c 'import demo; print(demo.__path__[0])'); {edit.replace('$P', '\"$P\"')}"
+    )
+    project = make({"demo/forgotten.py": ""})
+    project.tfci("wheel", TFCI_WHL_TEST_COMMAND=command).expect(1, "was changed, added or removed")
+
+
+@pytest.mark.slow
+def test_the_time_limit_names_the_case_that_hung_with_its_stack(make):
+    test = "import time\ndef wait(): time.sleep(600)\ndef test_hangs(): wait()\n"
+    project = make({"tests/test_it.py": test})
+    result = project.tfci("wheel", TFCI_STEP_TIMEOUT="30s").expect(
+        1, "test_hangs", "line 2 in wait"
+    )
+    assert result.record["tests"][0]["status"] == "timeout"
+
+
+@pytest.mark.slow
+def test_a_plugins_retry_is_flaky(make):
+    test = "import os, demo\ndef test_it(): os.path.exists('a') or open('a', 'w').fail\n"
+    project = make({"tests/test_it.py": test})
+    variables = {"TFCI_WHL_TEST_REQUIRES": "pytest-rerunfailures"}
+    variables["TFCI_WHL_TEST_COMMAND"] = "pytest --reruns 1 {project}/tests"
+    project.tfci("wheel", **variables).expect(0, "needed 2 attempts")
+    project.tfci("wheel", TFCI_TEST_FLAKY_FATAL_ENABLE=1, **variables).expect(1, "only on a retry")
 
 
 TABLE = """

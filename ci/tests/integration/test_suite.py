@@ -141,6 +141,45 @@ def test_a_test_that_ran_no_case_fails(suite):
     suite.tfci("any", "//odd:gtest", "--", "--test_filter=*.Skipped").expect(1, "was skipped")
 
 
+FOLDER = """
+load("@tfci//:defs.bzl", "pytest_test")
+pytest_test(name = "all_of", srcs = glob(["test_*.py"]), data = glob(["**"]), shard_count = 2)
+pytest_test(name = "own", srcs = ["own_test.py"], tags = ["manual"])
+"""
+
+
+def test_pytest_finds_what_it_would_find_by_itself(suite):
+    suite.write("conftest.py", "import pytest\n@pytest.fixture\ndef of_root(): pass\n")
+    suite.write("pytest.ini", "[pytest]\npython_functions = test check\n")
+    suite.write("deep/conftest.py", "import pytest\n@pytest.fixture\ndef between(): pass\n")
+    suite.write("deep/er/BUILD", FOLDER)
+    suite.write("deep/er/test_a.py", "def check_a(of_root, between): pass\n")
+    suite.write("deep/er/later_test.py", "def test_b(): pass\n")
+    suite.write("deep/er/own_test.py", "def test_c(): assert False\n")
+    suite.write("deep/test_stray.py", "def test_d(): pass\n")
+    result = suite.tfci("pycpp", "--", "//deep/er:all_of")
+    result.expect(1, "[test-in-no-target] deep/test_stray.py")
+    assert len(result.step("test files")["findings"]) == 1
+    assert [(case["name"], case["status"]) for case in ran(result)["all_of"]["cases"]] == [
+        ("deep.er.later_test.test_b", "passed"),
+        ("deep.er.test_a.check_a", "passed"),
+    ]
+
+
+@pytest.mark.slow
+def test_a_case_that_hangs_or_ends_the_process_is_named(suite):
+    suite.write("deep/BUILD", FOLDER)
+    suite.write("deep/test_a.py", "import os\ndef test_a(): pass\ndef test_ends(): os._exit(0)\n")
+    suite.write("deep/own_test.py", "import time\ndef test_hangs(): time.sleep(600)\n")
+    suite.append("odd/gtest.cc", "TEST(Numbers, Exits) { std::exit(0); }\n")
+    targets = ("//deep:all_of", "//deep:own", "//odd:gtest")
+    result = suite.tfci("any", *targets, "--", "--test_timeout=20")
+    result.expect(
+        1, "test_a.test_ends", "own_test.test_hangs", "line 2 in test_hangs", "Numbers.Exits"
+    )
+    assert [test["status"] for test in ran(result).values()] == ["failed", "timeout", "failed"]
+
+
 def test_a_test_that_reports_a_failure_but_exits_with_0_fails(suite):
     suite.tfci("any", "//odd:lies").expect(1, "Tests failed: //odd:lies")
 
@@ -158,7 +197,9 @@ def test_a_pass_on_a_retry_is_flaky_and_can_be_fatal(suite, tmp_path):
     result = suite.tfci(*arguments).expect(0, "//odd:flaky needed 2 attempts")
     assert "the first attempt fails" in log_of(result, ran(result)["flaky"]).read_text()
 
-    (tmp_path / "first").unlink()
+    assert ran(suite.tfci(*arguments).expect(0))["flaky"]["status"] == "passed"
+
+    arguments = (*arguments[:-1], f"--test_arg={tmp_path}/second")
     fatal = suite.tfci(*arguments, TFCI_TEST_FLAKY_FATAL_ENABLE=1).expect(1, "only on a retry")
     assert "the first attempt fails" in log_of(fatal, ran(fatal)["flaky"]).read_text()
 
@@ -195,6 +236,14 @@ def test_changed_since_keeps_all_in_doubt(suite, file, text, why):
     result = suite.tfci("pycpp", "--changed-since=HEAD", "--list")
     assert listed(result) == SUITE
     assert (f"{file} is {why}" if why else "renamed.cc is the input of no") in result.stdout
+
+
+def test_changed_since_follows_a_link(suite):
+    (suite.root / "tests" / "link.txt").symlink_to("../lib/beta.txt")
+    suite.append("tests/BUILD", 'sh_test(name = "far", size = "small", srcs = ["link.txt"])\n')
+    suite.commit("Read a file through a link")
+    suite.append("lib/beta.txt", "Changed.\n")
+    assert listed(suite.tfci("pycpp", "--changed-since=HEAD", "--list")) == {"beta", "far"}
 
 
 def test_changed_since_follows_a_dependency_through_another_repository(suite):

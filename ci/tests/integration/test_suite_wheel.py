@@ -30,3 +30,9 @@ def test_the_wheels_filters_fit_the_python_and_follow_an_imported_rc_file(tiny):
     tiny.write("more.rc", line.replace("wheel_test,", "wheel_test,-slow,"))
     tiny.write("BUILD", (tiny.root / "BUILD").read_text().replace("[tag]", '[tag, "slow"]'))
     assert run() == (both[:1], 4)
+
+
+def test_the_wheel_cannot_use_a_package_of_the_lock_that_it_does_not_declare(tiny):
+    tiny.append("tiny/__init__.py", "\ndef mean():\n    import numpy\n")
+    tiny.append("tests/add_test.py", "\ndef test_mean():\n    import numpy\n    tiny.mean()\n")
+    tiny.tfci("wheel").expect(1, "The wheel does not declare numpy, which tiny/__init__.py")

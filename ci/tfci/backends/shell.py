@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from tfci.backends.shell_lists import stop_after_failed_lists
 from tfci.engine.command import Command, Ref, Word
 
 _TOKEN = re.compile(r"\{\w+\}|\$\(|.", re.DOTALL)
+_CLOSES = {"'": "'", '"': '"', "`": "`", "#": "\n", "(": ")", "$(": ")", "{": "}"}
 
 
 def shell_command(
@@ -32,6 +34,14 @@ def shell_command(
     return Command(argv, cwd=cwd, env={**env, **values})
 
 
+def with_every_failure(text: str) -> str:
+    """Return a command for `shell_command` in which `a && b; c` also fails if `a` does.
+
+    That suits tests. A build's hook may rely on `[ -f x ] && b` to go on.
+    """
+    return stop_after_failed_lists(text, _bare(text))
+
+
 def _variable(placeholder: str) -> str:
     return f"PLACEHOLDER_{placeholder.upper()}"
 
@@ -41,26 +51,46 @@ def with_variables(text: str, placeholders: Mapping[str, object]) -> str:
 
     The value never becomes a part of the script, so a path with a blank or a quote stays a path.
     """
-    opened: list[str] = []  # The quotes, parentheses and comment that we are in, outermost first.
-    pieces = [" "]
-    is_escaped = False
-    for token in _TOKEN.findall(text):
+    pieces = [""]
+    for token, opened in _scan(text):
         inside = opened[-1] if opened else ""
         is_expansion = pieces[-1] == "$" and inside != "'"  # As in ${project}.
-        if is_escaped:
-            is_escaped = False
-        elif token[1:-1] in placeholders and not is_expansion:
+        if token[1:-1] in placeholders and not is_expansion and inside != "\\":
             value = f"${{{_variable(token[1:-1])}}}"
             token = {"'": f"'\"{value}\"'", '"': value}.get(inside, f'"{value}"')
-        elif token == {"'": "'", '"': '"', "#": "\n", "(": ")"}.get(inside):
+        pieces.append(token)
+    return "".join(pieces)
+
+
+def _scan(text: str) -> Iterator[tuple[str, list[str]]]:
+    """Yield each token with the quotes, parentheses, comment and escape that it is in or opens."""
+    opened: list[str] = []  # The outermost comes first.
+    previous = " "
+    for token in _TOKEN.findall(text):
+        inside, before = opened[-1] if opened else "", list(opened)
+        if inside == "\\" or token == _CLOSES.get(inside):
             opened.pop()
         elif inside in ("'", "#"):
             pass
-        elif token == "\\":
-            is_escaped = True
-        elif token == "$(":
-            opened.append("(")
-        elif inside != '"' and (token in "'\"(" or (token == "#" and pieces[-1].isspace())):
+        elif (
+            token in ("\\", "$(", "`")
+            or (token == "{" and previous == "$")
+            or (inside != '"' and (token in "'\"(" or (token == "#" and previous.isspace())))
+        ):
             opened.append(token)
-        pieces.append(token)
-    return "".join(pieces[1:])
+        yield token, max(before, list(opened), key=len)
+        previous = token
+
+
+def _bare(script: str) -> str:
+    """Return the script's syntax alone: what is quoted becomes letters, and a comment blanks."""
+    pieces = []
+    for token, opened in _scan(script):
+        outermost = next((each for each in opened if each != "("), "")
+        if outermost == "#":
+            pieces.append(token if token == "\n" else " " * len(token))
+        elif outermost == "\\" and token == "\n":  # The line goes on.
+            pieces[-1:] = ["  "]
+        else:
+            pieces.append("x" * len(token) if outermost else token)
+    return "".join(pieces)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from tfci.backends.bazel import test_files
 from tfci.backends.bazel.changes import Changes
 from tfci.backends.bazel.client import with_options
 from tfci.backends.bazel.failures import Failures
@@ -74,6 +75,8 @@ def plan_suite(
         lane.add("build tests", "build the selected tests, and run none", run)
     else:
         lane.add("tests", "run the selected tests", run)
+        if config:  # `any` is asked for some tests, and not for the project's.
+            test_files.add_check(lane, pipeline.backend.workspace)
     return pipeline
 
 

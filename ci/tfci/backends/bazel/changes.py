@@ -6,10 +6,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
+from tfci.backends.bazel.links import with_aliases
 from tfci.backends.bazel.query import Rule, query_command, run_query, union
 from tfci.backends.bazel.suite import Selection, Suite
+from tfci.backends.bazel.test_files import PYTEST_FILES
 from tfci.base.changes import changed_files
 from tfci.base.text import count
 from tfci.engine.command import Command
@@ -47,6 +49,7 @@ class Changes:
         root, environ = self.suite.client.root, work.runner.toolchain.environ
         files = changed_files(root, environ, self.ref, output_dir=self.output_dir)
         work.log.say(f"{count(len(files), 'file')} changed since {self.ref}.")
+        files = with_aliases(root, files, output_dir=self.output_dir)
         affected, doubt = self._affected(work, selection, files) if files else (set(), "")
         if doubt:
             work.account.remarks.append(f"--changed-since {self.ref} keeps every test: {doubt}.")
@@ -58,6 +61,10 @@ class Changes:
     ) -> tuple[set[str], str]:
         if file := _first_configuration(self.suite.client.root, self.settings_files, files):
             return set(), f"{file} is part of the build's configuration"
+        # These reach the tests through a repository, of which the graph shows only copies.
+        for file in files:
+            if self.suite.client.uses_glue and Path(file).name in PYTEST_FILES:
+                return set(), f"pytest reads {file} for every test below it"
         rules = self._graph(work, selection)
         if rules is None:
             return set(), "Bazel could not load the whole dependency graph"
@@ -67,7 +74,10 @@ class Changes:
         }
         if unmapped := [file for file in files if file not in by_path]:
             return set(), f"{unmapped[0]} is the input of no target"
-        reached = _closure((by_path[file] for file in files), users)
+        # A rule may also take a whole folder as its input.
+        folders = {str(folder) for file in files for folder in PurePosixPath(file).parents}
+        changed = [*files, *(folders & by_path.keys())]
+        reached = _closure((by_path[path] for path in changed), users)
         named = {word.rpartition("=")[2].lstrip("@") for word in selection.options}
         named |= {f"{label}:{label.rpartition('/')[2]}" for label in named}
         named |= {rule.label for rule in rules if rule.kind in _RESOLVED_KINDS}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from tfci.backends.bazel.test_files import pytest_files_below_root
 from tfci.backends.bazel.workspace import Workspace
 from tfci.runner.environment import callers_variables
 from tfci.runner.runner import Runner
@@ -31,6 +32,8 @@ def bazel_variables(workspace: Workspace, runner: Runner) -> dict[str, str]:
         "HERMETIC_PYTHON_VERSION": settings.general.python,
         "HERMETIC_WHEEL_DIR": str(layout.wheel_dir(settings.general.python)),
     }
+    if workspace.uses_glue:
+        env["HERMETIC_PYTEST_FILES"] = "\n".join(pytest_files_below_root(workspace))
     if settings.gpu.architectures:
         env["HERMETIC_CUDA_ARCHITECTURES"] = ",".join(settings.gpu.architectures)
     if "cc" in layout.groups:

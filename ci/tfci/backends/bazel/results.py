@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-from tfci.backends.bazel import events
+from tfci.backends.bazel import events, test_log
 from tfci.backends.bazel.client import Client
 from tfci.backends.bazel.invoke import NO_TESTS, TESTS_FAILED, explain_failure
+from tfci.backends.stacks import shorten_stacks
 from tfci.backends.test_xml import read_cases
 from tfci.base.errors import CheckError
 from tfci.base.files import fingerprint
@@ -27,6 +28,8 @@ _STATUSES: dict[str, TestStatus] = {
 _FRAMEWORK_KINDS = ("cc_test", "py_test")
 PLAIN_TAG = "no_test_xml"
 GPU_TAG = re.compile(r"gpu|requires-gpu.*")
+_PASSING = ("PASSED", "FLAKY")  # A cached attempt has the status of the whole.
+_UNFINISHED = "It did not run to its end: it hung, crashed, or ended the process."
 _GPU_NAME = re.compile(r"gpu|cuda|rocm", re.IGNORECASE)
 
 
@@ -61,21 +64,45 @@ def _record(work: Work, client: Client, target: events.Target) -> TargetRecord:
         client.uses_glue and target.kind in _FRAMEWORK_KINDS and PLAIN_TAG not in target.tags
     )
     # With --runs_per_test_detects_flakes, a flaky test's last attempt of a run may have failed.
-    for attempt in (a for a in last if record.status != "flaky" or a.status == "PASSED"):
-        cases, generated = read_cases(attempt.xml)
-        if not (generated and expects_xml and attempt.status == "PASSED"):
-            record.cases += cases
+    counted = [a for a in last if record.status != "flaky" or a.status in _PASSING]
+    parts = [_cases_of(work, attempt, expects_xml=expects_xml) for attempt in counted]
+    record.cases = [case for cases in parts for case in cases or ()]
+    if record.status == "flaky":
+        _forget_result(counted)
     if record.status in ("passed", "flaky"):
-        if not record.cases:
-            record.status = "no cases"
-        elif any(case.status == "failed" for case in record.cases):
+        if any(case.status == "failed" for case in record.cases):
             record.status = "failed"  # It exited with 0 all the same.
-    failing = [attempt for attempt in attempts if attempt.status != "PASSED"] or attempts
+        elif not record.cases or None in parts:  # One shard cannot vouch for another.
+            record.status = "no cases"
+    failing = [attempt for attempt in attempts if attempt.status not in _PASSING] or attempts
     if record.status != "passed" and failing and failing[-1].log:
         name = re.sub(r"[^A-Za-z0-9.]+", "-", target.label).strip("-")[-100:]
         record.log = f"tests/{name}-{fingerprint(target.label, work.title)[:6]}.log"
         copy_masked(failing[-1].log, work.run.folder / record.log, work.mask)
     return record
+
+
+def _cases_of(work: Work, attempt: events.Attempt, *, expects_xml: bool) -> list[CaseRecord] | None:
+    """Return None if the test exited with 0, and left no account of its cases."""
+    cases, generated = read_cases(attempt.xml)
+    if generated and (name := test_log.unfinished_gtest_case(test_log.end_of(attempt.log))):
+        return [CaseRecord(name=name, status="failed", message=_UNFINISHED)]
+    if generated and expects_xml and attempt.status in _PASSING:
+        return None
+    if attempt.status == "TIMEOUT":
+        if stacks := work.mask(shorten_stacks(test_log.end_of(attempt.log))):
+            work.excerpt = stacks
+            for case in cases:
+                if case.status == "failed":
+                    case.message += f"\n\n{stacks}"
+    return cases
+
+
+def _forget_result(attempts: list[events.Attempt]) -> None:
+    """Bazel would repeat "flaky" for as long as the test stays the same, and never run it again."""
+    for attempt in attempts:
+        if attempt.log:
+            attempt.log.with_name("test.cache_status").unlink(missing_ok=True)
 
 
 def judge(work: Work, client: Client, status: int, records: list[TargetRecord]) -> None:

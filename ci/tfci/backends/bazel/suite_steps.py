@@ -81,7 +81,7 @@ class RunSelection(BazelStep[None]):
 
     def run(self, work: Work) -> None:
         chosen = work[self.chosen]
-        selected = chosen.selection.selected
+        selected, options = chosen.selection.selected, chosen.selection.options
         if not selected:
             leave_nothing(work, chosen.emptied_by)
             return
@@ -94,9 +94,9 @@ class RunSelection(BazelStep[None]):
             # A verdict on the whole, such as that all was skipped, counts against each test.
             failed = set(selected) - fine or set(selected)
             with contextlib.suppress(OSError):
-                self.failures.update(passed=selected, failed=failed)
+                self.failures.update(selected, work.account.tests, failed=failed, options=options)
             raise
-        self.failures.update(passed=selected)
+        self.failures.update(selected, work.account.tests, failed=(), options=options)
 
 
 @dataclass(frozen=True)

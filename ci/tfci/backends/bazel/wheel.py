@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tfci.backends import Built, Installed, Purpose, WheelJob
+from tfci.backends.bazel import test_files
 from tfci.backends.bazel.artifact import BuildArtifact
 from tfci.backends.bazel.client import version_options
 from tfci.backends.bazel.macos import add_preparations
@@ -68,7 +69,9 @@ class Bazel:
             step = self._test(job, installed, "wheel_test", "profile-tests")
             does = "run Bazel's wheel tests against the install"
             off = settings.why_off(WheelTests.in_bazel)
-            outputs.append(job.lane.add("tests", does, step, after=[after], off=off))
+            # The tests wait for the check, so a receipt that names them vouches for it too.
+            checked = [] if off else test_files.add_check(job.lane, self.workspace)
+            outputs.append(job.lane.add("tests", does, step, after=[after, *checked], off=off))
         outputs += add_test_command(job, installed, after=after)
         if settings.gpu.architectures:
             step = self._test(job, installed, "wheel_gpu_test", "profile-gpu-tests")

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import shlex
+from collections.abc import Mapping
 from pathlib import Path
 
-from tfci.backends import Installed, WheelJob
+from tfci.backends import Installed, WheelJob, checkout
 from tfci.backends.requirements import Python
+from tfci.backends.testing import discovery, pytest_config
 from tfci.backends.testing.place import Checkout, Place
 from tfci.backends.testing.step import RunTests, RunTestsAlways
 from tfci.backends.testing.venv import Venv
@@ -15,7 +17,7 @@ from tfci.engine.plan import OffAs
 from tfci.settings import Settings
 from tfci.settings.variables import WheelTests
 
-_NO_TESTS = f"There is no {WheelTests.command}, and no test_*.py in a folder tests or test"
+_NO_TESTS = f"There is no {WheelTests.command}, and no file that pytest would take for a test"
 
 
 def add_test_command(
@@ -36,9 +38,11 @@ def add_test_command(
 def add_tests(
     job: WheelJob, installed: Output[Installed], place: Place, *, after: Output[object]
 ) -> list[Output[object]]:
-    """Add the step that runs the project's command, or else pytest on its folder of tests."""
+    """Add the step that runs the project's command, or else pytest on the tests that it finds."""
     tests = job.settings.tests
-    command = tests.command.strip() or default_command(job.layout.root)
+    command = tests.command.strip() or default_command(
+        job.layout.root, job.layout.toolchain.environ
+    )
     off, off_as = _why_skipped(job.settings)
     if not command and not off:
         off, off_as = _NO_TESTS, "none"
@@ -49,15 +53,19 @@ def add_tests(
     return [job.lane.add("tests", does, step, after=[after], off=off, off_as=off_as)]
 
 
-def default_command(root: Path) -> str:
-    """Return nothing if there is no folder that holds files which pytest would collect."""
-    folders = [
-        name
-        for name in ("tests", "test")
-        if any((root / name).rglob("test_*.py")) or any((root / name).rglob("*_test.py"))
-    ]
+def default_command(root: Path, environ: Mapping[str, str]) -> str:
+    """Return nothing if there is no file that pytest would collect."""
+    files = checkout.not_ignored(root, environ, discovery.find_tests(root, checkout.walk(root)))
+    places = set()
+    for file in files:
+        # pytest applies `collect_ignore` and its like only to what it finds in a folder.
+        usual = [folder for folder in file.parents if folder.name in ("tests", "test")]
+        places.add(usual[-1] if usual else file.parent if file.parent.parts else file)
+    named = sorted(str(place) for place in places if places.isdisjoint(place.parents))
+    if pytest_config.read(root).get("testpaths"):
+        named = []
     # From the root, as a developer runs them: many tests open their data by a relative path.
-    return f"cd {{project}} && python -m pytest {shlex.join(folders)}" if folders else ""
+    return f"cd {{project}} && python -m pytest {shlex.join(named)}".strip() if files else ""
 
 
 def _why_skipped(settings: Settings) -> tuple[str, OffAs]:
@@ -101,4 +109,5 @@ def _step(
         extras=(*tests.extras, *extras),
         groups=tests.groups,
         sources=tests.sources,
+        flaky_is_fatal=settings.suites.flaky_is_fatal,
     )

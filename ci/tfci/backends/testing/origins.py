@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
@@ -24,12 +25,18 @@ class WheelModules:
         self.distribution = wheel.name.partition("-")[0].lower()
         self._members: dict[PurePosixPath, str] = {}
         """By its path in site-packages, each module's name in the archive."""
+        self._data: dict[PurePosixPath, str] = {}
+        """The same for its other files, but for those of tests."""
         with zipfile.ZipFile(wheel) as archive:
+            self.has_programs = any(".data/scripts/" in name for name in archive.namelist())
             for member in archive.namelist():
                 path = PurePosixPath(installed_path(member))
                 is_module = all(part.isidentifier() for part in _dotted(path).split("."))
                 if is_module and path.suffix in (".py", ".so") and ".libs/" not in member:
                     self._members[path] = member
+                elif not re.match(r"[^/]+\.(data|dist-info)/", str(path)) and member[-1] != "/":
+                    if not is_test(_dotted(path)):
+                        self._data[path] = member
         self.names = {
             ".".join(parts[:length])
             for parts in (_dotted(path).split(".") for path in self._members)
@@ -38,13 +45,31 @@ class WheelModules:
         """The dotted names, with those of the packages."""
 
     def changed_in(self, site_packages: Path) -> list[str]:
-        """Return the modules whose installed file is not the wheel's."""
+        """Return the files whose installed copy is not the wheel's."""
         with zipfile.ZipFile(self._wheel) as archive:
             return [
                 str(path)
-                for path, member in self._members.items()
+                for path, member in (self._members | self._data).items()
                 if _content(site_packages / path) != archive.read(member)
             ]
+
+    def change_times(self, site_packages: Path) -> dict[str, int]:
+        """Return those of the modules, in which even an edit that was undone shows."""
+        files = {str(path): site_packages / path for path in self._members}
+        return {name: file.stat().st_ctime_ns for name, file in files.items() if file.exists()}
+
+    def added_in(self, site_packages: Path, tree: Path) -> list[str]:
+        """Return the modules of the source `tree` that were put into the installed packages."""
+        packages = [path.parent for path in self._members if path.name == "__init__.py"]
+        files = (file for package in packages for file in (site_packages / package).glob("*.py"))
+        paths = (PurePosixPath(file.relative_to(site_packages)) for file in files)
+        added = [path for path in paths if path not in self._members and path not in self._data]
+        # A library may write a module of its own as it runs, as a parser's table is.
+        return [
+            str(path)
+            for path in added
+            if not is_test(_dotted(path)) and any(tree.rglob(f"{path.parent.name}/{path.name}"))
+        ]
 
     def twin_of(self, file: Path) -> str:
         """Return the module of the wheel that `file` is the source of, if there is one."""
@@ -69,16 +94,20 @@ class WheelModules:
         return found
 
 
-def check(wheel: WheelModules, seen: Seen, site_packages: Path, trees: list[Path]) -> list[Finding]:
-    """`trees` are the folders that hold the project's sources."""
+def check(
+    wheel: WheelModules, seen: Seen, site_packages: Path, trees: list[Path], before: dict[str, int]
+) -> list[Finding]:
+    """`trees` hold the project's sources. `before` are the `change_times` at the tests' start."""
+    touched = {path for path, _ in before.items() ^ wheel.change_times(site_packages).items()}
+    changed = {*touched, *wheel.changed_in(site_packages), *wheel.added_in(site_packages, trees[0])}
     findings = [
         Finding(
             rule=_RULE,
             path=path,
-            message="The installed file was replaced or removed, so the tests did not see the wheel's.",
+            message="The installed file was changed, added or removed, so the tests did not see the wheel.",
             fix="Do not install or build the project in the test command: the wheel is installed.",
         )
-        for path in wheel.changed_in(site_packages)
+        for path in sorted(changed)
     ]
     findings += _strays(wheel, seen, trees)
     if wheel.names and not seen.used_wheel and not findings:

@@ -1,4 +1,4 @@
-"""Finds the plugins without which pytest would refuse the project's own pytest settings."""
+"""Reads the project's pytest settings, and finds the plugins without which pytest refuses them."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _PLUGINS = {
     "pytest-benchmark": r"--benchmark-[\w-]+",
     "pytest-asyncio": r"--asyncio-mode|asyncio_mode",
 }
-_FILES = {
+FILES = {
     "pytest.toml": "pytest",
     ".pytest.toml": "pytest",
     "pytest.ini": "pytest",
@@ -32,22 +32,24 @@ _FILES = {
 
 
 def needed_plugins(root: Path) -> list[str]:
-    settings = _settings(root)
-    options = [word.partition("=")[0] for word in _words(settings.get("addopts"))]
+    settings = read(root)
+    options = [word.partition("=")[0] for word in words(settings.get("addopts"))]
     named = [
         plugin
         for plugin, pattern in _PLUGINS.items()
         if any(re.fullmatch(pattern, word) for word in [*options, *settings])
     ]
-    return [*_words(settings.get("required_plugins")), *named]
+    return [*words(settings.get("required_plugins")), *named]
 
 
-def _settings(root: Path) -> Mapping[str, object]:
-    for name, sections in _FILES.items():
+def read(root: Path) -> Mapping[str, object]:
+    for name, sections in FILES.items():
         for section in sections.split():
-            read = _from_toml if name.endswith(".toml") else _from_ini
-            if found := read(root / name, section):
+            parse = _from_toml if name.endswith(".toml") else _from_ini
+            if found := parse(root / name, section):
                 return found
+        if "pytest" in name and (root / name).is_file():  # These count even if they are empty.
+            break
     return {}
 
 
@@ -67,6 +69,6 @@ def _from_ini(path: Path, section: str) -> Mapping[str, object]:
     return dict(parser[section]) if parser.has_section(section) else {}
 
 
-def _words(value: object) -> list[str]:
+def words(value: object) -> list[str]:
     items = value if isinstance(value, list) else [value or ""]
     return [word for item in items for word in str(item).split()]

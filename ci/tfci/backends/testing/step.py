@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tfci.backends import Installed, pip_settings
-from tfci.backends.shell import shell_command
+from tfci.backends.shell import shell_command, with_every_failure
+from tfci.backends.testing import dependencies, origins, pytest_config, verdict, watch
 from tfci.backends.testing import needs as needing
-from tfci.backends.testing import origins, pytest_config, verdict, watch
 from tfci.backends.testing.place import Place
 from tfci.backends.testing.venv import VENV, WHEEL, Venv
 from tfci.base.errors import CheckError, UsageError
@@ -22,7 +22,7 @@ from tfci.engine.command import SCRATCH, Command, Ref, Word
 from tfci.engine.graph import Output
 from tfci.engine.record import TargetRecord
 from tfci.engine.step import Reuse, Step, Work
-from tfci.settings.variables import WheelTests
+from tfci.settings.variables import Suites, WheelTests
 
 _PROJECT = Ref("project")
 _PYTEST_OPTIONS = Ref("--no-cov, if the project measures coverage")
@@ -46,6 +46,7 @@ class RunTests(Step[None]):
     extras: tuple[str, ...]
     groups: tuple[str, ...]
     sources: tuple[str, ...]
+    flaky_is_fatal: bool
 
     def commands(self) -> Sequence[Command]:
         found = self.venv.commands()
@@ -53,7 +54,7 @@ class RunTests(Step[None]):
             found.append(pip_settings.list_command(self.venv.python.tools))
         if self.before:
             found.append(self._shell(self.before, cwd=_PROJECT))
-        return [*found, self._shell(self.command, cwd=_WORKING_FOLDER)]
+        return [*found, self._shell(with_every_failure(self.command), cwd=_WORKING_FOLDER)]
 
     @property
     def _may_call_pip(self) -> bool:
@@ -90,27 +91,51 @@ class RunTests(Step[None]):
                 self.venv.restore_wheel(work)
             folder = self._make_working_folder(work, project)
             watch.install(site, modules.names)
-            began = time.monotonic()
-            status = self.place.attempt(work, self.commands()[-1])
+            markers = dependencies.markers_for(self.venv.python.version, self.venv.python.subdir)
+            sites = self.venv.sites(work)
+            dependencies.install(site, sites, name=modules.distribution, markers=markers)
+            before, began = modules.change_times(site), time.monotonic()
+            status = self._run_command(work, site)
         finally:
             (work.scratch / "pip.conf").unlink(missing_ok=True)  # It may hold a password.
         seconds = round(time.monotonic() - began, 3)
 
         seen = watch.read(site)
-        result = verdict.judge(seen, status, seconds)
+        # A wheel's own program, or a tool with a venv of its own, imports nothing that we see.
+        must_import = bool(modules.names) and not (
+            modules.has_programs or "{wheel}" in self.command
+        )
+        result = verdict.judge(seen, status, seconds, must_import=must_import)
         record = TargetRecord(
             label=work.title,
             step=work.title,
             status=result.status,
             seconds=seconds,
+            attempts=seen.retries + 1,
             cases=result.cases,
         )
         work.account.tests.append(record)
-        if result.status != "passed":
+        if result.status == "flaky" and self.flaky_is_fatal:
+            hint = f"Mend it, or set {Suites.flaky_is_fatal}=0."
+            raise CheckError("A test passed only on a retry.", hint=hint)
+        if result.status not in ("passed", "flaky"):
             work.check_disk()
+            work.excerpt = work.mask(seen.stacks)
             raise CheckError(result.summary, hint=self._hint(work, result, status))
         work.account.note = result.summary
-        work.report(origins.check(modules, seen, site, [project, folder]))
+        work.report(origins.check(modules, seen, site, [project, folder], before))
+
+    def _run_command(self, work: Work, site: Path) -> int:
+        try:
+            return self.place.attempt(work, self.commands()[-1])
+        except CheckError:  # The step's time limit.
+            seen = watch.read(site)
+            record = TargetRecord(
+                label=work.title, step=work.title, status="timeout", cases=seen.cases
+            )
+            work.account.tests.append(record)
+            work.excerpt = work.mask(seen.stacks)
+            raise
 
     def _needs(self, project: Path, wheel: Path) -> needing.Needs:
         needs = needing.Needs(extras=list(self.extras))
@@ -157,6 +182,10 @@ class RunTests(Step[None]):
         messages = "\n".join(case.message for case in result.cases if case.status != "passed")
         if status == 127 or _LACKS_PACKAGE.search(messages + work.log.tail):
             return f"If the tests need another package, name it in {WheelTests.requires}."
+        if result.status == "no cases" and "imported nothing" in result.summary:
+            return (
+                "Run the tests with `python` or `pytest` from the PATH, or give their tool {wheel}."
+            )
         is_lost = result.status == "no cases" and not result.cases
         is_lost |= bool(re.search("file or directory|can't open file", work.log.tail))
         if is_lost and not (self.sources or re.search(r"\{(project|package)\}", self.command)):

@@ -53,6 +53,16 @@ class Venv:
     def site_packages(self, work: Work) -> Path:
         return Path(work.resolve(VENV)) / self.python.site_packages
 
+    def sites(self, work: Work) -> list[Path]:
+        """Return the folders whose packages the venv sees."""
+        locked = [self.python.target / self.python.site_packages] if self.sees_locked else []
+        return [self.site_packages(work), *locked, self._pip]
+
+    @property
+    def _pip(self) -> Path:
+        """pip runs from the wheel that comes with Python, which costs nothing until it is used."""
+        return next(self.python.host.glob("lib/python3*/ensurepip/_bundled/pip-*.whl"))
+
     def create(self, work: Work, wheel: Path, needs: Needs) -> None:
         """The lock's wheels serve if they can. If not, pip resolves all of it, once."""
         work.execute(self._create)
@@ -91,10 +101,9 @@ class Venv:
         return wheels
 
     def _add_programs(self, work: Work) -> None:
-        # pip runs from the wheel that comes with Python, which costs nothing until it is used.
-        pip = next(self.python.host.glob("lib/python3*/ensurepip/_bundled/pip-*.whl"))
         write_text(
-            self.site_packages(work) / "pip.pth", f"import sys; sys.path.append({str(pip)!a})\n"
+            self.site_packages(work) / "pip.pth",
+            f"import sys; sys.path.append({str(self._pip)!a})\n",
         )
         modules = {"pip": "pip", "pip3": "pip"}
         if self.sees_locked:

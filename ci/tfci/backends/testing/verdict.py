@@ -19,8 +19,11 @@ class Verdict:
     """One line. If the tests did not pass, it is the cause."""
 
 
-def judge(seen: Seen, exit_status: int, seconds: float) -> Verdict:
-    """The tests pass only if the command succeeded, no case failed, and at least one passed."""
+def judge(seen: Seen, exit_status: int, seconds: float, *, must_import: bool) -> Verdict:
+    """The tests pass only if the command succeeded, no case failed, and at least one passed.
+
+    With `must_import`, a command that uses no framework must at least have imported the wheel.
+    """
     cases = list(seen.cases)
     failed = [case for case in cases if case.status == "failed"]
     passed = sum(case.status == "passed" for case in cases)
@@ -41,10 +44,12 @@ def judge(seen: Seen, exit_status: int, seconds: float) -> Verdict:
         summary = f"The test command failed with exit status {exit_status}."
         cases.append(CaseRecord(name=_WHOLE_COMMAND, status="failed", message=summary))
         return Verdict("failed", cases, summary)
+    if not seen.sessions and must_import and not seen.used_wheel:
+        summary = "The test command ran no test, and imported nothing of the installed wheel."
+        return Verdict("no cases", cases, summary)
     if not seen.sessions:
         whole = CaseRecord(name=_WHOLE_COMMAND, status="passed", seconds=seconds)
         return Verdict("passed", [whole], "the command passed")
     skipped = len(cases) - passed
-    return Verdict(
-        "passed", cases, f"{passed:,} passed" + (f", {skipped:,} skipped" if skipped else "")
-    )
+    summary = f"{passed:,} passed" + (f", {skipped:,} skipped" if skipped else "")
+    return Verdict("flaky" if seen.retries else "passed", cases, summary)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import json
 import shutil
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tfci.backends.stacks import shorten_stacks
 from tfci.backends.testing.inside import imports, notes
 from tfci.base.files import write_text
 from tfci.engine.record import CaseRecord
@@ -27,6 +29,10 @@ class Seen:
     used_wheel: bool
     outside: set[tuple[str, Path]]
     """The name and file of each module that came from outside the venv."""
+    retries: int
+    """The most that a plugin has given one case."""
+    stacks: str
+    """Where the tests stood when a signal stopped them."""
 
 
 def install(site_packages: Path, modules: Iterable[str]) -> None:
@@ -43,9 +49,15 @@ def read(site_packages: Path) -> Seen:
     folder = _notes_folder(site_packages)
     sessions = sorted(folder.glob("*.session"))
     loaded = [line for file in folder.glob("*.imports") for line in _lines(file)]
+    events = (line for file in sessions for line in _lines(file))
+    retries = Counter(line["name"] for line in events if line["event"] == "retry")
+    dumps = (file.read_text("utf-8", "replace") for file in folder.glob("*.stacks"))
+    stacks = "\n".join(filter(None, map(shorten_stacks, dumps)))
     return Seen(
         sessions=len(sessions),
-        cases=[case for file in sessions for case in _cases(file)],
+        cases=[case for file in sessions for case in _cases(file, stacks)],
+        retries=max(retries.values(), default=0),
+        stacks=stacks,
         used_wheel=any(line["used"] for line in loaded),
         outside={(name, Path(file)) for line in loaded for name, file in line["outside"].items()},
     )
@@ -62,22 +74,28 @@ def _lines(file: Path) -> Iterator[dict[str, Any]]:
                 yield json.loads(line)
 
 
-def _cases(file: Path) -> list[CaseRecord]:
+def _cases(file: Path, stacks: str) -> list[CaseRecord]:
     """A test may be noted several times, for its setup, subtests and teardown. A failure stays."""
     cases: dict[str, CaseRecord] = {}
+    running: dict[str, None] = {}
     framework, last_begun, has_ended = "The test framework", "", False
     for line in _lines(file):
-        event = line.pop("event")
+        event, name = line.pop("event"), line.get("name", "")
         if event == "start":
             framework = line["framework"]
         elif event == "begin":
-            last_begun = line["name"]
+            running[last_begun := name] = None
+        elif event == "finish":
+            running.pop(name, None)
         elif event == "end":
             has_ended = True
-        elif line["name"] not in cases or cases[line["name"]].status != "failed":
-            cases[line["name"]] = CaseRecord(**line)
-    if not has_ended:
-        name = last_begun or framework
-        message = f"{framework} crashed, or was made to exit, before it had finished."
-        cases[name] = CaseRecord(name=name, status="failed", message=message)
+        elif event == "case" and (name not in cases or cases[name].status != "failed"):
+            cases[name] = CaseRecord(**line)
+    # unittest stops a test even as an interrupt passes through it.
+    for name in running or ([] if has_ended else [last_begun or framework]):
+        if name not in cases or cases[name].status != "failed":
+            message = f"It did not run to its end: it hung, crashed, or made {framework} exit."
+            cases[name] = CaseRecord(
+                name=name, status="failed", message=f"{message}\n\n{stacks}".strip()
+            )
     return list(cases.values())

@@ -17,7 +17,7 @@ from tfci.pipelines.collect import replace_earlier
 from tfci.pipelines.machine import add_qemu_check
 from tfci.pipelines.start import Pipeline, Request, start
 from tfci.pipelines.version import version_suffix
-from tfci.pipelines.wheel import gates, given, install, repair, trials
+from tfci.pipelines.wheel import gates, given, install, packages, repair, trials
 from tfci.pipelines.wheel.collect import Candidate, add_collect
 from tfci.release.receipts import GateStatus, Receipt
 from tfci.settings import Settings
@@ -87,7 +87,10 @@ def _add_wheel(backend: Backend, job: WheelJob, options: WheelOptions) -> Candid
     left_out: dict[str, GateStatus] = {}
     if not is_verified:
         left_out["verify"] = "not run" if job.settings.gates.verify else "off"
-    return Candidate(built=built, wheel=wheel, gates=passed, also=[installed], left_out=left_out)
+    also: list[Output[object]] = [installed]
+    if not is_given:
+        also.append(packages.add_packages(job, wheel))
+    return Candidate(built=built, wheel=wheel, gates=passed, also=also, left_out=left_out)
 
 
 def _extra_names(settings: Settings) -> list[str]:

@@ -18,6 +18,7 @@ from tfci.backends.requirements import (
     provide_fetched,
     with_extras,
 )
+from tfci.backends.testing import dependencies
 from tfci.base.errors import CheckError
 from tfci.base.files import remove_tree, write_json, write_text
 from tfci.base.findings import Finding
@@ -104,10 +105,21 @@ class Install(Step[Installed]):
             "top_level": top_level,
             "imports": self.imports or top_level,
             "distributions": found,
+            "own_imports": self._hold_to_dependencies(site, wheel),
         }
         os.link(wheel, self.folder / "tested.whl")
         write_json(self.folder / "installed.json", manifest)
         work.account.note = ", ".join(found[:6]) + (", ..." if len(found) > 6 else "")
+
+    def _hold_to_dependencies(self, site: Path, wheel: Path) -> str:
+        """The tests' venv also sees the lock's packages, which the wheel's code may not use."""
+        python = self.python
+        return dependencies.install(
+            self.folder / "test-venv" / python.site_packages,
+            [site, python.target / python.site_packages],
+            name=wheel.name.partition("-")[0],
+            markers=dependencies.markers_for(python.version, python.subdir),
+        )
 
     def _make_test_venv(self, site: Path) -> Path:
         """Return the Python of a venv that sees the clean one first, and then the pinned pytest."""

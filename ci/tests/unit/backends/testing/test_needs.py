@@ -123,10 +123,11 @@ def test_the_plugins_that_pytests_settings_need(tmp_path, files, plugins):
     [
         (["tests/deep/test_a.py"], "tests"),
         (["tests/data.txt", "test/a_test.py"], "test"),
-        (["tests/test_a.py", "test/test_b.py"], "tests test"),
+        (["tests/test_a.py", "test/test_b.py"], "test tests"),
+        (["src/a/tests/b/test_c.py", "test_d.py", "examples/test_e.py"], "src/a/tests test_d.py"),
         (["tests/__init__.py", "tests/test_a.cc", "test"], ""),
     ],
 )
 def test_the_default_command_needs_a_folder_with_test_files(tmp_path, files, folders):
-    command = default_command(write(tmp_path, dict.fromkeys(files, "")))
+    command = default_command(write(tmp_path, dict.fromkeys(files, "")), {})
     assert command == (folders and f"cd {{project}} && python -m pytest {folders}")

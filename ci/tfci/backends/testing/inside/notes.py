@@ -5,6 +5,7 @@ Each line is written at once, so that a crash leaves an account of how far the t
 
 from __future__ import annotations
 
+import functools
 import os
 import sys
 import time
@@ -15,6 +16,7 @@ FOLDER = os.path.join(imports.HOME, "notes")
 
 _WITHIN_TESTS = "_TFCI_WITHIN_TESTS"
 _LONGEST_MESSAGE = 4000
+_APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT
 _running: list[Session] = []
 # Tests may replace these with fakes.
 _open, _write, _close, _now, _pid = os.open, os.write, os.close, time.time_ns, os.getpid
@@ -29,7 +31,7 @@ class Notes:
 
     def add(self, **facts: object) -> None:
         # The file is not kept open, as a test may close or count the process's descriptors.
-        descriptor = _open(self._path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o666)
+        descriptor = _open(self._path, _APPEND, 0o666)
         try:
             _write(descriptor, f"{self._dumps(facts)}\n".encode())
         finally:
@@ -43,6 +45,7 @@ class Session(Notes):
         super().__init__("session")
         self._process = _pid()
         self.add(event="start", framework=framework)
+        keep_stacks()
         _running.append(self)
         os.environ[_WITHIN_TESTS] = "1"
 
@@ -56,6 +59,19 @@ class Session(Notes):
             os.environ.pop(_WITHIN_TESTS, None)
             note_imports()
             self.add(event="end")
+
+
+@functools.cache
+def keep_stacks() -> None:
+    """Have the stack of each thread written down when a time limit ends this process."""
+    import faulthandler
+    import signal
+
+    descriptor = _open(os.path.join(FOLDER, f"{_pid()}.stacks"), _APPEND, 0o666)
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        faulthandler.register(stop, descriptor, chain=True)
+    # A pool ends its workers so.
+    os.register_at_fork(after_in_child=lambda: faulthandler.unregister(signal.SIGTERM))
 
 
 def is_within_tests() -> bool:

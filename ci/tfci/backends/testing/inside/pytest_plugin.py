@@ -41,6 +41,11 @@ def _forget_variable(config: pytest.Config) -> None:
     config.add_cleanup(lambda: os.environ.update(PYTEST_PLUGINS=given))
 
 
+def pytest_configure(config: pytest.Config) -> None:
+    if hasattr(config, "workerinput"):  # Under xdist it is a worker that hangs.
+        notes.keep_stacks()
+
+
 def pytest_unconfigure() -> None:
     notes.note_imports()  # An xdist worker may end without running `atexit`.
 
@@ -95,6 +100,8 @@ class _Recorder:
         self._has_failure = False
         self._has_session = False
         self._finished = 0
+        self._running: list[str] = []
+        self._stop = ""
 
     def end(self) -> None:
         if not self._has_session:
@@ -111,7 +118,17 @@ class _Recorder:
         return nodeid
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
+        self._running.append(nodeid)
         self._notes.add(event="begin", name=self._name(nodeid))
+
+    def pytest_runtest_logfinish(self, nodeid: str) -> None:
+        self._running = [each for each in self._running if each != nodeid]
+        self._notes.add(event="finish", name=self._name(nodeid))
+
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        self._stop = (
+            f"pytest was stopped: {str(excinfo.value) or 'interrupted'}"  # Or pytest.exit().
+        )
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "teardown":
@@ -124,8 +141,9 @@ class _Recorder:
             self._note(report, 0.0)
 
     def _note(self, report: pytest.TestReport | pytest.CollectReport, seconds: float) -> None:
-        # A plugin may have outcomes of its own, such as "rerun" for an attempt that is not the last.
-        if report.outcome in ("passed", "failed", "skipped"):
+        if str(report.outcome) == "rerun":  # A plugin's word for an attempt that is not the last.
+            self._notes.add(event="retry", name=self._name(report.nodeid))
+        elif report.outcome in ("passed", "failed", "skipped"):
             self._has_failure |= report.failed
             name = self._name(report.nodeid) or "pytest"
             self._notes.case(name, report.outcome, seconds, _message(report))
@@ -137,7 +155,10 @@ class _Recorder:
         if self._has_failure:
             return
         left = session.testscollected - self._finished
-        if session.exitstatus not in _EXPECTED_STATUSES:
+        if self._stop:
+            if not self._running:  # Or else those cases get the blame.
+                self._notes.case("pytest", "failed", message=self._stop)
+        elif session.exitstatus not in _EXPECTED_STATUSES:
             message = f"pytest ended with status {int(session.exitstatus)}."
             self._notes.case("pytest", "failed", message=message)
         elif left > 0 and not session.config.option.collectonly:

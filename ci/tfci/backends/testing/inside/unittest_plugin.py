@@ -28,6 +28,8 @@ def install() -> None:
         finally:
             runner._makeResult = make_result
         _note_cases(result, session, seconds)
+        if result.shouldStop and result.wasSuccessful():
+            session.case("unittest", "failed", message="unittest was stopped before its last test.")
         session.end()
         return result
 
@@ -46,6 +48,7 @@ def _timing(result: Any, session: notes.Session, seconds: dict[str, float]) -> A
 
     def stop_test(test: unittest.TestCase) -> None:
         stop(test)
+        session.add(event="finish", name=test.id())
         if test.id() in began:
             seconds[test.id()] = _clock() - began[test.id()]
 
