@@ -76,6 +76,18 @@ def test_another_run_is_dirty_for_a_link_or_for_an_edit_while_it_runs(made_up, t
     assert source_of(project)["reasons"] == ["README.md changed during the run"]
 
 
+def test_an_exported_command_that_runs_only_some_tests_stops_the_upload(made_up):
+    tests = "import demo\ndef test_fine(): ...\ndef test_bug(): assert False\n"
+    project = made_up({**scripted(), "tests/test_it.py": tests})
+    some = "pytest {project}/tests -k fine"
+    project.tfci("wheel", TFCI_WHL_TEST_COMMAND=some).expect(0, "`upload` will refuse")
+    upload(project).expect(1, "[narrowed]", "tests/test_it.py::test_bug")
+    project.append("pyproject.toml", f"[tool.cibuildwheel]\ntest-command = '{some}'\n")
+    project.commit("Choose them")
+    project.tfci("wheel").expect(0)
+    upload(project).expect(0)
+
+
 @pytest.mark.bazel
 def test_an_ignored_file_counts_if_bazel_reads_it_and_a_filter_stops_the_upload(tiny):
     tiny.write(".git/info/exclude", "*.bin\n")

@@ -14,27 +14,8 @@ _OPENS = {
     **dict.fromkeys(["for", "select", "until", "while"], "done"),
 }
 _BEFORE_COMMAND = {
-    *[
-        "&&",
-        "||",
-        "|",
-        "&",
-        ";",
-        ";;",
-        "(",
-        ")",
-        "{",
-        "!",
-        "if",
-        "then",
-        "elif",
-        "else",
-        "while",
-        "until",
-        "do",
-        "time",
-    ],
-    "\n",
+    *("&&", "||", "|", "&", ";", ";;", "(", ")", "{", "!", "\n"),
+    *("if", "then", "elif", "else", "while", "until", "do", "time"),
 }
 _STOP_IF_FAILED = " (exit $?);"
 

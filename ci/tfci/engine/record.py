@@ -19,7 +19,9 @@ SCHEMA_VERSION = 1
 
 StepStatus = Literal["passed", "cached", "failed", "off", "not run", "interrupted"]
 TestStatus = Literal["passed", "flaky", "failed", "timeout", "no cases", "not built", "not run"]
-WeakeningKind = Literal["arguments", "setting", "rc-file", "deselected", "retry", "host"]
+WeakeningKind = Literal[
+    "arguments", "setting", "test-setting", "rc-file", "omitted", "retry", "host"
+]
 
 
 @dataclass(kw_only=True)

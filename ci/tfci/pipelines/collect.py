@@ -57,6 +57,7 @@ class Outlet:
     """Where artifacts go, and what their receipts say of the settings."""
 
     folder: Path
+    root: Path
     settings: Mapping[str, str]
     groups: Sequence[str]
     is_release: bool
@@ -69,6 +70,7 @@ class Outlet:
         built_with = map(layout.for_target, layout.wanted.built_with)
         return cls(
             folder=settings.output_dir,
+            root=layout.root,
             settings=published(settings.shown()),
             groups=groups,
             is_release=settings.general.release,
@@ -95,6 +97,7 @@ class Outlet:
         steps = [*work.upstream.values(), *other_steps]
         findings = [finding for step in steps for finding in step.findings]
         warnings = dict.fromkeys(str(finding) for finding in findings if not finding.waived)
+        weakened = weakenings.of_run(run, self.root, work.runner.toolchain.environ)
         receipt = Receipt(
             file=artifact.name,
             sha256=artifact.sha256,
@@ -105,7 +108,7 @@ class Outlet:
             gates=dict(gates),
             waived_rules=sorted({finding.rule for finding in findings if finding.waived}),
             warnings=[work.mask(warning) for warning in [*warnings, *work.account.remarks]],
-            weakenings=[masked(each, work.mask) for each in weakenings.of_run(run)],
+            weakenings=[masked(each, work.mask) for each in weakened],
             built_elsewhere=built_elsewhere,
             build_requirements=list(build_requirements),
             linked=[] if built_elsewhere else self._linked(work, artifact, build_requirements),

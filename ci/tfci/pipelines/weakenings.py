@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 
+from tfci.backends.testing.omissions import omitted
 from tfci.engine import facts
-from tfci.engine.record import RunRecord, Weakening
+from tfci.engine.record import RunRecord, Weakening, WeakeningKind
 from tfci.settings import Settings
 from tfci.settings.departures import departures
 from tfci.settings.variables import Bazel, Build, Gates, General, WheelTests
@@ -13,12 +15,10 @@ from tfci.source.watch import Watch
 
 # Each of these chooses which tests run, so another value may run any part of the project's own.
 _CHOOSING_TESTS = (WheelTests.command, WheelTests.in_bazel, Bazel.config_prefix)
+# These reach the test command, which may then run less. What it did run shows whether it did.
+_OF_TEST_COMMAND = (*WheelTests.variables(), Build.environment, General.pass_env)
 # The rest of the settings say what is built, or where, and not how hard it is tried.
-_OF_CHECKS = (
-    *Gates.variables(),
-    *WheelTests.variables(),
-    *(Bazel.config_prefix, Build.may_fail, Build.environment, General.pass_env),
-)
+_OF_CHECKS = (*Gates.variables(), *_OF_TEST_COMMAND, Bazel.config_prefix, Build.may_fail)
 
 
 def of_settings(settings: Settings, watch: Watch) -> Iterator[Weakening]:
@@ -29,13 +29,30 @@ def of_settings(settings: Settings, watch: Watch) -> Iterator[Weakening]:
             detail = f"{variable} is set outside the commit ({place})"
             if narrows:
                 detail += ", in place of the project's own choice of tests"
-            yield Weakening(kind="setting", detail=detail, narrows=narrows)
+            kind: WeakeningKind = "test-setting" if variable in _OF_TEST_COMMAND else "setting"
+            yield Weakening(kind=kind, detail=detail, narrows=narrows)
 
 
-def of_run(record: RunRecord) -> Iterator[Weakening]:
+def of_run(record: RunRecord, root: Path, environ: Mapping[str, str]) -> Iterator[Weakening]:
     """Yield all that has weakened the run so far."""
     yield from record.weakenings
+    yield from _of_test_command(record, root, environ)
     for target in facts.flaky_targets(record):
         yield Weakening(kind="retry", detail=f"{target.label} is flaky: it passed only on a retry")
     if record.engine.fell_back:
         yield Weakening(kind="host", detail="It fell back to the host, as no container could start")
+
+
+def _of_test_command(
+    record: RunRecord, root: Path, environ: Mapping[str, str]
+) -> Iterator[Weakening]:
+    """What a committed command leaves out is the project's choice, and so is what Bazel does."""
+    is_committed = not any(each.kind == "test-setting" for each in record.weakenings)
+    has_targets = any(target.label.startswith(("//", "@")) for target in record.tests)
+    if is_committed or has_targets or not record.tests:
+        return
+    cases = (case.name for target in record.tests for case in target.cases)
+    if names := omitted(root, environ, cases):
+        shown = ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if names[3:] else "")
+        detail = f"The tests' settings are not the commit's, and these did not run: {shown}"
+        yield Weakening(kind="omitted", detail=detail, narrows=True)

@@ -89,12 +89,12 @@ def _cases_of(work: Work, attempt: events.Attempt, *, expects_xml: bool) -> list
         return [CaseRecord(name=name, status="failed", message=_UNFINISHED)]
     if generated and expects_xml and attempt.status in _PASSING:
         return None
-    if attempt.status == "TIMEOUT":
-        if stacks := work.mask(shorten_stacks(test_log.end_of(attempt.log))):
-            work.excerpt = stacks
-            for case in cases:
-                if case.status == "failed":
-                    case.message += f"\n\n{stacks}"
+    stacks = shorten_stacks(test_log.end_of(attempt.log)) if attempt.status == "TIMEOUT" else ""
+    if stacks:
+        work.excerpt = work.mask(stacks)
+        for case in cases:
+            if case.status == "failed":
+                case.message += f"\n\n{work.excerpt}"
     return cases
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from tfci.backends.bazel import rc
 from tfci.backends.bazel.workspace import Workspace
-from tfci.base.secrets import is_secret_name
+from tfci.base.secret_signs import is_secret_name
 from tfci.engine.record import Weakening, WeakeningKind
 from tfci.settings.departures import departures
 from tfci.settings.variables import Bazel, Wheel

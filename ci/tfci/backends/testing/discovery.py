@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
 
 from tfci.backends import checkout
@@ -23,7 +24,7 @@ def find_tests(root: Path, files: Iterable[PurePosixPath]) -> list[PurePosixPath
     options = " ".join(pytest_config.words(settings.get("addopts"))).replace("=", " ").split()
     ignored = [
         str(PurePosixPath(value))
-        for option, value in zip(options, options[1:], strict=False)
+        for option, value in pairwise(options)
         if option in ("--ignore", "--ignore-glob")
     ]
 

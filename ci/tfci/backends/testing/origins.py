@@ -34,9 +34,8 @@ class WheelModules:
                 is_module = all(part.isidentifier() for part in _dotted(path).split("."))
                 if is_module and path.suffix in (".py", ".so") and ".libs/" not in member:
                     self._members[path] = member
-                elif not re.match(r"[^/]+\.(data|dist-info)/", str(path)) and member[-1] != "/":
-                    if not is_test(_dotted(path)):
-                        self._data[path] = member
+                elif member[-1] != "/" and _is_package_data(path):
+                    self._data[path] = member
         self.names = {
             ".".join(parts[:length])
             for parts in (_dotted(path).split(".") for path in self._members)
@@ -154,6 +153,10 @@ def _left_out(wheel: WheelModules, from_sources: dict[str, Path]) -> Iterator[Fi
         elif is_package:
             fix = f"If it is not only for the tests, make the build put {name} into the wheel."
             yield Finding(rule="tests-unproven", severity="warning", message=f"{took}.", fix=fix)
+
+
+def _is_package_data(path: PurePosixPath) -> bool:
+    return not re.match(r"[^/]+\.(data|dist-info)/", str(path)) and not is_test(_dotted(path))
 
 
 def _dotted(path: PurePosixPath) -> str:

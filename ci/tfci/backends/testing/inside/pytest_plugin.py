@@ -126,9 +126,8 @@ class _Recorder:
         self._notes.add(event="finish", name=self._name(nodeid))
 
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
-        self._stop = (
-            f"pytest was stopped: {str(excinfo.value) or 'interrupted'}"  # Or pytest.exit().
-        )
+        """pytest calls this for `pytest.exit()` too."""
+        self._stop = f"pytest was stopped: {str(excinfo.value) or 'interrupted'}"
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "teardown":
