@@ -105,6 +105,26 @@ def test_an_ignored_file_counts_if_bazel_reads_it_and_a_filter_stops_the_upload(
         tiny.write(".git/info/exclude", "")
 
 
+@pytest.mark.slow
+@pytest.mark.bazel
+def test_a_local_repository_elsewhere_counts_while_the_wheel_uses_it(fresh):
+    fresh.write("../sibling/WORKSPACE", "")
+    fresh.write("../sibling/BUILD", 'exports_files(["value.txt"])')
+    fresh.write("../sibling/value.txt", "in no commit")
+    fresh.append("WORKSPACE", 'local_repository(name = "sibling", path = "../sibling")\n')
+    fresh.commit("Name it")
+    plain = (fresh.root / "BUILD").read_text()
+    files = 'name = "wheel", files = {"@sibling//:value.txt": "tiny/value.txt"},'
+    fresh.write("BUILD", plain.replace('name = "wheel",', files))
+    fresh.commit("Use it")
+    fresh.tfci("wheel").expect(0)
+    upload(fresh).expect(1, "[dirty-tree]", "../sibling/value.txt is an input")
+    fresh.write("BUILD", plain)
+    fresh.commit("Do without it")
+    fresh.tfci("wheel").expect(0)
+    assert not source_of(fresh)["dirty"]
+
+
 @pytest.mark.bazel
 def test_what_bazel_built_from_an_edit_that_was_undone_is_built_again(tiny, tmp_path):
     value, once = tiny.write("value.txt", "committed"), tmp_path / "once"

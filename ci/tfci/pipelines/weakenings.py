@@ -10,20 +10,22 @@ from tfci.engine import facts
 from tfci.engine.record import RunRecord, Weakening, WeakeningKind
 from tfci.settings import Settings
 from tfci.settings.departures import departures
-from tfci.settings.variables import Bazel, Build, Gates, General, WheelTests
+from tfci.settings.variables import Bazel, Build, Container, Gates, General, Wheel, WheelTests
 from tfci.source.watch import Watch
 
 # Each of these chooses which tests run, so another value may run any part of the project's own.
 _CHOOSING_TESTS = (WheelTests.command, WheelTests.in_bazel, Bazel.config_prefix)
 # These reach the test command, which may then run less. What it did run shows whether it did.
 _OF_TEST_COMMAND = (*WheelTests.variables(), Build.environment, General.pass_env)
-# The rest of the settings say what is built, or where, and not how hard it is tried.
-_OF_CHECKS = (*Gates.variables(), *_OF_TEST_COMMAND, Bazel.config_prefix, Build.may_fail)
+# A hook, an option of the backend or a mount can put into a wheel what the commit lacks.
+_OF_BUILD = (*Build.variables(), Container.args, Container.image, Wheel.target)
+# The rest of the settings say for which Python and platform it is built, or how fast.
+_TOLD = dict.fromkeys([*Gates.variables(), *_OF_TEST_COMMAND, *_OF_BUILD, Bazel.config_prefix])
 
 
 def of_settings(settings: Settings, watch: Watch) -> Iterator[Weakening]:
-    """Yield each setting of a gate or of the tests that does not come from the commit."""
-    for variable in _OF_CHECKS:
+    """Yield each setting of the build, a gate or the tests that does not come from the commit."""
+    for variable in _TOLD:
         for place, before, _ in departures(settings, variable, is_committed=watch.holds):
             narrows = variable in _CHOOSING_TESTS and before.strip() not in ("", "0")
             detail = f"{variable} is set outside the commit ({place})"

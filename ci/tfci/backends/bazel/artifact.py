@@ -12,6 +12,7 @@ from tfci.backends.bazel import events
 from tfci.backends.bazel.client import BazelStep, Client
 from tfci.backends.bazel.inputs import inputs_among
 from tfci.backends.bazel.invoke import explain_failure, run_bazel
+from tfci.backends.bazel.local_repositories import foreign_inputs
 from tfci.backends.bazel.query import query_command
 from tfci.base.errors import UsageError
 from tfci.base.text import count
@@ -32,7 +33,7 @@ class BuildArtifact(BazelStep[_T_co]):
 
     @property
     def _query(self) -> Command:
-        when = "if a clean checkout has files that git ignores"
+        when = "if a clean checkout has ignored files, or a repository elsewhere"
         return query_command(self.client, env=self.command.env, when=when)
 
     def build(self, work: Work, suffix: str, setting: str) -> Path:
@@ -47,6 +48,8 @@ class BuildArtifact(BazelStep[_T_co]):
             gone = [path for path in strays if not os.path.lexists(path)]
             watch.note(gone, "was there when the build began, and is not in the commit")
             watch.used(inputs_among(work, self._query, self.client.root, strays, build.options))
+        if watch and not watch.source.dirty:
+            watch.used(foreign_inputs(work, self._query, self.target, build, self.client.root))
         return self._one_file(work, build, suffix, setting)
 
     def _one_file(self, work: Work, build: events.Build, suffix: str, setting: str) -> Path:
