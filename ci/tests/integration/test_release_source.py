@@ -44,6 +44,8 @@ def test_a_release_holds_only_the_commit_and_uploads(made_up, docker):
     found = [member(project, f"demo/{name}") for name in ("value.txt", ".env", "new.txt", "git")]
     assert found == [b"committed", None, None, b"v1\n"]
     upload(project).expect(0, "verify: off")
+    again = project.tfci("wheel", **in_container).expect(0)
+    assert [again.step(name)["status"] for name in ("build", "audit")] == ["cached", "passed"]
 
     project.commit("The next one")
     upload(project).expect(1, "[other-commit]")
@@ -56,6 +58,11 @@ def test_a_release_needs_a_commit_that_holds_the_edits(made_up):
     project = made_up(COPYING)
     project.write("package/value.txt", "edited")
     project.tfci("wheel", **RELEASE).expect(2, "uncommitted changes to package/value.txt")
+    project.commit("Edit")
+    hook = {"TFCI_BUILD_BEFORE": "echo edited again > package/value.txt"}
+    project.tfci("wheel", **RELEASE, **hook).expect(2, "TFCI_BUILD_BEFORE", "is not in the commit")
+    project.tfci("wheel", **hook).expect(0)
+    upload(project).expect(1, "[dirty-tree]", "TFCI_BUILD_BEFORE")
     made_up(COPYING, "plain", git=False).tfci("wheel", **RELEASE).expect(2, "has none")
 
 
@@ -86,6 +93,8 @@ def test_an_exported_command_that_runs_only_some_tests_stops_the_upload(made_up)
     project.commit("Choose them")
     project.tfci("wheel").expect(0)
     upload(project).expect(0)
+    project.tfci("wheel", TFCI_WHL_TEST_ENVIRONMENT="QUICK=1").expect(0)
+    upload(project).expect(1, "[narrowed]", "TFCI_WHL_TEST_ENVIRONMENT")
 
 
 @pytest.mark.bazel

@@ -29,6 +29,7 @@ from tfci.pipelines import weakenings
 from tfci.pipelines.start import Pipeline, Request
 from tfci.report.live import Live
 from tfci.settings import Settings
+from tfci.settings.departures import uncommitted_hooks
 from tfci.settings.variables import Upload
 from tfci.source.watch import Watch
 
@@ -88,7 +89,8 @@ def launch(pipeline: Pipeline[Backend], args: argparse.Namespace, context: Conte
             mask=settings.mask,
             observer=live,
             resources=stack,
-            force=args.force or settings.general.release,
+            force=args.force,
+            is_release=settings.general.release,
             time_limit=settings.general.step_timeout,
             program=_program(settings, context),
         )
@@ -139,6 +141,8 @@ def _describe_source(pipeline: Pipeline[Backend], shared: Shared) -> None:
     record.source = shared.watch.source
     if record.source.commit:
         record.weakenings += weakenings.of_settings(settings, shared.watch)
+        for hook in uncommitted_hooks(settings, is_committed=shared.watch.holds):
+            shared.watch.call_dirty(f"{hook} is not in the commit, and may change the source")
 
 
 def _program(settings: Settings, context: Context) -> str:

@@ -15,6 +15,7 @@ from tfci.base.text import printable
 from tfci.cli.context import Context
 from tfci.runner.runner import CHECKOUT_FILE
 from tfci.settings import Settings
+from tfci.settings.departures import uncommitted_hooks
 from tfci.settings.project import Export
 from tfci.source import compare
 from tfci.source.commit import Commit, checked_out
@@ -47,7 +48,18 @@ def source_of_run(context: Context) -> Iterator[Context]:
         made = Export(
             of=settings.project, borrowed=tuple(borrowed), notes=_left_out(commit, settings)
         )
-        yield replace(context, export=settings.project.exported(root, made))
+        exported = replace(context, export=settings.project.exported(root, made))
+        _refuse_uncommitted_hooks(exported.settings(), top)
+        yield exported
+
+
+def _refuse_uncommitted_hooks(settings: Settings, top: Path) -> None:
+    for hook in uncommitted_hooks(settings, is_committed=lambda file: file.is_relative_to(top)):
+        raise settings.refusal(
+            hook,
+            "is not in the commit, and may change the source of the release",
+            hint=f"Commit it in an env file or in [tool.cibuildwheel], {_WITHOUT}.",
+        )
 
 
 def _commit_of(settings: Settings, context: Context) -> Commit:

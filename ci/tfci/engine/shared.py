@@ -39,6 +39,7 @@ class Shared:
     resources: contextlib.ExitStack
     """Closed when the run ends."""
     force: bool = False
+    is_release: bool = False
     time_limit: float = 3600
     """Of each step, in seconds."""
     program: str = "tfci"

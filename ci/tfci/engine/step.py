@@ -36,6 +36,8 @@ class Reuse(enum.Enum):
     """The step depends on more than its fields, or has an effect besides its result."""
     UNLESS_FORCED = enum.auto()
     """`--force` and a release run it again."""
+    WITHIN_KIND = enum.auto()
+    """For a build. `--force` runs it again, and a release reuses only what a release made."""
     ALWAYS = enum.auto()
     """For a download, which a rerun must not need the network for, whatever its engine."""
 
@@ -203,7 +205,8 @@ class Work:
         if step.reuse is Reuse.NEVER:
             return self._run(), False
         key = self._key()
-        if step.reuse is Reuse.ALWAYS or not self._shared.force:
+        is_gate_of_release = step.reuse is Reuse.UNLESS_FORCED and self._shared.is_release
+        if step.reuse is Reuse.ALWAYS or not (self._shared.force or is_gate_of_release):
             entry = store.load(key, typing.get_type_hints(step.run)["return"])
             if entry is not None:
                 self.account = entry.account
@@ -227,7 +230,9 @@ class Work:
     def _key(self) -> str:
         is_inside = any(not command.on_host for command in self._declared)
         is_inside &= self._step.reuse is not Reuse.ALWAYS
-        return key_of((self._step, is_inside and self.runner.identity), self._shared.results)
+        is_apart = self._step.reuse is Reuse.WITHIN_KIND and self._shared.is_release
+        parts = (self._step, is_inside and self.runner.identity, is_apart)
+        return key_of(parts, self._shared.results)
 
     def include(self, step: Step[_T]) -> _T:
         """Do a part of the work as a step of its own, whose result outlives changes to the rest."""

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from tfci.backends.testing.omissions import omitted
+from tfci.base.secret_search import lenient_words
+from tfci.base.secret_signs import is_secret_name
 from tfci.engine import facts
 from tfci.engine.record import RunRecord, Weakening, WeakeningKind
 from tfci.settings import Settings
@@ -26,13 +28,21 @@ _TOLD = dict.fromkeys([*Gates.variables(), *_OF_TEST_COMMAND, *_OF_BUILD, Bazel.
 def of_settings(settings: Settings, watch: Watch) -> Iterator[Weakening]:
     """Yield each setting of the build, a gate or the tests that does not come from the commit."""
     for variable in _TOLD:
-        for place, before, _ in departures(settings, variable, is_committed=watch.holds):
-            narrows = variable in _CHOOSING_TESTS and before.strip() not in ("", "0")
-            detail = f"{variable} is set outside the commit ({place})"
-            if narrows:
-                detail += ", in place of the project's own choice of tests"
+        for place, before, after in departures(settings, variable, is_committed=watch.holds):
+            how = ""
+            if variable in _CHOOSING_TESTS and before.strip() not in ("", "0"):
+                how = ", in place of the project's own choice of tests"
+            elif variable is WheelTests.environment and _may_steer_tests(before, after):
+                how = ", and a test may skip by a variable"
             kind: WeakeningKind = "test-setting" if variable in _OF_TEST_COMMAND else "setting"
-            yield Weakening(kind=kind, detail=detail, narrows=narrows)
+            detail = f"{variable} is set outside the commit ({place}){how}"
+            yield Weakening(kind=kind, detail=detail, narrows=bool(how))
+
+
+def _may_steer_tests(before: str, after: str) -> bool:
+    """As with Bazel's --test_env, a login only lets more tests run."""
+    changed = set(lenient_words(before)) ^ set(lenient_words(after))
+    return not all(is_secret_name(word.partition("=")[0]) for word in changed)
 
 
 def of_run(record: RunRecord, root: Path, environ: Mapping[str, str]) -> Iterator[Weakening]:

@@ -10,6 +10,7 @@ from tfci.settings import Settings
 from tfci.settings.checks import EXPORTED
 from tfci.settings.project import SHIPPED
 from tfci.settings.variable import Variable
+from tfci.settings.variables import Build
 
 
 class Departure(NamedTuple):
@@ -30,3 +31,12 @@ def departures(
         if text != before and (place == EXPORTED or is_foreign_file):
             yield Departure(place, before, text)
         before = text
+
+
+def uncommitted_hooks(
+    settings: Settings, *, is_committed: Callable[[Path], bool]
+) -> Iterator[Variable[str]]:
+    """A build hook is code that may edit the source, so it is an input like the source itself."""
+    for hook in (Build.before_all, Build.before):
+        if any(d.after.strip() for d in departures(settings, hook, is_committed=is_committed)):
+            yield hook

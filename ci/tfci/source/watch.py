@@ -55,12 +55,14 @@ class Watch:
 
     def note(self, paths: Iterable[Path], fault: str) -> None:
         """Call the source dirty for these paths, if there are any."""
+        for path in paths:
+            self.call_dirty(f"{os.path.relpath(path, self._root)} {fault}")
+
+    def call_dirty(self, reason: str) -> None:
         with self._lock:
-            for path in paths:
-                self.source.dirty = True
-                reason = f"{os.path.relpath(path, self._root)} {fault}"
-                if len(self.source.reasons) < _MOST_REASONS and reason not in self.source.reasons:
-                    self.source.reasons.append(reason)
+            self.source.dirty = True
+            if len(self.source.reasons) < _MOST_REASONS and reason not in self.source.reasons:
+                self.source.reasons.append(reason)
 
     def holds(self, path: Path) -> bool:
         """Whether the file is the commit's, and so is all that it leads to if it is a link."""

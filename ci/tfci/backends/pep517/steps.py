@@ -31,6 +31,8 @@ class _Answer:
 
 @dataclass(frozen=True, kw_only=True)
 class _RunBackend(Step[_Answer]):
+    reuse = Reuse.WITHIN_KIND
+
     source: Source
     recipe: Recipe
     requirements: tuple[Blob, ...]
@@ -128,6 +130,7 @@ class AskRequirements(_WithRequirements, Step[tuple[str, ...]]):
 
 @dataclass(frozen=True, kw_only=True)
 class BuildWheel(_WithRequirements, Step[Built]):
+    reuse = Reuse.WITHIN_KIND
     # One at a time, so that each gets the same build folder.
     needs = Needs(cpus="some", memory=1 << 30, queue="pep517")
 
