@@ -57,6 +57,12 @@ def is_secret_name(name: str) -> bool:
     return bool(_SECRET_NAME.search(name)) and not _ABOUT_A_SECRET.search(name)
 
 
+def is_login(name: str) -> bool:
+    """Whether a variable of this name may hold a secret, or say where one is."""
+    name = _in_words(name)
+    return bool(_SECRET_NAME.search(name) or _SUSPECT_NAME.search(name))
+
+
 def is_secret(name: str, value: str) -> bool:
     """Whether the name, or the value's form, leaves no doubt."""
     if "PRIVATE KEY" in value and "-----BEGIN" in value:

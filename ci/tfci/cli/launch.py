@@ -140,7 +140,7 @@ def _describe_source(pipeline: Pipeline[Backend], shared: Shared) -> None:
     shared.watch = Watch(root, environ, ours=ours, is_export=is_export)
     record.source = shared.watch.source
     if record.source.commit:
-        record.weakenings += weakenings.of_settings(settings, shared.watch)
+        record.weakenings += weakenings.of_settings(settings, shared.watch, environ)
         for hook in uncommitted_hooks(settings, is_committed=shared.watch.holds):
             shared.watch.call_dirty(f"{hook} is not in the commit, and may change the source")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tfci.backends.testing.omissions import omitted
 from tfci.base.secret_search import lenient_words
-from tfci.base.secret_signs import is_secret_name
+from tfci.base.secret_signs import is_login
 from tfci.engine import facts
 from tfci.engine.record import RunRecord, Weakening, WeakeningKind
 from tfci.settings import Settings
@@ -19,13 +19,17 @@ from tfci.source.watch import Watch
 _CHOOSING_TESTS = (WheelTests.command, WheelTests.in_bazel, Bazel.config_prefix)
 # These reach the test command, which may then run less. What it did run shows whether it did.
 _OF_TEST_COMMAND = (*WheelTests.variables(), Build.environment, General.pass_env)
+# The variables from which pytest and GoogleTest take a filter.
+_FILTERS = ("PYTEST_ADDOPTS", "GTEST_FILTER", "TESTBRIDGE_TEST_ONLY")
 # A hook, an option of the backend or a mount can put into a wheel what the commit lacks.
 _OF_BUILD = (*Build.variables(), Container.args, Container.image, Wheel.target)
 # The rest of the settings say for which Python and platform it is built, or how fast.
 _TOLD = dict.fromkeys([*Gates.variables(), *_OF_TEST_COMMAND, *_OF_BUILD, Bazel.config_prefix])
 
 
-def of_settings(settings: Settings, watch: Watch) -> Iterator[Weakening]:
+def of_settings(
+    settings: Settings, watch: Watch, environ: Mapping[str, str]
+) -> Iterator[Weakening]:
     """Yield each setting of the build, a gate or the tests that does not come from the commit."""
     for variable in _TOLD:
         for place, before, after in departures(settings, variable, is_committed=watch.holds):
@@ -37,12 +41,16 @@ def of_settings(settings: Settings, watch: Watch) -> Iterator[Weakening]:
             kind: WeakeningKind = "test-setting" if variable in _OF_TEST_COMMAND else "setting"
             detail = f"{variable} is set outside the commit ({place}){how}"
             yield Weakening(kind=kind, detail=detail, narrows=bool(how))
+    for name in _FILTERS:
+        if name in settings.general.pass_env and environ.get(name, "").strip():
+            detail = f"{name} is exported, and {General.pass_env} hands it to the tests"
+            yield Weakening(kind="test-setting", detail=detail, narrows=True)
 
 
 def _may_steer_tests(before: str, after: str) -> bool:
     """As with Bazel's --test_env, a login only lets more tests run."""
     changed = set(lenient_words(before)) ^ set(lenient_words(after))
-    return not all(is_secret_name(word.partition("=")[0]) for word in changed)
+    return not all(is_login(word.partition("=")[0]) for word in changed)
 
 
 def of_run(record: RunRecord, root: Path, environ: Mapping[str, str]) -> Iterator[Weakening]:

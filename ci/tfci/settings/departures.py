@@ -28,7 +28,7 @@ def departures(
         file = place.rpartition(":")[0]
         is_foreign_file = bool(file) and not file.startswith(SHIPPED)
         is_foreign_file = is_foreign_file and not is_committed(settings.root / file)
-        if text != before and (place == EXPORTED or is_foreign_file):
+        if text != before and (place.startswith(EXPORTED) or is_foreign_file):
             yield Departure(place, before, text)
         before = text
 

@@ -17,6 +17,7 @@ from tfci.settings import Settings, checks
 from tfci.settings import variables as v
 from tfci.settings.conventions import Conventions, FindFallbacks, Value
 from tfci.settings.evaluate import Trace, evaluate
+from tfci.settings.history import history_of
 from tfci.settings.order import check_order
 from tfci.settings.project import DEFAULTS_FILE, SHIPPED, Project
 from tfci.settings.secrets import find_secrets
@@ -150,7 +151,7 @@ def _load(
     if project.official:
         trace.final = start | trace.final
 
-    values = _with_origins(trace, start, exported)
+    values = _with_origins(trace, start, exported, environ)
     values[git_dir] = Value(str(project.root), "computed")
     if not values[cache_dir].text:
         values[cache_dir] = Value(start[cache_dir], "default")
@@ -158,13 +159,13 @@ def _load(
 
 
 def _with_origins(
-    trace: Trace, start: Mapping[str, str], exported: Mapping[str, str]
+    trace: Trace, start: Mapping[str, str], exported: Mapping[str, str], environ: Mapping[str, str]
 ) -> dict[str, Value]:
     places = {name: command.place for command in trace.commands for name in command.assigns}
     names = {*start, *exported, *(name for name in trace.final if name.startswith("TFCI_"))}
     values = {}
     for name in sorted(names):
-        history = tuple((c.place, c.assigns[name]) for c in trace.commands if name in c.assigns)
+        history = tuple(history_of(name, trace, environ))
         if name in exported:
             history += ((checks.EXPORTED, exported[name]),)
             values[name] = Value(exported[name], checks.EXPORTED, places.get(name, ""), history)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from tfci.backends.bazel import rc
 from tfci.backends.bazel.workspace import Workspace
-from tfci.base.secret_signs import is_secret_name
+from tfci.base.secret_signs import is_login
 from tfci.engine.record import Weakening, WeakeningKind
 from tfci.settings.departures import departures
 from tfci.settings.variables import Bazel, Wheel
@@ -73,7 +73,7 @@ def of_options(workspace: Workspace, watch: Watch) -> Iterator[Weakening]:
 def may_narrow(option: str) -> bool:
     name, _, value = option.partition("=")
     if name == "--test_env":  # A test may skip by a variable, but a login only lets more run.
-        return not is_secret_name(value.partition("=")[0])
+        return not is_login(value.partition("=")[0])
     return not _KEEPS_TESTS.fullmatch(name)
 
 

@@ -37,7 +37,7 @@ def told(project, arguments="", add_on="", **variables):
     layout = Layout(settings, context.toolchain(), ["3.11"], workspace.groups(settings))
     watch = Watch(project.root, environ, ours=[])
     found = [*of_options(workspace.Workspace(layout, shlex.split(arguments)), watch)]
-    return [(each.kind, each.narrows) for each in [*found, *of_settings(settings, watch)]]
+    return [(each.kind, each.narrows) for each in [*found, *of_settings(settings, watch, environ)]]
 
 
 @pytest.mark.parametrize(
@@ -83,12 +83,12 @@ def test_a_committed_env_file_counts_only_if_it_filters_cases(project):
 
 def test_an_export_that_replaces_the_projects_tests(project):
     assert told(project, TFCI_WHL_SIZE_LIMIT="1G") == [("setting", False)]
-    assert told(project, TFCI_WHL_TEST_COMMAND="pytest") == [("setting", False)]
-    assert told(project, TFCI_WHL_BAZEL_TEST_ENABLE="0") == [("setting", True)]
+    assert told(project, TFCI_WHL_TEST_COMMAND="pytest") == [("test-setting", False)]
+    assert told(project, TFCI_WHL_BAZEL_TEST_ENABLE="0") == [("test-setting", True)]
     project.append("envs/ci_default", "TFCI_WHL_TEST_COMMAND='pytest tests'\n")
     project.commit("A command")
     assert told(project, TFCI_WHL_TEST_COMMAND="pytest tests") == []
-    assert told(project, TFCI_WHL_TEST_COMMAND="true") == [("setting", True)]
+    assert told(project, TFCI_WHL_TEST_COMMAND="true") == [("test-setting", True)]
 
 
 @given(
@@ -98,3 +98,14 @@ def test_an_rc_file_gives_back_the_words_that_were_quoted_into_it(tmp_path_facto
     root = tmp_path_factory.getbasetemp()
     (root / ".bazelrc").write_text(f"test:a {shlex.join(words)} # A remark.\nimport .bazelrc\n")
     assert rc.read_all(root, root, []) == [rc.Line(root / ".bazelrc", "test", "a", tuple(words))]
+
+
+def test_what_a_committed_file_takes_from_the_caller_is_the_callers(project):
+    options = "--test_tag_filters=-gpu --test_env=GH_PAT=$GH_PAT $EXTRA"
+    project.write("envs/extra", f'TFCI_BAZEL_COMMON_ARGS="$TFCI_BAZEL_COMMON_ARGS {options}"\n')
+    project.write("envs/passing", "TFCI_PASS_ENV=PYTEST_ADDOPTS\n")
+    project.commit("Extra")
+    assert told(project, add_on="extra,passing", EXTRA="", GH_PAT="made-up-login") == []
+    assert told(project, add_on="extra", EXTRA="--jobs=3", GH_PAT="") == [("setting", False)]
+    assert told(project, add_on="extra", EXTRA="--test_arg=-x", GH_PAT="") == [("setting", True)]
+    assert told(project, add_on="passing", PYTEST_ADDOPTS="-k add") == [("test-setting", True)]
