@@ -33,6 +33,7 @@ def break_every_engine(project):
     """Return the variables for it. The project's lock gets a Podman with no packages."""
     locked = lock.Lock(groups={"podman": lock.Group()})
     lock.write(locked, project.root / "third_party" / "toolchain.lock.json")
+    project.commit("Lock no Podman")
     return {**NO_DOCKER, "CONTAINER_HOST": "unix:///nonexistent/podman.sock"}
 
 

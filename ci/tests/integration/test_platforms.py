@@ -85,7 +85,7 @@ def test_the_plan_for_a_mac_is_complete(fresh, platform, cpu):
             "test folder",
         ),
         *("sdk", "bazel", "build", "repair", "audit", "size", "metadata", "compile", "install"),
-        *("import", "tests", "collect"),
+        *("import", "test files", "tests", "packages", "collect"),
     ]
     lines = [shlex.split(line, comments=True) for line in result.stdout.splitlines()]
     assert ["pyenv", "install", "--skip-existing", "3.11"] in lines

@@ -72,7 +72,12 @@ def _is_ours(report: Path, owned: _Owned) -> bool:
         return False
     if report.name in owned.sha256:
         return sha256_file(report) == owned.sha256[report.name]
-    originals = (folder / report.name for folder in reversed(run_folders(report.parent)))
+    runs = run_folders(report.parent)
+    # A full disk or a kill may leave the record with which a run began, and no copy of it.
+    is_unfinished = report.name == "run.json" and b'"verdict": "running"' in report.read_bytes()
+    if is_unfinished and runs and _is_from_the_start(report, runs[-1]):
+        return True
+    originals = (folder / report.name for folder in reversed(runs))
     return any(_is_copy(report, original) for original in originals if original.is_file())
 
 
