@@ -50,9 +50,11 @@ def run(tmp_path):
         watch.install(site, modules.names)
         env = {"PATH": f"{prefix}/bin:{os.defpath}", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
         script = f'pytest() {{ python -I -m pytest "$@"; }}; {command}'
+        before = modules.change_times(site)
         status = subprocess.run(["bash", "-c", script], cwd=tree, env=env).returncode
         seen = watch.read(site)
-        return verdict.judge(seen, status, 1.0), origins.check(modules, seen, site, [tree])
+        judged = verdict.judge(seen, status, 1.0, must_import=False)
+        return judged, origins.check(modules, seen, site, [tree], before)
 
     return run
 
@@ -115,7 +117,7 @@ sys.modules[spec.name].__file__ = __file__.replace("check.py", "demo/sub/sums.py
             "as src.demo.sub.sums, in place of the wheel's demo.sub.sums",
         ),
         ("import demo.uses", {"helper.py": ""}, "lacks it, though its demo/uses.py imports it"),
-        ("import demo; open(demo.__file__, 'w')", {}, "The installed file was replaced"),
+        ("import demo; open(demo.__file__, 'w')", {}, "The installed file was changed"),
     ],
     ids=["by path", "under another name", "a module beside the package", "overwritten"],
 )
@@ -189,8 +191,8 @@ PASSES = "import os, pytest\ndef test_a(): ...\n"
         ("python -m unittest", "", "no cases", "ran no test"),
         ("pytest --collect-only", PASSES, "no cases", "ran no test"),
         ("pytest", "import pytest\npytest.importorskip('absent')", "no cases", "was skipped"),
-        ("pytest", PASSES + "def test_b(): os._exit(0)", "failed", "test_b: pytest crashed"),
-        ("pytest", PASSES + "def test_b(): pytest.exit('', 0)", "failed", "1 of 2 tests not run"),
+        ("pytest", PASSES + "def test_b(): os._exit(0)", "failed", "test_b: It did not run"),
+        ("pytest", PASSES + "def test_b(): pytest.exit('', 0)", "failed", "test_b: It did not run"),
         ("pytest; pytest absent; true", PASSES, "failed", "pytest ended with status 4"),
         ("pytest; pytest --absent; true", PASSES, "failed", "pytest could not start"),
         ("pytest && exit 3", PASSES, "failed", "exit status 3"),

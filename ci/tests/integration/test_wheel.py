@@ -80,7 +80,8 @@ def test_a_dry_run_prints_the_commands_that_a_run_executes(tiny):
     ]
     steps = tiny.tfci("wheel", "--force").expect(0).record["steps"]
     executed = ["\0".join(shlex.split(line)) for step in steps for line in step["commands"]]
-    assert len(executed) in (8, 10)  # Two more if the tests' filters were not known yet.
+    # There are more if Bazel has to be asked for the tests' filters, or for their files.
+    assert 8 <= len(executed) <= 11
     remaining = iter(patterns)
     for command in executed:
         assert any(re.fullmatch(pattern, command) for pattern in remaining), command

@@ -23,7 +23,9 @@ STEPS = [
     "compile",
     "install",
     "import",
+    "test files",
     "tests",
+    "packages",
     "collect",
 ]
 
@@ -37,7 +39,7 @@ def assert_only_whole_wheels(output):
 def test_sigkill_at_each_step(tiny):
     tiny.tfci("wheel").expect(0)
     for number, step in enumerate(STEPS, start=1):
-        pattern = f"runs/*/logs/{number:02}-{step}.log"
+        pattern = f"runs/*/logs/{number:02}-{step.replace(' ', '-')}.log"
         earlier = set(tiny.output.glob(pattern))
         process = tiny.start("wheel", "--force")
         while not set(tiny.output.glob(pattern)) - earlier:
