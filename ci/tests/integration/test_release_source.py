@@ -66,6 +66,14 @@ def test_a_release_needs_a_commit_that_holds_the_edits(made_up):
     made_up(COPYING, "plain", git=False).tfci("wheel", **RELEASE).expect(2, "has none")
 
 
+def test_a_release_refuses_the_version_that_a_shallow_clone_leads_to(made_up):
+    files = scripted()
+    files["backend.py"] = files["backend.py"].replace("-1.0", "-0.1.dev1")
+    project = made_up(files)
+    project.write(".git/shallow", project.git("rev-parse", "HEAD") + "\n")
+    project.tfci("wheel", **RELEASE).expect(1, "[guessed-version]", "--unshallow")
+
+
 def test_another_run_is_dirty_for_a_link_or_for_an_edit_while_it_runs(made_up, tmp_path):
     project = made_up(COPYING)
     (project.root / "package/link").symlink_to(project.write("../outside", "first"))
@@ -164,6 +172,6 @@ def test_a_bazel_release_holds_only_the_commit_and_compiles_once(fresh, docker):
     assert fresh.tfci("wheel", **release).expect(0).step("build")["note"] == "up to date"
     upload(fresh).expect(0)
 
-    writing = {"TFCI_WHL_TEST_COMMAND": "echo >> {project}/README.md"}
+    writing = {"TFCI_WHL_TEST_COMMAND": "python -c 'import tiny'; echo >> {project}/README.md"}
     fresh.tfci("wheel", **release, **writing).expect(1, "README.md changed during the run")
     assert not fresh.wheels()

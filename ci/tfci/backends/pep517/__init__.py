@@ -131,6 +131,7 @@ class Pep517:
             python=Python.of(layout, job.python),
             pins=tuple(pinned.pypi),
             earlier=tuple(map(Maybe, earlier)),
+            is_release=job.settings.general.release,
         )
 
     def _copy_source(self, plan: Plan) -> Output[Source]:

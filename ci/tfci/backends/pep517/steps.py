@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tfci.backends import Built, pip_settings
 from tfci.backends.pep517 import explain, requires
+from tfci.backends.pep517.guessed_version import check_version
 from tfci.backends.pep517.inside.request import Exchange
 from tfci.backends.pep517.recipe import Recipe, prepare
 from tfci.backends.pep517.source import Source
@@ -136,6 +137,7 @@ class BuildWheel(_WithRequirements, Step[Built]):
 
     earlier: tuple[Maybe[Built], ...] = ()
     """The builds for other Pythons. A pure wheel or an abi3 wheel among them may serve this one."""
+    is_release: bool = False
 
     def run(self, work: Work) -> Built:
         for built in filter(None, map(work.maybe, self.earlier)):
@@ -154,6 +156,7 @@ class BuildWheel(_WithRequirements, Step[Built]):
                 f"The build backend keeps asking for more: {', '.join(answer.asked)}.",
                 hint="Name those in build-system.requires of pyproject.toml.",
             )
+        work.report(check_version(answer.wheel.name, work[self.source], is_release=self.is_release))
         work.account.note = answer.wheel.name
         return Built(answer.wheel, step.requirements, answer.libraries)
 
