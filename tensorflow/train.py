@@ -2,8 +2,8 @@
 
 from tensorflow.core.example import example_pb2, feature_pb2
 from tensorflow.python.checkpoint.checkpoint import Checkpoint, list_variables, load_variable
+from tensorflow.python.checkpoint.manager import CheckpointManager
 from tensorflow.python.checkpoint.state import (
-    CheckpointManager,
     get_checkpoint_state,
     latest_checkpoint,
 )

@@ -1,7 +1,7 @@
 """Files."""
 
 from tensorflow.io import gfile
-from tensorflow.python.framework.graph_io import write_graph
+from tensorflow.python.io.graph_io import write_graph
 from tensorflow.python.image.files import (
     decode_and_crop_jpeg,
     decode_image,

@@ -20,7 +20,10 @@ pybind_extension(
 py_library(
     name = "python",
     srcs = glob(["**/*.py"]),
-    data = ["_native.pyi"],
+    data = [
+        "_native.pyi",
+        "commands.pyi",
+    ],
     visibility = ["//tensorflow:__pkg__"],
     deps = [":_native"],
 )

@@ -164,9 +164,11 @@ py::object ToPython(const TFI_Datum* datum) {
       return Own(PyUnicode_DecodeUTF8(text, view.number, "backslashreplace"));
     case TFI_BYTES:
       return py::bytes(text, view.number);
-    case TFI_LIST: {
+    case TFI_LIST:
+    case TFI_TUPLE: {
       py::list items(view.number);
       for (int64_t i = 0; i < view.number; ++i) items[i] = ToPython(TFI_DatumItem(datum, i));
+      if (view.kind == TFI_TUPLE) return py::tuple(items);
       return items;
     }
     case TFI_VALUE:

@@ -1,6 +1,6 @@
 // Attrs as the binding passes them.
 
-#include "tensorflow/c/internal/command.h"
+#include "tensorflow/c/internal/datum.h"
 #include "tensorflow/core/framework/function_body.h"
 #include "tensorflow/core/runtime/trace.h"
 

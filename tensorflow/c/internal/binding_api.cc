@@ -48,7 +48,8 @@ Datum DatumFromC(const TFI_DatumView& view) {
       return text();
     case TFI_BYTES:
       return Datum::Bytes(text());
-    case TFI_LIST: {
+    case TFI_LIST:
+    case TFI_TUPLE: {
       Datum::List items;
       items.reserve(view.number);
       const auto* given = static_cast<const TFI_Datum* const*>(view.pointer);
@@ -133,6 +134,7 @@ TFI_DatumView TFI_ViewDatum(const TFI_Datum* wrapper) {
     case TFI_BYTES:
       return {kind, std::ssize(datum.AsString()), 0, datum.AsString().data()};
     case TFI_LIST:
+    case TFI_TUPLE:
       return {kind, std::ssize(datum.AsList())};
     case TFI_OBJECT:
       return {kind, 0, 0, wrapper};
@@ -152,7 +154,7 @@ TFI_Value* TFI_DatumToValue(const TFI_Datum* datum, TF_Status* status) {
 }
 
 TFI_Datum* TFI_Invoke(const char* command, const TFI_Datum* arguments, TF_Status* status) {
-  return Guarded(status, [&] { return new TFI_Datum{tf::FindCommand(command)(arguments->datum)}; });
+  return Guarded(status, [&] { return new TFI_Datum{tf::RunCommand(command, arguments->datum)}; });
 }
 
 void TFI_Apply(const char* op_name, TFI_Values inputs, const TFI_Datum* attrs, const char* name,

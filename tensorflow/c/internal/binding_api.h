@@ -52,7 +52,7 @@ typedef struct TFI_Sink {
   void* context;
 } TFI_Sink;
 
-// An argument or result of a command. command.h describes both.
+// An argument or result of a command. datum.h describes it.
 typedef struct TFI_Datum TFI_Datum;
 
 typedef enum TFI_Kind {
@@ -65,7 +65,8 @@ typedef enum TFI_Kind {
   TFI_LIST,
   TFI_VALUE,
   TFI_OBJECT,
-  TFI_HOST
+  TFI_HOST,
+  TFI_TUPLE  // Like a list. The host may give a list in its place.
 } TFI_Kind;
 
 // A reference to an object of the host language. Its functions are called on any thread.

@@ -44,28 +44,25 @@ TF_REGISTER_OP(
     .doc = "Calls a Python function of this process. Use tf.py_function.");
 TF_REGISTER_KERNEL(EagerPyFunc, kCpu, CallHost, {.all_types = true});
 
-TFI_COMMAND(wrap_object, [](const Datum& args) -> Datum {
-  return Handle::Eager(Tensor(DType::kVariant, Shape(), std::make_shared<HostBuffer>(args[0])));
+TFI_COMMAND(wrap_object, "held", [](const Datum& held) {
+  return Tensor(DType::kVariant, Shape(), std::make_shared<HostBuffer>(held));
 });
-TFI_COMMAND(unwrap_object,
-            [](const Datum& args) { return HostObjectOf(Handle::Of(args[0].AsValue()).tensor()); });
+TFI_COMMAND(unwrap_object, "variant", [](const Tensor& variant) { return HostObjectOf(variant); });
 
-// Takes results, the values that they depend on, and a function from gradients of the first to
-// gradients of the second. Returns new values for the results, which the tapes know only that way.
-TFI_COMMAND(record_custom, [](const Datum& args) -> Datum {
+// `backward` turns gradients of the results into gradients of the inputs. Returns new values for
+// the results, which the tapes know only that way.
+Values RecordCustom(const std::vector<Tensor>& results, const Values& inputs, const Callback& backward) {
   Values outputs;
-  for (const Datum& result : args[0].AsList()) {
-    outputs.push_back(Handle::Eager(Handle::Of(result.AsValue()).tensor()));
-  }
-  const Values inputs = args[1].AsValues();
+  for (const Tensor& result : results) outputs.push_back(Handle::Eager(result));
   Record({OpCall(FindOp("NoOp"), {}, {}), inputs, outputs},
-         [backward = args[2], count = inputs.size()](const Values& gradients) {
+         [backward, count = inputs.size()](const Values& gradients) {
            const Values found = backward.Call({gradients}).AsValues();
            Require(found.size() == count, "a custom gradient must return ", count, " values");
            return found;
          });
   return outputs;
-});
+}
+TFI_COMMAND(record_custom, "results, inputs, backward", RecordCustom);
 
 }  // namespace
 }  // namespace tf

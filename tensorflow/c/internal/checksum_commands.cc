@@ -4,8 +4,7 @@
 namespace tf {
 namespace {
 
-TFI_COMMAND(masked_crc32c,
-            [](const Datum& args) -> Datum { return int64_t{MaskedCrc32c(args[0].AsString())}; });
+TFI_COMMAND(masked_crc32c, "data", [](const Bytes& data) { return int64_t{MaskedCrc32c(*data)}; });
 
 }  // namespace
 }  // namespace tf

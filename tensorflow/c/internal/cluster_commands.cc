@@ -65,15 +65,16 @@ Datum ToDatum(const RewriteOptions& options) {
   return numbers;
 }
 
-RewriteOptions ToOptions(const Datum& numbers) {
-  RewriteOptions options{.min_graph_nodes = static_cast<int>(numbers[0].AsInt())};
-  for (size_t i = 0; i < std::size(kSwitches); ++i) options.*kSwitches[i] = numbers[i + 1].AsInt();
+RewriteOptions ToOptions(const Ints& numbers) {
+  Require(numbers.size() == std::size(kSwitches) + 1, "the optimizer's options are not whole");
+  RewriteOptions options{.min_graph_nodes = static_cast<int>(numbers[0])};
+  for (size_t i = 0; i < std::size(kSwitches); ++i) options.*kSwitches[i] = numbers[i + 1];
   return options;
 }
 
 class HostPost final : public Post {
  public:
-  HostPost(Datum receive, Datum send) : receive_(std::move(receive)), send_(std::move(send)) {}
+  HostPost(Callback receive, Callback send) : receive_(std::move(receive)), send_(std::move(send)) {}
 
   std::vector<Tensor> Receive(const std::vector<std::string>& names) override {
     return ToTensors(receive_.Call({names}));
@@ -87,16 +88,14 @@ class HostPost final : public Post {
   }
 
  private:
-  const Datum receive_, send_;
+  const Callback receive_, send_;
 };
 
-// Takes the names of the tasks, the first id, and `prepare(parts, options)`. Each part is a task,
+// In `prepare(parts, options)`, each part is a task,
 // a GraphDef and a number of early replies. That returns `launch(activity, part, feeds, named)`,
 // where `named` tells whether variables go by their names, as in a session.
-Datum NewMember(const Datum& args) {
-  std::vector<std::string> names;
-  for (const Datum& name : args[0].AsList()) names.push_back(name.AsString());
-  const auto transport = [prepare = args[2]](const auto& parts, const RewriteOptions& options) {
+std::shared_ptr<Cluster> NewMember(const std::vector<std::string>& tasks, int64_t first_id, const Callback& prepare) {
+  const auto transport = [prepare](const auto& parts, const RewriteOptions& options) {
     Datum::List items;
     for (const auto& [task, part] : parts) {
       items.push_back(
@@ -110,75 +109,57 @@ Datum NewMember(const Datum& args) {
                        ToDatum(feeds), site.variables != nullptr}));
     };
   };
-  return Datum::Object<Cluster>(std::make_shared<Member>(Tasks(names), transport, args[1].AsInt()));
+  return std::make_shared<Member>(Tasks(tasks), transport, first_id);
 }
 
-// Takes a GraphDef and the optimizer's options.
-Datum LoadPart(const Datum& args) {
+std::shared_ptr<Part> LoadPart(const Bytes& graph_def, const Ints& options) {
   const LongWork long_work;
   Graph graph;
   FunctionLibrary library;
-  ImportGraphDef(args[0].AsString(), {}, graph, library);
-  return Datum::Object(std::make_shared<Part>(graph, ToOptions(args[1])));
+  ImportGraphDef(*graph_def, {}, graph, library);
+  return std::make_shared<Part>(graph, ToOptions(options));
 }
 
-// Takes an activity, a part, its feeds, and the two callbacks of a Post.
-Datum RunPart(const Datum& args) {
-  const auto activity = args[0].AsObject<Activity>();
-  const auto part = args[1].AsObject<Part>();
-  HostPost post(args[3], args[4]);
+// The two callbacks are those of a Post.
+std::vector<Tensor> RunPart(Activity& activity, Part& part, const std::vector<Tensor>& feeds,
+                            const Callback& receive, const Callback& send) {
+  HostPost post(receive, send);
   const LongWork long_work;
-  activity->run.rewrite = &part->options;
-  return ToDatum(part->Run(ToTensors(args[2]), &post, activity->site));
+  activity.run.rewrite = &part.options;
+  return part.Run(feeds, &post, activity.site);
 }
 
-// Returns None for a plain tensor, and a task, an id, a type and a shape for a variable.
-Datum Refer(const Datum& args) {
-  const Tensor tensor = Handle::Of(args[1].AsValue()).tensor();
-  if (!IsOpaque(tensor.dtype())) return {};
-  const auto variable = args[0].AsObject<Activity>()->member().Refer(tensor);
-  return Datum::List{variable->task, variable->id, static_cast<int>(variable->held.dtype),
-                     ShapeToDatum(variable->held.shape)};
+// Returns nothing for a plain tensor, and a task, an id, a type and a shape for a variable.
+std::optional<std::tuple<std::string, int64_t, DType, Shape>> Refer(Activity& activity, const Tensor& tensor) {
+  if (!IsOpaque(tensor.dtype())) return std::nullopt;
+  const auto variable = activity.member().Refer(tensor);
+  return std::tuple(variable->task, variable->id, variable->held.dtype, variable->held.shape);
 }
 
-// Takes an activity, what Refer gave, and an object to keep for as long as the handle lives.
-Datum Resolve(const Datum& args) {
+// Takes what Refer gave, and an object to keep for as long as the handle lives.
+Tensor Resolve(Activity& activity, const std::string& task, int64_t id, DType dtype, const Shape& shape, const Datum& lease) {
   const auto variable = std::make_shared<RemoteVariable>();
-  variable->task = args[1].AsString();
-  variable->id = args[2].AsInt();
-  variable->held = {args[3].AsType(), args[4].AsShape()};
-  variable->lease = std::make_shared<Datum>(args[5]);
-  return Handle::Eager(args[0].AsObject<Activity>()->member().Resolve(variable));
+  variable->task = task;
+  variable->id = id;
+  variable->held = {dtype, shape};
+  variable->lease = std::make_shared<Datum>(lease);
+  return activity.member().Resolve(variable);
 }
 
-TFI_COMMAND(cluster_member, NewMember);
-TFI_COMMAND(set_default_cluster, [](const Datum& args) -> Datum {
-  SetDefaultCluster(args[0].AsObject<Cluster>());
-  return {};
+TFI_COMMAND(cluster_member, "tasks, first_id, prepare", NewMember);
+TFI_COMMAND(set_default_cluster, "cluster", [](std::shared_ptr<Cluster> cluster) { SetDefaultCluster(std::move(cluster)); });
+TFI_COMMAND(apply_config, "config", [](const Bytes& config) { SessionOptionsFromProto(*config); });
+TFI_COMMAND(variable_store, "", [] { return std::make_shared<VariableStore>(); });
+TFI_COMMAND(load_part, "graph_def, options", LoadPart);
+TFI_COMMAND(run_part, "activity, part, feeds, receive, send", RunPart);
+TFI_COMMAND(refer_to_variable, "activity, value", Refer);
+TFI_COMMAND(resolve_variable, "activity, task, id, dtype, shape, lease", Resolve);
+TFI_COMMAND(activity, "member, variables", [](std::shared_ptr<Cluster> member, std::optional<std::shared_ptr<VariableStore>> variables) {
+  return std::make_shared<Activity>(std::static_pointer_cast<Member>(member), variables.value_or(nullptr));
 });
-TFI_COMMAND(apply_config, [](const Datum& args) -> Datum {
-  SessionOptionsFromProto(args[0].AsString());
-  return {};
-});
-TFI_COMMAND(variable_store,
-            [](const Datum&) { return Datum::Object(std::make_shared<VariableStore>()); });
-TFI_COMMAND(load_part, LoadPart);
-TFI_COMMAND(run_part, RunPart);
-TFI_COMMAND(refer_to_variable, Refer);
-TFI_COMMAND(resolve_variable, Resolve);
-// Takes a member, and a store of variables or None.
-TFI_COMMAND(activity, [](const Datum& args) {
-  return Datum::Object(
-      std::make_shared<Activity>(std::static_pointer_cast<Member>(args[0].AsObject<Cluster>()),
-                                 args[1].is_none() ? nullptr : args[1].AsObject<VariableStore>()));
-});
-TFI_COMMAND(check_activity, [](const Datum& args) -> Datum {
-  args[0].AsObject<Activity>()->run.Check();
-  return {};
-});
-TFI_COMMAND(abort_activity, [](const Datum& args) -> Datum {
-  args[0].AsObject<Activity>()->run.Abort(Error(Code::kCancelled, "the run was cancelled"));
-  return {};
+TFI_COMMAND(check_activity, "activity", [](Activity& activity) { activity.run.Check(); });
+TFI_COMMAND(abort_activity, "activity", [](Activity& activity) {
+  activity.run.Abort(Error(Code::kCancelled, "the run was cancelled"));
 });
 
 }  // namespace

@@ -1,114 +1,66 @@
-// The binding's general way into the runtime: named functions on loosely typed data. A feature adds
-// commands here, and the binding, which is compiled for each Python, stays as it is.
+// The binding's general way into the runtime: commands, which are typed functions. A feature adds
+// commands, and the binding, which is compiled for each Python, stays as it is.
 //
-//   TFI_COMMAND(watch, [](const Datum& args) -> Datum {
-//     args[0].AsObject<Tape>()->Watch(args[1].AsValue());
-//     return {};
-//   });
+//   TFI_COMMAND(watch, "tape, value", [](Tape& tape, const Value& value) { tape.Watch(value); });
 //
-// Python calls it as `_native.invoke("watch", tape, value)`. It runs with the interpreter's lock,
-// unless it opens a LongWork or Waiting scope.
+// Python calls it as `commands.watch(tape, value)`. wire.h lists the types that it may take and
+// return, and python/commands.pyi is generated from those, so that mypy checks each call. A command
+// runs with the interpreter's lock, unless it opens a LongWork or Waiting scope.
 
 #ifndef TENSORFLOW_C_INTERNAL_COMMAND_H_
 #define TENSORFLOW_C_INTERNAL_COMMAND_H_
 
-#include <cstdint>
-#include <memory>
+#include <cstddef>
+#include <initializer_list>
 #include <string>
-#include <typeinfo>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "tensorflow/c/internal/binding_api.h"
-#include "tensorflow/core/framework/gradient.h"
+#include "tensorflow/c/internal/wire.h"
 
 namespace tf {
 
-// An argument or result of a command. Immutable, and cheap to copy. In Python it is None, a bool,
-// int, float, str, bytes, a list or tuple, a tensor's handle, a capsule that holds an object of the
-// runtime, or anything else: a host object, which the runtime can only keep, return or call.
-class Datum {
- public:
-  using List = std::vector<Datum>;
+struct Command {
+  using AnyFunction = void (*)();
 
-  Datum();
-  Datum(bool value);
-  Datum(int value);
-  Datum(int64_t value);
-  Datum(double value);
-  Datum(std::string text);
-  Datum(const char* text);
-  Datum(List items);
-  Datum(Value value);  // Null becomes None.
-  template <typename T>
-  Datum(const std::vector<T>& items) : Datum(List(items.begin(), items.end())) {}
-  Datum(const Datum&);
-  Datum(Datum&&) noexcept;
-  Datum& operator=(const Datum&);
-  ~Datum();
-
-  static Datum Bytes(std::string bytes);
-  // A destructor that joins threads must do so in a Waiting scope.
-  template <typename T>
-  static Datum Object(std::shared_ptr<T> object) {
-    return {TFI_OBJECT, std::move(object), &typeid(T)};
-  }
-  static Datum Host(TFI_HostObject object);
-
-  TFI_Kind kind() const { return kind_; }
-  bool is_none() const { return kind_ == TFI_NONE; }
-
-  // Each of these fails if the datum is of another kind.
-  bool AsBool() const;
-  int64_t AsInt() const;
-  double AsFloat() const;               // Also takes an int.
-  const std::string& AsString() const;  // Text or bytes.
-  const List& AsList() const;
-  const Datum& operator[](size_t i) const;
-  Value AsValue() const;
-  Values AsValues() const;  // A list, in which None becomes null.
-  DType AsType() const;
-  Shape AsShape() const;  // None, or a list of ints and None.
-  template <typename T>
-  std::shared_ptr<T> AsObject() const {
-    return std::static_pointer_cast<T>(std::const_pointer_cast<void>(ObjectOf(typeid(T))));
-  }
-  const TFI_HostObject& AsHost() const;
-
-  // Calls a host object, from any thread. What it raises is thrown as an Error, and is raised again
-  // as it was if that reaches the binding.
-  Datum Call(List arguments) const;
-
- private:
-  Datum(TFI_Kind kind, std::shared_ptr<const void> object, const std::type_info* type = nullptr);
-  const Datum& Expect(TFI_Kind kind) const;
-  const std::shared_ptr<const void>& ObjectOf(const std::type_info& type) const;
-
-  TFI_Kind kind_ = TFI_NONE;
-  int64_t number_ = 0;
-  std::shared_ptr<const void> object_;
-  const std::type_info* type_ = nullptr;
+  const char* parameters;  // Their names, with ", " between them.
+  AnyFunction function;
+  Datum (*call)(AnyFunction function, const Datum::List& arguments);
+  // In Python's terms: the result's type, and then each parameter's.
+  std::vector<TypeName> types;
 };
 
-// As Datum::AsShape reads it.
-Datum ShapeToDatum(const Shape& shape);
+void AddCommand(const char* name, const char* parameters, Command::AnyFunction function,
+                decltype(Command::call) call, std::initializer_list<TypeName> types);
 
-// Converts a list of alternating names and values. The op says what kind each must be.
-// The names are views into `list`.
-Attrs AttrsFromDatum(const Op& op, const Datum& list);
+// Fails if there is no such command, or if the list of arguments does not fit it.
+Datum RunCommand(const char* name, const Datum& arguments);
 
-using Command = Datum (*)(const Datum& arguments);
+template <typename Result, typename... Parameters>
+Datum CallTyped(Command::AnyFunction erased, const Datum::List& arguments) {
+  const auto function = reinterpret_cast<Result (*)(Parameters...)>(erased);
+  return [&]<size_t... i>(std::index_sequence<i...>) -> Datum {
+    if constexpr (std::is_void_v<Result>) {
+      function(WireOf<Parameters>::From(arguments[i])...);
+      return {};
+    } else {
+      return WireOf<Result>::To(function(WireOf<Parameters>::From(arguments[i])...));
+    }
+  }(std::index_sequence_for<Parameters...>());
+}
 
-void RegisterCommand(const char* name, Command command);
-Command FindCommand(const char* name);
+template <typename Result, typename... Parameters>
+void RegisterCommand(const char* name, const char* parameters, Result (*function)(Parameters...)) {
+  AddCommand(name, parameters, reinterpret_cast<Command::AnyFunction>(function),
+             CallTyped<Result, Parameters...>, {WireOf<Result>::Name, WireOf<Parameters>::Name...});
+}
 
 }  // namespace tf
 
-struct TFI_Datum {
-  tf::Datum datum;
-};
-
-#define TFI_COMMAND(name, ...) \
-  TF_INTERNAL_AT_LOAD(command, name, command_##name, ::tf::RegisterCommand(#name, __VA_ARGS__))
+// The last argument is a function, or a lambda that captures nothing.
+#define TFI_COMMAND(name, parameters, ...)           \
+  TF_INTERNAL_AT_LOAD(command, name, command_##name, \
+                      ::tf::RegisterCommand(#name, parameters, +__VA_ARGS__))
 
 #endif  // TENSORFLOW_C_INTERNAL_COMMAND_H_

@@ -12,14 +12,7 @@
 namespace tf {
 namespace {
 
-template <bool (*get)(), void (*set)(bool)>
-Datum Switch(const Datum& args) {
-  if (!args.AsList().empty()) set(args[0].AsBool());
-  return get();
-}
-
-Datum DeviceOfValue(const Datum& args) {
-  const Value value = args[0].AsValue();
+std::string DeviceOfValue(const Value& value) {
   const Handle& handle = Handle::Of(value);
   if (handle.trace() != nullptr) return handle.edge().node->device;
   if (const RemoteVariable* remote = AsRemoteVariable(handle.tensor()))
@@ -28,18 +21,24 @@ Datum DeviceOfValue(const Datum& args) {
   return FullName(variable != nullptr ? DeviceOf(*variable) : handle.tensor().device());
 }
 
-// The name and the compute capability, or else why there is no GPU.
-Datum DescribeGpu(const Datum&) {
+// Why there is no GPU, if there is none.
+std::optional<std::string> GpuFault() {
   DeviceBackend* backend = FindBackend(Device::kGpu);
   if (backend == nullptr) return "this build has no CUDA support";
   const DeviceFacts facts = backend->Facts();
-  if (!backend->IsUsable()) return facts.fault;
-  return Datum::List{facts.name, facts.capability / 10, facts.capability % 10};
+  if (backend->IsUsable()) return std::nullopt;
+  return facts.fault;
+}
+
+// The name, and the two parts of the compute capability.
+std::tuple<std::string, int, int> DescribeGpu() {
+  const DeviceFacts facts = BackendOf(Device::kGpu).Facts();
+  return {facts.name, facts.capability / 10, facts.capability % 10};
 }
 
 // The ops that have a GPU kernel of their own.
-Datum GpuOps(const Datum&) {
-  Datum::List names;
+std::vector<std::string> GpuOps() {
+  std::vector<std::string> names;
   for (const Op* op : AllOps()) {
     const KernelFn run = op->kernels[static_cast<int>(Device::kGpu)].run;
     if (run != nullptr && run != LeaveDataInPlace) names.push_back(op->name);
@@ -47,34 +46,29 @@ Datum GpuOps(const Datum&) {
   return names;
 }
 
-TFI_COMMAND(merge_devices, [](const Datum& args) -> Datum {
-  const DeviceName outer = DeviceName::Parse(args[1].AsString());
-  return DeviceName::Parse(args[0].AsString()).Within(outer).ToString();
+TFI_COMMAND(merge_devices, "inner, outer", [](const std::string& inner, const std::string& outer) {
+  return DeviceName::Parse(inner).Within(DeviceName::Parse(outer)).ToString();
 });
-TFI_COMMAND(set_device, [](const Datum& args) -> Datum {
-  SetCurrentDevice(args[0].AsString());
-  return {};
+TFI_COMMAND(set_device, "name", SetCurrentDevice);
+TFI_COMMAND(device_of, "value", DeviceOfValue);
+TFI_COMMAND(soft_placement, "", SoftPlacement);
+TFI_COMMAND(set_soft_placement, "enabled", SetSoftPlacement);
+TFI_COMMAND(log_placement, "", LogPlacement);
+TFI_COMMAND(set_log_placement, "enabled", SetLogPlacement);
+TFI_COMMAND(gpu_is_visible, "", GpuIsVisible);
+TFI_COMMAND(set_gpu_visible, "visible", SetGpuVisible);
+TFI_COMMAND(is_built_with_cuda, "", [] { return FindBackend(Device::kGpu) != nullptr; });
+TFI_COMMAND(gpu_fault, "", GpuFault);
+TFI_COMMAND(describe_gpu, "", DescribeGpu);
+TFI_COMMAND(gpu_ops, "", GpuOps);
+TFI_COMMAND(gpu_memory, "reset_peak", [](bool reset_peak) {
+  const MemoryUse use = BackendOf(Device::kGpu).Memory(reset_peak);
+  return std::tuple<int64_t, int64_t>(use.current, use.peak);
 });
-TFI_COMMAND(device_of, DeviceOfValue);
-TFI_COMMAND(soft_placement, Switch<SoftPlacement, SetSoftPlacement>);
-TFI_COMMAND(log_placement, Switch<LogPlacement, SetLogPlacement>);
-TFI_COMMAND(gpu_is_visible, Switch<GpuIsVisible, SetGpuVisible>);
-TFI_COMMAND(is_built_with_cuda,
-            [](const Datum&) -> Datum { return FindBackend(Device::kGpu) != nullptr; });
-TFI_COMMAND(describe_gpu, DescribeGpu);
-TFI_COMMAND(gpu_ops, GpuOps);
-TFI_COMMAND(gpu_memory, [](const Datum& args) -> Datum {
-  const MemoryUse use = BackendOf(Device::kGpu).Memory(/*reset_peak=*/args[0].AsBool());
-  return Ints{use.current, use.peak};
-});
-TFI_COMMAND(synchronize, [](const Datum&) -> Datum {
+TFI_COMMAND(synchronize, "", [] {
   if (UsesGpu()) BackendOf(Device::kGpu).Synchronize();
-  return {};
 });
-TFI_COMMAND(add_package_folder, [](const Datum& args) -> Datum {
-  BackendOf(Device::kGpu).AddPackageFolder(args[0].AsString());
-  return {};
-});
+TFI_COMMAND(add_package_folder, "folder", [](const Bytes& folder) { BackendOf(Device::kGpu).AddPackageFolder(*folder); });
 
 }  // namespace
 }  // namespace tf

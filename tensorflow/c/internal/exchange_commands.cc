@@ -13,40 +13,48 @@ namespace tf {
 namespace {
 
 // The elements of a tensor in the bytes that Python has passed, which are then not copied again.
-class DatumBuffer final : public Buffer {
+class BytesBuffer final : public Buffer {
  public:
-  explicit DatumBuffer(Datum bytes) : bytes_(std::move(bytes)) {
-    data_ = const_cast<char*>(bytes_.AsString().data());
+  explicit BytesBuffer(Bytes bytes) : bytes_(std::move(bytes)) {
+    data_ = const_cast<char*>((*bytes_).data());
   }
   bool is_private() const override { return false; }
 
  private:
-  const Datum bytes_;
+  const Bytes bytes_;
 };
 
-OutputName OutputNameFromDatum(const Datum& item) {
-  Require(std::in_range<int>(item[1].AsInt()), "node '", item[0].AsString(),
-          "' has no such output");
-  return {item[0].AsString(), static_cast<int>(item[1].AsInt())};
+// The value of a constant that was taken out of a GraphDef.
+struct Content {
+  Tensor tensor;
+};
+
+OutputName OutputNamed(const std::string& node, int64_t index) {
+  Require(std::in_range<int>(index), "node '", node, "' has no such output");
+  return {node, static_cast<int>(index)};
 }
 
-// Takes the trace, the GraphDef and the prefix, and lists of mapped inputs (name, index, and a
-// value or a node), of outputs (name, index) and nodes to return, and of constants (name, tensor).
-Datum Import(const Datum& args) {
-  Trace& trace = *args[0].AsObject<Trace>();
-  ImportOptions options{
-      .prefix = args[2].AsString(), .uniquify_names = true, .default_device = CurrentDevice()};
-  for (const Datum& item : args[3].AsList()) {
-    const OutputName name = OutputNameFromDatum(item);
-    if (name.second != kControlIndex) CheckInScope(Values{item[2].AsValue()});
-    options.input_map[name] = name.second == kControlIndex ? Edge{&NodeFromDatum(trace, item[2])}
-                                                           : trace.EdgeFor(item[2].AsValue());
+// A mapped input is a node's name, an output's index, and a value; or for a control input, a node.
+// Returns the values of `return_outputs` and the ids of `return_nodes`.
+std::tuple<Values, std::vector<int>> Import(
+    Trace& trace, const Bytes& graph_def, const std::string& prefix,
+    const std::vector<std::tuple<std::string, int64_t, Datum>>& input_map,
+    const std::vector<std::tuple<std::string, int64_t>>& return_outputs,
+    const std::vector<std::string>& return_nodes,
+    const std::vector<std::tuple<std::string, std::shared_ptr<Content>>>& constants) {
+  ImportOptions options{.prefix = prefix, .uniquify_names = true, .default_device = CurrentDevice()};
+  for (const auto& [node, index, source] : input_map) {
+    const OutputName name = OutputNamed(node, index);
+    if (index == kControlIndex) {
+      options.input_map[name] = Edge{&NodeWithId(trace, source.AsInt())};
+      continue;
+    }
+    CheckInScope(Values{source.AsValue()});
+    options.input_map[name] = trace.EdgeFor(source.AsValue());
   }
-  for (const Datum& item : args[4].AsList())
-    options.return_outputs.push_back(OutputNameFromDatum(item));
-  for (const Datum& name : args[5].AsList()) options.return_nodes.push_back(name.AsString());
-  for (const Datum& item : args[6].AsList())
-    options.constants[item[0].AsString()] = *item[1].AsObject<Tensor>();
+  for (const auto& [node, index] : return_outputs) options.return_outputs.push_back(OutputNamed(node, index));
+  options.return_nodes = return_nodes;
+  for (const auto& [node, content] : constants) options.constants[node] = content->tensor;
   options.needs_all_mapped_inputs = true;
 
   // Within a function, the trace orders the new nodes' effects like any others.
@@ -59,49 +67,36 @@ Datum Import(const Datum& args) {
   };
   FunctionLibrary library;
   const ImportResults results =
-      ImportGraphDef(args[1].AsString(), options, trace.graph(), library, add);
-  Datum::List outputs, nodes;
+      ImportGraphDef(*graph_def, options, trace.graph(), library, add);
+  Values outputs;
   for (const Edge output : results.outputs) outputs.push_back(trace.ValueOf(output));
-  for (const Node* node : results.nodes) nodes.push_back(node->id);
-  return Datum::List{outputs, nodes};
+  return {outputs, IdsOf(results.nodes)};
 }
 
-// Takes the trace, the nodes to keep, and a list of nodes with their values.
-Datum FrozenGraphDef(const Datum& args) {
-  const Trace& trace = *args[0].AsObject<Trace>();
-  std::vector<const Node*> roots = NodesFromDatum(trace, args[1]);
+// Keeps what the nodes `kept` need, with each node of `constants` replaced by its value.
+Bytes FrozenGraphDef(Trace& trace, const Ints& kept, const std::vector<std::tuple<int64_t, Value>>& constants) {
+  std::vector<const Node*> roots = NodesWithIds(trace, kept);
   roots.insert(roots.end(), trace.targets().begin(), trace.targets().end());
   std::map<const Node*, Tensor> values;
-  for (const Datum& item : args[2].AsList())
-    values[&NodeFromDatum(trace, item[0])] = Evaluate(item[1].AsValue());
-  return Datum::Bytes(SerializeGraph(*Freeze(trace.graph(), roots, values)));
+  for (const auto& [node, value] : constants) values[&NodeWithId(trace, node)] = Evaluate(value);
+  return Bytes(SerializeGraph(*Freeze(trace.graph(), roots, values)));
 }
 
-TFI_COMMAND(import_graph_def, Import);
-TFI_COMMAND(frozen_graph_def, FrozenGraphDef);
-TFI_COMMAND(tensor_from_content, [](const Datum& args) {
-  const Tensor tensor(args[0].AsType(), args[1].AsShape(), std::make_shared<DatumBuffer>(args[2]));
-  Require(IsFloating(tensor.dtype()) &&
-              ByteSize(tensor.dtype(), tensor.shape()) == args[2].AsString().size(),
-          "the content does not fit a ", tensor.dtype(), " tensor of shape ", tensor.shape());
-  return Datum::Object(std::make_shared<Tensor>(tensor));
+TFI_COMMAND(import_graph_def, "trace, graph_def, prefix, input_map, return_outputs, return_nodes, constants", Import);
+TFI_COMMAND(frozen_graph_def, "trace, kept, constants", FrozenGraphDef);
+TFI_COMMAND(tensor_from_content, "dtype, shape, content", [](DType dtype, const Shape& shape, const Bytes& content) {
+  const Tensor tensor(dtype, shape, std::make_shared<BytesBuffer>(content));
+  Require(IsFloating(dtype) && ByteSize(dtype, shape) == (*content).size(),
+          "the content does not fit a ", dtype, " tensor of shape ", shape);
+  return std::make_shared<Content>(Content{tensor});
 });
-TFI_COMMAND(graph_def, [](const Datum& args) {
-  return Datum::Bytes(
-      SerializeGraph(args[0].AsObject<Trace>()->graph(), nullptr, args[1].AsBool()));
+TFI_COMMAND(graph_def, "trace, add_shapes", [](Trace& trace, bool add_shapes) {
+  return Bytes(SerializeGraph(trace.graph(), nullptr, add_shapes));
 });
-TFI_COMMAND(node_def, [](const Datum& args) {
-  return Datum::Bytes(SerializeNode(NodeFromDatum(*args[0].AsObject<Trace>(), args[1])));
-});
-TFI_COMMAND(op_def, [](const Datum& args) {
-  return Datum::Bytes(SerializeOpDef(FindOp(args[0].AsString())));
-});
-TFI_COMMAND(tensor_to_proto, [](const Datum& args) {
-  return Datum::Bytes(SerializeTensor(Evaluate(args[0].AsValue())));
-});
-TFI_COMMAND(tensor_from_proto, [](const Datum& args) -> Datum {
-  return Handle::Eager(ParseTensor(args[0].AsString()));
-});
+TFI_COMMAND(node_def, "trace, node", [](Trace& trace, int64_t node) { return Bytes(SerializeNode(NodeWithId(trace, node))); });
+TFI_COMMAND(op_def, "op", [](const std::string& op) { return Bytes(SerializeOpDef(FindOp(op))); });
+TFI_COMMAND(tensor_to_proto, "value", [](const Value& value) { return Bytes(SerializeTensor(Evaluate(value))); });
+TFI_COMMAND(tensor_from_proto, "proto", [](const Bytes& proto) { return ParseTensor(*proto); });
 
 }  // namespace
 }  // namespace tf

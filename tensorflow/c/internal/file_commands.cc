@@ -8,11 +8,7 @@
 namespace tf {
 namespace {
 
-Datum ToDatum(std::vector<std::string> paths) {
-  Datum::List items;
-  for (std::string& path : paths) items.push_back(Datum::Bytes(std::move(path)));
-  return items;
-}
+std::vector<Bytes> AsBytes(const std::vector<std::string>& paths) { return std::vector<Bytes>(paths.begin(), paths.end()); }
 
 void Rename(const std::string& from, const std::string& to) {
   FileSystem& system = FileSystemOf(from);
@@ -21,67 +17,104 @@ void Rename(const std::string& from, const std::string& to) {
        ", which is in another file system; copy it and remove it");
 }
 
-// (action, path, further arguments)
-Datum OnPath(const Datum& args) {
-  const std::string &action = args[0].AsString(), &path = args[1].AsString();
+TFI_COMMAND(path_exists, "path", [](const Bytes& path) {
   const LongWork long_work;
-  FileSystem& system = FileSystemOf(path);
-  if (action == "exists") return system.Exists(path);
-  if (action == "is_directory") return system.IsDirectory(path);
-  if (action == "size") return system.Size(path);
-  if (action == "list") return ToDatum(system.List(path));
-  if (action == "match") return ToDatum(system.Match(path));
-  if (action == "stat") {
-    const FileStatistics found = system.Stat(path);
-    return Datum::List{found.length, found.mtime_nsec, found.is_directory};
-  }
-  if (action == "open_for_reading") return Datum::Object<ReadableFile>(system.OpenForReading(path));
-  if (action == "open_for_writing") {
-    const size_t mode = std::string_view("waxr").find(args[2].AsString());
-    Require(mode < 4, "there is no such mode");
-    return Datum::Object<WritableFile>(system.OpenForWriting(path, static_cast<WriteMode>(mode)));
-  }
-  if (action == "make_directory") return system.MakeDirectory(path), Datum();
-  if (action == "make_directories") return system.MakeDirectories(path), Datum();
-  if (action == "make_directories_for") return MakeDirectoriesFor(path), Datum();
-  if (action == "remove") return system.RemoveFile(path), Datum();
-  if (action == "remove_tree") return system.RemoveTree(path), Datum();
-  if (action == "rename") return Rename(path, args[2].AsString()), Datum();
-  Require(action == "copy", "there is no action '", action, "'");
-  return CopyAcross(path, args[2].AsString()), Datum();
-}
-
-// (action, file, further argument)
-Datum OnWritableFile(const Datum& args) {
-  const std::string& action = args[0].AsString();
-  const auto file = args[1].AsObject<WritableFile>();
+  return FileSystemOf(*path).Exists(*path);
+});
+TFI_COMMAND(is_directory, "path", [](const Bytes& path) {
   const LongWork long_work;
-  if (action == "write") return file->Write(args[2].AsString()), Datum();
-  if (action == "seek") return file->Seek(args[2].AsInt()), Datum();
-  if (action == "truncate") return file->Truncate(args[2].AsInt()), Datum();
-  if (action == "flush") return file->Flush(), Datum();
-  if (action == "sync") return file->Sync(), Datum();
-  Require(action == "close", "there is no action '", action, "'");
-  return file->Close(), Datum();
-}
-
-TFI_COMMAND(on_path, OnPath);
-TFI_COMMAND(on_writable_file, OnWritableFile);
-
-// (file, offset, count)
-TFI_COMMAND(read_from_file, [](const Datum& args) -> Datum {
+  return FileSystemOf(*path).IsDirectory(*path);
+});
+TFI_COMMAND(file_size, "path", [](const Bytes& path) {
   const LongWork long_work;
-  std::string bytes(args[2].AsInt(), 0);
-  bytes.resize(args[0].AsObject<ReadableFile>()->Read(args[1].AsInt(), bytes.data(), bytes.size()));
-  return Datum::Bytes(std::move(bytes));
+  return FileSystemOf(*path).Size(*path);
+});
+TFI_COMMAND(list_directory, "path", [](const Bytes& path) {
+  const LongWork long_work;
+  return AsBytes(FileSystemOf(*path).List(*path));
+});
+TFI_COMMAND(match_paths, "path", [](const Bytes& path) {
+  const LongWork long_work;
+  return AsBytes(FileSystemOf(*path).Match(*path));
+});
+TFI_COMMAND(stat_path, "path", [](const Bytes& path) {
+  const LongWork long_work;
+  const FileStatistics found = FileSystemOf(*path).Stat(*path);
+  return std::tuple(found.length, found.mtime_nsec, found.is_directory);
+});
+TFI_COMMAND(make_directory, "path", [](const Bytes& path) {
+  const LongWork long_work;
+  FileSystemOf(*path).MakeDirectory(*path);
+});
+TFI_COMMAND(make_directories, "path", [](const Bytes& path) {
+  const LongWork long_work;
+  FileSystemOf(*path).MakeDirectories(*path);
+});
+TFI_COMMAND(make_directories_for, "path", [](const Bytes& path) {
+  const LongWork long_work;
+  MakeDirectoriesFor(*path);
+});
+TFI_COMMAND(remove_file, "path", [](const Bytes& path) {
+  const LongWork long_work;
+  FileSystemOf(*path).RemoveFile(*path);
+});
+TFI_COMMAND(remove_tree, "path", [](const Bytes& path) {
+  const LongWork long_work;
+  FileSystemOf(*path).RemoveTree(*path);
+});
+TFI_COMMAND(rename_path, "source, target", [](const Bytes& from, const Bytes& to) {
+  const LongWork long_work;
+  Rename(*from, *to);
+});
+TFI_COMMAND(copy_file, "source, target", [](const Bytes& from, const Bytes& to) {
+  const LongWork long_work;
+  CopyAcross(*from, *to);
 });
 
-TFI_COMMAND(load_filesystem_plugin, [](const Datum& args) -> Datum {
-  LoadFileSystemPlugin(args[0].AsString());
-  return {};
+TFI_COMMAND(open_for_reading, "path", [](const Bytes& path) {
+  const LongWork long_work;
+  return std::shared_ptr<ReadableFile>(FileSystemOf(*path).OpenForReading(*path));
+});
+TFI_COMMAND(read_from_file, "file, offset, count", [](ReadableFile& file, int64_t offset, int64_t count) {
+  const LongWork long_work;
+  std::string bytes(count, 0);
+  bytes.resize(file.Read(offset, bytes.data(), bytes.size()));
+  return Bytes(std::move(bytes));
 });
 
-TFI_COMMAND(registered_schemes, [](const Datum&) -> Datum { return RegisteredSchemes(); });
+TFI_COMMAND(open_for_writing, "path, mode", [](const Bytes& path, const std::string& mode) {
+  const size_t number = std::string_view("waxr").find(mode);
+  Require(number < 4, "there is no such mode");
+  const LongWork long_work;
+  return std::shared_ptr<WritableFile>(FileSystemOf(*path).OpenForWriting(*path, static_cast<WriteMode>(number)));
+});
+TFI_COMMAND(write_to_file, "file, data", [](WritableFile& file, const Bytes& data) {
+  const LongWork long_work;
+  file.Write(*data);
+});
+TFI_COMMAND(seek_in_file, "file, offset", [](WritableFile& file, int64_t offset) {
+  const LongWork long_work;
+  file.Seek(offset);
+});
+TFI_COMMAND(truncate_file, "file, size", [](WritableFile& file, int64_t size) {
+  const LongWork long_work;
+  file.Truncate(size);
+});
+TFI_COMMAND(flush_file, "file", [](WritableFile& file) {
+  const LongWork long_work;
+  file.Flush();
+});
+TFI_COMMAND(sync_file, "file", [](WritableFile& file) {
+  const LongWork long_work;
+  file.Sync();
+});
+TFI_COMMAND(close_file, "file", [](WritableFile& file) {
+  const LongWork long_work;
+  file.Close();
+});
+
+TFI_COMMAND(load_filesystem_plugin, "path", [](const Bytes& path) { LoadFileSystemPlugin(*path); });
+TFI_COMMAND(registered_schemes, "", RegisteredSchemes);
 
 }  // namespace
 }  // namespace tf

@@ -11,8 +11,10 @@
 namespace tf {
 
 // These fail if the graph has no node with such an id.
-const Node& NodeFromDatum(const Trace& trace, const Datum& id);
-std::vector<const Node*> NodesFromDatum(const Trace& trace, const Datum& ids);
+const Node& NodeWithId(const Trace& trace, int64_t id);
+std::vector<const Node*> NodesWithIds(const Trace& trace, const Ints& ids);
+
+std::vector<int> IdsOf(const std::vector<const Node*>& nodes);
 
 }  // namespace tf
 

@@ -6,23 +6,22 @@
 namespace tf {
 namespace {
 
-Datum SetRewriteOptions(const Datum& args) {
+void SetRewriteOptions(bool enabled, int min_graph_nodes, bool constant_folding, bool shape_optimization, bool common_subgraph_elimination, bool arithmetic_optimization, bool dependency_optimization, bool function_optimization, bool remapping, bool model_pruning) {
   SetGlobalRewriteOptions({
-      .enabled = args[0].AsBool(),
-      .min_graph_nodes = static_cast<int>(args[1].AsInt()),
-      .constant_folding = args[2].AsBool(),
-      .shape_optimization = args[3].AsBool(),
-      .common_subgraph_elimination = args[4].AsBool(),
-      .arithmetic_optimization = args[5].AsBool(),
-      .dependency_optimization = args[6].AsBool(),
-      .function_optimization = args[7].AsBool(),
-      .remapping = args[8].AsBool(),
-      .model_pruning = args[9].AsBool(),
+      .enabled = enabled,
+      .min_graph_nodes = min_graph_nodes,
+      .constant_folding = constant_folding,
+      .shape_optimization = shape_optimization,
+      .common_subgraph_elimination = common_subgraph_elimination,
+      .arithmetic_optimization = arithmetic_optimization,
+      .dependency_optimization = dependency_optimization,
+      .function_optimization = function_optimization,
+      .remapping = remapping,
+      .model_pruning = model_pruning,
   });
-  return {};
 }
 
-TFI_COMMAND(set_rewrite_options, SetRewriteOptions);
+TFI_COMMAND(set_rewrite_options, "enabled, min_graph_nodes, constant_folding, shape_optimization, common_subgraph_elimination, arithmetic_optimization, dependency_optimization, function_optimization, remapping, model_pruning", SetRewriteOptions);
 
 }  // namespace
 }  // namespace tf

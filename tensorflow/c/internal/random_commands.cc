@@ -6,10 +6,7 @@
 namespace tf {
 namespace {
 
-TFI_COMMAND(restart_random_streams, [](const Datum&) -> Datum {
-  RestartRandomStreams();
-  return {};
-});
+TFI_COMMAND(restart_random_streams, "", RestartRandomStreams);
 
 }  // namespace
 }  // namespace tf

@@ -7,28 +7,33 @@
 namespace tf::io {
 namespace {
 
-// (path, None or the fields of a Deflation, buffer size)
-TFI_COMMAND(open_records, [](const Datum& args) -> Datum {
-  const auto field = [&](int i) { return static_cast<int>(args[1][i].AsInt()); };
+// `settings` are the fields of a Deflation.
+TFI_COMMAND(open_records, "path, settings, buffer_size", [](const Bytes& path, const std::optional<std::vector<int>>& settings, int64_t buffer_size) {
   std::optional<Deflation> deflation;
-  if (!args[1].is_none()) deflation = {field(0), field(1), field(2), field(3), field(4), field(5)};
+  if (settings) {
+    const std::vector<int>& field = *settings;
+    Require(field.size() == 6, "compression has 6 settings");
+    deflation = {field[0], field[1], field[2], field[3], field[4], field[5]};
+  }
   const LongWork long_work;
-  return Datum::Object(std::make_shared<OutputStream>(
-      args[0].AsString(), deflation ? &*deflation : nullptr, args[2].AsInt()));
+  return std::make_shared<OutputStream>(*path, deflation ? &*deflation : nullptr, buffer_size);
 });
 
-TFI_COMMAND(write_record, [](const Datum& args) -> Datum {
+TFI_COMMAND(write_record, "stream, data", [](OutputStream& stream, const Bytes& data) {
   const LongWork long_work;
-  WriteRecord(*args[0].AsObject<OutputStream>(), args[1].AsString());
-  return {};
+  WriteRecord(stream, *data);
 });
 
-// (writer, whether to close it)
-TFI_COMMAND(flush_records, [](const Datum& args) -> Datum {
-  const auto out = args[0].AsObject<OutputStream>();
+TFI_COMMAND(flush_records, "stream, closes", [](OutputStream& stream, bool closes) {
   const LongWork long_work;
-  args[1].AsBool() ? out->Close() : out->Flush();
-  return {};
+  closes ? stream.Close() : stream.Flush();
+});
+
+// The bytes that write_record writes, for a file that Python has open itself.
+TFI_COMMAND(frame_record, "data", [](const Bytes& data) {
+  std::string record;
+  FrameRecord(*data, [&](std::string_view part) { record += part; });
+  return Bytes(std::move(record));
 });
 
 }  // namespace

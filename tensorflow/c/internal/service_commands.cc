@@ -8,8 +8,10 @@
 
 #include "tensorflow/c/internal/command.h"
 #include "tensorflow/core/data/portable.h"
+#include "tensorflow/core/data/splits.h"
 #include "tensorflow/core/exchange/export.h"
 #include "tensorflow/core/exchange/import.h"
+#include "tensorflow/core/framework/random_streams.h"
 #include "tensorflow/core/platform/long_work.h"
 #include "tensorflow/core/runtime/handle.h"
 
@@ -22,8 +24,10 @@ class Feed {
   // Returns at the end of the pass, or after Stop.
   void Fill(const Dataset& dataset) {
     const LongWork long_work;
-    const Iterator next = dataset.Iterate();
+    Iterator next = dataset.Iterate();
     RunContext run(stop_);
+    const auto streams = std::make_shared<OwnRandomStreams>();
+    run.random_streams = streams.get();
     for (bool goes_on = true; goes_on;) {
       Item item;
       try {
@@ -45,13 +49,13 @@ class Feed {
 
   // Up to `count` items, of which it waits `seconds` for the first; None once the pass has ended.
   // An item is a list: of serialized tensors, or of an error's code and message.
-  Datum Take(int64_t count, double seconds) {
+  std::optional<Datum::List> Take(int64_t count, double seconds) {
     const Waiting waiting;
     std::unique_lock lock(mutex_);
     limit_ = std::max(limit_, 2 * count);
     changed_.wait_for(lock, std::chrono::milliseconds(static_cast<int64_t>(seconds * 1000)),
                       [&] { return stop_ || has_ended_ || !items_.empty(); });
-    if (has_ended_ && items_.empty()) return {};
+    if (has_ended_ && items_.empty()) return std::nullopt;
     Datum::List taken;
     const int64_t before = bytes_;
     while (!items_.empty() && std::ssize(taken) < count && before - bytes_ < kBytesPerTake) {
@@ -102,44 +106,33 @@ class Feed {
   bool has_ended_ = false;
 };
 
-// Takes a GraphDef, and None or a function from the fields of a SourcePass to those of a Split.
-Datum Rebuild(const Datum& args) {
+// `provider` is a function from the fields of a SourcePass to those of a Split.
+Tensor Rebuild(const Bytes& graph_def, const std::optional<Callback>& provider) {
   const LongWork long_work;
   Graph graph;
   FunctionLibrary library;
-  ImportGraphDef(args[0].AsString(), {}, graph, library);
+  ImportGraphDef(*graph_def, {}, graph, library);
   const Tensor whole = FromGraph(graph);
   Dataset::From(whole);
-  if (args[1].is_none()) return Handle::Eager(whole);
-  return Handle::Eager(
-      WithSplits(whole, [provider = args[1]](const SourcePass& pass) -> std::optional<Split> {
-        const Datum split =
-            provider.Call({pass.source, pass.repetition, pass.size, pass.is_zipped});
-        if (split.is_none()) return std::nullopt;
-        return Split{split[0].AsInt(), split[1].AsInt()};
-      }));
+  if (!provider) return whole;
+  return WithSplits(whole, [provider = *provider](const SourcePass& pass) {
+    const Datum split = provider.Call({pass.source, pass.repetition, pass.size});
+    return Split{split[0].AsInt(), split[1].AsInt()};
+  });
 }
 
-TFI_COMMAND(dataset_to_graph_def, [](const Datum& args) {
+TFI_COMMAND(dataset_to_graph_def, "dataset", [](const Tensor& dataset) {
   const LongWork long_work;
   Graph graph;
-  AddToGraph(Handle::Of(args[0].AsValue()).tensor(), graph);
-  return Datum::Bytes(SerializeGraph(graph));
+  AddToGraph(dataset, graph);
+  return Bytes(SerializeGraph(graph));
 });
-TFI_COMMAND(dataset_from_graph_def, Rebuild);
+TFI_COMMAND(dataset_from_graph_def, "graph_def, provider", Rebuild);
 
-TFI_COMMAND(feed_new, [](const Datum&) { return Datum::Object(std::make_shared<Feed>()); });
-TFI_COMMAND(feed_fill, [](const Datum& args) -> Datum {
-  args[0].AsObject<Feed>()->Fill(*Dataset::From(Handle::Of(args[1].AsValue()).tensor()));
-  return {};
-});
-TFI_COMMAND(feed_take, [](const Datum& args) {
-  return args[0].AsObject<Feed>()->Take(args[1].AsInt(), args[2].AsFloat());
-});
-TFI_COMMAND(feed_stop, [](const Datum& args) -> Datum {
-  args[0].AsObject<Feed>()->Stop();
-  return {};
-});
+TFI_COMMAND(feed_new, "", [] { return std::make_shared<Feed>(); });
+TFI_COMMAND(feed_fill, "feed, dataset", [](Feed& feed, const Tensor& dataset) { feed.Fill(*Dataset::From(dataset)); });
+TFI_COMMAND(feed_take, "feed, count, seconds", [](Feed& feed, int64_t count, double seconds) { return feed.Take(count, seconds); });
+TFI_COMMAND(feed_stop, "feed", [](Feed& feed) { feed.Stop(); });
 
 }  // namespace
 }  // namespace tf::data

@@ -10,45 +10,32 @@
 namespace tf {
 namespace {
 
-std::vector<Edge> EdgesOf(const Datum& values) {
+std::vector<Edge> EdgesOf(const Values& values) {
   std::vector<Edge> edges;
-  for (const Datum& value : values.AsList()) edges.push_back(Handle::Of(value.AsValue()).edge());
+  for (const Value& value : values) edges.push_back(Handle::Of(value).edge());
   return edges;
 }
 
-// Takes a trace, a ConfigProto or None, and None or a cluster with the task of the target.
-TFI_COMMAND(session, [](const Datum& args) {
-  SessionOptions options = args[1].is_none() ? SessionOptions{GlobalRewriteOptions()}
-                                             : SessionOptionsFromProto(args[1].AsString());
-  if (!args[2].is_none()) {
-    options.cluster = args[2][0].AsObject<Cluster>();
-    options.target = args[2][1].AsString();
-  }
-  return Datum::Object(
-      std::make_shared<Session>(args[0].AsObject<Trace>()->shared_graph(), options));
-});
+// `config` is a ConfigProto, and `target` a cluster with the task that the session runs on.
+std::shared_ptr<Session> NewSession(Trace& trace, const std::optional<Bytes>& config,
+    const std::optional<std::tuple<std::shared_ptr<Cluster>, std::string>>& target) {
+  SessionOptions options = config ? SessionOptionsFromProto(**config) : SessionOptions{GlobalRewriteOptions()};
+  if (target) std::tie(options.cluster, options.target) = *target;
+  return std::make_shared<Session>(trace.shared_graph(), options);
+}
 
-// Takes the session, its trace, the fed tensors and their values, fetches, targets, and RunOptions
-// or None. Returns the fetched values, and RunMetadata if there were options.
-TFI_COMMAND(session_run, [](const Datum& args) -> Datum {
-  std::vector<Tensor> values;
-  for (const Value& value : args[3].AsValues()) values.push_back(Handle::Of(value).tensor());
-  const bool has_options = !args[6].is_none();
+// Returns the fetched values, and RunMetadata if there were RunOptions.
+std::tuple<std::vector<Tensor>, Bytes> RunSession(Session& session, Trace& trace, const Values& fed,
+    const std::vector<Tensor>& values, const Values& fetches, const Ints& targets, const std::optional<Bytes>& options) {
   RunMetadata metadata;
-  Values results;
-  for (Tensor& result : args[0].AsObject<Session>()->Run(
-           EdgesOf(args[2]), values, EdgesOf(args[4]),
-           NodesFromDatum(*args[1].AsObject<Trace>(), args[5]),
-           has_options ? RunOptionsFromProto(args[6].AsString()) : RunOptions(), &metadata)) {
-    results.push_back(Handle::Eager(std::move(result)));
-  }
-  return Datum::List{results, Datum::Bytes(has_options ? RunMetadataToProto(metadata) : "")};
-});
+  std::vector<Tensor> results = session.Run(EdgesOf(fed), values, EdgesOf(fetches), NodesWithIds(trace, targets),
+                  options ? RunOptionsFromProto(**options) : RunOptions(), &metadata);
+  return {std::move(results), Bytes(options ? RunMetadataToProto(metadata) : "")};
+}
 
-TFI_COMMAND(session_close, [](const Datum& args) -> Datum {
-  args[0].AsObject<Session>()->Close();
-  return {};
-});
+TFI_COMMAND(session, "trace, config, target", NewSession);
+TFI_COMMAND(session_run, "session, trace, fed, values, fetches, targets, options", RunSession);
+TFI_COMMAND(session_close, "session", [](Session& session) { session.Close(); });
 
 }  // namespace
 }  // namespace tf

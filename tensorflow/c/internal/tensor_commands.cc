@@ -7,42 +7,42 @@
 namespace tf {
 namespace {
 
-const Tensor& KnownValue(const Datum& value) {
-  const Tensor* tensor = value.AsValue()->operand().value;
+const Tensor& KnownValue(const Value& value) {
+  const Tensor* tensor = value->operand().value;
   Require(tensor != nullptr && !IsOpaque(tensor->dtype()), "the tensor has no known elements");
   return *tensor;
 }
 
-// Takes a flat list of bytes, and a shape.
-Datum StringConstant(const Datum& args) {
-  const Datum::List& items = args[0].AsList();
-  Tensor tensor(DType::kString, args[1].AsShape());
-  Require(tensor.size() == std::ssize(items), "got ", std::ssize(items), " strings for shape ",
-          tensor.shape());
-  for (size_t i = 0; i < items.size(); ++i) tensor.SetString(i, items[i].AsString());
+Value StringConstant(const std::vector<Bytes>& items, const Shape& shape) {
+  Tensor tensor(DType::kString, shape);
+  Require(tensor.size() == std::ssize(items), "got ", std::ssize(items), " strings for shape ", shape);
+  for (size_t i = 0; i < items.size(); ++i) tensor.SetString(i, *items[i]);
   return MakeConstant(std::move(tensor));
 }
 
-Datum StringItems(const Datum& args) {
-  const Tensor& tensor = KnownValue(args[0]);
+std::vector<Bytes> StringItems(const Value& value) {
+  const Tensor& tensor = KnownValue(value);
   Require(tensor.dtype() == DType::kString, "expected strings, but got ", tensor.dtype());
-  Datum::List items;
+  std::vector<Bytes> items;
   items.reserve(tensor.size());
-  for (int64_t i = 0; i < tensor.size(); ++i) {
-    items.push_back(Datum::Bytes(std::string(tensor.string(i))));
-  }
+  for (int64_t i = 0; i < tensor.size(); ++i) items.emplace_back(std::string(tensor.string(i)));
   return items;
 }
 
-// Returns an owner and an address. While the owner lives, nothing in the runtime writes there.
-Datum LendMemory(const Datum& args) {
-  const auto owner = std::make_shared<Tensor>(KnownValue(args[0]).On(Device::kCpu));
-  return Datum::List{Datum::Object(owner), int64_t{reinterpret_cast<intptr_t>(owner->data())}};
+// While it lives, nothing in the runtime writes to the tensor's memory.
+struct Loan {
+  Tensor tensor;
+};
+
+// Also returns the memory's address.
+std::tuple<std::shared_ptr<Loan>, int64_t> LendMemory(const Value& value) {
+  const auto loan = std::make_shared<Loan>(Loan{KnownValue(value).On(Device::kCpu)});
+  return {loan, reinterpret_cast<intptr_t>(loan->tensor.data())};
 }
 
-TFI_COMMAND(string_constant, StringConstant);
-TFI_COMMAND(string_items, StringItems);
-TFI_COMMAND(lend_memory, LendMemory);
+TFI_COMMAND(string_constant, "items, shape", StringConstant);
+TFI_COMMAND(string_items, "value", StringItems);
+TFI_COMMAND(lend_memory, "value", LendMemory);
 
 }  // namespace
 }  // namespace tf

@@ -16,93 +16,78 @@ namespace tf {
 namespace {
 
 // The variable is initialized at once, even while tracing.
-TFI_COMMAND(variable, [](const Datum& args) -> Datum {
-  const Tensor value = Evaluate(args[0].AsValue());
+Value NewVariable(const Value& initial_value, bool trainable, const Shape& shape) {
+  const Tensor value = Evaluate(initial_value);
   Tensor handle;
   if (MayBeRemote(CurrentDevice())) {
-    const Attrs attrs{{"dtype", value.dtype()}, {"shape", args[2].AsShape()}};
+    const Attrs attrs{{"dtype", value.dtype()}, {"shape", shape}};
     const Values made = Execute(OpCall(FindOp("VarHandleOp"), {}, attrs), {}, CurrentDevice());
     handle = Handle::Of(made[0]).tensor();
     const Operand inputs[] = {handle, value};
     Execute(OpCall(FindOp("AssignVariableOp"), inputs, {}), inputs, CurrentDevice());
   } else {
-    handle = Variable::NewHandle(value.dtype(), args[2].AsShape());
+    handle = Variable::NewHandle(value.dtype(), shape);
     Variable::FromHandle(handle).Assign(PlaceValue(value, CurrentDevice()));
   }
-  return Handle::Eager(std::move(handle), /*trainable=*/args[1].AsBool());
-});
-TFI_COMMAND(mark_trainable, [](const Datum& args) -> Datum {
-  const Value value = args[0].AsValue();
+  return Handle::Eager(std::move(handle), trainable);
+}
+
+TFI_COMMAND(variable, "initial_value, trainable, shape", NewVariable);
+TFI_COMMAND(mark_trainable, "handle, trainable", [](const Value& value, bool trainable) -> Value {
   const Handle& handle = Handle::Of(value);
   Require(handle.trace() != nullptr, "the handle must be symbolic");
-  return Value(std::make_shared<Handle>(
-      Tensor(), args[1].AsBool(), handle.trace()->shared_from_this(), handle.edge(), handle.id()));
+  return std::make_shared<Handle>(Tensor(), trainable, handle.trace()->shared_from_this(), handle.edge(), handle.id());
 });
-TFI_COMMAND(evaluate,
-            [](const Datum& args) -> Datum { return Handle::Eager(Evaluate(args[0].AsValue())); });
+TFI_COMMAND(evaluate, "value", Evaluate);
 
-// Takes a name, and a value to be like or a type and a shape.
-TFI_COMMAND(add_argument, [](const Datum& args) -> Datum {
-  Trace& trace = *args[0].AsObject<Trace>();
-  if (args.AsList().size() == 3) {
-    return trace.AddArgument(args[2].AsValue()->operand(), args[1].AsString());
-  }
-  return trace.AddArgument(TensorSpec{args[2].AsType(), args[3].AsShape()}, args[1].AsString());
+TFI_COMMAND(add_argument, "trace, name, dtype, shape", [](Trace& trace, const std::string& name, DType dtype, const Shape& shape) {
+  return trace.AddArgument(TensorSpec{dtype, shape}, name);
+});
+TFI_COMMAND(add_argument_like, "trace, name, like", [](Trace& trace, const std::string& name, const Value& like) {
+  return trace.AddArgument(like->operand(), name);
 });
 // Captures what the results need. Returns each captured value with its placeholder.
-TFI_COMMAND(captures, [](const Datum& args) -> Datum {
-  Trace& trace = *args[0].AsObject<Trace>();
-  CheckInScope(args[1].AsValues());
-  for (const Value& result : args[1].AsValues()) trace.EdgeFor(result);
-  Datum::List pairs;
-  for (const auto& [value, placeholder] : trace.captures()) {
-    pairs.push_back(Values{value, trace.ValueOf(placeholder)});
-  }
+TFI_COMMAND(captures, "trace, results", [](Trace& trace, const Values& results) {
+  CheckInScope(results);
+  for (const Value& result : results) trace.EdgeFor(result);
+  std::vector<std::tuple<Value, Value>> pairs;
+  for (const auto& [value, placeholder] : trace.captures()) pairs.emplace_back(value, trace.ValueOf(placeholder));
   return pairs;
 });
-// Takes a name, arguments, results and further targets.
-TFI_COMMAND(function_body, [](const Datum& args) {
-  Trace& trace = *args[0].AsObject<Trace>();
-  std::vector<const Node*> targets = NodesFromDatum(trace, args[4]);
-  targets.insert(targets.end(), trace.targets().begin(), trace.targets().end());
-  return Datum::Object(
-      trace.Finish(args[1].AsString(), args[2].AsValues(), args[3].AsValues(), std::move(targets)));
-});
-TFI_COMMAND(is_stateful, [](const Datum& args) -> Datum {
-  return EffectsOf(*args[0].AsObject<const FunctionBody>()).any();
-});
-TFI_COMMAND(function, [](const Datum& args) {
-  return Datum::Object(
-      std::make_shared<Function>(args[0].AsObject<const FunctionBody>(), args[1].AsValues()));
-});
-TFI_COMMAND(call, [](const Datum& args) -> Datum {
-  return args[0].AsObject<Function>()->Call(args[1].AsValues());
-});
 
-TFI_COMMAND(tape, [](const Datum& args) {
-  return Datum::Object(std::make_shared<Tape>(args[0].AsBool(), args[1].AsBool()));
+// The trace's own targets run too.
+FunctionPtr NewBody(Trace& trace, const std::string& name, const Values& arguments, const Values& results, const Ints& target_ids) {
+  std::vector<const Node*> targets = NodesWithIds(trace, target_ids);
+  targets.insert(targets.end(), trace.targets().begin(), trace.targets().end());
+  return trace.Finish(name, arguments, results, std::move(targets));
+}
+
+TFI_COMMAND(function_body, "trace, name, arguments, results, targets", NewBody);
+TFI_COMMAND(is_stateful, "body", [](const FunctionPtr& body) { return EffectsOf(*body).any(); });
+TFI_COMMAND(function, "body, captures", [](const FunctionPtr& body, const Values& captures) {
+  return std::make_shared<Function>(body, captures);
 });
-TFI_COMMAND(set_recording, [](const Datum& args) -> Datum {
-  const auto tape = args[0].AsObject<Tape>();
-  args[1].AsBool() ? StartRecording(tape) : StopRecording(*tape);
-  return {};
+TFI_COMMAND(call, "function, arguments", [](Function& function, const Values& arguments) { return function.Call(arguments); });
+
+// With `keeps`, the tape keeps its record even if it is not persistent.
+OptionalValues TapeGradient(std::shared_ptr<Tape> tape, const Values& targets, const Values& sources, const OptionalValues& seeds, bool keeps) {
+  Require(seeds.values.size() == targets.size(), "there are ", targets.size(), " targets, but ",
+          seeds.values.size(), " output gradients");
+  if (keeps) tape = std::make_shared<Tape>(*tape);
+  return {tape->Gradient(Dispatcher(), targets, sources, seeds.values)};
+}
+
+TFI_COMMAND(tape, "persistent, watch_accessed_variables", [](bool persistent, bool watch_accessed_variables) {
+  return std::make_shared<Tape>(persistent, watch_accessed_variables);
 });
-TFI_COMMAND(watch, [](const Datum& args) -> Datum {
-  args[0].AsObject<Tape>()->Watch(args[1].AsValue());
-  return {};
+TFI_COMMAND(set_recording, "tape, recording", [](std::shared_ptr<Tape> tape, bool recording) {
+  recording ? StartRecording(tape) : StopRecording(*tape);
 });
-TFI_COMMAND(watched_variables, [](const Datum& args) -> Datum {
-  const auto& ids = args[0].AsObject<Tape>()->watched_variables();
-  return Ints(ids.begin(), ids.end());
+TFI_COMMAND(watch, "tape, value", [](Tape& tape, const Value& value) { tape.Watch(value); });
+TFI_COMMAND(watched_variables, "tape", [](Tape& tape) {
+  return Ints(tape.watched_variables().begin(), tape.watched_variables().end());
 });
-TFI_COMMAND(gradient, [](const Datum& args) -> Datum {
-  const Values targets = args[1].AsValues(), seeds = args[3].AsValues();
-  Require(seeds.size() == targets.size(), "there are ", targets.size(), " targets, but ",
-          seeds.size(), " output gradients");
-  auto tape = args[0].AsObject<Tape>();
-  if (args[4].AsBool()) tape = std::make_shared<Tape>(*tape);  // The original keeps its record.
-  return tape->Gradient(Dispatcher(), targets, args[2].AsValues(), seeds);
-});
+TFI_COMMAND(gradient, "tape, targets, sources, seeds, keeps", TapeGradient);
 
 }  // namespace
 }  // namespace tf

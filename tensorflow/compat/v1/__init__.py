@@ -4,7 +4,8 @@ import importlib as _importlib
 from typing import Any as _Any
 
 import tensorflow as _tf
-from tensorflow.python.client.session import InteractiveSession, Session, get_default_session
+from tensorflow.python.client.session import InteractiveSession, Session
+from tensorflow.python.framework.default_session import get_default_session
 from tensorflow.python.eager.wrap_function import wrap_function
 from tensorflow.python.framework.scopes import (
     GraphKeys,

@@ -4,7 +4,7 @@ import importlib as _importlib
 from typing import Any as _Any
 
 from tensorflow.python.distribute.device_setter import replica_device_setter
-from tensorflow.python.framework.graph_io import write_graph
+from tensorflow.python.io.graph_io import write_graph
 from tensorflow.python.ops.v1_optimizers import GradientDescentOptimizer, get_or_create_global_step
 
 __all__ = [

@@ -6,32 +6,9 @@
 
 #include "tensorflow/core/platform/error.h"
 #include "tensorflow/core/runtime/effects.h"
-#include "tensorflow/core/runtime/function.h"
 
 namespace tf::cluster {
 namespace {
-
-// Finds whether a test holds for any node in the functions that a node calls, however deep.
-class Search {
- public:
-  explicit Search(FunctionRef<bool(const Node&)> test) : test_(test) {}
-
-  bool Within(const Node& node) {
-    return std::ranges::any_of(FunctionsOf(node.call), [&](const FunctionPtr& function) {
-      const auto [entry, is_new] = found_.try_emplace(function.get());
-      if (is_new) entry->second = Among(NodesOf(*function));
-      return entry->second;
-    });
-  }
-
-  bool Among(const std::vector<const Node*>& nodes) {
-    return std::ranges::any_of(nodes, [&](const Node* x) { return test_(*x) || Within(*x); });
-  }
-
- private:
-  FunctionRef<bool(const Node&)> test_;
-  std::map<const FunctionBody*, bool> found_;
-};
 
 // Such as a Python function, which has no form that another process could read.
 bool HoldsObject(const Node& node) {
@@ -74,7 +51,7 @@ std::vector<Spot> PlaceNodes(const Subgraph& subgraph, const Tasks& tasks,
   const auto needs_coordinator = [&](const Node& node) {
     return HoldsObject(node) || (NamesTask(node.device) && tasks.Find(node.device) == kHere);
   };
-  Search search(needs_coordinator);
+  NodeSearch search(needs_coordinator);
   Groups groups(size);
   std::map<Edge, int> fed, homes;
   for (size_t i = 0; i < subgraph.feeds.size(); ++i) fed[subgraph.feeds[i]] = fed_homes[i];
@@ -99,7 +76,7 @@ std::vector<Spot> PlaceNodes(const Subgraph& subgraph, const Tasks& tasks,
       throw;
     }
     if (op.name == "VarHandleOp") homes[{node, 0}] = task;
-    if (HoldsObject(*node) || search.Within(*node)) groups.Unite(node->id, groups.here);
+    if (HoldsObject(*node) || search.Within(node->call) != nullptr) groups.Unite(node->id, groups.here);
     for (int i = 0; i < std::ssize(node->inputs); ++i) {
       keep_together(node->inputs[i], node->id);
       const int home = home_of(node->inputs[i]);
@@ -131,7 +108,7 @@ std::vector<Spot> PlaceNodes(const Subgraph& subgraph, const Tasks& tasks,
 
 bool NamesTasks(const Subgraph& subgraph) {
   const auto names_task = [](const Node& node) { return NamesTask(node.device); };
-  return Search(names_task).Among(subgraph.Nodes());
+  return NodeSearch(names_task).Among(subgraph.Nodes()) != nullptr;
 }
 
 }  // namespace tf::cluster

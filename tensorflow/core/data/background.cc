@@ -9,6 +9,7 @@
 #include <thread>
 #include <utility>
 
+#include "tensorflow/core/framework/random_streams.h"
 #include "tensorflow/core/platform/long_work.h"
 #include "tensorflow/core/platform/os.h"
 #include "tensorflow/core/platform/threads.h"
@@ -30,8 +31,9 @@ class Stage : public std::enable_shared_from_this<Stage> {
         input_(std::move(input)),
         limit_(options_.ahead > 0 ? options_.ahead : 2 * options_.threads) {}
 
-  void Start() {
+  void StartThreads(const RunContext& run) {
     if (generation_) return;
+    if (run.random_streams != nullptr) random_streams_ = run.random_streams->shared_from_this();
     generation_ = Generation();
     int started = 0;
     os::StartBackgroundThreads([&] {
@@ -48,11 +50,8 @@ class Stage : public std::enable_shared_from_this<Stage> {
   }
 
   Next Take(RunContext& run) {
-    Start();
-    if (generation_ != Generation()) {
-      Fail(Code::kFailedPrecondition,
-           "this iterator's threads stayed behind in fork(); make a new iterator");
-    }
+    StartThreads(run);
+    CheckNotForked();
     std::shared_ptr<Slot> slot = TakeReady(/*waits=*/false);
     while (slot == nullptr) {
       run.Check();
@@ -61,6 +60,19 @@ class Stage : public std::enable_shared_from_this<Stage> {
     }
     if (slot->error) throw *slot->error;
     return std::move(slot->element);
+  }
+
+  void Keep(State& state) {
+    state.Expect("threads");
+    if (generation_) Pause(state);
+    state.Keep(has_ended_);
+    state.KeepSize(slots_);
+    for (std::shared_ptr<Slot>& slot : slots_) {
+      if (state.is_restoring()) slot = std::make_shared<Slot>(Slot{.is_ready = true});
+      state.Keep(slot->element);
+      state.Keep(slot->error);
+    }
+    input_.Keep(state);
   }
 
   void Stop() {
@@ -76,6 +88,29 @@ class Stage : public std::enable_shared_from_this<Stage> {
     Next element;  // With neither this nor an error, it is the end.
     std::optional<Error> error;
   };
+
+  void CheckNotForked() const {
+    if (generation_ == Generation()) return;
+    Fail(Code::kFailedPrecondition,
+         "this iterator's threads stayed behind in fork(); make a new iterator");
+  }
+
+  // Lets the threads finish the elements that they have begun. They go on after `state` is saved.
+  void Pause(State& state) {
+    CheckNotForked();
+    state.AtEnd([self = shared_from_this()] {
+      std::lock_guard lock(self->mutex_);
+      self->is_paused_ = false;
+      self->has_room_.notify_all();
+    });
+    const auto is_idle = [&] { return std::ranges::all_of(slots_, &Slot::is_ready); };
+    for (;; state.run().Check()) {
+      const Waiting waiting;
+      std::unique_lock lock(mutex_);
+      is_paused_ = true;
+      if (has_result_.wait_for(lock, kPatience, is_idle)) return;
+    }
+  }
 
   std::shared_ptr<Slot> TakeReady(bool waits) {
     std::unique_lock lock(mutex_);
@@ -99,7 +134,7 @@ class Stage : public std::enable_shared_from_this<Stage> {
   std::shared_ptr<Slot> Claim() {
     std::unique_lock lock(mutex_);
     has_room_.wait(
-        lock, [&] { return stop_ || has_ended_ || (!is_reading_ && std::ssize(slots_) < limit_); });
+        lock, [&] { return stop_ || has_ended_ || (!is_paused_ && !is_reading_ && std::ssize(slots_) < limit_); });
     if (stop_ || has_ended_) return nullptr;
     is_reading_ = true;
     return slots_.emplace_back(std::make_shared<Slot>());
@@ -127,6 +162,7 @@ class Stage : public std::enable_shared_from_this<Stage> {
 
   void Work() noexcept {
     RunContext run(stop_);
+    run.random_streams = random_streams_.get();
     while (const std::shared_ptr<Slot> slot = Claim()) {
       Fill(*slot, run);
       const int64_t fitting = options_.ahead == kAutotune && slot->element
@@ -151,7 +187,8 @@ class Stage : public std::enable_shared_from_this<Stage> {
   }
 
   const Background options_;
-  const Iterator input_;
+  Iterator input_;
+  std::shared_ptr<OwnRandomStreams> random_streams_;
   std::optional<int> generation_;  // Of the process that has the threads.
   std::atomic<bool> stop_ = false;
   std::mutex mutex_;
@@ -159,17 +196,30 @@ class Stage : public std::enable_shared_from_this<Stage> {
   std::deque<std::shared_ptr<Slot>> slots_;
   int64_t limit_;
   bool is_reading_ = false;
+  bool is_paused_ = false;
   bool has_ended_ = false;
+};
+
+// The threads share the stage, and this is the consumer's hold on it.
+class BackgroundPass final : public Pass {
+ public:
+  explicit BackgroundPass(std::shared_ptr<Stage> stage) : stage_(std::move(stage)) {}
+  ~BackgroundPass() override { stage_->Stop(); }
+
+  Next Get(RunContext& run) override { return stage_->Take(run); }
+  void Keep(State& state) override { stage_->Keep(state); }
+
+ private:
+  const std::shared_ptr<Stage> stage_;
 };
 
 }  // namespace
 
-Iterator InBackground(Iterator input, Background options) {
-  const bool starts_now = options.starts_now;
+Iterator InBackground(Iterator input, Background options, const RunContext* starts_for) {
   const auto stage = std::make_shared<Stage>(std::move(input), std::move(options));
-  const std::shared_ptr<Stage> consumer(stage.get(), [stage](Stage*) { stage->Stop(); });
-  if (starts_now) stage->Start();
-  return [consumer](RunContext& run) { return consumer->Take(run); };
+  Iterator consumer = Start<BackgroundPass>(stage);
+  if (starts_for != nullptr) stage->StartThreads(*starts_for);
+  return consumer;
 }
 
 int ThreadsFor(int64_t parallel_calls) {

@@ -23,11 +23,11 @@ struct Background {
   // each thread, as many as fit in 16 MB.
   int64_t ahead = kAutotune;
   bool keeps_order = true;
-  bool starts_now = false;  // And not at the first request.
 };
 
-// The threads end soon after the result is destroyed, which does not wait for them.
-Iterator InBackground(Iterator input, Background options);
+// The threads start at the first request, or at once for the run `starts_for`. They end soon after
+// the result is destroyed, which does not wait for them.
+Iterator InBackground(Iterator input, Background options, const RunContext* starts_for = nullptr);
 
 // The threads for a `num_parallel_calls`. Fails if that is neither positive nor kAutotune.
 int ThreadsFor(int64_t parallel_calls);

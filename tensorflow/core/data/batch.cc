@@ -92,23 +92,38 @@ Element MakeBatch(const std::vector<Element>& elements, const std::vector<Paddin
   return batch;
 }
 
+class BatchPass final : public Pass {
+ public:
+  BatchPass(const DatasetPtr& input, int64_t size, bool drop_remainder, std::vector<Padding> paddings)
+      : next_(input->Iterate()), size_(size), drop_remainder_(drop_remainder), paddings_(std::move(paddings)) {}
+
+  Next Get(RunContext& run) override {
+    std::vector<Element> elements;
+    while (std::ssize(elements) < size_) {
+      Next element = next_(run);
+      if (!element) break;
+      elements.push_back(std::move(*element));
+    }
+    if (std::ssize(elements) < (drop_remainder_ ? size_ : 1)) return std::nullopt;
+    return MakeBatch(elements, paddings_);
+  }
+
+  void Keep(State& state) override { next_.Keep(state); }
+
+ private:
+  Iterator next_;
+  const int64_t size_;
+  const bool drop_remainder_;
+  const std::vector<Padding> paddings_;
+};
+
 void SetBatches(KernelContext& c, std::vector<Padding> paddings) {
   const auto input = InputDataset(c);
   const int64_t size = c.input(1).ToInt(), count = input->cardinality();
   const bool drop_remainder = c.input(c.num_inputs() - 1).ToInt() != 0;
   Require(size > 0, "the batch size must be greater than 0, not ", size);
-  SetDataset(c, count < 0 ? count : count / size + (!drop_remainder && count % size != 0), [=] {
-    return [=, next = input->Iterate()](RunContext& run) -> Next {
-      std::vector<Element> elements;
-      while (std::ssize(elements) < size) {
-        Next element = next(run);
-        if (!element) break;
-        elements.push_back(std::move(*element));
-      }
-      if (std::ssize(elements) < (drop_remainder ? size : 1)) return std::nullopt;
-      return MakeBatch(elements, paddings);
-    };
-  });
+  const int64_t batches = count < 0 ? count : count / size + (!drop_remainder && count % size != 0);
+  SetDatasetOf<BatchPass>(c, batches, input, size, drop_remainder, std::move(paddings));
 }
 
 void Batch(KernelContext& c) { SetBatches(c, {}); }
@@ -123,6 +138,37 @@ void PaddedBatch(KernelContext& c) {
   SetBatches(c, std::move(paddings));
 }
 
+class UnbatchPass final : public Pass {
+ public:
+  explicit UnbatchPass(const DatasetPtr& input) : next_(input->Iterate()) {}
+
+  Next Get(RunContext& run) override {
+    while (row_ >= rows_) {
+      Next element = next_(run);
+      if (!element) return std::nullopt;
+      rows_ = RowCount(*element);
+      row_ = 0;
+      batch_ = std::move(*element);
+    }
+    // A copy, or one element in a shuffle buffer would keep its whole batch alive.
+    Element element = Row(batch_, row_++);
+    for (Tensor& component : element) component = component.Clone();
+    return element;
+  }
+
+  void Keep(State& state) override {
+    state.Keep(batch_);
+    state.Keep(row_);
+    rows_ = batch_.empty() ? 0 : RowCount(batch_);
+    next_.Keep(state);
+  }
+
+ private:
+  Iterator next_;
+  Element batch_;
+  uint64_t row_ = 0, rows_ = 0;
+};
+
 void Unbatch(KernelContext& c) {
   const auto input = InputDataset(c);
   const OpCall& before = input->call();
@@ -134,22 +180,7 @@ void Unbatch(KernelContext& c) {
   int64_t count = input->cardinality();
   if (count >= 0 && (size <= 0 || __builtin_mul_overflow(count, size, &count)))
     count = kUnknownCardinality;
-  SetDataset(c, count, [=] {
-    return [next = input->Iterate(), batch = Element(), row = int64_t{0},
-            rows = int64_t{0}](RunContext& run) mutable -> Next {
-      while (row == rows) {
-        Next element = next(run);
-        if (!element) return std::nullopt;
-        rows = RowCount(*element);
-        row = 0;
-        batch = std::move(*element);
-      }
-      // A copy, or one element in a shuffle buffer would keep its whole batch alive.
-      Element element = Row(batch, row++);
-      for (Tensor& component : element) component = component.Clone();
-      return element;
-    };
-  });
+  SetDatasetOf<UnbatchPass>(c, count, input);
 }
 
 TF_REGISTER_DATASET(BatchDatasetV2, Batch,

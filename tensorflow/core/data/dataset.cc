@@ -6,9 +6,41 @@
 #include "tensorflow/core/runtime/function.h"
 
 namespace tf::data {
+namespace {
+
+using ElementAt = std::function<Element(int64_t)>;
+
+class NumberedPass final : public Pass {
+ public:
+  NumberedPass(std::shared_ptr<const ElementAt> at, int64_t count) : at_(std::move(at)), count_(count) {}
+
+  Next Get(RunContext& run) override {
+    if (next_ % 64 == 63) run.Check();
+    if (next_ == count_) return std::nullopt;
+    return (*at_)(next_++);
+  }
+
+  void Keep(State& state) override {
+    state.Keep(next_);
+    if (next_ < 0 || (count_ != kInfinite && next_ > count_))
+      State::Mismatch(Join({"it had read ", next_, " elements of a source that has ", count_}));
+  }
+
+ private:
+  const std::shared_ptr<const ElementAt> at_;
+  const int64_t count_;
+  int64_t next_ = 0;
+};
+
+}  // namespace
+
+bool IsWithinIterator(const KernelContext& c) {
+  return c.site().run != nullptr && c.site().run->random_streams != nullptr;
+}
 
 Dataset::Dataset(const KernelContext& c, int64_t cardinality, std::function<Iterator()> iterate)
-    : call_(c.call()),
+    : is_inner(IsWithinIterator(c)),
+      call_(c.call()),
       inputs_(InputRange(c, 0, c.num_inputs())),
       cardinality_(cardinality),
       iterate_(std::move(iterate)) {
@@ -28,14 +60,6 @@ std::shared_ptr<const Dataset> Dataset::From(const Tensor& variant) {
   return dataset;
 }
 
-Iterator Dataset::Iterate() const {
-  return [next = iterate_()](RunContext& run) mutable -> Next {
-    Next element = next ? next(run) : std::nullopt;
-    if (!element) next = nullptr;
-    return element;
-  };
-}
-
 std::shared_ptr<const Dataset> InputDataset(const KernelContext& c, int input) {
   return Dataset::From(c.input(input));
 }
@@ -48,12 +72,7 @@ Dataset& SetDataset(KernelContext& c, int64_t cardinality, std::function<Iterato
 
 void SetSource(KernelContext& c, int64_t cardinality, std::function<Element(int64_t)> at) {
   const auto shared = std::make_shared<const decltype(at)>(std::move(at));
-  Dataset& dataset = SetDataset(c, cardinality, [=] {
-    return [=, i = int64_t{0}](RunContext& run) mutable -> Next {
-      if (i % 64 == 63) run.Check();
-      return i != cardinality ? Next((*shared)(i++)) : std::nullopt;
-    };
-  });
+  Dataset& dataset = SetDatasetOf<NumberedPass>(c, cardinality, shared, cardinality);
   dataset.at = [shared](int64_t i) { return (*shared)(i); };
 }
 

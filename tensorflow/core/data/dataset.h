@@ -1,11 +1,7 @@
 // A dataset is an immutable recipe, held in a variant tensor. An op makes one from others:
 //
 //   void Take(KernelContext& c) {
-//     SetDataset(c, cardinality, [input = InputDataset(c), count = c.input(1).ToInt()] {
-//       return [next = input->Iterate(), left = count](RunContext& run) mutable -> Next {
-//         return left-- > 0 ? next(run) : std::nullopt;
-//       };
-//     });
+//     SetDatasetOf<TakePass>(c, cardinality, InputDataset(c), c.input(1).ToInt());
 //   }
 //   TF_REGISTER_DATASET(TakeDataset, Take, "input_dataset: variant; count: int64", "", "Doc.");
 
@@ -15,24 +11,16 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
 #include <vector>
 
+#include "tensorflow/core/data/pass.h"
 #include "tensorflow/core/framework/kernel.h"
-#include "tensorflow/core/runtime/run_context.h"
 
 namespace tf::data {
 
 inline constexpr int64_t kAutotune = -1;
 inline constexpr int64_t kInfinite = -1;
 inline constexpr int64_t kUnknownCardinality = -2;
-
-using Element = std::vector<Tensor>;  // On the CPU.
-using Next = std::optional<Element>;
-
-// Gives the next element, or nothing at the end. What it throws stands for one element: the next
-// call goes on after it. One thread calls it at a time, within LongWork, and nobody copies it.
-using Iterator = std::function<Next(RunContext&)>;
 
 class Dataset final : public Buffer {
  public:
@@ -45,8 +33,9 @@ class Dataset final : public Buffer {
   // Fails if `variant` holds something else.
   static std::shared_ptr<const Dataset> From(const Tensor& variant);
 
-  // A new pass. It frees what it holds at its end, and may be called after that.
-  Iterator Iterate() const;
+  // A new pass. Starting one takes the next seeds of a shuffle, so for TensorFlow's order each
+  // stage starts the passes over its inputs exactly when TensorFlow's does.
+  Iterator Iterate() const { return iterate_(); }
 
   int64_t cardinality() const { return cardinality_; }
   // The call that made it, from which it can be made again elsewhere.
@@ -55,6 +44,12 @@ class Dataset final : public Buffer {
 
   // Set for a source whose elements have numbers, from 0 up to its cardinality. Thread-safe.
   std::function<Element(int64_t)> at;
+  // Set if its passes share a state, which a checkpoint of any of them then holds.
+  std::function<void(State&)> keep_shared;
+  // Set for a shuffle. Starts a pass that has so many epochs, or no end with -1.
+  std::function<Iterator(int64_t)> iterate_epochs;
+  // Whether a function of another dataset made it.
+  const bool is_inner;
 
  private:
   const OpCall call_;
@@ -64,10 +59,20 @@ class Dataset final : public Buffer {
   const std::function<Iterator()> iterate_;
 };
 
-std::shared_ptr<const Dataset> InputDataset(const KernelContext& c, int input = 0);
+using DatasetPtr = std::shared_ptr<const Dataset>;
+
+DatasetPtr InputDataset(const KernelContext& c, int input = 0);
+
+// Whether the kernel runs in a function of a dataset.
+bool IsWithinIterator(const KernelContext& c);
 
 // These set the kernel's output.
 Dataset& SetDataset(KernelContext& c, int64_t cardinality, std::function<Iterator()> iterate);
+// Each pass is a P, made from `args`.
+template <typename P, typename... Args>
+Dataset& SetDatasetOf(KernelContext& c, int64_t cardinality, Args... args) {
+  return SetDataset(c, cardinality, [=] { return Start<P>(args...); });
+}
 void SetSource(KernelContext& c, int64_t cardinality, std::function<Element(int64_t)> at);
 
 // Inputs [first, first + count).

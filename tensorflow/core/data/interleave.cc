@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <optional>
 #include <utility>
 
 #include "tensorflow/core/data/background.h"
@@ -14,26 +15,12 @@
 namespace tf::data {
 namespace {
 
-// Starts a pass over the dataset of the next element. Null at the end.
-using Opener = std::function<Iterator(RunContext&)>;
-
-Opener OpenEach(const Dataset& input, const CapturedFunction& f) {
-  return [f, next = input.Iterate()](RunContext& run) -> Iterator {
-    run.Check();
-    Next element = next(run);
-    if (!element) return nullptr;
-    const Element result = f(std::move(*element), run);
-    Require(result.size() == 1, "the function must return one dataset");
-    return Dataset::From(result[0])->Iterate();
-  };
-}
-
 // Lets only so many threads through at once.
 class Gate {
  public:
   explicit Gate(int width) : free_(width) {}
 
-  Next Through(const Iterator& next, RunContext& run) {
+  Next Through(Iterator& next, RunContext& run) {
     {
       const Waiting waiting;
       std::unique_lock lock(mutex_);
@@ -54,79 +41,167 @@ class Gate {
   int free_;
 };
 
-// Opens `count` passes before their turn, each of which reads ahead on a thread.
-Opener OpenAhead(Opener open, int64_t count, int threads, int64_t buffer) {
-  struct Opened {
-    Iterator next;
-    std::optional<Error> error;
-  };
-  return [=, open = std::move(open), gate = std::make_shared<Gate>(threads),
-          queue = std::deque<Opened>()](RunContext& run) mutable {
-    while (std::ssize(queue) < count) {
+class GatedPass final : public Pass {
+ public:
+  GatedPass(std::shared_ptr<Gate> gate, Iterator next) : gate_(std::move(gate)), next_(std::move(next)) {}
+
+  Next Get(RunContext& run) override { return gate_->Through(next_, run); }
+  void Keep(State& state) override { next_.Keep(state); }
+
+ private:
+  const std::shared_ptr<Gate> gate_;
+  Iterator next_;
+};
+
+// The dataset of one element, and the pass over it.
+struct Inner {
+  Element argument;
+  DatasetPtr dataset;  // Null once the pass has ended.
+  Iterator next;
+  std::optional<Error> error;  // In place of all that, if it could not be opened.
+};
+
+// With threads, so many passes are opened before their turn, and each reads ahead.
+struct ReadAhead {
+  int64_t passes = 0;
+  int threads = 0;
+  int64_t buffer = kAutotune;
+};
+
+// Starts a pass over the dataset of each element in turn.
+class Opener {
+ public:
+  Opener(const Dataset& input, const CapturedFunction& f, ReadAhead ahead)
+      : f_(f), ahead_(ahead), gate_(std::make_shared<Gate>(ahead.threads)), next_(input.Iterate()) {}
+
+  // It has no dataset at the end.
+  Inner Take(RunContext& run) {
+    if (ahead_.threads == 0) return OpenNext(run);
+    while (std::ssize(queue_) < ahead_.passes) {
       try {
-        Iterator next = open(run);
-        if (!next) break;
-        auto gated = [gate, next = std::move(next)](RunContext& own) {
-          return gate->Through(next, own);
-        };
-        queue.push_back({InBackground(std::move(gated), {.ahead = buffer, .starts_now = true})});
+        Inner inner = OpenNext(run);
+        if (inner.dataset == nullptr) break;
+        queue_.push_back(std::move(inner));
       } catch (const Error& error) {
         if (error.code() == Code::kCancelled) throw;
-        queue.push_back({nullptr, error});
+        queue_.push_back({.error = error});
       }
     }
-    if (queue.empty()) return Iterator();
-    Opened first = std::move(queue.front());
-    queue.pop_front();
+    if (queue_.empty()) return {};
+    Inner first = std::move(queue_.front());
+    queue_.pop_front();
     if (first.error) throw *first.error;
-    return std::move(first.next);
-  };
-}
+    return first;
+  }
 
-Iterator TakeTurns(Opener open, int64_t cycle_length, int64_t block_length) {
-  // The pass whose turn it is comes first. One that has ended is null until its next turn.
-  return [=, open = std::move(open), cycle = std::deque<Iterator>(), unopened = cycle_length,
-          taken = int64_t{0}, is_opening = false](RunContext& run) mutable -> Next {
-    const auto end_turn = [&] {
-      cycle.push_back(std::move(cycle.front()));
-      cycle.pop_front();
-      taken = 0;
-    };
+  void Keep(State& state) {
+    next_.Keep(state);
+    Keep(state, queue_);
+  }
+
+  // A restore makes each dataset again from its element.
+  void Keep(State& state, std::deque<Inner>& inners) {
+    state.KeepSize(inners);
+    for (Inner& inner : inners) {
+      state.Keep(inner.error);
+      bool is_open = inner.dataset != nullptr;
+      state.Keep(is_open);
+      if (!is_open) continue;
+      state.Keep(inner.argument);
+      if (state.is_restoring()) inner = Open(inner.argument, state.run(), /*starts_now=*/false);
+      state.Describe(inner.dataset);
+      inner.next.Keep(state);
+    }
+  }
+
+ private:
+  Inner OpenNext(RunContext& run) {
+    run.Check();
+    Next element = next_(run);
+    return element ? Open(std::move(*element), run, /*starts_now=*/true) : Inner();
+  }
+
+  Inner Open(Element argument, RunContext& run, bool starts_now) const {
+    const Element result = f_(argument, run);
+    Require(result.size() == 1, "the function must return one dataset");
+    const DatasetPtr dataset = Dataset::From(result[0]);
+    Iterator next = dataset->Iterate();
+    if (ahead_.threads > 0) {
+      next = InBackground(Start<GatedPass>(gate_, std::move(next)), {.ahead = ahead_.buffer},
+                          starts_now ? &run : nullptr);
+    }
+    return {std::move(argument), dataset, std::move(next)};
+  }
+
+  const CapturedFunction f_;
+  const ReadAhead ahead_;
+  const std::shared_ptr<Gate> gate_;
+  Iterator next_;
+  std::deque<Inner> queue_;
+};
+
+class InterleavePass final : public Pass {
+ public:
+  InterleavePass(const DatasetPtr& input, const CapturedFunction& f, ReadAhead ahead, int64_t cycle_length, int64_t block_length)
+      : opener_(*input, f, ahead), block_length_(block_length), unopened_(cycle_length) {}
+
+  Next Get(RunContext& run) override {
     for (;;) {
-      if (taken == block_length) end_turn();
+      if (taken_ >= block_length_) EndTurn();
       // In the first round each turn adds a place, unless the last try to open one failed.
-      if (taken == 0 && unopened > 0 && !is_opening) {
-        cycle.emplace_front();
-        --unopened;
+      if (taken_ == 0 && unopened_ > 0 && !is_opening_) {
+        cycle_.emplace_front();
+        --unopened_;
       }
-      if (cycle.empty()) return std::nullopt;
-      is_opening = true;
-      if (!cycle.front()) cycle.front() = open(run);
-      is_opening = false;
-      if (!cycle.front()) {
-        cycle.pop_front();
-        unopened = 0;
+      if (cycle_.empty()) return std::nullopt;
+      Inner& inner = cycle_.front();
+      is_opening_ = true;
+      if (inner.dataset == nullptr) inner = opener_.Take(run);
+      is_opening_ = false;
+      if (inner.dataset == nullptr) {
+        cycle_.pop_front();
+        unopened_ = 0;
         continue;
       }
-      ++taken;
-      if (Next element = cycle.front()(run)) return element;
-      cycle.front() = nullptr;
-      end_turn();
+      ++taken_;
+      if (Next element = inner.next(run)) return element;
+      inner = {};
+      EndTurn();
     }
-  };
-}
+  }
+
+  void Keep(State& state) override {
+    state.Keep(unopened_);
+    state.Keep(taken_);
+    state.Keep(is_opening_);
+    opener_.Keep(state);
+    opener_.Keep(state, cycle_);
+    if (taken_ != 0 && cycle_.empty()) State::Mismatch("its interleave had no cycle");
+  }
+
+ private:
+  void EndTurn() {
+    cycle_.push_back(std::move(cycle_.front()));
+    cycle_.pop_front();
+    taken_ = 0;
+  }
+
+  Opener opener_;
+  const int64_t block_length_;
+  // The pass whose turn it is comes first. One that has ended keeps its place until its next turn.
+  std::deque<Inner> cycle_;
+  int64_t unopened_;  // Places in the cycle.
+  int64_t taken_ = 0;  // In this turn.
+  bool is_opening_ = false;
+};
 
 void SetInterleaved(KernelContext& c, int64_t cycle_length, int64_t block_length, int threads,
                     int64_t buffer = kAutotune) {
   constexpr int64_t kMostThreads = 128;
   Require(cycle_length > 0 && block_length > 0,
           "cycle_length and block_length must be greater than 0");
-  SetDataset(c, kUnknownCardinality, [=, input = InputDataset(c), f = CapturedFunction(c, "f")] {
-    Opener open = OpenEach(*input, f);
-    if (threads > 0)
-      open = OpenAhead(std::move(open), std::min(cycle_length, kMostThreads), threads, buffer);
-    return TakeTurns(std::move(open), cycle_length, block_length);
-  });
+  const ReadAhead ahead{std::min(cycle_length, kMostThreads), threads, buffer};
+  SetDatasetOf<InterleavePass>(c, kUnknownCardinality, InputDataset(c), CapturedFunction(c, "f"), ahead, cycle_length, block_length);
 }
 
 void FlatMap(KernelContext& c) { SetInterleaved(c, 1, 1, 0); }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "tensorflow/core/data/background.h"
+#include "tensorflow/core/framework/random_streams.h"
 #include "tensorflow/core/platform/long_work.h"
 
 namespace tf::data {
@@ -42,8 +43,10 @@ void GetNext(KernelContext& c) {
 void Reduce(KernelContext& c) {
   Element state = InputRange(c, 1, std::ssize(c.attr("Tstate").AsTypes()));
   const CapturedFunction f(c, "f", 1 + static_cast<int>(state.size()));
-  const Iterator next = InputDataset(c)->Iterate();
+  Iterator next = InputDataset(c)->Iterate();
   RunContext run = ContextOf(c);
+  const auto streams = std::make_shared<OwnRandomStreams>();
+  run.random_streams = streams.get();
   while (const Next element = next(run)) {
     state.insert(state.end(), element->begin(), element->end());
     state = f(std::move(state), run);
@@ -65,7 +68,7 @@ TF_REGISTER_OP(
     .doc = "Starts an iterator at a dataset's beginning.");
 TF_REGISTER_KERNEL(MakeIterator, kCpu, [](KernelContext& c) {
   RunContext run = ContextOf(c);
-  IteratorResource::From(c.input(1)).Reset(*InputDataset(c), run);
+  IteratorResource::From(c.input(1)).Reset(InputDataset(c), run);
 });
 
 // These are ordered, as the functions of a dataset may have any effects.
@@ -112,17 +115,50 @@ std::unique_lock<std::timed_mutex> IteratorResource::Lock(RunContext& run) {
   return lock;
 }
 
-void IteratorResource::Reset(const Dataset& dataset, RunContext& run) {
-  Iterator other = dataset.Iterate();
+std::unique_lock<std::timed_mutex> IteratorResource::LockStarted(RunContext& run) {
+  auto lock = Lock(run);
+  if (dataset_ == nullptr)
+    Fail(Code::kFailedPrecondition, "the iterator has not been started; run MakeIterator first");
+  return lock;
+}
+
+void IteratorResource::Reset(DatasetPtr dataset, RunContext& run) {
+  Iterator other = dataset->Iterate();
   const auto lock = Lock(run);
-  next_.swap(other);
+  std::swap(next_, other);
+  dataset_.swap(dataset);
+  random_streams_ = std::make_shared<OwnRandomStreams>();
 }
 
 Next IteratorResource::GetNext(RunContext& run) {
-  const auto lock = Lock(run);
-  if (!next_)
-    Fail(Code::kFailedPrecondition, "the iterator has not been started; run MakeIterator first");
+  const auto lock = LockStarted(run);
+  run.random_streams = random_streams_.get();
   return next_(run);
+}
+
+Tensor IteratorResource::Save(RunContext& run) {
+  const auto lock = LockStarted(run);
+  State state(run);
+  state.Describe(dataset_);
+  next_.Keep(state);
+  return state.FinishSaving();
+}
+
+std::shared_ptr<PreparedIterator> IteratorResource::Prepare(const Tensor& saved, RunContext& run) {
+  const auto lock = LockStarted(run);
+  run.random_streams = random_streams_.get();
+  const auto prepared = std::make_shared<PreparedIterator>();
+  State state(run, saved);
+  state.Describe(dataset_);
+  prepared->next.Keep(state, *dataset_);
+  prepared->changes = state.FinishRestoring();
+  return prepared;
+}
+
+void IteratorResource::Restore(PreparedIterator& prepared, RunContext& run) {
+  const auto lock = LockStarted(run);
+  next_ = std::move(prepared.next);
+  for (const auto& change : prepared.changes) change();
 }
 
 }  // namespace tf::data

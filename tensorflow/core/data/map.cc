@@ -6,50 +6,49 @@
 #include "tensorflow/core/data/background.h"
 #include "tensorflow/core/data/dataset.h"
 #include "tensorflow/core/runtime/effects.h"
-#include "tensorflow/core/runtime/function.h"
 
 namespace tf::data {
 namespace {
 
-// The ops of a function, and of those that it calls.
-void CollectOps(const FunctionBody& body, std::vector<const Op*>& ops) {
-  for (const Node* node : NodesOf(body)) {
-    if (FunctionalKind(node->call.op()) == Functional::kNo) {
-      ops.push_back(&node->call.op());
-      continue;
-    }
-    for (const FunctionPtr& inner : FunctionsOf(node->call)) CollectOps(*inner, ops);
-  }
+// Whether each call of `f` is much work, and the results do not depend on when the calls are made.
+bool DeservesThreads(const OpCall& map) {
+  const auto is_costly = [](const Node& node) {
+    static constexpr std::string_view kCostly[] = {"DecodeAndCropJpeg", "DecodeImage", "DecodeJpeg", "DecodePng"};
+    return std::ranges::count(kCostly, node.call.op().name) > 0;
+  };
+  const auto has_state = [](const Node& node) {
+    const Op& op = node.call.op();
+    return op.effect != Effect::kNone && FunctionalKind(op) == Functional::kNo && op.name != "ReadFile" && op.name != "Assert";
+  };
+  return NodeSearch(is_costly).Within(map) != nullptr && NodeSearch(has_state).Within(map) == nullptr;
 }
 
-// Whether each call is much work, and the results do not depend on when the calls are made.
-bool DeservesThreads(const FunctionBody& body) {
-  static constexpr std::string_view kCostly[] = {"DecodeAndCropJpeg", "DecodeImage", "DecodeJpeg",
-                                                 "DecodePng"};
-  std::vector<const Op*> ops;
-  CollectOps(body, ops);
-  bool is_costly = false;
-  for (const Op* op : ops) {
-    if (op->effect != Effect::kNone && op->name != "ReadFile" && op->name != "Assert") return false;
-    is_costly |= std::ranges::count(kCostly, op->name) > 0;
+class MapPass final : public Pass {
+ public:
+  MapPass(const DatasetPtr& input, const CapturedFunction& f) : f_(f), next_(input->Iterate()) {}
+
+  Next Get(RunContext& run) override {
+    Next element = next_(run);
+    if (!element) return std::nullopt;
+    return f_(std::move(*element), run);
   }
-  return is_costly;
-}
+
+  void Keep(State& state) override { next_.Keep(state); }
+
+ private:
+  const CapturedFunction f_;
+  Iterator next_;
+};
 
 void Map(KernelContext& c) {
   const auto input = InputDataset(c);
-  if (!c.attr("force_synchronous").AsBool() && DeservesThreads(*c.attr("f").AsFunction())) {
+  if (!c.attr("force_synchronous").AsBool() && DeservesThreads(c.call())) {
     const Background options{.transform = CapturedFunction(c, "f"),
                              .threads = ThreadsFor(kAutotune)};
     SetDataset(c, input->cardinality(), [=] { return InBackground(input->Iterate(), options); });
     return;
   }
-  SetDataset(c, input->cardinality(), [input, f = CapturedFunction(c, "f")] {
-    return [f, next = input->Iterate()](RunContext& run) -> Next {
-      Next element = next(run);
-      return element ? Next(f(std::move(*element), run)) : std::nullopt;
-    };
-  });
+  SetDatasetOf<MapPass>(c, input->cardinality(), input, CapturedFunction(c, "f"));
 }
 
 void ParallelMap(KernelContext& c) {
@@ -70,18 +69,30 @@ bool Holds(const CapturedFunction& predicate, const Element& element, RunContext
   return *result[0].data<bool>();
 }
 
+class FilterPass final : public Pass {
+ public:
+  FilterPass(const DatasetPtr& input, const CapturedFunction& predicate, bool ends_at_first_failure)
+      : predicate_(predicate), ends_at_first_failure_(ends_at_first_failure), next_(input->Iterate()) {}
+
+  Next Get(RunContext& run) override {
+    for (;; run.Check()) {
+      Next element = next_(run);
+      if (!element || Holds(predicate_, *element, run)) return element;
+      if (ends_at_first_failure_) return std::nullopt;
+    }
+  }
+
+  void Keep(State& state) override { next_.Keep(state); }
+
+ private:
+  const CapturedFunction predicate_;
+  const bool ends_at_first_failure_;
+  Iterator next_;
+};
+
 template <bool ends_at_first_failure>
 void Filter(KernelContext& c) {
-  SetDataset(c, kUnknownCardinality,
-             [input = InputDataset(c), predicate = CapturedFunction(c, "predicate")] {
-               return [predicate, next = input->Iterate()](RunContext& run) -> Next {
-                 for (;; run.Check()) {
-                   Next element = next(run);
-                   if (!element || Holds(predicate, *element, run)) return element;
-                   if (ends_at_first_failure) return std::nullopt;
-                 }
-               };
-             });
+  SetDatasetOf<FilterPass>(c, kUnknownCardinality, InputDataset(c), CapturedFunction(c, "predicate"), ends_at_first_failure);
 }
 
 #define INPUTS "input_dataset: variant; other_arguments: Targuments"

@@ -6,9 +6,38 @@
 
 #include "tensorflow/core/data/background.h"
 #include "tensorflow/core/data/dataset.h"
+#include "tensorflow/core/data/shuffle.h"
+#include "tensorflow/core/framework/random_streams.h"
 
 namespace tf::data {
 namespace {
+
+// For a dataset that is known to be empty. It starts no pass over its input.
+void SetEmpty(KernelContext& c, int64_t cardinality) {
+  SetDataset(c, cardinality, [] { return Iterator(); });
+}
+
+class TakePass final : public Pass {
+ public:
+  TakePass(const DatasetPtr& input, int64_t count) : next_(input->Iterate()), count_(count) {}
+
+  Next Get(RunContext& run) override {
+    if (count_ >= 0 && taken_ >= count_) return std::nullopt;
+    Next element = next_(run);
+    ++taken_;
+    return element;
+  }
+
+  void Keep(State& state) override {
+    state.Keep(taken_);
+    next_.Keep(state);
+  }
+
+ private:
+  Iterator next_;
+  const int64_t count_;
+  int64_t taken_ = 0;
+};
 
 void Take(KernelContext& c) {
   const auto input = InputDataset(c);
@@ -16,23 +45,35 @@ void Take(KernelContext& c) {
   const int64_t taken = count < 0                ? available
                         : available == kInfinite ? count
                                                  : std::min(count, available);
-  SetDataset(c, taken, [=] {
-    return [next = input->Iterate(), left = count](RunContext& run) mutable -> Next {
-      if (left == 0) return std::nullopt;
-      Next element = next(run);
-      if (left > 0) --left;
-      return element;
-    };
-  });
+  if (count == 0) return SetEmpty(c, taken);
+  SetDatasetOf<TakePass>(c, taken, input, count);
 }
 
-// Drops `count` elements, or all if that is negative, and counts it down. False at the end.
-bool Drop(const Iterator& next, int64_t& count, RunContext& run) {
-  for (; count != 0; count -= count > 0) {
-    if (!next(run)) return false;
+// Drops `first` elements, and then `between` after each one that it gives.
+class DropPass final : public Pass {
+ public:
+  DropPass(const DatasetPtr& input, int64_t first, int64_t between)
+      : next_(input->Iterate()), left_(first), between_(between) {}
+
+  Next Get(RunContext& run) override {
+    for (; left_ > 0; --left_) {
+      if (!next_(run)) return std::nullopt;
+    }
+    Next element = next_(run);
+    left_ = between_;
+    return element;
   }
-  return true;
-}
+
+  void Keep(State& state) override {
+    state.Keep(left_);
+    next_.Keep(state);
+  }
+
+ private:
+  Iterator next_;
+  int64_t left_;
+  const int64_t between_;
+};
 
 void Skip(KernelContext& c) {
   const auto input = InputDataset(c);
@@ -40,11 +81,8 @@ void Skip(KernelContext& c) {
   const int64_t rest = available < 0 ? available
                        : count < 0   ? 0
                                      : std::max<int64_t>(available - count, 0);
-  SetDataset(c, rest, [=] {
-    return [next = input->Iterate(), left = count](RunContext& run) mutable -> Next {
-      return left >= 0 && Drop(next, left, run) ? next(run) : std::nullopt;
-    };
-  });
+  if (count < 0) return SetEmpty(c, rest);
+  SetDatasetOf<DropPass>(c, rest, input, count, 0);
 }
 
 void Shard(KernelContext& c) {
@@ -55,100 +93,166 @@ void Shard(KernelContext& c) {
           shards, ", but is ", index);
   if (c.attr("require_non_empty").AsBool())
     Fail(Code::kUnimplemented, "require_non_empty is not supported");
-  SetDataset(c, count < 0 ? count : count / shards + (index < count % shards), [=] {
-    return [=, next = input->Iterate(), left = index](RunContext& run) mutable -> Next {
-      if (!Drop(next, left, run)) return std::nullopt;
-      Next element = next(run);
-      left = shards - 1;
-      return element;
-    };
-  });
+  const int64_t own = count < 0 ? count : count / shards + (index < count % shards);
+  SetDatasetOf<DropPass>(c, own, input, index, shards - 1);
 }
+
+class RepeatPass final : public Pass {
+ public:
+  RepeatPass(DatasetPtr input, int64_t count) : input_(std::move(input)), count_(count), next_(input_->Iterate()) {}
+
+  Next Get(RunContext& run) override {
+    while (count_ < 0 || finished_ < count_) {
+      const bool was_empty = std::exchange(is_empty_, false);
+      if (Next element = next_(run)) return element;
+      if (was_empty && count_ < 0) break;  // Nothing, for ever, is nothing.
+      run.Check();
+      // Even after the last epoch, as in TensorFlow, where that takes the seeds of a shuffle.
+      next_ = input_->Iterate();
+      is_empty_ = true;
+      ++finished_;
+    }
+    return std::nullopt;
+  }
+
+  void Keep(State& state) override {
+    state.Keep(finished_);
+    state.Keep(is_empty_);
+    next_.Keep(state);
+  }
+
+ private:
+  const DatasetPtr input_;
+  const int64_t count_;
+  Iterator next_;
+  int64_t finished_ = 0;
+  bool is_empty_ = true;  // So far, in this epoch.
+};
 
 void Repeat(KernelContext& c) {
   const auto input = InputDataset(c);
   const int64_t count = c.input(1).ToInt(), each = input->cardinality();
   int64_t total = count == 0 || each == 0 ? 0 : count < 0 ? kInfinite : each;
   if (total > 0 && __builtin_mul_overflow(each, count, &total)) total = kUnknownCardinality;
-  SetDataset(c, total, [=] {
-    return [=, next = Iterator(), left = count, is_empty = true](RunContext& run) mutable -> Next {
-      while (left != 0) {
-        if (!next) {
-          run.Check();
-          next = input->Iterate();
-          is_empty = true;
-        }
-        const bool was_empty = std::exchange(is_empty, false);
-        if (Next element = next(run)) return element;
-        next = nullptr;
-        left = left > 0 ? left - 1 : was_empty ? 0 : left;  // Nothing, for ever, is nothing.
-      }
-      return std::nullopt;
-    };
-  });
+  if (count == 0) return SetEmpty(c, total);
+  if (count == 1) {
+    SetDataset(c, total, [input] { return input->Iterate(); });
+  } else if (auto iterate = RepeatedShuffle(c, count)) {
+    SetDataset(c, total, std::move(iterate));
+  } else {
+    SetDatasetOf<RepeatPass>(c, total, input, count);
+  }
 }
+
+// Reads from one of several inputs, each of which has random streams of its own.
+Next FromInput(int number, Iterator& next, RunContext& run) {
+  RunContext own(run);
+  if (run.random_streams != nullptr) own.random_streams = run.random_streams->OfInput(number);
+  return next(own);
+}
+
+class ConcatenatePass final : public Pass {
+ public:
+  ConcatenatePass(const DatasetPtr& first, DatasetPtr second) : second_(std::move(second)), next_(first->Iterate()) {}
+
+  Next Get(RunContext& run) override {
+    if (!is_in_second_) {
+      if (Next element = FromInput(0, next_, run)) return element;
+      next_ = second_->Iterate();
+      is_in_second_ = true;
+    }
+    return FromInput(1, next_, run);
+  }
+
+  void Keep(State& state) override {
+    state.Keep(is_in_second_);
+    if (state.is_restoring() && is_in_second_) next_ = second_->Iterate();
+    next_.Keep(state);
+  }
+
+ private:
+  const DatasetPtr second_;
+  Iterator next_;
+  bool is_in_second_ = false;
+};
 
 void Concatenate(KernelContext& c) {
   const auto first = InputDataset(c, 0), second = InputDataset(c, 1);
   const int64_t a = first->cardinality(), b = second->cardinality();
   int64_t total = kUnknownCardinality;
   if (a >= 0 && b >= 0 && __builtin_add_overflow(a, b, &total)) total = kUnknownCardinality;
-  SetDataset(c, a == kInfinite || b == kInfinite ? kInfinite : total, [=] {
-    return [next = first->Iterate(), rest = second](RunContext& run) mutable -> Next {
-      Next element = next(run);
-      if (element || rest == nullptr) return element;
-      next = std::exchange(rest, nullptr)->Iterate();
-      return next(run);
-    };
-  });
+  SetDatasetOf<ConcatenatePass>(c, a == kInfinite || b == kInfinite ? kInfinite : total, first, second);
 }
+
+class ZipPass final : public Pass {
+ public:
+  explicit ZipPass(const std::vector<DatasetPtr>& inputs) {
+    for (const DatasetPtr& input : inputs) iterators_.push_back(input->Iterate());
+  }
+
+  Next Get(RunContext& run) override {
+    // As in TensorFlow, the other inputs still advance after an error or an end, so all stay in step.
+    std::optional<Error> error;
+    bool has_ended = false;
+    Element joined;
+    for (int i = 0; i < std::ssize(iterators_); ++i) {
+      try {
+        const Next element = FromInput(i, iterators_[i], run);
+        has_ended |= !element;
+        if (element) joined.insert(joined.end(), element->begin(), element->end());
+      } catch (const Error& failure) {
+        if (failure.code() == Code::kCancelled) throw;
+        if (!error && !has_ended) error = failure;
+      }
+    }
+    if (error) throw *error;
+    if (has_ended) return std::nullopt;
+    return joined;
+  }
+
+  void Keep(State& state) override {
+    for (Iterator& next : iterators_) next.Keep(state);
+  }
+
+ private:
+  std::vector<Iterator> iterators_;
+};
 
 void Zip(KernelContext& c) {
   Require(c.num_inputs() > 0, "there is nothing to zip");
-  std::vector<std::shared_ptr<const Dataset>> inputs;
+  std::vector<DatasetPtr> inputs;
   int64_t count = kInfinite;
   for (int i = 0; i < c.num_inputs(); ++i) {
     const int64_t own = inputs.emplace_back(InputDataset(c, i))->cardinality();
     if (own != kInfinite) count = count == kInfinite ? own : std::min(count, own);
   }
-  SetDataset(c, count, [=] {
-    std::vector<Iterator> iterators;
-    for (const auto& input : inputs) iterators.push_back(input->Iterate());
-    return [iterators = std::move(iterators)](RunContext& run) -> Next {
-      // After an error the other inputs still advance, and so stay in step.
-      std::optional<Error> error;
-      Element joined;
-      for (const Iterator& next : iterators) {
-        try {
-          const Next element = next(run);
-          if (!element && !error) return std::nullopt;
-          if (element) joined.insert(joined.end(), element->begin(), element->end());
-        } catch (const Error& failure) {
-          if (failure.code() == Code::kCancelled) throw;
-          if (!error) error = failure;
-        }
-      }
-      if (error) throw *error;
-      return joined;
-    };
-  });
+  SetDatasetOf<ZipPass>(c, count, inputs);
 }
 
-void IgnoreErrors(KernelContext& c) {
-  const auto input = InputDataset(c);
-  const bool warn = c.attr("log_warning").AsBool();
-  SetDataset(c, kUnknownCardinality, [=] {
-    return [warn, next = input->Iterate()](RunContext& run) -> Next {
-      for (;; run.Check()) {
-        try {
-          return next(run);
-        } catch (const Error& error) {
-          if (error.code() == Code::kCancelled) throw;
-          if (warn) std::fprintf(stderr, "ignore_errors: %s\n", error.what());
-        }
+class IgnoreErrorsPass final : public Pass {
+ public:
+  IgnoreErrorsPass(const DatasetPtr& input, bool warns) : next_(input->Iterate()), warns_(warns) {}
+
+  Next Get(RunContext& run) override {
+    for (;; run.Check()) {
+      try {
+        return next_(run);
+      } catch (const Error& error) {
+        if (error.code() == Code::kCancelled) throw;
+        if (warns_) std::fprintf(stderr, "ignore_errors: %s\n", error.what());
       }
-    };
-  });
+    }
+  }
+
+  void Keep(State& state) override { next_.Keep(state); }
+
+ private:
+  Iterator next_;
+  const bool warns_;
+};
+
+void IgnoreErrors(KernelContext& c) {
+  SetDatasetOf<IgnoreErrorsPass>(c, kUnknownCardinality, InputDataset(c), c.attr("log_warning").AsBool());
 }
 
 void Prefetch(KernelContext& c) {

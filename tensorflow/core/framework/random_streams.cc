@@ -1,5 +1,6 @@
 #include "tensorflow/core/framework/random_streams.h"
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -13,6 +14,7 @@ namespace {
 struct Position {
   uint64_t epoch = 0;
   uint64_t blocks = 0;
+  bool restarts = true;
 };
 
 struct Streams {
@@ -51,7 +53,7 @@ RandomPlace ReserveRandomBlocks(KernelContext& c, uint64_t blocks) {
   const std::lock_guard lock(streams.mutex);
   Position& position =
       is_node ? *own : streams.eager[{&c.call().op(), c.output_spec(0).dtype, seed, seed2}];
-  if (position.epoch != streams.epoch) position = {streams.epoch, 0};
+  if (position.restarts && position.epoch != streams.epoch) position = {streams.epoch, 0};
   place.Skip(std::exchange(position.blocks, position.blocks + blocks));
   return place;
 }
@@ -61,6 +63,23 @@ void RestartRandomStreams() {
   const std::lock_guard lock(streams.mutex);
   streams.eager.clear();
   ++streams.epoch;
+}
+
+LazyState* OwnRandomStreams::StateFor(const OpCall& call, LazyState* node_state) {
+  const Op& op = call.op();
+  if (op.effect != Effect::kVaries || std::ranges::count(op.attrs, "seed2", &AttrDef::name) == 0)
+    return node_state;
+  const std::lock_guard lock(mutex_);
+  LazyState& state = states_[node_state];
+  state.Get([]() -> std::shared_ptr<void> { return std::make_shared<Position>(Position{.restarts = false}); });
+  return &state;
+}
+
+OwnRandomStreams* OwnRandomStreams::OfInput(int number) {
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<OwnRandomStreams>& streams = inputs_[number];
+  if (streams == nullptr) streams = std::make_shared<OwnRandomStreams>();
+  return streams.get();
 }
 
 }  // namespace tf

@@ -40,13 +40,17 @@ std::optional<std::string> ReadRecord(InputStream& in) {
   return data;
 }
 
-void WriteRecord(OutputStream& out, std::string_view data) {
+void FrameRecord(std::string_view data, FunctionRef<void(std::string_view)> write) {
   const uint64_t length = data.size();
   Require(length < kRecordLimit, "a record must be shorter than 2 GiB; split it");
   for (const std::string_view part : {BytesOf(length), data}) {
-    out.Write(part);
-    out.Write(BytesOf(MaskedCrc32c(part)));
+    write(part);
+    write(BytesOf(MaskedCrc32c(part)));
   }
+}
+
+void WriteRecord(OutputStream& out, std::string_view data) {
+  FrameRecord(data, [&](std::string_view part) { out.Write(part); });
 }
 
 }  // namespace tf::io

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "tensorflow/core/io/streams.h"
+#include "tensorflow/core/platform/function_ref.h"
 
 namespace tf::io {
 
@@ -16,6 +17,9 @@ inline constexpr int64_t kRecordLimit = int64_t{1} << 31;
 
 // Nothing at the end. Fails with kDataLoss on a damaged record, after which none can be found.
 std::optional<std::string> ReadRecord(InputStream& in);
+
+// Gives `write` the parts of the record in turn.
+void FrameRecord(std::string_view data, FunctionRef<void(std::string_view)> write);
 
 void WriteRecord(OutputStream& out, std::string_view data);
 

@@ -99,6 +99,14 @@ bool InputStream::Read(uint64_t count, std::string& out) {
   return true;
 }
 
+void InputStream::SkipTo(int64_t offset) {
+  while (offset_ < offset) {
+    const int64_t available = std::ssize(Peek());
+    if (available == 0) FailAt(offset_, "the file is shorter than when it was last read");
+    Consume(std::min(available, offset - offset_));
+  }
+}
+
 void InputStream::FailAt(int64_t offset, std::string_view what) const {
   Fail(Code::kDataLoss, path_, " at offset ", offset,
        inflater_ != nullptr ? " after decompression: " : ": ", what);

@@ -42,6 +42,9 @@ class InputStream {
   // bytes that exist.
   bool Read(uint64_t count, std::string& out);
 
+  // Reads on until offset() is `offset`. Fails if the data ends before.
+  void SkipTo(int64_t offset);
+
   // In the data after decompression.
   int64_t offset() const { return offset_; }
 

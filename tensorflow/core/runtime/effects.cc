@@ -36,6 +36,24 @@ std::vector<FunctionPtr> FunctionsOf(const OpCall& call) {
   return functions;
 }
 
+const Node* NodeSearch::Within(const OpCall& call) {
+  for (const FunctionPtr& function : FunctionsOf(call)) {
+    if (function == nullptr) continue;
+    const auto [entry, is_new] = found_.try_emplace(function.get());
+    if (is_new) entry->second = Among(NodesOf(*function));
+    if (entry->second != nullptr) return entry->second;
+  }
+  return nullptr;
+}
+
+const Node* NodeSearch::Among(const std::vector<const Node*>& nodes) {
+  for (const Node* node : nodes) {
+    if (test_(*node)) return node;
+    if (const Node* inner = Within(node->call)) return inner;
+  }
+  return nullptr;
+}
+
 Effects EffectsOf(const OpCall& call) {
   if (FunctionalKind(call.op()) == Functional::kNo) return call.op().effect;
   Effects effects;

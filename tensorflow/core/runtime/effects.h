@@ -3,6 +3,9 @@
 #ifndef TENSORFLOW_CORE_RUNTIME_EFFECTS_H_
 #define TENSORFLOW_CORE_RUNTIME_EFFECTS_H_
 
+#include <functional>
+#include <map>
+#include <utility>
 #include <vector>
 
 #include "tensorflow/core/framework/function_body.h"
@@ -36,6 +39,22 @@ const Op& FunctionalOp(Functional kind, bool stateful);
 
 // The values of the call's `func` and `list(func)` attrs, in the order of the op's definition.
 std::vector<FunctionPtr> FunctionsOf(const OpCall& call);
+
+// Finds a node for which a test holds, looking into the functions that nodes call, however deep.
+// Each function is searched once. The results are null if there is no such node.
+class NodeSearch {
+ public:
+  explicit NodeSearch(std::function<bool(const Node&)> test) : test_(std::move(test)) {}
+
+  // In the functions of a call.
+  const Node* Within(const OpCall& call);
+  // Among these nodes, and in their functions.
+  const Node* Among(const std::vector<const Node*>& nodes);
+
+ private:
+  const std::function<bool(const Node&)> test_;
+  std::map<const FunctionBody*, const Node*> found_;
+};
 
 Effects EffectsOf(const OpCall& call);
 Effects EffectsOf(const FunctionBody& body);

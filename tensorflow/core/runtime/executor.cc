@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "tensorflow/core/framework/kernel.h"
+#include "tensorflow/core/framework/random_streams.h"
 #include "tensorflow/core/platform/long_work.h"
 #include "tensorflow/core/platform/threads.h"
 #include "tensorflow/core/runtime/plan.h"
@@ -155,6 +156,7 @@ class Step : public std::enable_shared_from_this<Step> {
                       &run_,
                       expiring,
                       item.constant_inputs};
+      if (run_.random_streams != nullptr) site.state = run_.random_streams->StateFor(node.call, site.state);
       if (!run_.records()) return RunKernel(node.call, operands, specs, outputs, site);
 
       const std::string path =

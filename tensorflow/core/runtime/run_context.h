@@ -20,6 +20,7 @@
 namespace tf {
 
 class Cluster;
+class OwnRandomStreams;
 
 // One execution of one node.
 struct NodeStats {
@@ -75,6 +76,8 @@ struct RunContext {
   const RewriteOptions* rewrite = nullptr;
   // For those functions too. May be null.
   std::shared_ptr<Cluster> cluster;
+  // Set within an iterator, whose random ops have positions of their own.
+  OwnRandomStreams* random_streams = nullptr;
 
  private:
   RunContext* const parent_ = nullptr;

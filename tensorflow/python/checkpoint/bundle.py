@@ -159,16 +159,33 @@ def _read_tensor(file: files.GFile, size: int, name: str, entry: Any) -> Tensor:
         raise damaged(file.name, f"for '{name}' at offset {entry.offset}, {error}") from None
 
 
-def read(prefix: str) -> dict[str, Tensor]:
-    """Reads and checks all of it."""
+def shapes(prefix: str) -> dict[str, list[int]]:
+    entries = _read_index(prefix)[1]
+    return {name: [dim.size for dim in entry.shape.dim] for name, entry in entries.items()}
+
+
+def unreadable(name: str, prefix: str) -> errors.UnimplementedError:
+    message = (
+        f"'{name}' in '{prefix}' is a variant, such as an iterator that TensorFlow saved, whose "
+        "format is not supported. Restore the checkpoint without it."
+    )
+    return errors.UnimplementedError(None, None, message)
+
+
+def read(prefix: str) -> dict[str, Tensor | None]:
+    """Reads and checks all of it. A variant gives None, which is `unreadable` if it is needed."""
     header, entries = _read_index(prefix)
+    tensors: dict[str, Tensor | None] = {}
     shards: dict[int, list[str]] = {}
     for name, entry in entries.items():
-        if entry.slices or entry.dtype not in dtypes.BY_NUMBER or entry.dtype in (20, 21):
+        dtype = dtypes.BY_NUMBER.get(entry.dtype)
+        if entry.slices or dtype is None or dtype is dtypes.resource:
             message = f"'{name}' in '{prefix}' is partitioned, or of a type that is not supported."
             raise errors.UnimplementedError(None, None, message)
-        shards.setdefault(entry.shard_id, []).append(name)
-    tensors = {}
+        if dtype is dtypes.variant:
+            tensors[name] = None
+        else:
+            shards.setdefault(entry.shard_id, []).append(name)
     for shard, names in shards.items():
         with files.GFile(_shard_path(prefix, shard, header.num_shards), "rb") as file:
             size = file.size()

@@ -7,10 +7,11 @@ from typing import Any
 
 from tensorflow.python import _native
 from tensorflow.python.checkpoint import bundle, object_graph, state, tracking
-from tensorflow.python.checkpoint.object_graph import LoadStatus
+from tensorflow.python.checkpoint.status import LoadStatus
 from tensorflow.python.checkpoint.state import Path
+from tensorflow.python.eager.function import Function
 from tensorflow.python.framework import dtypes, errors
-from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.framework.trackable import Trackable, arrive
 from tensorflow.python.ops.variables import Variable
 
 
@@ -22,8 +23,8 @@ def _check_call(method: str, options: object) -> None:
         )
 
 
-class Checkpoint(tracking.Trackable):
-    """Saves and restores the variables that can be reached from its keyword arguments, or `root`.
+class Checkpoint(Trackable):
+    """Saves and restores the variables and iterators that its keyword arguments, or `root`, lead to.
 
     A save is atomic. A restore that fails, on a damaged file or a variable of another shape,
     changes no variable.
@@ -31,10 +32,10 @@ class Checkpoint(tracking.Trackable):
 
     def __init__(self, root: Any = None, **kwargs: Any) -> None:
         for name, value in {**kwargs, **({} if root is None else {"root": root})}.items():
-            if not tracking.is_trackable(value):
+            if not (tracking.is_trackable(value) or isinstance(value, Function)):
                 raise ValueError(
                     f"Checkpoint cannot save `{name}`, a {type(value).__name__}. Pass variables, "
-                    "modules, or lists and dictionaries of them."
+                    "modules, iterators, or lists and dictionaries of them."
                 )
         for name, value in sorted(kwargs.items()):
             if tracking.children(root).get(name, value) is not value:
@@ -48,14 +49,14 @@ class Checkpoint(tracking.Trackable):
         """How many times `save` has been called. It is itself saved."""
         if "save_counter" not in vars(self):
             counter = Variable(0, dtype=dtypes.int64, trainable=False, name="save_counter")
-            vars(self)["save_counter"] = tracking.arrive(self, "save_counter", counter)
+            vars(self)["save_counter"] = arrive(self, "save_counter", counter)
         return vars(self)["save_counter"]  # type: ignore[no-any-return]
 
     def _top(self) -> Any:
         """With a `root`, its children are saved as the checkpoint's own."""
         if "root" not in vars(self):
             return self
-        top = tracking.Trackable()
+        top = Trackable()
         vars(top).update(tracking.children(self.root) | tracking.attributes(self))
         return top
 
@@ -94,21 +95,25 @@ class Checkpoint(tracking.Trackable):
         return self.read(save_path)
 
 
-def _read(ckpt_dir_or_file: Path) -> dict[str, Tensor]:
+def _prefix(ckpt_dir_or_file: Path) -> str:
     path = os.fsdecode(ckpt_dir_or_file)
-    return bundle.read(path if bundle.exists(path) else state.latest_checkpoint(path) or path)
+    return path if bundle.exists(path) else state.latest_checkpoint(path) or path
 
 
 def list_variables(ckpt_dir_or_file: Path) -> list[tuple[str, list[Any]]]:
     """Returns the name and shape of each tensor in a checkpoint, or in a folder's latest."""
-    return sorted((name, value.shape.as_list()) for name, value in _read(ckpt_dir_or_file).items())
+    return sorted(bundle.shapes(_prefix(ckpt_dir_or_file)).items())
 
 
 def load_variable(ckpt_dir_or_file: Path, name: str) -> Any:
     """Returns one tensor of a checkpoint as an array."""
-    tensor = _read(ckpt_dir_or_file).get(name.removesuffix(":0"))
-    if tensor is None:
+    prefix, name = _prefix(ckpt_dir_or_file), name.removesuffix(":0")
+    tensors = bundle.read(prefix)
+    if name not in tensors:
         raise errors.NotFoundError(
             None, None, f"The checkpoint has no '{name}'. See tf.train.list_variables."
         )
+    tensor = tensors[name]
+    if tensor is None:
+        raise bundle.unreadable(name, prefix)
     return tensor.numpy()

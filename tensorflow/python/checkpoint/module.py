@@ -7,17 +7,21 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from tensorflow.python.checkpoint import tracking
+from tensorflow.python.checkpoint import containers, tracking
 from tensorflow.python.framework import scopes
+from tensorflow.python.framework.trackable import Trackable
 from tensorflow.python.ops.variables import Variable
 
 
 def _leaves(value: Any, seen: set[int]) -> Iterator[Any]:
     """The variables and modules in nested containers that have not been seen yet."""
+    value = containers.original(value)
     if not tracking.is_trackable(value) or id(value) in seen:
         return
     seen.add(id(value))
-    if isinstance(value, Mapping):
+    if isinstance(value, Trackable):  # Even if it is also a list or a mapping.
+        yield value
+    elif isinstance(value, Mapping):
         for key in sorted(value):
             yield from _leaves(value[key], seen)
     elif isinstance(value, (list, tuple)):
@@ -27,7 +31,7 @@ def _leaves(value: Any, seen: set[int]) -> Iterator[Any]:
         yield value
 
 
-class Module(tracking.Trackable):
+class Module(Trackable):
     """A named holder of variables and other modules, in attributes or in lists and dicts there.
 
     >>> layer = tf.Module(name="layer")

@@ -8,7 +8,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterator, Mapping
 
-from tensorflow.python import _native
+from tensorflow.python import commands
 
 _MAGIC = struct.pack("<Q", 0xDB4775248B80FB57)
 _HANDLES_SIZE = 40
@@ -20,7 +20,7 @@ class DamagedError(Exception):
 
 
 def checksum(data: bytes) -> int:
-    return int(_native.invoke("masked_crc32c", data))
+    return commands.masked_crc32c(data)
 
 
 def varints(*numbers: int) -> bytes:

@@ -3,36 +3,15 @@
 from __future__ import annotations
 
 import contextlib
-import threading
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from tensorflow.python import _native
-from tensorflow.python.framework import dtypes, errors, nest, scopes, symbolic
+from tensorflow.python import _native, commands
+from tensorflow.python.framework import default_session, dtypes, errors, nest, scopes, symbolic
 from tensorflow.python.framework.graph import Graph, Operation, building
 from tensorflow.python.framework.tensor import Tensor, TensorLike, convert
-
-
-class _Defaults(threading.local):
-    def __init__(self) -> None:
-        self.sessions: list[Session] = []
-
-
-_defaults = _Defaults()
-
-
-def get_default_session() -> Session | None:
-    """Returns this thread's innermost default session."""
-    return _defaults.sessions[-1] if _defaults.sessions else None
-
-
-def run_in(session: Session | None, fetch: Any, feed_dict: Any) -> Any:
-    session = session or get_default_session()
-    if session is None:
-        raise ValueError("There is no default session. Pass one, or use `with session:`.")
-    return session.run(fetch, feed_dict)
 
 
 def _serialize(message: Any, argument: str, kind: str) -> bytes | None:
@@ -79,7 +58,7 @@ class Session:
 
                 config, cluster = connection.open_session(target, config, tls)
                 settings = _serialize(config, "config", "ConfigProto")
-            self._session = _native.invoke("session", self._graph._trace, settings, cluster)
+            self._session = commands.session(self._graph._trace, settings, cluster)
         self._closed = False
         self._entered = contextlib.ExitStack()
 
@@ -107,9 +86,7 @@ class Session:
                     tensor = self._element(key, TypeError, allow_operation=False)
                     fed.append(symbolic.unrefined(tensor._handle))
                     values.append(_feed_value(tensor, value))
-            handles, metadata = _native.invoke(
-                "session_run",
-                self._session,
+            handles, metadata = commands.session_run(self._session,
                 self._graph._trace,
                 fed,
                 values,
@@ -137,7 +114,7 @@ class Session:
     def close(self) -> None:
         """Cancels the runs under way, and frees the variables."""
         self._closed = True
-        _native.invoke("session_close", self._session)
+        commands.session_close(self._session)
 
     @staticmethod
     def reset(target: str, containers: None = None, config: Any = None, *, tls: Any = None) -> None:
@@ -151,11 +128,8 @@ class Session:
     @contextlib.contextmanager
     def as_default(self) -> Iterator[Session]:
         """Returns a context in which `Tensor.eval` and `Operation.run` use this session."""
-        _defaults.sessions.append(self)
-        try:
+        with default_session.using(self):
             yield self
-        finally:
-            _defaults.sessions.pop()
 
     def __enter__(self) -> Session:
         self._entered.enter_context(self._graph.as_default())

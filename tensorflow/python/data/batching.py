@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
+
+import numpy as np
 
 from tensorflow.python.data import structure
 from tensorflow.python.framework import dtypes, nest
@@ -30,15 +33,17 @@ def row_spec(spec: Any) -> Any:
 
 
 def _padded_shape(given: Any, leaf: TensorSpec) -> TensorShape:
-    if isinstance(given, Tensor):
-        given = given.numpy().tolist()
-    if isinstance(given, int):
-        given = [given]
-    shape = TensorShape(
-        given
-        if given is None or isinstance(given, TensorShape)
-        else [None if size == -1 else size for size in given]
-    )
+    if given is None:
+        raise ValueError(
+            "A shape in `padded_shapes` cannot be None. Write [] for a scalar, and None for each "
+            "size that is to be the largest in its batch."
+        )
+    if isinstance(given, TensorShape):
+        shape = given
+    else:
+        sizes = np.asarray(given).tolist() if isinstance(given, Tensor) else given
+        sizes = sizes if isinstance(sizes, Iterable) else [sizes]
+        shape = TensorShape([None if size is None or size == -1 else size for size in sizes])
     if shape.rank is None:
         raise ValueError("padded_batch needs `padded_shapes` for a component of unknown rank.")
     own = leaf.shape.as_list() if leaf.shape.rank is not None else [None] * shape.rank

@@ -14,6 +14,7 @@ from tensorflow.python.eager import func_graph
 from tensorflow.python.framework import dtypes, nest, random_seed
 from tensorflow.python.framework.tensor import Tensor, apply, convert
 from tensorflow.python.framework.tensor_spec import TensorSpec, common_shape
+from tensorflow.python.framework.trackable import Tracked
 from tensorflow.python.io.file_ops import path_tensor
 from tensorflow.python.ops.debug_ops import Assert
 
@@ -49,7 +50,7 @@ def _as_predicate(result: Any) -> Tensor:
     return tensor
 
 
-class Dataset(nest.Composite):
+class Dataset(nest.Composite, Tracked):
     """A sequence of elements, each a tensor or nested tuples and dicts of tensors.
 
     Its functions are traced once, and run in the runtime without the GIL.

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
 from tensorflow.python.framework import errors, graph, nest
 from tensorflow.python.framework.tensor import Tensor, TensorLike, convert
 from tensorflow.python.framework.tensor_shape import TensorShape
@@ -80,4 +80,4 @@ def starter(generator: Callable[..., Iterable[Any]], spec: Any) -> Tensor:
 
         return following
 
-    return Tensor(_native.invoke("host_function", start))
+    return Tensor(commands.host_function(start))

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import copy
+import functools
+from collections.abc import Callable
 from typing import Any
 
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
 from tensorflow.python.data import structure
 from tensorflow.python.framework import errors, nest
 from tensorflow.python.framework.tensor import Tensor, apply
+from tensorflow.python.framework.trackable import Saveable
 
 # A trace cannot see the end, so this many calls of next() are taken for a `for` loop.
 _MOST_TRACED_CALLS = 200
 
 
-class Iterator(nest.Composite):
+class Iterator(nest.Composite, Saveable):
     """One pass over a dataset, from `iter(dataset)`. It can be used in, or given to, a tf.function."""
+
+    _state_name = "ITERATOR_STATE"
 
     def __init__(self, variant: Tensor, element_spec: Any) -> None:
         self._spec, self._pack = element_spec, structure.packer(element_spec)
@@ -35,6 +40,13 @@ class Iterator(nest.Composite):
         (other._resource,) = components
         return other
 
+    def _save_state(self) -> Tensor:
+        return Tensor(commands.save_iterator(self._resource._handle))
+
+    def _prepare_restore(self, saved: Tensor) -> Callable[[], object]:
+        prepared = commands.prepare_iterator(self._resource._handle, saved._handle)
+        return functools.partial(commands.restore_iterator, self._resource._handle, prepared)
+
     @property
     def element_spec(self) -> Any:
         """The structure, types and shapes of the elements."""
@@ -52,7 +64,7 @@ class Iterator(nest.Composite):
     def __next__(self) -> Any:
         if _native.is_tracing():
             return self._traced_next()
-        handles = _native.invoke("iterator_next", self._resource._handle)
+        handles = commands.iterator_next(self._resource._handle)
         if handles is None:
             raise StopIteration
         return self._pack(handles)
@@ -68,11 +80,19 @@ class Iterator(nest.Composite):
         return self.get_next()
 
 
-class NumpyIterator:
+class NumpyIterator(Saveable):
     """One pass over a dataset, with arrays for tensors. See `Dataset.as_numpy_iterator`."""
+
+    _state_name = Iterator._state_name
 
     def __init__(self, iterator: Iterator) -> None:
         self._iterator = iterator
+
+    def _save_state(self) -> Tensor:
+        return self._iterator._save_state()
+
+    def _prepare_restore(self, saved: Tensor) -> Callable[[], object]:
+        return self._iterator._prepare_restore(saved)
 
     def __iter__(self) -> NumpyIterator:
         return self

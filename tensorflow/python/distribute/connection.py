@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from tensorflow.python import _native
+from tensorflow.python import commands
 from tensorflow.python.distribute import cluster_spec, coordinator, protocol
 from tensorflow.python.distribute.cluster_spec import ClusterSpec
 from tensorflow.python.distribute.peers import Peers, describe
-from tensorflow.python.distribute.server import check_protocol
 from tensorflow.python.framework import devices, errors
 from tensorflow.python.rpc import transport
 from tensorflow.python.rpc.client import Client
@@ -20,7 +19,7 @@ _tls: TLS | None = None
 
 def connect_eagerly(cluster: Any, job: str, index: int, name: str | None, tls: TLS | None) -> None:
     global _connected, _tls
-    check_protocol(name)
+    transport.check_protocol("protocol", name)
     spec = ClusterSpec(cluster.cluster_spec() if hasattr(cluster, "cluster_spec") else cluster)
     peers = Peers(cluster_spec.task_name(job, index), cluster_spec.addresses_of(spec), tls)
     if _connected and (_connected.task, _connected.addresses, _tls) == (
@@ -29,7 +28,7 @@ def connect_eagerly(cluster: Any, job: str, index: int, name: str | None, tls: T
         tls,
     ):
         return  # Its variables stay good.
-    _native.invoke("set_default_cluster", coordinator.new_member(peers))
+    commands.set_default_cluster(coordinator.new_member(peers))
     _connected, _tls = peers, tls
     devices.remote_tasks[:] = peers.addresses
 
@@ -81,4 +80,4 @@ def _reach(target: str | bytes, config: Any, tls: TLS | None) -> tuple[Peers, st
 
 
 def _fits(task: str, name: str) -> bool:
-    return f"{_native.invoke('merge_devices', name, task)}/".startswith(f"{task}/")
+    return f"{commands.merge_devices(name, task)}/".startswith(f"{task}/")

@@ -7,7 +7,7 @@ import functools
 import secrets
 from typing import Any
 
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
 from tensorflow.python.distribute import protocol
 from tensorflow.python.distribute.peers import Lease, Peers
 from tensorflow.python.distribute.protocol import messages
@@ -17,8 +17,7 @@ from tensorflow.python.distribute.steps import Outgoing, Step
 def new_member(peers: Peers) -> Any:
     """The runtime's object for a task of a cluster, which reaches the others through `peers`."""
     names = [peers.task, *peers.addresses]
-    return _native.invoke(
-        "cluster_member", names, secrets.randbits(62), functools.partial(_Plan, peers)
+    return commands.cluster_member(names, secrets.randbits(62), functools.partial(_Plan, peers)
     )
 
 

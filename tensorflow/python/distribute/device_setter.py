@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from typing import Any
 
-from tensorflow.python import _native
+from tensorflow.python import commands
 from tensorflow.python.distribute.cluster_spec import ClusterSpec
 from tensorflow.python.framework import devices, errors
 
@@ -28,12 +28,12 @@ def replica_device_setter(
         ps_ops=ps_ops,
         ps_strategy=ps_strategy,
     )
-    job = _native.invoke("merge_devices", ps_device, "").partition("/job:")[2].partition("/")[0]
+    job = commands.merge_devices(ps_device, "").partition("/job:")[2].partition("/")[0]
     tasks = list(range(ps_tasks))
     if cluster is not None:
         spec = ClusterSpec(cluster)
         tasks = spec.task_indices(job) if job in spec.jobs else []
     if not tasks:
         return None
-    names = [_native.invoke("merge_devices", f"/task:{task}", ps_device) for task in tasks]
+    names = [commands.merge_devices(f"/task:{task}", ps_device) for task in tasks]
     return devices.Setter(worker_device, itertools.cycle(names))

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tensorflow.core.rpc import worker_pb2 as messages
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
 from tensorflow.python.rpc import tensors
 
 __all__ = ["SERVICE", "VERSION", "messages", "new_id", "pack", "unpack"]
@@ -22,7 +22,7 @@ def new_id() -> bytes:
 
 def pack(activity: Any, name: str, value: _native.Value, parcels: Any) -> Any:
     """Adds a `Parcel` to a repeated field, and returns it."""
-    reference = _native.invoke("refer_to_variable", activity, value)
+    reference = commands.refer_to_variable(activity, value)
     if reference is None:
         return parcels.add(name=name, tensor=tensors.encode(value))
     task, number, dtype, shape = reference
@@ -40,7 +40,6 @@ def unpack(activity: Any, parcel: Any, lease: Callable[[str, bytes], object]) ->
     variable = parcel.variable
     shape = [None if size < 0 else size for size in variable.sizes] if variable.has_rank else None
     kept = lease(variable.task, variable.holding) if variable.holding else None
-    handle: _native.Value = _native.invoke(
-        "resolve_variable", activity, variable.task, variable.id, variable.dtype, shape, kept
+    handle: _native.Value = commands.resolve_variable(activity, variable.task, variable.id, variable.dtype, shape, kept
     )
     return handle

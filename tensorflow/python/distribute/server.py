@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from tensorflow.core.protobuf.tensorflow_server_pb2 import ServerDef
-from tensorflow.python import _native
+from tensorflow.python import commands
 from tensorflow.python.distribute import cluster_spec, protocol
 from tensorflow.python.distribute.cluster_spec import ClusterSpec
 from tensorflow.python.distribute.peers import Peers
@@ -71,11 +71,6 @@ class Server:
             self._server.join()
 
 
-def check_protocol(name: str | None) -> None:
-    if name not in (None, "", "grpc"):
-        raise NotImplementedError(f"The protocol {name!r} is not supported. Use 'grpc'.")
-
-
 def _define(source: Any, job: str | None, index: int | None, name: str | None, config: Any) -> Any:
     definition = ServerDef()
     if type(source).__name__ == "ServerDef":
@@ -91,7 +86,7 @@ def _define(source: Any, job: str | None, index: int | None, name: str | None, c
     definition.cluster.CopyFrom(cluster.as_cluster_def())
     definition.job_name, definition.task_index = job, index
     definition.protocol = name or definition.protocol or "grpc"
-    check_protocol(definition.protocol)
+    transport.check_protocol("protocol", definition.protocol)
     if config is not None:
         definition.default_session_config.MergeFrom(config)
     return definition
@@ -115,7 +110,7 @@ def _bind(definition: Any, listen: str | None, tls: TLS | None) -> tuple[server.
         },
     )
     with graph.building(None):
-        _native.invoke("apply_config", config.SerializeToString())
+        commands.apply_config(config.SerializeToString())
     task = cluster_spec.task_name(definition.job_name, definition.task_index)
     addresses = cluster_spec.addresses_of(ClusterSpec(definition.cluster))
     host, port = transport.split_address(addresses[task])

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
 from tensorflow.python.distribute import protocol
 from tensorflow.python.distribute.peers import Lease, Peers
 from tensorflow.python.framework import errors
@@ -35,8 +35,7 @@ class Step:
     def run(self, part: Any, feeds: list[_native.Value]) -> list[_native.Value]:
         """Returns the fetches, once all calls have ended."""
         try:
-            fetches: list[_native.Value] = _native.invoke(
-                "run_part", self._activity, part, feeds, self._receive, self._send_all
+            fetches: list[_native.Value] = commands.run_part(self._activity, part, feeds, self._receive, self._send_all
             )
             self._finish()
         except errors.CancelledError:
@@ -56,7 +55,7 @@ class Step:
             calls, self._calls = self._calls, set()
             self._arrived.clear()
             self.changed.notify_all()
-        _native.invoke("abort_activity", self._activity)
+        commands.abort_activity(self._activity)
         for call in calls:
             call.cancel()
 
@@ -68,7 +67,7 @@ class Step:
             self.changed.notify_all()
 
     def _check(self) -> None:
-        _native.invoke("check_activity", self._activity)
+        commands.check_activity(self._activity)
 
     def _wait(self, is_done: Callable[[], object]) -> None:
         while True:

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from tensorflow.python import _native
+from tensorflow.python import commands
 from tensorflow.python.distribute import coordinator, protocol
 from tensorflow.python.distribute.peers import LEASE_SECONDS, Peers
 from tensorflow.python.distribute.protocol import messages
@@ -26,7 +26,7 @@ class Worker:
             version=protocol.VERSION, task=peers.task, cluster=cluster_def
         )
         self._roles: dict[Any, tuple[Peers, Any]] = {None: (peers, coordinator.new_member(peers))}
-        self._variables = _native.invoke("variable_store")
+        self._variables = commands.variable_store()
         self._changed = threading.Condition()
         self._steps: dict[bytes, _Work] = {}
         # By client, the longest silent first: when it last called, and its parts and variables.
@@ -44,13 +44,12 @@ class Worker:
             return messages.PartReply(needs_graph=True)
         variables = self._variables if request.named_variables else None
         peers, member = self._role_for(request)
-        work = _Work(peers, _native.invoke("activity", member, variables), request, holdings)
+        work = _Work(peers, commands.activity(member, variables), request, holdings)
         with work.naming_the_task(), self._listed(work):
             _when_ended(context, lambda: work.fail(_cancelled()))
             if part is None:
                 options = list(request.optimizer_options)
-                part = holdings[request.holding] = _native.invoke(
-                    "load_part", request.graph, options
+                part = holdings[request.holding] = commands.load_part(request.graph, options
                 )
             work.accept(request.parcels)
             work.run(part, [])
@@ -73,7 +72,7 @@ class Worker:
         return messages.Nothing()
 
     def reset(self, request: Any, context: Any) -> Any:
-        self._variables = _native.invoke("variable_store")
+        self._variables = commands.variable_store()
         return messages.Nothing()
 
     def _role_for(self, request: Any) -> tuple[Peers, Any]:

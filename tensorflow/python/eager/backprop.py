@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
 from tensorflow.python.framework import nest
 from tensorflow.python.framework.tensor import Tensor, convert, convert_to_tensor
 from tensorflow.python.ops import array_ops, joining, variables
@@ -48,13 +48,13 @@ class GradientTape:
     def __init__(self, persistent: bool = False, watch_accessed_variables: bool = True) -> None:
         self._persistent = persistent
         self._watch_accessed_variables = watch_accessed_variables
-        self._tape = _native.invoke("tape", persistent, watch_accessed_variables)
+        self._tape = commands.tape(persistent, watch_accessed_variables)
         self._recording = False
         self._spent = False
 
     def _set_recording(self, recording: bool) -> None:
         if recording != self._recording:
-            _native.invoke("set_recording", self._tape, recording)
+            commands.set_recording(self._tape, recording)
             self._recording = recording
 
     @contextlib.contextmanager
@@ -80,12 +80,12 @@ class GradientTape:
     def watch(self, tensor: Any) -> None:
         """Records the ops on `tensor`, which may also be a variable or a nest of either."""
         for leaf in _tensors(tensor, "tensor", ValueError):
-            _native.invoke("watch", self._tape, leaf._handle)
+            commands.watch(self._tape, leaf._handle)
 
     def watched_variables(self) -> tuple[Variable, ...]:
         """Returns the variables that the tape has watched, in the order of their creation."""
         found = map(
-            variables.by_handle_id.get, sorted(_native.invoke("watched_variables", self._tape))
+            variables.by_handle_id.get, sorted(commands.watched_variables(self._tape))
         )
         return tuple(variable for variable in found if variable is not None)
 
@@ -98,7 +98,7 @@ class GradientTape:
     def reset(self) -> None:
         """Forgets everything that was recorded and watched."""
         with self._temporarily(recording=False):
-            self._tape = _native.invoke("tape", self._persistent, self._watch_accessed_variables)
+            self._tape = commands.tape(self._persistent, self._watch_accessed_variables)
             self._spent = False
 
     def gradient(
@@ -196,7 +196,7 @@ class GradientTape:
     ) -> list[Tensor | None]:
         fill = UnconnectedGradients(unconnected) is UnconnectedGradients.ZERO
         ys, xs = ([x._handle for x in side] for side in (targets, sources))
-        handles = _native.invoke("gradient", self._tape, ys, xs, seeds, keep)
+        handles = commands.gradient(self._tape, ys, xs, seeds, keep)
         return [
             Tensor(handle) if handle is not None else array_ops.zeros_like(leaf) if fill else None
             for handle, leaf in zip(handles, sources, strict=True)

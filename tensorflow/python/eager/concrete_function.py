@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
 from tensorflow.python.eager import signature
 from tensorflow.python.eager.func_graph import FuncGraph, handles
 from tensorflow.python.framework import nest
@@ -29,12 +29,12 @@ class ConcreteFunction:
         """`specs` has a nest of `TensorSpec` and `Fixed` for each parameter, in order."""
         self._graph, self._specs, self._positional = graph, specs, positional
         self._body = graph.body()
-        self._function = _native.invoke("function", self._body, handles(graph.external_captures))
+        self._function = commands.function(self._body, handles(graph.external_captures))
         self._single = type(graph.structured_outputs) is Tensor
         self._guards: list[object] = []
 
     def _call_flat(self, tensors: list[_native.Value]) -> Any:
-        results = _native.invoke("call", self._function, tensors)
+        results = commands.call(self._function, tensors)
         return Tensor(results[0]) if self._single else self._graph.pack(results)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:

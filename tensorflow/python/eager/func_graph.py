@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
 from tensorflow.python.framework import graph, nest
 from tensorflow.python.framework.graph import Graph, Operation
 from tensorflow.python.framework.tensor import Tensor, convert
@@ -52,10 +52,10 @@ class FuncGraph(Graph):
         if isinstance(like, TensorSpec):
             name = like.name or name
             graph.check_name(name)
-            form: Any = like.dtype._number, like.shape._dims
+            handle = commands.add_argument(self._trace, name, like.dtype._number, like.shape._dims)
         else:
-            form = (like._handle,)
-        self.arguments.append(Tensor(_native.invoke("add_argument", self._trace, name, *form)))
+            handle = commands.add_argument_like(self._trace, name, like._handle)
+        self.arguments.append(Tensor(handle))
         return self.arguments[-1]
 
     def set_outputs(self, result: Any, wrap: Callable[[Tensor], Tensor] = lambda x: x) -> None:
@@ -70,7 +70,7 @@ class FuncGraph(Graph):
             return None
 
         self.structured_outputs = nest.map_leaves(output, result, expand=True)
-        pairs = _native.invoke("captures", self._trace, handles(self.outputs))
+        pairs = commands.captures(self._trace, handles(self.outputs))
         self._captures = [(Tensor(outer), Tensor(inner)) for outer, inner in pairs]
 
     @property
@@ -101,8 +101,7 @@ class FuncGraph(Graph):
     def _body(self, inputs: list[Tensor], results: list[Tensor], targets: list[int]) -> object:
         name = f"{self.name}_{next(_serial)}"
         with graph.building(self):  # For the classes of errors.
-            return _native.invoke(
-                "function_body", self._trace, name, handles(inputs), handles(results), targets
+            return commands.function_body(self._trace, name, handles(inputs), handles(results), targets
             )
 
     def pack(self, results: Sequence[_native.Value]) -> Any:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import operator
 
-from tensorflow.python import _native
+from tensorflow.python import commands
 from tensorflow.python.framework import errors
 
 
 def get_intra_op_parallelism_threads() -> int:
     """Returns the number of threads that was set, or 0 if the default applies."""
-    return int(_native.invoke("requested_thread_budget"))
+    return commands.requested_thread_budget()
 
 
 def set_intra_op_parallelism_threads(num_threads: int) -> None:
@@ -19,7 +19,7 @@ def set_intra_op_parallelism_threads(num_threads: int) -> None:
     Call it before running any op: once an op has been large enough for threads, it is too late.
     """
     try:
-        _native.invoke("set_thread_budget", operator.index(num_threads))
+        commands.set_thread_budget(operator.index(num_threads))
     except errors.FailedPreconditionError as error:
         raise RuntimeError(error.message) from None
     except errors.InvalidArgumentError as error:

@@ -6,10 +6,10 @@ import os
 import sys
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
-from tensorflow.python import _native
+from tensorflow.python import commands
 from tensorflow.python.framework import errors
 
 
@@ -57,7 +57,7 @@ class _DeviceScope(AbstractContextManager[None]):
             name = (
                 ""
                 if self._name is None
-                else _native.invoke("merge_devices", self._name, scope.name)
+                else commands.merge_devices(self._name, scope.name)
             )
         except errors.InvalidArgumentError as error:
             raise ValueError(error.message) from None
@@ -71,7 +71,7 @@ class _DeviceScope(AbstractContextManager[None]):
     @staticmethod
     def _ask_for(name: str, for_variables: Iterator[str] | None) -> None:
         scope.name, scope.for_variables = name, for_variables
-        _native.invoke("set_device", name)
+        commands.set_device(name)
 
 
 def device(device_name: str | LogicalDevice | Setter | None) -> AbstractContextManager[None]:
@@ -93,25 +93,28 @@ def device(device_name: str | LogicalDevice | Setter | None) -> AbstractContextM
 
 
 def for_new_variable() -> AbstractContextManager[None]:
-    return _DeviceScope(next(scope.for_variables) if scope.for_variables else "")
+    """Under `replica_device_setter`, the scope of the next task that takes a variable."""
+    if scope.for_variables is None:
+        return nullcontext()
+    return _DeviceScope(next(scope.for_variables))
 
 
 def is_built_with_cuda() -> bool:
     """Returns whether this build has CUDA kernels, be there a GPU or not."""
-    return bool(_native.invoke("is_built_with_cuda"))
+    return commands.is_built_with_cuda()
 
 
 def list_physical_devices(device_type: str | None = None) -> list[PhysicalDevice]:
     """Returns the CPU and, if one can be used, the first GPU; or only those of one type."""
     found = [_CPU] if device_type in (None, "CPU") else []
-    if device_type in (None, "GPU") and not isinstance(_native.invoke("describe_gpu"), str):
+    if device_type in (None, "GPU") and commands.gpu_fault() is None:
         found.append(_GPU)
     return found
 
 
 def get_visible_devices(device_type: str | None = None) -> list[PhysicalDevice]:
     """Returns the physical devices that `set_visible_devices` has not hidden."""
-    if _native.invoke("gpu_is_visible"):
+    if commands.gpu_is_visible():
         return list_physical_devices(device_type)
     return [_CPU] if device_type in (None, "CPU") else []
 
@@ -129,7 +132,7 @@ def set_visible_devices(
         raise NotImplementedError("Hiding the CPU is not supported.")
     if device_type in (None, "GPU") and (_GPU in wanted) != bool(get_visible_devices("GPU")):
         try:
-            _native.invoke("gpu_is_visible", _GPU in wanted)
+            commands.set_gpu_visible(_GPU in wanted)
         except errors.FailedPreconditionError as error:
             raise RuntimeError(error.message) from None
 
@@ -145,22 +148,22 @@ def list_logical_devices(device_type: str | None = None) -> list[LogicalDevice]:
 
 def get_soft_device_placement() -> bool:
     """Returns whether an op goes elsewhere when it cannot run where it was asked to."""
-    return bool(_native.invoke("soft_placement"))
+    return commands.soft_placement()
 
 
 def set_soft_device_placement(enabled: bool) -> None:
     """With False, an op that cannot run on the device of its `tf.device` scope raises an error."""
-    _native.invoke("soft_placement", bool(enabled))
+    commands.set_soft_placement(bool(enabled))
 
 
 def get_log_device_placement() -> bool:
     """Returns whether each op's device is logged."""
-    return bool(_native.invoke("log_placement"))
+    return commands.log_placement()
 
 
 def set_log_device_placement(enabled: bool) -> None:
     """Writes a line to the standard error stream for each op that runs, with its device."""
-    _native.invoke("log_placement", bool(enabled))
+    commands.set_log_placement(bool(enabled))
 
 
 def get_device_details(device: PhysicalDevice) -> dict[str, Any]:
@@ -168,7 +171,7 @@ def get_device_details(device: PhysicalDevice) -> dict[str, Any]:
     _require_known(device)
     if device == _CPU:
         return {}
-    name, *capability = _native.invoke("describe_gpu")
+    name, *capability = commands.describe_gpu()
     return {"device_name": name, "compute_capability": tuple(capability)}
 
 
@@ -195,10 +198,10 @@ def reset_memory_stats(device: str) -> None:
     _memory(device, reset_peak=True)
 
 
-def _memory(device: str, reset_peak: bool) -> list[int]:
+def _memory(device: str, reset_peak: bool) -> tuple[int, int]:
     if not device.upper().endswith("GPU:0") or not get_visible_devices("GPU"):
         raise ValueError(f"Memory is counted for a GPU only, and {device!r} names none.")
-    return list(_native.invoke("gpu_memory", reset_peak))
+    return commands.gpu_memory(reset_peak)
 
 
 def _require_known(device: PhysicalDevice) -> None:
@@ -208,4 +211,4 @@ def _require_known(device: PhysicalDevice) -> None:
 
 if is_built_with_cuda():
     for _folder in filter(os.path.isabs, map(str, sys.path)):  # Where NVIDIA's wheels may be.
-        _native.invoke("add_package_folder", os.fsencode(_folder))
+        commands.add_package_folder(os.fsencode(_folder))

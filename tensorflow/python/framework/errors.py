@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, ClassVar
 
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
 
 
 class OpError(Exception):
@@ -130,7 +130,7 @@ def from_code(code: int, message: str) -> OpError:
 
 _native.set_error_factory(_from_status)
 # Python runs the handlers of pending signals in any function, and what they raise ends a long run.
-_native.invoke("set_interrupt_check", lambda: None)
+commands.set_interrupt_check(lambda: None)
 
 
 def from_python(error: Exception) -> OpError:

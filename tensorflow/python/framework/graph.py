@@ -9,8 +9,8 @@ import weakref
 from collections.abc import Iterator
 from typing import Any
 
-from tensorflow.python import _native
-from tensorflow.python.framework import dtypes, errors
+from tensorflow.python import _native, commands
+from tensorflow.python.framework import default_session, dtypes, errors, symbolic
 from tensorflow.python.framework.tensor import Tensor
 
 PLAIN, WRAPPED, FUNCTION = range(3)  # Trace::Kind.
@@ -18,7 +18,7 @@ PLAIN, WRAPPED, FUNCTION = range(3)  # Trace::Kind.
 _graphs: weakref.WeakValueDictionary[int, Graph] = weakref.WeakValueDictionary()
 
 
-def graph_of_trace(described: Any) -> Graph | None:
+def graph_of_trace(described: tuple[commands.Trace, int, int] | None) -> Graph | None:
     """Returns the graph for the runtime's description of a trace."""
     if described is None:
         return None
@@ -31,7 +31,7 @@ def graph_of_trace(described: Any) -> Graph | None:
 
 def current_graph() -> Graph | None:
     """Returns the graph that this thread adds ops to, or None if they run at once."""
-    return graph_of_trace(_native.invoke("current_trace"))
+    return graph_of_trace(commands.current_trace())
 
 
 def last_operation() -> Operation | None:
@@ -42,19 +42,24 @@ def last_operation() -> Operation | None:
 
 def locate(handle: _native.Value) -> tuple[Operation, int] | None:
     """Returns the operation and output that a symbolic value is."""
-    place = _native.invoke("locate", handle)
-    graph = None if place is None else graph_of_trace(place[0])
-    return None if graph is None else (Operation(graph, place[1]), place[2])
+    if not _native.is_symbolic(handle):
+        return None
+    trace, node, index = commands.locate(handle)
+    graph = graph_of_trace(trace)
+    return None if graph is None else (Operation(graph, node), index)
+
+
+symbolic.SymbolicMembers._locate = staticmethod(locate)
 
 
 @contextlib.contextmanager
 def building(graph: Graph | None) -> Iterator[None]:
     """Sends this thread's ops to `graph`, or runs them at once. No earlier tape sees them."""
-    _native.invoke("push_trace", None if graph is None else graph._trace)
+    commands.push_trace(None if graph is None else graph._trace)
     try:
         yield
     finally:
-        _native.invoke("pop_trace")
+        commands.pop_trace()
 
 
 def check_name(name: str) -> None:
@@ -78,8 +83,8 @@ class Operation:
         self._graph, self._id = graph, node_id
 
     @functools.cached_property
-    def _node(self) -> Any:
-        return _native.invoke("describe_node", self._graph._trace, self._id)
+    def _node(self) -> tuple[str, str, str, list[_native.Value], list[int], list[_native.Value]]:
+        return commands.describe_node(self._graph._trace, self._id)
 
     @property
     def graph(self) -> Graph:
@@ -87,16 +92,16 @@ class Operation:
 
     @property
     def name(self) -> str:
-        return str(self._node[0])
+        return self._node[0]
 
     @property
     def type(self) -> str:
         """The name of its op, such as "MatMul"."""
-        return str(self._node[1])
+        return self._node[1]
 
     @property
     def device(self) -> str:
-        return str(self._node[2])
+        return self._node[2]
 
     @property
     def inputs(self) -> tuple[Tensor, ...]:
@@ -119,14 +124,14 @@ class Operation:
         """A copy of it as a `NodeDef`."""
         from tensorflow.core.framework.node_def_pb2 import NodeDef
 
-        return NodeDef.FromString(_native.invoke("node_def", self._graph._trace, self._id))
+        return NodeDef.FromString(commands.node_def(self._graph._trace, self._id))
 
     @property
     def op_def(self) -> Any:
         """The `OpDef` of its op."""
         from tensorflow.core.framework.op_def_pb2 import OpDef
 
-        return OpDef.FromString(_native.invoke("op_def", self.type))
+        return OpDef.FromString(commands.op_def(self.type))
 
     def get_attr(self, name: str) -> Any:
         """Returns an attr. Shapes, tensors and functions are protocol buffers."""
@@ -137,9 +142,7 @@ class Operation:
 
     def run(self, feed_dict: Any = None, session: Any = None) -> None:
         """Runs the operation in `session`, or in the default one."""
-        from tensorflow.python.client.session import run_in
-
-        run_in(session, self, feed_dict)
+        default_session.run_in(session, self, feed_dict)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Operation) and (self._graph, self._id) == (other._graph, other._id)
@@ -163,9 +166,9 @@ class Graph:
     _kind = PLAIN
 
     def __init__(self) -> None:
-        self._adopt(_native.invoke("new_trace", self._kind))
+        self._adopt(commands.new_trace(self._kind))
 
-    def _adopt(self, described: Any) -> None:
+    def _adopt(self, described: tuple[commands.Trace, int, int]) -> None:
         self._trace, trace_id, self._kind = described
         self._collections: dict[Any, list[Any]] = {}
         self._finalized = False
@@ -179,7 +182,7 @@ class Graph:
     @property
     def version(self) -> int:
         """The number of operations."""
-        return int(_native.invoke("node_count", self._trace))
+        return commands.node_count(self._trace)
 
     @property
     def finalized(self) -> bool:
@@ -188,7 +191,7 @@ class Graph:
     def finalize(self) -> None:
         """Makes any later change an error."""
         self._finalized = True
-        _native.invoke("finalize_trace", self._trace)
+        commands.finalize_trace(self._trace)
 
     @contextlib.contextmanager
     def as_default(self) -> Iterator[Graph]:
@@ -201,7 +204,7 @@ class Graph:
         from tensorflow.core.framework.graph_pb2 import GraphDef
 
         errors.reject_unsupported("as_graph_def", from_version=from_version)
-        return GraphDef.FromString(_native.invoke("graph_def", self._trace, bool(add_shapes)))
+        return GraphDef.FromString(commands.graph_def(self._trace, bool(add_shapes)))
 
     def get_operations(self) -> list[Operation]:
         """Returns all operations, each after its inputs."""
@@ -213,7 +216,7 @@ class Graph:
             raise TypeError(f"A name must be a string, not {type(name).__name__}.")
         if ":" in name:
             raise ValueError(f"{name!r} names a tensor. An operation's name has no colon.")
-        node_id = _native.invoke("find_node", self._trace, name)
+        node_id = commands.find_node(self._trace, name)
         if node_id is None:
             raise KeyError(f"The graph has no operation named {name!r}.")
         return Operation(self, node_id)
@@ -252,21 +255,21 @@ class Graph:
 
     def unique_name(self, name: str, mark_as_used: bool = True) -> str:
         """Returns `name` within the name scope, with a suffix if it is in use."""
-        return str(_native.invoke("unique_name", self._trace, name, mark_as_used))
+        return commands.unique_name(self._trace, name, mark_as_used)
 
     @contextlib.contextmanager
     def _scope(self, name: str | None = None, after: list[int] | None = None) -> Iterator[None]:
-        old = _native.invoke("get_scope", self._trace)
+        old = commands.get_scope(self._trace)
         new = old[0] if name is None else name, old[1] if after is None else after
-        _native.invoke("set_scope", self._trace, *new)
+        commands.set_scope(self._trace, *new)
         try:
             yield
         finally:
-            _native.invoke("set_scope", self._trace, *old)
+            commands.set_scope(self._trace, *old)
 
     def get_name_scope(self) -> str:
         """Returns the prefix of new names, without its last slash."""
-        return str(_native.invoke("get_scope", self._trace)[0][:-1])
+        return str(commands.get_scope(self._trace)[0][:-1])
 
     @contextlib.contextmanager
     def name_scope(self, name: str | None) -> Iterator[str]:
@@ -282,7 +285,7 @@ class Graph:
         """Returns a context whose ops run after those given. None clears the enclosing ones."""
         if control_inputs is None:
             return self._scope(after=[])
-        after = _native.invoke("get_scope", self._trace)[1]
+        after = commands.get_scope(self._trace)[1]
         for item in control_inputs:
             # In a function, the effects of everything outside it and of variables are ordered.
             if self._kind == FUNCTION and (item is None or not self._owns(item)):

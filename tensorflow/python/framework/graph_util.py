@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from tensorflow.python import _native
+from tensorflow.python import commands
 from tensorflow.python.framework.graph import Graph, Operation, building
 from tensorflow.python.framework.importer import import_graph_def, parse_name
 from tensorflow.python.framework.tensor import Tensor, apply, convert
@@ -42,7 +42,7 @@ def frozen_graph_def(graph: Graph, roots: list[Operation], values: dict[Operatio
 
     pairs = [(operation._id, value._handle) for operation, value in values.items()]
     with graph.as_default():  # For the classes of errors.
-        frozen = _native.invoke("frozen_graph_def", graph._trace, [op._id for op in roots], pairs)
+        frozen = commands.frozen_graph_def(graph._trace, [op._id for op in roots], pairs)
     return GraphDef.FromString(frozen)
 
 

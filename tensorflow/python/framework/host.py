@@ -3,22 +3,30 @@
 from __future__ import annotations
 
 import operator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from tensorflow.python import _native
 from tensorflow.python.framework import errors, values
+from tensorflow.python.framework.dtypes import DType
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from tensorflow.python.framework.tensor import Tensor
+
+class _Tensor(Protocol):
+    """What these members need of a `tf.Tensor`."""
+
+    _handle: _native.Value
+
+    @property
+    def dtype(self) -> DType: ...
 
 
 class HostMembers:
     __slots__ = ()
     _is_variable = True
 
-    def _as_tensor(self) -> Tensor:
+    def _as_tensor(self) -> _Tensor:
         raise NotImplementedError
 
     def _array(self, error: type[Exception], use: str) -> NDArray[Any]:

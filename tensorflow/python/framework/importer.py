@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from tensorflow.python import _native
+from tensorflow.python import commands
 from tensorflow.python.framework import dtypes, errors
 from tensorflow.python.framework.graph import Graph, Operation
 from tensorflow.python.framework.scopes import get_default_graph
@@ -53,7 +53,7 @@ def _serialize(graph_def: Any) -> tuple[bytes, list[tuple[str, object]]]:
             continue
         shape = [dim.size for dim in tensor.tensor_shape.dim]
         weights.append(
-            (node.name, _native.invoke("tensor_from_content", tensor.dtype, shape, content))
+            (node.name, commands.tensor_from_content(tensor.dtype, shape, content))
         )
         others = {key: attrs[key] for key in attrs if key != "value"}
         rest.node.add(name=node.name, op=node.op, input=node.input, device=node.device, attr=others)
@@ -110,9 +110,7 @@ def import_graph_def(
         outputs = [parse_name(item) for item in wanted if ":" in item]
         nodes = [item for item in wanted if ":" not in item]
         try:
-            handles, ids = _native.invoke(
-                "import_graph_def",
-                graph._trace,
+            handles, ids = commands.import_graph_def(graph._trace,
                 serialized,
                 prefix,
                 mapped,

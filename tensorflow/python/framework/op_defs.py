@@ -8,7 +8,7 @@ import itertools
 import operator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
 from tensorflow.python.framework import dtypes, tensor
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.framework.tensor_shape import TensorShape
@@ -45,12 +45,12 @@ class OpDef(NamedTuple):
 
 @functools.cache
 def op_names() -> frozenset[str]:
-    return frozenset(_native.invoke("op_names"))
+    return frozenset(commands.op_names())
 
 
 @functools.cache
 def op_def(name: str) -> OpDef:
-    doc, inputs, outputs, attrs = _native.invoke("describe_op", name)
+    doc, inputs, outputs, attrs = commands.describe_op(name)
     return OpDef(
         doc,
         [Arg(*arg) for arg in inputs],

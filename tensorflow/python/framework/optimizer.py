@@ -6,7 +6,7 @@ import operator
 import threading
 from collections.abc import Mapping
 
-from tensorflow.python import _native
+from tensorflow.python import commands
 
 # In the order of the runtime's RewriteOptions.
 _PASSES = (
@@ -75,9 +75,7 @@ def set_experimental_options(options: Mapping[str, int | None]) -> None:
                 _options.pop(name, None)
             else:
                 _options[name] = value
-        _native.invoke(
-            "set_rewrite_options",
-            not _options["disable_meta_optimizer"],
+        commands.set_rewrite_options(not _options["disable_meta_optimizer"],
             _options.get("min_graph_nodes", 0),
             *(_options.get(name, True) for name in _PASSES),
             not _options["disable_model_pruning"],

@@ -8,7 +8,7 @@ import weakref
 from collections.abc import Iterator
 from typing import Any
 
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
 from tensorflow.python.framework.graph import Graph, current_graph
 
 _LARGEST = 2**31 - 1
@@ -38,7 +38,7 @@ def set_seed(seed: int | None) -> None:
         graph.seed = seed
         return
     _Eager.op_seeds, _Eager.seed = random.Random(seed), seed
-    _native.invoke("restart_random_streams")
+    commands.restart_random_streams()
 
 
 def seed_attrs(op_seed: int | None) -> dict[str, Any]:

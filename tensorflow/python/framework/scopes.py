@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
 from tensorflow.python.framework import graph, nest
 from tensorflow.python.framework.graph import Graph, Operation, building, current_graph
 
@@ -49,24 +49,24 @@ def reset_default_graph() -> None:
     if current_graph() not in (None, _Process.graph):
         raise AssertionError("reset_default_graph cannot clear a nested graph. Leave it first.")
     _Process.graph = Graph()
-    _native.invoke("set_default_trace", None if _Process.eager else _Process.graph._trace)
+    commands.set_default_trace(None if _Process.eager else _Process.graph._trace)
 
 
 def disable_eager_execution() -> None:
     """Makes the ops of all threads build the default graph. Call it at the start of a program."""
     _Process.eager, _Process.graph = False, _Process.graph or Graph()
-    _native.invoke("set_default_trace", _Process.graph._trace)
+    commands.set_default_trace(_Process.graph._trace)
 
 
 def enable_eager_execution() -> None:
     """Makes ops run at once again."""
     _Process.eager = True
-    _native.invoke("set_default_trace", None)
+    commands.set_default_trace(None)
 
 
 def outer_graph() -> Graph | None:
     """Returns the innermost graph that is no function's, or None if ops run at once there."""
-    return graph.graph_of_trace(_native.invoke("outer_trace"))
+    return graph.graph_of_trace(commands.outer_trace())
 
 
 def executing_eagerly_outside_functions() -> bool:

@@ -2,47 +2,45 @@
 
 from __future__ import annotations
 
-import contextlib
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any, ClassVar
 
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
+from tensorflow.python.framework import default_session
 from tensorflow.python.framework.tensor_shape import TensorShape
-
-if TYPE_CHECKING:
-    from tensorflow.python.framework.graph import Graph, Operation
 
 
 def in_plain_graph(handle: _native.Value) -> bool:
     """Whether it is a tensor of a `tf.Graph`, where `==` and `hash` go by identity."""
-    return _native.is_symbolic(handle) and bool(_native.invoke("locate", handle)[0][2] == 0)
+    return _native.is_symbolic(handle) and commands.locate(handle)[0][2] == 0
 
 
 def unrefined(handle: _native.Value) -> _native.Value:
     """Undoes `set_shape`, which puts a check in the place of a tensor."""
-    trace, node, _ = _native.invoke("locate", handle)
-    name, op, _, inputs, *_ = _native.invoke("describe_node", trace[0], node)
+    trace, node, _ = commands.locate(handle)
+    name, op, _, inputs, *_ = commands.describe_node(trace[0], node)
     return unrefined(inputs[0]) if op == "EnsureShape" and "set_shape" in name else handle
 
 
 class SymbolicMembers:
     __slots__ = ()
     _handle: _native.Value
+    # Gives a value's operation and output. Operations are made of tensors, so graph.py sets it.
+    _locate: ClassVar[Callable[[_native.Value], tuple[Any, int] | None]]
 
-    def _place(self, member: str) -> tuple[Operation, int]:
-        from tensorflow.python.framework.graph import locate
-
-        place = locate(unrefined(self._handle)) if _native.is_symbolic(self._handle) else None
+    def _place(self, member: str) -> tuple[Any, int]:
+        place = SymbolicMembers._locate(unrefined(self._handle)) if _native.is_symbolic(self._handle) else None
         if place is None:
             raise AttributeError(f"Tensor.{member} is undefined when eager execution is enabled.")
         return place
 
     @property
-    def op(self) -> Operation:
+    def op(self) -> Any:
         """The operation that computes it."""
         return self._place("op")[0]
 
     @property
-    def graph(self) -> Graph:
+    def graph(self) -> Any:
         return self._place("graph")[0].graph
 
     @property
@@ -61,15 +59,19 @@ class SymbolicMembers:
         merged = known.merge_with(TensorShape(shape))
         if merged._dims == known._dims:
             return
-        from tensorflow.python.framework.graph import building
-
         owner = self.graph
-        with contextlib.nullcontext() if owner.building_function else building(owner):
+        # In a function the check belongs where the program is, which may be a branch or a loop.
+        if not owner.building_function:
+            commands.push_trace(owner._trace)
+        try:
             attrs = {"shape": merged._dims}
             (checked,) = _native.apply("EnsureShape", [self._handle], attrs, "set_shape")
+        finally:
+            if not owner.building_function:
+                commands.pop_trace()
         self._handle = checked  # type: ignore[misc]  # Tensor has the slot.
 
-    def consumers(self) -> list[Operation]:
+    def consumers(self) -> list[Any]:
         """Returns the operations that take it as an input."""
         own = _native.value_id(self._handle)
         return [
@@ -81,8 +83,6 @@ class SymbolicMembers:
 
     def eval(self, feed_dict: Any = None, session: Any = None) -> Any:
         """Computes the value in `session`, or in the default one."""
-        from tensorflow.python.client.session import run_in
-
         if not _native.is_symbolic(self._handle):
             raise NotImplementedError("An eager tensor has no eval(). Use numpy().")
-        return run_in(session, self, feed_dict)
+        return default_session.run_in(session, self, feed_dict)

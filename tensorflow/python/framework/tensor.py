@@ -5,9 +5,9 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
 from tensorflow.python.framework import arrays, dtypes, errors, values
 from tensorflow.python.framework.dtypes import DType
 from tensorflow.python.framework.host import HostMembers
@@ -39,6 +39,11 @@ class TensorLike(HostMembers):
     __slots__ = ("__weakref__",)
     __array_priority__ = 100  # Makes `array + tensor` a tensor.
     _handle: _native.Value
+    # A subscript is made of several ops, which build on this module. So ops/indexing.py sets it.
+    _subscript: ClassVar[Callable[[Tensor, object], Tensor]]
+
+    def _as_tensor(self) -> Tensor:
+        raise NotImplementedError
 
     @property
     def dtype(self) -> DType:
@@ -65,9 +70,7 @@ class TensorLike(HostMembers):
         return map(Tensor, parts)
 
     def __getitem__(self, key: object) -> Tensor:
-        from tensorflow.python.ops import indexing  # It builds on this module.
-
-        return indexing.subscript(self._as_tensor(), key)
+        return TensorLike._subscript(self._as_tensor(), key)
 
     def __add__(self, other: Any) -> Tensor:
         return add(self, other, "add")
@@ -179,7 +182,7 @@ class Tensor(TensorLike, SymbolicMembers):
     @property
     def device(self) -> str:
         """The full name of the device that holds it. If it is symbolic, what was asked for."""
-        return str(_native.invoke("device_of", self._handle))
+        return commands.device_of(self._handle)
 
     @property
     def ndim(self) -> int | None:

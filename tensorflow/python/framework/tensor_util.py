@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorflow.python import _native
+from tensorflow.python import commands
 from tensorflow.python.framework import dtypes, errors, graph
 from tensorflow.python.framework.tensor import Tensor, convert
 
@@ -38,7 +38,7 @@ def make_tensor_proto(
         if shape is not None:
             array, sizes = tensor.numpy(), tuple(map(int, shape))
             tensor = convert(_fill(array, sizes, verify_shape, allow_broadcast), tensor.dtype)
-        return TensorProto.FromString(_native.invoke("tensor_to_proto", tensor._handle))
+        return TensorProto.FromString(commands.tensor_to_proto(tensor._handle))
 
 
 def _fill(values: Any, shape: tuple[int, ...], exactly: bool, one_or_all: bool) -> Any:
@@ -57,7 +57,7 @@ def make_ndarray(tensor: Any) -> Any:
     """Returns the elements of a `TensorProto` as a NumPy array."""
     with graph.building(None):
         try:
-            value = Tensor(_native.invoke("tensor_from_proto", tensor.SerializeToString()))
+            value = Tensor(commands.tensor_from_proto(tensor.SerializeToString()))
         except errors.InvalidArgumentError as error:
             raise ValueError(error.message) from None
         return np.array(value.numpy(), value.dtype._numpy)

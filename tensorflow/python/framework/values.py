@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
 from tensorflow.python.framework import arrays, dtypes
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ class _Loan:
     __slots__ = ("__array_interface__", "_owner")
 
     def __init__(self, handle: _native.Value, dtype: dtypes.DType) -> None:
-        self._owner, address = _native.invoke("lend_memory", handle)
+        self._owner, address = commands.lend_memory(handle)
         self.__array_interface__ = {
             "version": 3,
             "shape": _native.shape(handle),
@@ -35,7 +35,7 @@ def to_array(handle: _native.Value, share: bool = False) -> NDArray[Any]:
     dtype = dtypes.BY_NUMBER[_native.dtype(handle)]
     if dtype is dtypes.string:
         dims: Any = _native.shape(handle)
-        return np.array(_native.invoke("string_items", handle), object).reshape(dims)
+        return np.array(commands.string_items(handle), object).reshape(dims)
     view = np.asarray(_Loan(handle, dtype))
     if dtype is dtypes.bfloat16:
         view = view.view(dtype._numpy)
@@ -51,7 +51,7 @@ def from_array(array: NDArray[Any], dtype: dtypes.DType) -> _native.Value:
     if dtype is not dtypes.string:
         return _native.constant(array, dtype._number)
     items = [arrays.encode(item) for item in array.ravel()]
-    handle: _native.Value = _native.invoke("string_constant", items, array.shape)
+    handle: _native.Value = commands.string_constant(items, array.shape)
     return handle
 
 

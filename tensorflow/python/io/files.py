@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from tensorflow.python import _native
+from tensorflow.python import commands
 from tensorflow.python.framework import errors
 from tensorflow.python.io import paths
 
@@ -19,21 +19,26 @@ _PIECE = 1 << 16
 
 class _RawFile(io.RawIOBase):
     def __init__(self, path: Any, kind: str, updates: bool) -> None:
-        self._path, self._appends = path, kind == "a"
-        self._reader = self._writer = None
+        self._path, self._appends = os.fsencode(path), kind == "a"
+        self._reader: commands.ReadableFile | None = None
+        self._writer: commands.WritableFile | None = None
         if kind != "r" or updates:
-            self._writer = paths.act("open_for_writing", path, kind)
+            self._writer = commands.open_for_writing(self._path, kind)
         if kind == "r" or updates:
-            self._reader = paths.act("open_for_reading", path)
+            self._reader = commands.open_for_reading(self._path)
         self._position = self._written_to = self.size() if self._appends else 0
 
-    def act(self, action: str, *arguments: Any) -> None:
+    def flush_writer(self) -> None:
         if self._writer is not None:
-            _native.invoke("on_writable_file", action, self._writer, *arguments)
+            commands.flush_file(self._writer)
+
+    def sync(self) -> None:
+        if self._writer is not None:
+            commands.sync_file(self._writer)
 
     def size(self) -> int:
-        self.act("flush")
-        return int(paths.act("size", self._path))
+        self.flush_writer()
+        return commands.file_size(self._path)
 
     def readable(self) -> bool:
         return self._reader is not None
@@ -45,22 +50,23 @@ class _RawFile(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        self.act("flush")
-        data = _native.invoke(
-            "read_from_file", self._reader, self._position, min(len(buffer), _PIECE)
+        assert self._reader is not None  # The buffer above has asked `readable`.
+        self.flush_writer()
+        data = commands.read_from_file(self._reader, self._position, min(len(buffer), _PIECE)
         )
         buffer[: len(data)] = data
         self._position += len(data)
         return len(data)
 
     def write(self, buffer: Any) -> int:
+        assert self._writer is not None
         if self._position != self._written_to:
             if self._appends:
                 self._position = self._written_to
             else:
-                self.act("seek", self._position)
+                commands.seek_in_file(self._writer, self._position)
         data = bytes(buffer[: 4 * _PIECE])
-        self.act("write", data)
+        commands.write_to_file(self._writer, data)
         self._position = self._written_to = self._position + len(data)
         return len(data)
 
@@ -73,12 +79,14 @@ class _RawFile(io.RawIOBase):
 
     def truncate(self, size: int | None = None) -> int:
         size = self._position if size is None else size
-        self.act("truncate", size)
+        if self._writer is not None:
+            commands.truncate_file(self._writer, size)
         return size
 
     def close(self) -> None:
         try:
-            self.act("close")
+            if self._writer is not None:
+                commands.close_file(self._writer)
         finally:
             self._reader = self._writer = None
             super().close()
@@ -191,12 +199,12 @@ class GFile:
     def flush(self) -> None:
         """Lets readers see what was written. A local file then survives the end of the process."""
         self._stream.flush()
-        self._raw.act("flush")
+        self._raw.flush_writer()
 
     def _sync(self) -> None:
         """The same, and it survives a power cut."""
         self.flush()
-        self._raw.act("sync")
+        self._raw.sync()
 
     def close(self) -> None:
         """Writes what is left, and frees the file."""
@@ -236,7 +244,7 @@ def write_atomically(path: str, parts: Iterable[bytes]) -> None:
 
     That holds as far as the file system's rename is atomic. Missing directories are made.
     """
-    paths.act("make_directories_for", path)
+    commands.make_directories_for(os.fsencode(path))
     temporary = f"{path}.tempstate{os.urandom(16).hex()}"
     try:
         with GFile(temporary, "wb") as file:

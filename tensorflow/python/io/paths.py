@@ -9,7 +9,7 @@ import posixpath
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from tensorflow.python import _native
+from tensorflow.python import commands
 from tensorflow.python.framework import errors
 
 
@@ -21,75 +21,70 @@ class FileStatistics(NamedTuple):
     is_directory: bool
 
 
-def act(action: str, path: Any, *arguments: Any) -> Any:
-    """Has the path's file system do something. See c/internal/file_commands.cc."""
-    return _native.invoke("on_path", action, os.fsencode(path), *arguments)
-
-
 def exists(path: Any) -> bool:
     """Returns whether there is a file or a directory."""
-    return bool(act("exists", path))
+    return commands.path_exists(os.fsencode(path))
 
 
 def isdir(path: Any) -> bool:
     """Returns whether there is a directory."""
-    return bool(act("is_directory", path))
+    return commands.is_directory(os.fsencode(path))
 
 
 def stat(path: Any) -> FileStatistics:
     """Returns the `length`, `mtime_nsec` and `is_directory` of a path."""
-    return FileStatistics(*act("stat", path))
+    return FileStatistics(*commands.stat_path(os.fsencode(path)))
 
 
 def listdir(path: Any) -> list[str]:
     """Returns the names in a directory, sorted."""
     if not isdir(path):
         raise errors.NotFoundError(None, None, f"Could not find directory {os.fsdecode(path)}")
-    return [os.fsdecode(name) for name in sorted(act("list", path))]
+    return [os.fsdecode(name) for name in sorted(commands.list_directory(os.fsencode(path)))]
 
 
 def glob(pattern: Any) -> list[str]:
     """Returns the paths that fit a pattern, or each of several. Those of one pattern are sorted."""
     patterns = [pattern] if isinstance(pattern, (str, bytes, os.PathLike)) else pattern
-    return [os.fsdecode(path) for each in patterns for path in sorted(act("match", each))]
+    return [os.fsdecode(path) for each in patterns for path in sorted(commands.match_paths(os.fsencode(each)))]
 
 
 def mkdir(path: Any) -> None:
     """Makes a directory, unless the name is taken. Its parent must exist."""
     with contextlib.suppress(errors.AlreadyExistsError):
-        act("make_directory", path)
+        commands.make_directory(os.fsencode(path))
 
 
 def makedirs(path: Any) -> None:
     """Makes a directory and those above it, as far as they are missing."""
-    act("make_directories", path)
+    commands.make_directories(os.fsencode(path))
 
 
 def remove(path: Any) -> None:
     """Deletes a file."""
-    act("remove", path)
+    commands.remove_file(os.fsencode(path))
 
 
 def rmtree(path: Any) -> None:
     """Deletes a path and all below it. It follows no links."""
-    act("remove_tree", path)
+    commands.remove_tree(os.fsencode(path))
 
 
-def _transfer(action: str, source: Any, target: Any, overwrite: bool) -> None:
+def _transfer(move: Callable[[bytes, bytes], None], source: Any, target: Any, overwrite: bool) -> None:
     if not overwrite and exists(target):
         message = f"{os.fsdecode(target)} already exists. Pass overwrite=True to replace it."
         raise errors.AlreadyExistsError(None, None, message)
-    act(action, source, os.fsencode(target))
+    move(os.fsencode(source), os.fsencode(target))
 
 
 def copy(src: Any, dst: Any, overwrite: bool = False) -> None:
     """Copies a file, also to another file system."""
-    _transfer("copy", src, dst, overwrite)
+    _transfer(commands.copy_file, src, dst, overwrite)
 
 
 def rename(src: Any, dst: Any, overwrite: bool = False) -> None:
     """Moves a file or a directory within its file system. Locally that is atomic."""
-    _transfer("rename", src, dst, overwrite)
+    _transfer(commands.rename_path, src, dst, overwrite)
 
 
 def join(path: Any, *paths: Any) -> str:
@@ -128,11 +123,11 @@ def walk(
 
 def get_registered_schemes() -> list[str]:
     """Returns the URI schemes that can be used. The empty one is that of local paths."""
-    return sorted(_native.invoke("registered_schemes"))
+    return sorted(commands.registered_schemes())
 
 
 def register_filesystem_plugin(plugin_location: Any) -> None:
     """Loads a shared library that exports TF_InitPlugin, and registers its schemes for good."""
     if not os.path.exists(plugin_location):
         raise OSError(errno.ENOENT, os.strerror(errno.ENOENT), os.fspath(plugin_location))
-    _native.invoke("load_filesystem_plugin", os.fsencode(plugin_location))
+    commands.load_filesystem_plugin(os.fsencode(plugin_location))

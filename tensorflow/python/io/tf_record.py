@@ -7,7 +7,7 @@ import os
 import threading
 from typing import Any
 
-from tensorflow.python import _native
+from tensorflow.python import commands
 from tensorflow.python.framework import errors
 
 _NAMES = ("", "ZLIB", "GZIP")  # Older programs give their numbers.
@@ -64,8 +64,7 @@ class TFRecordWriter:
         if not isinstance(options, TFRecordOptions):
             options = TFRecordOptions(options)
         sizes = options.input_buffer_size or 0, options.output_buffer_size or 0
-        self._stream = _native.invoke(
-            "open_records", os.fsencode(path), options._deflation(), max(sizes)
+        self._stream = commands.open_records(os.fsencode(path), options._deflation(), max(sizes)
         )
 
     def _open_stream(self) -> Any:
@@ -82,19 +81,19 @@ class TFRecordWriter:
             )
         with self._lock:
             data = record if isinstance(record, (bytes, str)) else bytes(record)
-            _native.invoke("write_record", self._open_stream(), data)
+            commands.write_record(self._open_stream(), data)
 
     def flush(self) -> None:
         """Lets readers see the records so far."""
         with self._lock:
-            _native.invoke("flush_records", self._open_stream(), False)
+            commands.flush_records(self._open_stream(), False)
 
     def close(self) -> None:
         """Finishes the file."""
         with self._lock:
             stream, self._stream = self._stream, None
             if stream is not None:
-                _native.invoke("flush_records", stream, True)
+                commands.flush_records(stream, True)
 
     def __enter__(self) -> TFRecordWriter:
         return self

@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
 from tensorflow.python.eager import func_graph
 from tensorflow.python.eager.func_graph import FuncGraph, handles
 from tensorflow.python.framework import dtypes, nest, scopes
@@ -30,7 +30,7 @@ def _all_captures(graphs: Sequence[FuncGraph]) -> list[Tensor]:
 
 
 def _choose_op(op: str, bodies: Sequence[object]) -> str:
-    return op if any(_native.invoke("is_stateful", body) for body in bodies) else f"Stateless{op}"
+    return op if any(commands.is_stateful(body) for body in bodies) else f"Stateless{op}"
 
 
 def _with_tensors_for_operations(branch: Branch) -> Any:

@@ -7,7 +7,7 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
 from tensorflow.python.eager import func_graph
 from tensorflow.python.eager.backprop import GradientTape, UnconnectedGradients
 from tensorflow.python.eager.func_graph import handles
@@ -32,7 +32,7 @@ def attach_gradient(results: list[Tensor], sources: list[Any], backward: Backwar
         return [None if g is None else g._handle for g in gradients(*given)]
 
     if not _native.is_tracing():
-        copies = _native.invoke("record_custom", handles(results), handles(sources), on_tape)
+        copies = commands.record_custom(handles(results), handles(sources), on_tape)
         return list(map(Tensor, copies))
     inputs = results + sources
     attrs: dict[str, Any]
@@ -145,9 +145,7 @@ def gradients(
             for seed, y in zip(given, targets, strict=True)
         ]
         stops = [] if stop_gradients is None else _as_list(stop_gradients)
-        found = _native.invoke(
-            "symbolic_gradients",
-            current._trace,
+        found = commands.symbolic_gradients(current._trace,
             handles(targets),
             handles(sources),
             seeds,

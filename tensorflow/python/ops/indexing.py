@@ -123,3 +123,6 @@ def boolean_mask(tensor: Any, mask: Any, axis: Any = None, name: str = "boolean_
         x = array_ops.reshape(x, apply("ConcatV2", *parts, as_indices(0)))
     places = array_ops.squeeze(apply("Where", array_ops.reshape(mask, [-1])), 1)
     return apply("GatherV2", x, places, as_indices(first), name=name)
+
+
+TensorLike._subscript = staticmethod(subscript)

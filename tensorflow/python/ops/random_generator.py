@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tensorflow.python.checkpoint.tracking import Trackable
+from tensorflow.python.framework.trackable import Trackable
 from tensorflow.python.framework import dtypes
 from tensorflow.python.framework.graph import building
 from tensorflow.python.framework.tensor import Tensor, TensorLike, apply, convert

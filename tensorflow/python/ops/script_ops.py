@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
 from tensorflow.python.eager.backprop import GradientTape
 from tensorflow.python.eager.func_graph import handles
 from tensorflow.python.framework import dtypes, errors
@@ -36,7 +36,7 @@ def _as_op(
     attrs = {
         "token": "pyfunc",
         "Tout": [dtype._number for dtype in types],
-        "_callback": _native.invoke("wrap_object", callback),
+        "_callback": commands.wrap_object(callback),
     }
     return list(map(Tensor, _native.apply("EagerPyFunc", handles(inputs), attrs, name)))
 
@@ -54,10 +54,10 @@ def _differentiable(
         def pull_back(seeds: list[Tensor]) -> Any:
             return tape.gradient(ys, [xs[i] for i in floating], seeds, "zero")
 
-        return [*ys, Tensor(_native.invoke("wrap_object", pull_back))]
+        return [*ys, Tensor(commands.wrap_object(pull_back))]
 
     def replay(kept: Tensor, *seeds: Tensor) -> Any:
-        return _native.invoke("unwrap_object", kept._handle)(list(seeds))
+        return commands.unwrap_object(kept._handle)(list(seeds))
 
     def backward(*seeds: Tensor) -> list[Tensor]:
         return _as_op(replay, [kept, *seeds], [x.dtype for x in sources], None)

@@ -7,7 +7,7 @@ import threading
 import weakref
 from typing import Any, NoReturn
 
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
 from tensorflow.python.framework import devices, dtypes, errors, graph, scopes
 from tensorflow.python.framework.graph import Graph, Operation
 from tensorflow.python.framework.scopes import GraphKeys
@@ -100,7 +100,7 @@ class Variable(PartialUpdates):
         if value.dtype in (dtypes.resource, dtypes.variant):
             raise TypeError(f"A variable cannot hold a {value.dtype.name}.")
         if self._graph is None or getattr(value, "graph", None) is not self._graph:
-            value = Tensor(_native.invoke("evaluate", value._handle))
+            value = Tensor(commands.evaluate(value._handle))
         if not value.shape.is_compatible_with(shape):
             raise ValueError(f"`initial_value` has shape {value.shape}, but `shape` is {shape}.")
         self._dtype = value.dtype
@@ -109,8 +109,7 @@ class Variable(PartialUpdates):
         with devices.for_new_variable():
             if self._graph is None:
                 self._name = f"{scopes.get_current_name_scope()}/{name or 'Variable'}".lstrip("/")
-                self._handle = _native.invoke(
-                    "variable", value._handle, self._trainable, self._shape._dims
+                self._handle = commands.variable(value._handle, self._trainable, self._shape._dims
                 )
             else:
                 self._add_to_graph(value, name or "Variable")
@@ -127,8 +126,7 @@ class Variable(PartialUpdates):
         with scopes.init_scope(), scopes.name_scope(name) as scope:
             self._name, self.initial_value = scope[:-1], value
             attrs = {"shape": self._shape._dims, "shared_name": self._name, **self._attrs}
-            self._handle = _native.invoke(
-                "mark_trainable", _native.apply("VarHandleOp", (), attrs, scope)[0], self._trainable
+            self._handle = commands.mark_trainable(_native.apply("VarHandleOp", (), attrs, scope)[0], self._trainable
             )
             self.initializer = scopes.run_op("AssignVariableOp", (self, value), "Assign")
             with scopes.name_scope("Read"):
@@ -181,7 +179,7 @@ class Variable(PartialUpdates):
         """The full name of the device on which it lives."""
         if self._graph is not None:
             return self.op.device
-        return str(_native.invoke("device_of", self._handle))
+        return commands.device_of(self._handle)
 
     @property
     def trainable(self) -> bool:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
 
 
 def encode(value: _native.Value) -> bytes:
-    data: bytes = _native.invoke("tensor_to_proto", value)
+    data: bytes = commands.tensor_to_proto(value)
     return data
 
 
 def decode(data: bytes) -> _native.Value:
-    value: _native.Value = _native.invoke("tensor_from_proto", data)
+    value: _native.Value = commands.tensor_from_proto(data)
     return value

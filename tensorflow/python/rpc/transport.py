@@ -39,6 +39,12 @@ def library() -> Any:
     return grpc
 
 
+def check_protocol(argument: str, protocol: str | None) -> None:
+    """None and the empty string stand for the default, which is gRPC."""
+    if protocol not in (None, "", "grpc"):
+        raise NotImplementedError(f'`{argument}`: {protocol!r} is not supported. Use "grpc".')
+
+
 def split_address(address: str) -> tuple[str, int]:
     """Returns the host and port of "HOST:PORT" or "grpc://HOST:PORT". IPv6 keeps its brackets."""
     host, _, port = str(address).removeprefix("grpc://").rpartition(":")

@@ -142,7 +142,7 @@ def test_the_status_tells_of_variables_with_no_saved_value(saved, blank):
     status = blank.restore(saved).assert_nontrivial_match()
     with pytest.raises(AssertionError, match="no value for extra"):
         status.assert_existing_objects_matched()
-    with pytest.raises(AssertionError, match="No variable"):
+    with pytest.raises(AssertionError, match="Nothing but the root"):
         tf.train.Checkpoint(other=tf.Variable(1)).restore(saved).assert_nontrivial_match()
 
 

@@ -30,3 +30,16 @@ tf_py_test(
     ],
     wheel = False,
 )
+
+py_binary(
+    name = "commands_stub",
+    srcs = ["commands_stub.py"],
+    deps = ["//tensorflow:tensorflow_py"],
+)
+
+tf_py_test(
+    name = "commands_stub_test",
+    srcs = ["commands_stub_test.py"],
+    data = ["commands_stub.py"],
+    wheel = False,
+)

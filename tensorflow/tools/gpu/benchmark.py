@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import tensorflow as tf
-from tensorflow.python import _native
+from tensorflow.python import commands
 
 
 class Case(NamedTuple):
@@ -73,7 +73,7 @@ def main(side: int = 4096, repeats: int = 30) -> None:
         arrays = [rng.standard_normal(shape, np.float32) for shape in case.shapes]
         with tf.device("/GPU:0"):
             call = functools.partial(case.ours, *map(tf.identity, arrays))
-            ours = microseconds(call, lambda: _native.invoke("synchronize"), repeats)
+            ours = microseconds(call, lambda: commands.synchronize(), repeats)
         line = f"{name:<12}{ours:>10.1f}"
         if torch:
             call = functools.partial(case.theirs, *(torch.from_numpy(a).cuda() for a in arrays))

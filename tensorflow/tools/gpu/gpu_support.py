@@ -19,15 +19,14 @@ for _library in EMULATION:
     ctypes.CDLL(_library)
 
 import tensorflow as tf  # noqa: E402
-from tensorflow.python import _native  # noqa: E402
+from tensorflow.python import commands  # noqa: E402
 
 CPU, GPU = (f"/job:localhost/replica:0/task:0/device:{kind}:0" for kind in ("CPU", "GPU"))
 
 
 def why_no_gpu() -> str:
     """Return nothing if there is a GPU."""
-    found = _native.invoke("describe_gpu")
-    return found if isinstance(found, str) else ""
+    return commands.gpu_fault() or ""
 
 
 def gpu_name() -> str:

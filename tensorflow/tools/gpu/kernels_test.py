@@ -6,7 +6,7 @@ import numpy as np
 from gpu_support import GPU, GpuTestCase, only_on_gpu
 
 import tensorflow as tf
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
 
 FLOATS = ("float32", "float64")
 NUMBERS = (*FLOATS, "int32", "int64")
@@ -298,4 +298,4 @@ class KernelsOnGpu(GpuTestCase):
                 call()
 
     def test_zz_every_kernel_was_compared(self):
-        self.assertEqual(set(_native.invoke("gpu_ops")) - self.covered, set())
+        self.assertEqual(set(commands.gpu_ops()) - self.covered, set())

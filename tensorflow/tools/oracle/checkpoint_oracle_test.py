@@ -39,6 +39,31 @@ if mine:
 """
 
 
+ITERATOR = """
+import sys
+import tensorflow as tf
+
+mine, other = sys.argv[1:]
+iterator = iter(tf.data.Dataset.range(3))
+tf.train.Checkpoint(step=tf.Variable(7), it=iterator).write(mine)
+if other:
+    checkpoint = tf.train.Checkpoint(step=tf.Variable(0))
+    checkpoint.read(other).expect_partial()
+    try:
+        tf.train.Checkpoint(it=iterator).read(other)
+    except (tf.errors.OpError, ValueError):
+        print(int(checkpoint.step), "refused")
+"""
+
+
+def test_an_iterator_of_the_other_is_refused_but_the_rest_is_restored(tmp_path):
+    ours = [sys.executable, "-c", ITERATOR, tmp_path / "ours"]
+    subprocess.check_call([*ours, ""], cwd=tmp_path)
+    theirs = run_original("-c", ITERATOR, tmp_path / "theirs", tmp_path / "ours")
+    found = subprocess.check_output([*ours, tmp_path / "theirs"], text=True, cwd=tmp_path)
+    assert found == theirs == "7 refused\n"
+
+
 def test_each_restores_what_the_other_saved(tmp_path):
     def run_ours(*arguments):
         return subprocess.check_output(

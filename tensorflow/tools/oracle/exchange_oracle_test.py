@@ -9,9 +9,9 @@ from original import run_original
 
 import tensorflow as tf
 from tensorflow.core.framework import op_def_pb2
-from tensorflow.python import _native
+from tensorflow.python import commands
 
-OPS = [name for name in _native.invoke("op_names") if not name.startswith("_")]
+OPS = [name for name in commands.op_names() if not name.startswith("_")]
 # The original has no second gradient for explicit padding.
 EXTRA_ATTRS = {("MaxPoolGradGrad", "explicit_paddings")}
 
@@ -72,7 +72,7 @@ def test_ops_have_the_same_inputs_outputs_attrs_and_defaults(theirs):
     differences = []
     for name in OPS:
         here, there = (
-            signature(_native.invoke("op_def", name)),
+            signature(commands.op_def(name)),
             signature(theirs["ops"][name] or b""),
         )
         differences += [

@@ -13,7 +13,7 @@ from original import run_original
 
 import harness
 import tensorflow as tf
-from tensorflow.python import _native
+from tensorflow.python import commands
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 
@@ -60,9 +60,9 @@ def test_same_outcomes(name, expected):
 def test_the_cases_run_every_op():
     """In a new process, as other tests run ops too."""
     program = (
-        "import harness; from tensorflow.python import _native\n"
+        "import harness; from tensorflow.python import commands\n"
         "for name in harness.AREAS: harness.Area(name).outcomes()\n"
-        "print('\\n', *_native.invoke('ops_run'))"
+        "print('\\n', *commands.ops_run())"
     )
     paths = [str(harness.CASES.parent), str(Path(tf.__file__).parents[1]), *sys.path]
     environ = os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
@@ -81,7 +81,7 @@ def test_each_op_that_has_a_gradient_there_has_one_here():
     )
     theirs = set(run_original("-c", program, *dir(tf.raw_ops)).split())
     assert "MatMul" in theirs
-    assert " ".join(sorted(theirs - set(_native.invoke("ops_with_gradient")))) == NO_GRADIENT_FLOWS
+    assert " ".join(sorted(theirs - set(commands.ops_with_gradient()))) == NO_GRADIENT_FLOWS
 
 
 def losses(example, capsys):

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import contextlib
-import dataclasses
 import enum
 import itertools
 import operator
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
 from tensorflow.python.data import dataset as datasets
 from tensorflow.python.data.dataset import Dataset
+from tensorflow.python.data.service.reading import Reading
 from tensorflow.python.framework import dtypes, errors, graph, nest, scopes
 from tensorflow.python.framework.tensor import Tensor, convert, static_value
+from tensorflow.python.rpc import transport
 
 if TYPE_CHECKING:
     from tensorflow.python.rpc.tls import TLS
@@ -32,19 +33,6 @@ class ShardingPolicy(enum.IntEnum):
     DATA = 3
     FILE_OR_DATA = 4
     HINT = 5
-
-
-@dataclasses.dataclass(frozen=True)
-class Reading:
-    """The checked arguments of `distribute` or `from_dataset_id`."""
-
-    address: str
-    tls: TLS | None
-    is_split: bool
-    job_name: str
-    consumer_index: int
-    num_consumers: int  # 0 unless reads are round-robin.
-    most_outstanding: int | None
 
 
 def distribute(
@@ -179,7 +167,7 @@ def _read(
         cardinality = datasets.INFINITE_CARDINALITY
     elif cardinality != datasets.INFINITE_CARDINALITY:
         cardinality = datasets.UNKNOWN_CARDINALITY
-    starter = Tensor(_native.invoke("host_function", start))
+    starter = Tensor(commands.host_function(start))
     return datasets.make(
         "_HostDataset", spec, starter, argument, name=None, cardinality=cardinality
     )
@@ -192,7 +180,7 @@ def _register(
     from tensorflow.python.data.service import specs
 
     with graph.building(None):
-        graph_def = _native.invoke("dataset_to_graph_def", dataset._variant._handle)
+        graph_def = commands.dataset_to_graph_def(dataset._variant._handle)
         info = _info(
             id=dataset_id,
             structure=specs.encode(dataset.element_spec),
@@ -235,21 +223,14 @@ def _check_dataset(dataset: Any) -> None:
 
 
 def _address(service: Any) -> str:
-    from tensorflow.python.rpc import transport
-
     if isinstance(service, tuple) and len(service) == 2:
         service = "://".join(service)
     if not isinstance(service, str) or not service:
         raise ValueError(f'`service` must be a string like "grpc://HOST:PORT", not {service!r}.')
     protocol, _, address = service.rpartition("://")
-    check_protocol("service", protocol or None)
+    transport.check_protocol("service", protocol)
     transport.split_address(address)
     return address
-
-
-def check_protocol(argument: str, protocol: str | None) -> None:
-    if protocol not in (None, "grpc"):
-        raise NotImplementedError(f'`{argument}`: {protocol!r} is not supported. Use "grpc".')
 
 
 def _compression(compression: str | None) -> str:
@@ -261,7 +242,7 @@ def _compression(compression: str | None) -> str:
 
 
 def _check_transfer(protocol: str | None, cache: Any, target_workers: str) -> None:
-    check_protocol("data_transfer_protocol", protocol or None)
+    transport.check_protocol("data_transfer_protocol", protocol)
     errors.reject_unsupported("The tf.data service", cross_trainer_cache=cache)
     target = str(target_workers).upper()
     if target == "LOCAL":

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-import struct
 from typing import Any
 
 from google.protobuf.message import DecodeError
 
 from tensorflow.core.rpc import data_journal_pb2 as stored
-from tensorflow.python import _native
+from tensorflow.python import commands
 from tensorflow.python.data.readers import TFRecordDataset
 from tensorflow.python.framework import errors, graph
 from tensorflow.python.io import files, paths
@@ -17,7 +16,7 @@ from tensorflow.python.io import files, paths
 VERSION = 1
 # The file starts anew from the present state once its changes outweigh that state by this much.
 _SLACK_BYTES = 1 << 20
-_FRAME_BYTES = 16
+_FRAME_BYTES = len(commands.frame_record(b""))
 _FIX = "Restore the file, or remove it and start the jobs again."
 
 
@@ -52,7 +51,7 @@ class Journal:
     def restart(self, state: Any) -> None:
         """Replaces the file at one stroke."""
         self._close_file()
-        record = _framed(stored.JournalStart(version=VERSION, state=state))
+        record = commands.frame_record(stored.JournalStart(version=VERSION, state=state).SerializeToString())
         files.write_atomically(self._path, [record])
         self._file, self._room = files.GFile(self._path, "ab"), len(record) + _SLACK_BYTES
 
@@ -63,7 +62,7 @@ class Journal:
         if self._room <= 0:
             self.restart(state)
         assert self._file is not None
-        record = _framed(change)
+        record = commands.frame_record(change.SerializeToString())
         room, self._room = self._room, 0  # Nothing may follow a record that fails half-way.
         self._file.write(record)
         self._file._sync()
@@ -100,9 +99,3 @@ class Journal:
                 return parsed
         message = f"The journal {self._path} has no {kind.__name__} at offset {offset}. {_FIX}"
         raise errors.DataLossError(None, None, message)
-
-
-def _framed(message: Any) -> bytes:
-    data = message.SerializeToString()
-    parts = (struct.pack("<Q", len(data)), data)
-    return b"".join(x + struct.pack("<I", _native.invoke("masked_crc32c", x)) for x in parts)

@@ -15,8 +15,9 @@ from typing import Any
 from tensorflow.core.rpc import data_journal_pb2 as stored
 from tensorflow.core.rpc import data_service_pb2 as wire
 from tensorflow.python import _native
+from tensorflow.python.data.dataset import INFINITE_CARDINALITY
 from tensorflow.python.data.service import orders, protocol, specs
-from tensorflow.python.data.service.api import Reading
+from tensorflow.python.data.service.reading import Reading
 from tensorflow.python.framework import errors, logger
 from tensorflow.python.rpc import tensors
 from tensorflow.python.rpc.client import Client
@@ -62,6 +63,9 @@ class _Reader:
         )
         self._workers: dict[str, Client] = {}  # Those that it reads now.
         self._ended: set[str] = set()
+        self._lost: set[str] = set()  # Those whose loss it has reported.
+        self._losses: list[str] = []  # Messages for errors that it has yet to raise.
+        self._has_epochs = True  # Unless each worker makes an endless stream of its own.
         self._has_finished = False
         self._failure: errors.OpError | None = None
         self._patience = 0.0  # With workers.
@@ -75,6 +79,8 @@ class _Reader:
             message = "this iterator's threads stayed behind in fork(); make a new iterator"
             raise errors.FailedPreconditionError(None, None, message)
         with self._changed:
+            if self._losses:
+                raise errors.DataLossError(None, None, self._losses.pop(0))
             item, has_made_room = self._order.pop()
             if has_made_room:
                 self._changed.notify_all()
@@ -119,6 +125,8 @@ class _Reader:
 
     def _follow(self, joined: Any, spec: Any) -> None:
         specs.check_fit(joined.dataset.structure, spec)
+        is_endless = joined.dataset.cardinality == INFINITE_CARDINALITY
+        self._has_epochs = self._reading.is_split or not (is_endless or self._reading.num_consumers)
         if joined.is_finished:
             self.close()
         while not self._closed.is_set():
@@ -151,6 +159,7 @@ class _Reader:
         self._order.update(roster)
         self._patience = _TIMEOUTS * roster.timeout_seconds
         lost = set(roster.lost_worker_ids)
+        self._note_losses(roster)
         for worker in (member.worker for member in roster.members):
             if worker.id in lost and worker.id in self._workers:
                 self._workers.pop(worker.id).close()
@@ -176,6 +185,21 @@ class _Reader:
         else:
             return
         raise errors.UnavailableError(None, None, f"All workers of the job are lost, {problem}.")
+
+    def _note_losses(self, roster: Any) -> None:
+        """Nobody knows which of its elements a lost worker had made, so no other can go on."""
+        if not self._has_epochs:
+            return
+        for member in roster.members:
+            worker = member.worker
+            is_unfinished = member.has_started and worker.id not in self._ended
+            if is_unfinished and worker.id in roster.lost_worker_ids and worker.id not in self._lost:
+                self._lost.add(worker.id)
+                self._losses.append(
+                    f"The tf.data service has lost its worker at {worker.address}, so this epoch "
+                    "lacks the elements that it held. Start a new pass, or add `ignore_errors()` "
+                    "after `distribute` to go on without them."
+                )
 
     def _end_if_all_have(self) -> None:
         if self._ended and not self._workers and not self._closed.is_set():

@@ -9,7 +9,7 @@ import threading
 import weakref
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from tensorflow.python.data.service.api import check_protocol
+from tensorflow.python.rpc import transport
 from tensorflow.python.framework import errors
 
 if TYPE_CHECKING:
@@ -122,7 +122,7 @@ class DispatchServer(_Service):
 
     def __init__(self, config: DispatcherConfig | None = None, start: bool = True) -> None:
         self._config = config = config or DispatcherConfig()
-        check_protocol("protocol", config.protocol)
+        transport.check_protocol("protocol", config.protocol)
         errors.reject_unsupported(
             "DispatcherConfig",
             worker_addresses=bool(config.worker_addresses),
@@ -160,8 +160,8 @@ class WorkerServer(_Service):
         self._config = config
         if not config.dispatcher_address:
             raise ValueError("WorkerConfig needs a `dispatcher_address`.")
-        check_protocol("protocol", config.protocol)
-        check_protocol("data_transfer_protocol", config.data_transfer_protocol or None)
+        transport.check_protocol("protocol", config.protocol)
+        transport.check_protocol("data_transfer_protocol", config.data_transfer_protocol)
         errors.reject_unsupported(
             "WorkerConfig", data_transfer_address=config.data_transfer_address
         )

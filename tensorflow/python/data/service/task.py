@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tensorflow.core.rpc import data_service_pb2 as wire
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
 from tensorflow.python.data.service import ledger, protocol
 from tensorflow.python.data.service.protocol import require
 from tensorflow.python.data.service.rounds import Rounds
@@ -25,7 +25,7 @@ class Task:
 
     def __init__(self, name: Any, dispatcher: protocol.DispatcherClient, patience: float) -> None:
         self._name, self._dispatcher, self._patience = name, dispatcher, patience
-        self._feed = _native.invoke("feed_new")
+        self._feed = commands.feed_new()
         self._stopped, self._is_built = threading.Event(), threading.Event()
         self._failure: errors.OpError | None = None
         self._compression = 0
@@ -35,7 +35,7 @@ class Task:
 
     def stop(self) -> None:
         self._stopped.set()
-        _native.invoke("feed_stop", self._feed)
+        commands.feed_stop(self._feed)
 
     def serve(self, request: Any) -> Any:
         """Answers an ElementsRequest."""
@@ -75,18 +75,18 @@ class Task:
             with graph.building(None):
                 dataset = self._build()
             self._is_built.set()
-            _native.invoke("feed_fill", self._feed, dataset)
+            commands.feed_fill(self._feed, dataset)
         except Exception as error:
             self._failure = protocol.as_op_error(error)
             self._is_built.set()
 
-    def _build(self) -> Any:
+    def _build(self) -> _native.Value:
         info = self._ask("StartTask", self._name)
         self._compression = info.dataset.compression
         if info.job.num_consumers:
             self._rounds = Rounds(info.job.num_consumers, functools.partial(_take, self._feed))
         splits = _Splits(self._name, self._ask) if info.job.is_split else None
-        return _native.invoke("dataset_from_graph_def", self._graph_def(info), splits)
+        return commands.dataset_from_graph_def(self._graph_def(info), splits)
 
     def _graph_def(self, info: Any) -> bytes:
         if info.graph_path:
@@ -95,9 +95,8 @@ class Task:
         return bytes(self._ask("GetGraph", info.dataset).graph_def)
 
 
-def _take(feed: Any, count: int) -> list[Any] | None:
-    items: list[Any] | None = _native.invoke("feed_take", feed, count, protocol.HOLD_SECONDS)
-    return items
+def _take(feed: commands.Feed, count: int) -> list[Any] | None:
+    return commands.feed_take(feed, count, protocol.HOLD_SECONDS)
 
 
 @dataclasses.dataclass
@@ -119,19 +118,18 @@ class _Source:
 
 
 class _Splits:
-    """The SplitProvider of core/data/portable.h."""
+    """The SplitProvider of core/data/splits.h."""
 
     def __init__(self, name: Any, ask: Callable[[str, Any], Any]) -> None:
         self._name, self._ask = name, ask
         self._sources: dict[int, _Source] = {}
 
-    def __call__(self, number: int, repetition: int, size: int, is_zipped: bool) -> list[int]:
+    def __call__(self, number: int, repetition: int, size: int) -> list[int]:
         source = self._sources.setdefault(number, _Source())
         with source.lock:
             if repetition < source.repetition:
                 return [0, 0]
-            # Zipped sources go one by one, or a worker would be left with indices of only one.
-            is_quick = time.monotonic() - source.granted_at < _SPLIT_SECONDS and not is_zipped
+            is_quick = time.monotonic() - source.granted_at < _SPLIT_SECONDS
             count = 2 * source.count if is_quick else max(source.count // 2, 1)
             request = wire.SplitRequest(
                 task=self._name,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import json
 import os
 import queue
@@ -12,6 +13,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -126,7 +128,8 @@ class Cluster:
     """A process for each task, with `jobs` giving the number of tasks of each job."""
 
     _SERVE = (
-        "import json\n"
+        "import gc
+import json\n"
         "server = tf.distribute.Server(json.loads(sys.argv[1]), sys.argv[2], int(sys.argv[3]))\n"
         "print(server.target)\n"
         "server.join()"
@@ -146,3 +149,11 @@ class Cluster:
 
     def target(self, job: str, index: int) -> str:
         return f"grpc://{self.spec[job][index]}"
+
+
+def wait_until(holds: Callable[[], object]) -> None:
+    end = time.monotonic() + 60
+    while not holds():
+        assert time.monotonic() < end, "it did not happen within a minute"
+        gc.collect()  # What it waits for may be the end of an object in a cycle.
+        time.sleep(0.02)

@@ -35,10 +35,25 @@ def reading(target, dataset, mode="distributed_epoch", **options):
     return iter(dataset.apply(service.distribute(mode, target, **options)))
 
 
+def past_losses(reader):
+    while True:
+        with contextlib.suppress(tf.errors.DataLossError):
+            yield next(reader)
+
+
+def despite_a_loss(reader):
+    """Returns the rest of a pass that raises once for a lost worker."""
+    found = []
+    with pytest.raises(tf.errors.DataLossError, match="lost its worker"):
+        found.extend(map(int, reader))
+    return found + ints(reader)
+
+
 def round_robin(target):
     """Yields the steps of two consumers."""
     options = {"job_name": "steps", "num_consumers": 2}
     readers = [reading(target, Dataset.counter(), consumer_index=i, **options) for i in (0, 1)]
+    readers = map(past_losses, readers)
     return map(ints, zip(*readers, strict=True))
 
 
@@ -80,7 +95,7 @@ def test_exactly_once_over_three_workers_while_the_dispatcher_is_killed(spawn, t
 
 
 @pytest.mark.parametrize("fate", ["killed", "frozen", "restarted"])
-def test_a_lost_worker_causes_no_hang_and_no_duplicate(spawn, fate, caplog):
+def test_a_lost_worker_is_reported_and_causes_no_hang_or_duplicate(spawn, fate, caplog):
     with contextlib.closing(Cluster(0, worker_timeout_ms=1000)) as cluster:
         port, target = free_port(), cluster.target
         victim = ready(spawn(WORKER, target, port))
@@ -97,8 +112,8 @@ def test_a_lost_worker_causes_no_hang_and_no_duplicate(spawn, fate, caplog):
         if fate == "frozen":
             victim.thaw()
         stepped += [next(steps) for _ in range(50)]
-        found += ints(split)
-        copies += ints(parallel)
+        found += despite_a_loss(split)
+        copies += despite_a_loss(parallel)
 
     assert_no_duplicate(found)
     assert len(found) >= 2000 - MOST_LOST
@@ -121,15 +136,15 @@ def test_the_only_worker_is_lost(spawn, successor):
         if successor:
             own_port = port if successor == "same port" else 0
             cluster.workers.append(start_worker(target, port=own_port))
-            found += ints(split)
+            found += despite_a_loss(split)
             stepped += [x for _ in range(20) for x in next(steps)]
             assert len(found) >= 2000 - MOST_LOST
         else:
-            for reader in (split, steps):
+            for reader in (past_losses(split), steps):
                 with pytest.raises(tf.errors.UnavailableError, match="no other came in"):
                     list(reader)
         with pytest.raises(tf.errors.UnavailableError, match="would repeat elements"):
-            copies.extend(map(int, parallel))
+            copies.extend(map(int, past_losses(parallel)))
     assert_no_duplicate(found)
     assert_no_duplicate(stepped)
     assert copies == list(range(len(copies)))

@@ -49,10 +49,3 @@ def ints(elements: Iterable[Any]) -> list[int]:
 
 def take(iterator: Any, count: int) -> list[int]:
     return [int(next(iterator)) for _ in range(count)]
-
-
-def wait_until(holds: Callable[[], object]) -> None:
-    end = time.monotonic() + 60
-    while not holds():
-        assert time.monotonic() < end, "it did not happen within a minute"
-        time.sleep(0.01)

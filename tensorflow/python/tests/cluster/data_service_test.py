@@ -7,7 +7,8 @@ import threading
 
 import numpy as np
 import pytest
-from data_service_support import Cluster, ints, service, start_worker, take, wait_until
+from cluster_support import wait_until
+from data_service_support import Cluster, ints, service, start_worker, take
 
 import tensorflow as tf
 
@@ -76,12 +77,38 @@ def test_workers_share_each_repetition_of_a_distributed_epoch(three, limit):
     assert sorted(found) == sorted(3 * list(range(30)))
 
 
-def test_zipped_sources_lose_nothing_and_each_worker_enumerates_for_itself(three):
-    pairs = list(three.read(Dataset.zip(Dataset.range(60), Dataset.range(60)).enumerate()))
-    for side in (0, 1):
-        assert sorted(ints(pair[side] for _, pair in pairs)) == list(range(60))
+def test_zipped_sources_stay_in_step_and_each_worker_enumerates_for_itself(three):
+    doubled = Dataset.range(700).map(lambda x: 2 * x, 2).prefetch(50)
+    zipped = Dataset.zip(Dataset.range(600), Dataset.zip(doubled, Dataset.counter(5)))
+    pairs = list(three.read(zipped.repeat(2).enumerate()).as_numpy_iterator())
+    assert sorted(pair for _, pair in pairs) == sorted(2 * [(x, (2 * x, x + 5)) for x in range(600)])
     counts = collections.Counter(ints(number for number, _ in pairs))
     assert all(counts[number] >= counts[number + 1] for number in range(60))
+
+
+@pytest.mark.parametrize(
+    "other",
+    [FOUR.skip(1), FOUR.shuffle(4), FOUR.batch(2), FOUR.map(abs, 2, deterministic=False)],
+)
+def test_a_zip_that_would_pair_other_elements_is_refused(one, other):
+    with pytest.raises(tf.errors.UnimplementedError, match="would pair the wrong elements"):
+        list(one.read(Dataset.zip(FOUR, other)))
+
+
+@pytest.mark.parametrize(
+    ("mode", "epochs"), [("distributed_epoch", 1), ("distributed_epoch", -1), ("parallel_epochs", 1)]
+)
+def test_an_epoch_that_loses_a_worker_never_just_ends_short(mode, epochs):
+    cluster = Cluster(2)
+    # Each worker numbers its own elements, so the second 0 shows that both have begun.
+    dataset = Dataset.range(10**6).repeat(epochs).enumerate().map(lambda number, _: number)
+    iterator = iter(cluster.read(dataset, mode))
+    take(filter(lambda number: number == 0, iterator), 2)
+    cluster.workers[0].stop()
+    with pytest.raises(tf.errors.DataLossError, match=r"lost its worker.*ignore_errors"):
+        collections.deque(iterator, 0)
+    assert len(take(iterator, 10)) == 10  # It goes on with the other worker.
+    cluster.close()
 
 
 def test_what_cannot_be_split_is_named(one, tmp_path):

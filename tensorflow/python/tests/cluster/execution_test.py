@@ -6,7 +6,7 @@ import time
 
 import numpy as np
 import pytest
-from cluster_support import free_addresses
+from cluster_support import free_addresses, wait_until
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -40,14 +40,6 @@ def graph(cluster):
 
 def holdings(cluster):
     return sum(len(held) for each in cluster.workers for _, held in list(each._clients.values()))
-
-
-def eventually(condition):
-    end = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < end
-        gc.collect()
-        time.sleep(0.02)
 
 
 def test_a_graph_is_cut_by_device_and_joined_by_send_and_receive(cluster, graph):
@@ -193,7 +185,7 @@ def test_every_type_passes(cluster):
 
 
 def test_a_variable_lives_on_its_task_until_it_is_dropped(cluster, tmp_path):
-    eventually(lambda: holdings(cluster) == 0)
+    wait_until(lambda: holdings(cluster) == 0)
     with tf.device(PS):
         v = tf.Variable(tf.ones([3]))
     assert v.device == "/job:ps/replica:0/task:0/device:CPU:0"
@@ -203,9 +195,9 @@ def test_a_variable_lives_on_its_task_until_it_is_dropped(cluster, tmp_path):
     v.assign([0, 0, 0])
     tf.train.Checkpoint(v=v).restore(path)
     assert v.numpy().tolist() == [1, 5, 1]
-    eventually(lambda: holdings(cluster) == 1)
+    wait_until(lambda: holdings(cluster) == 1)
     del v
-    eventually(lambda: holdings(cluster) == 0)
+    wait_until(lambda: holdings(cluster) == 0)
 
 
 def test_a_silent_client_loses_its_variables_and_is_told_so(cluster, monkeypatch):
@@ -258,7 +250,7 @@ def test_an_error_names_its_task_and_leaves_the_cluster_working(cluster):
     with pytest.raises(tf.errors.InvalidArgumentError, match="on /job:worker/replica:0/task:0: "):
         pick(tf.constant(5))
     assert pick(tf.constant(1)) == 3
-    eventually(lambda: not any(each._steps for each in cluster.workers))
+    wait_until(lambda: not any(each._steps for each in cluster.workers))
     unknown = pytest.raises(tf.errors.InvalidArgumentError, match="the tasks of the cluster are")
     with unknown, tf.device("/job:worker/task:2"):
         tf.square(1.0)
@@ -273,11 +265,11 @@ def test_an_endless_remote_loop_ends_with_its_run(cluster, graph, ending):
         with pytest.raises(tf.errors.DeadlineExceededError):
             session.run(endless, options=v1.RunOptions(timeout_in_ms=100))
     else:
-        closer = lambda: (eventually(lambda: cluster.workers[2]._steps), session.close())  # noqa: E731
+        closer = lambda: (wait_until(lambda: cluster.workers[2]._steps), session.close())  # noqa: E731
         threading.Thread(target=closer).start()
         with pytest.raises(tf.errors.CancelledError):
             session.run(endless)
-    eventually(lambda: not any(each._steps for each in cluster.workers))
+    wait_until(lambda: not any(each._steps for each in cluster.workers))
 
 
 def test_what_is_wrong_or_unsupported_is_named(cluster, graph):

@@ -17,7 +17,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import tensorflow as tf
-from tensorflow.python import _native
+from tensorflow.python import commands
 
 seeded = settings(
     derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -89,7 +89,7 @@ def test_a_huge_length_takes_no_memory(path, length):
 
     header = struct.pack("<Q", length)
     with path.open("wb") as file:
-        file.write(header + struct.pack("<I", _native.invoke("masked_crc32c", header)))
+        file.write(header + struct.pack("<I", commands.masked_crc32c(header)))
         file.truncate(2**30)
     before = peak_kilobytes()
     assert read(tf.data.TFRecordDataset(path)) == ([], 0)
@@ -98,7 +98,7 @@ def test_a_huge_length_takes_no_memory(path, length):
 
 def test_what_is_past_a_limit_is_refused(path):
     header = struct.pack("<Q", 2**31)
-    header += struct.pack("<I", _native.invoke("masked_crc32c", header))
+    header += struct.pack("<I", commands.masked_crc32c(header))
     path.write_bytes(zlib.compress(header + bytes(1000)))
     with pytest.raises(tf.errors.DataLossError, match=r"offset 0 .*limit of 2 GiB"):
         list(tf.data.TFRecordDataset(path, "ZLIB"))
