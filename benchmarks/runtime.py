@@ -1,4 +1,4 @@
-"""Import, a small eager op and a training step beside the original; and memory over many steps."""
+"""Import, a small eager op and training steps beside the original; and memory over many steps."""
 
 from __future__ import annotations
 
@@ -51,6 +51,31 @@ def _training_step(batch: int, widths: list[int], *, traced: bool) -> Callable[[
 
     run: Callable[..., Any] = tf.function(step) if traced else step
     return lambda: run(x, labels).numpy()
+
+
+def _embedding_step(*, traced: bool) -> Callable[[], object]:
+    """Looks up 64 texts of 32 words in a table of 100,000 rows, and trains those rows."""
+    import numpy as np
+
+    import tensorflow as tf
+
+    random = np.random.default_rng(0)
+    table = tf.Variable(random.standard_normal((100_000, 128), np.float32))
+    weights = tf.Variable(random.standard_normal((128, 10), np.float32) * 0.1)
+    batches = itertools.cycle([tf.constant(random.integers(0, 100_000, (64, 32))) for _ in range(50)])
+    labels = tf.constant(random.integers(0, 10, 64))
+
+    def step(words: Any) -> Any:
+        with tf.GradientTape() as tape:
+            logits = tf.reduce_mean(tf.nn.embedding_lookup(table, words), 1) @ weights
+            loss = tf.reduce_mean(tf.nn.sparse_softmax_cross_entropy_with_logits(labels, logits))
+        rows, by_weights = tape.gradient(loss, [table, weights])
+        table.scatter_sub(tf.IndexedSlices(1e-3 * rows.values, rows.indices))
+        weights.assign_sub(1e-3 * by_weights)
+        return loss
+
+    run: Callable[..., Any] = tf.function(step) if traced else step
+    return lambda: run(next(batches)).numpy()
 
 
 def _import(ours: peer.Side, theirs: peer.Side) -> bool:
@@ -108,6 +133,8 @@ WORKLOADS = [
         1.5,
         "MLP 784-256-128-10, traced",
     ),
+    peer.Workload(lambda: _embedding_step(traced=False), 1, "embedding 100,000 x 128, eager"),
+    peer.Workload(lambda: _embedding_step(traced=True), 1, "embedding 100,000 x 128, traced"),
 ]
 
 if __name__ == "__main__":

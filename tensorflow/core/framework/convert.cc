@@ -39,7 +39,10 @@ uint16_t ToFloat16(float value) {
 float FromFloat16(uint16_t bits) {
   const uint32_t sign = uint32_t{bits} << 16 & kSign, rest = (bits & 0x7fffu) << 13;
   if ((bits & 0x7c00) == 0x7c00) return std::bit_cast<float>(sign | kInfinity | rest);
-  return std::bit_cast<float>(sign | rest) * 0x1p112f;
+  // A subnormal float16 is a normal float32, so it must not pass through one that kernels flush.
+  const float size = (bits & 0x7c00) == 0 ? (bits & 0x3ff) * 0x1p-24f
+                                          : std::bit_cast<float>(rest + ((127 - 15) << 23));
+  return std::bit_cast<float>(sign | std::bit_cast<uint32_t>(size));
 }
 
 // C++ leaves a float outside an integer's range undefined. This gives what x86 does, everywhere.

@@ -5,6 +5,13 @@
 #include "tensorflow/core/platform/error.h"
 
 namespace tf {
+namespace {
+
+Expr CastTo(const Expr& x, DType dtype) {
+  return x.dtype() == dtype ? x : Emit("Cast", {x}, {{"DstT", dtype}});
+}
+
+}  // namespace
 
 Expr::Expr(Emitter& emitter, Value value) : emitter_(&emitter), value_(std::move(value)) {}
 Expr::Expr(const Expr&) = default;
@@ -45,6 +52,54 @@ Expr operator*(const Expr& x, const Expr& y) { return Emit("Mul", {x, y}); }
 Expr operator/(const Expr& x, const Expr& y) { return Emit("RealDiv", {x, y}); }
 Expr operator-(const Expr& x) { return Emit("Neg", {x}); }
 
+RowsGradient::RowsGradient(Expr values, Expr indices, Expr dense_shape, Shape shape)
+    : values(values),
+      indices(indices),
+      dense_shape(dense_shape),
+      spec{values.dtype(), std::move(shape)} {}
+
+Value RowsGradient::Make(Expr values, Expr indices, Expr dense_shape, Shape shape) {
+  return std::make_shared<RowsGradient>(values, indices, dense_shape, std::move(shape));
+}
+
+const RowsGradient* RowsGradient::Of(const Value& gradient) {
+  return dynamic_cast<const RowsGradient*>(gradient.get());
+}
+
+Value RowsGradient::Sum(std::span<const Value> terms) {
+  if (terms.size() == 1) return terms.front();
+  const RowsGradient& first = *Of(terms.front());
+  DType index_type = DType::kInt32;
+  for (const Value& term : terms) {
+    if (Of(term)->indices.dtype() == DType::kInt64) index_type = DType::kInt64;
+  }
+  std::vector<Expr> values, indices;
+  for (const Value& term : terms) {
+    values.push_back(Of(term)->values);
+    indices.push_back(CastTo(Of(term)->indices, index_type));
+  }
+  const auto join = [&](std::vector<Expr>& parts) {
+    parts.push_back(first.dense_shape.Scalar(0));  // The axis.
+    return EmitAll("ConcatV2", parts, {}).front();
+  };
+  const Expr all_values = join(values), all_indices = join(indices);
+  return Make(all_values, all_indices, first.dense_shape, first.spec.shape);
+}
+
+Value Dense(const Value& gradient) {
+  const RowsGradient* rows = RowsGradient::Of(gradient);
+  if (rows == nullptr) return gradient;
+  const Expr places = Emit("ExpandDims", {rows->indices, rows->indices.Scalar(-1)});
+  const Expr shape = rows->spec.shape.fully_defined() ? places.Indices(rows->spec.shape.dims())
+                                                      : CastTo(rows->dense_shape, DType::kInt64);
+  return Emit("ScatterNd", {CastTo(places, DType::kInt64), rows->values, shape}).value();
+}
+
+Values Dense(Values gradients) {
+  for (Value& gradient : gradients) gradient = Dense(gradient);
+  return gradients;
+}
+
 GradientContext::GradientContext(Emitter& emitter, const AppliedOp& applied, Values output_grads,
                                  std::vector<bool> needed)
     : emitter_(emitter),
@@ -60,11 +115,15 @@ Expr GradientContext::input(int i) const { return {emitter_, applied_.inputs[i]}
 Expr GradientContext::output(int i) const { return {emitter_, applied_.outputs[i]}; }
 
 Expr GradientContext::grad(int i) const {
-  return has_grad(i) ? Expr(emitter_, output_grads_[i]) : Emit("ZerosLike", {output(i)});
+  if (!has_grad(i)) return Emit("ZerosLike", {output(i)});
+  output_grads_[i] = Dense(output_grads_[i]);
+  return {emitter_, output_grads_[i]};
 }
 
-void GradientContext::Set(int input, const Expr& gradient) {
-  if (needs(input)) input_grads_[input] = gradient.value();
+void GradientContext::Set(int input, const Expr& gradient) { SetRaw(input, gradient.value()); }
+
+void GradientContext::SetRaw(int input, Value gradient) {
+  if (needs(input)) input_grads_[input] = std::move(gradient);
 }
 
 Values GradientContext::Run() {

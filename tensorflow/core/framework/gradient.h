@@ -66,6 +66,29 @@ Expr operator*(const Expr& x, const Expr& y);
 Expr operator/(const Expr& x, const Expr& y);
 Expr operator-(const Expr& x);
 
+// A gradient that is zero but for some rows, as that of a gather is: TensorFlow's IndexedSlices.
+// It is no input for an op, so whoever receives a gradient from a tape must call Dense first.
+class RowsGradient final : public AbstractValue {
+ public:
+  // Row i of `values` is added at the place indices[i] of zeros that have the int32 `dense_shape`.
+  // `shape` is what is known of that.
+  static Value Make(Expr values, Expr indices, Expr dense_shape, Shape shape);
+  // The sum of at least one, all for the same tensor.
+  static Value Sum(std::span<const Value> terms);
+  // Null for a dense gradient, and for none.
+  static const RowsGradient* Of(const Value& gradient);
+
+  RowsGradient(Expr values, Expr indices, Expr dense_shape, Shape shape);
+  Operand operand() const override { return spec; }
+
+  const Expr values, indices, dense_shape;
+  const TensorSpec spec;
+};
+
+// The same gradient as an ordinary value. Null stays null.
+Value Dense(const Value& gradient);
+Values Dense(Values gradients);
+
 // An op that was applied: what its gradient is computed from.
 struct AppliedOp {
   OpCall call;
@@ -87,12 +110,15 @@ class GradientContext {
   Expr output(int i = 0) const;
 
   bool has_grad(int output) const { return output_grads_[output] != nullptr; }
-  // The gradient of the target with respect to an output; zeros if it has none.
+  // The gradient of the target with respect to an output; zeros if it has none. It is dense.
   Expr grad(int output = 0) const;
+  // The same as it came: it may be null or a RowsGradient.
+  const Value& raw_grad(int output = 0) const { return output_grads_[output]; }
 
   // Whether anybody wants the gradient of this input. If not, setting it is harmless.
   bool needs(int input) const { return needed_[input]; }
   void Set(int input, const Expr& gradient);
+  void SetRaw(int input, Value gradient);
 
   // Runs the op's gradient function, and returns a gradient or null for each input.
   Values Run();
@@ -100,7 +126,7 @@ class GradientContext {
  private:
   Emitter& emitter_;
   const AppliedOp& applied_;
-  Values output_grads_;
+  mutable Values output_grads_;  // Each is made dense only once.
   std::vector<bool> needed_;
   Values input_grads_;
 };

@@ -7,6 +7,7 @@
 #include "tensorflow/core/framework/convert.h"
 #include "tensorflow/core/framework/device.h"
 #include "tensorflow/core/framework/placement.h"
+#include "tensorflow/core/platform/os.h"
 
 namespace tf {
 namespace {
@@ -34,6 +35,8 @@ void RunPlaced(const OpCall& call, Operands inputs, std::span<const TensorSpec> 
   const Kernel& kernel = call.op().kernels[static_cast<int>(placement.device)];
   if (kernel.run == nullptr) Fail(Code::kNotFound, "no kernel is registered for the CPU");
   KernelContext context(call, inputs, specs, outputs, site, placement.device);
+  // A slow op may call Python code, whose numbers must stay as they are.
+  const os::SubnormalScope subnormals(/*flush=*/!call.op().slow);
   if (placement.device == Device::kGpu) {
     const GpuKernelScope scope;
     kernel.run(context);

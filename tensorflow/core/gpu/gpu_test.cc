@@ -67,6 +67,7 @@ std::vector<Arguments> Candidates() {
           {{Vector({2, 4, 6, 3}), pooled}, window},
           {{x}, {{"dtype", DType::kFloat32}}, true},
           {{x, Vector({8, 0})}, {{"dtype", DType::kFloat32}}, true},
+          {{x, Vector({8, 0, 8}), Wave({3, 9})}, {}, true},
           {{x, y}, {}, true}};
 }
 

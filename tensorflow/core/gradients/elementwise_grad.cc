@@ -1,4 +1,5 @@
-// Gradients of the element-wise ops.
+// Gradients of the element-wise ops. The order of the factors matters: it decides where an edge
+// value gives 0, an infinity or NaN, and there each formula must agree with TensorFlow.
 
 #include <numbers>
 
@@ -9,6 +10,7 @@ namespace {
 
 Expr One(const Expr& x) { return x.Scalar(1); }
 Expr Square(const Expr& x) { return Emit("Square", {x}); }
+Expr Inverse(const Expr& x) { return Emit("Reciprocal", {x}); }
 Expr DivNoNan(const Expr& x, const Expr& y) { return Emit("DivNoNan", {x, y}); }
 Expr Xdivy(const Expr& x, const Expr& y) { return Emit("Xdivy", {x, y}); }
 
@@ -35,24 +37,30 @@ UNARY_GRADIENT(Tanh, Emit("TanhGrad", {y, g}));
 UNARY_GRADIENT(Sigmoid, Emit("SigmoidGrad", {y, g}));
 UNARY_GRADIENT(Exp, (g * y));
 UNARY_GRADIENT(Expm1, Emit("Exp", {x}) * g);
-UNARY_GRADIENT(Log, g / x);
-UNARY_GRADIENT(Log1p, g / (One(x) + x));
+UNARY_GRADIENT(Log, Inverse(x) * g);
+UNARY_GRADIENT(Log1p, Inverse(One(x) + x) * g);
 UNARY_GRADIENT(Sin, Emit("Cos", {x}) * g);
 UNARY_GRADIENT(Cos, Emit("Sin", {x}) * -g);
 UNARY_GRADIENT(Tan, (One(y) + Square(y)) * g);
 UNARY_GRADIENT(Asin, Emit("Rsqrt", {One(x) - Square(x)}) * g);
 UNARY_GRADIENT(Acos, Emit("Rsqrt", {One(x) - Square(x)}) * -g);
-UNARY_GRADIENT(Atan, g / (One(x) + Square(x)));
+UNARY_GRADIENT(Atan, Inverse(One(x) + Square(x)) * g);
 UNARY_GRADIENT(Sinh, Emit("Cosh", {x}) * g);
 UNARY_GRADIENT(Cosh, Emit("Sinh", {x}) * g);
 UNARY_GRADIENT(Asinh, g / Emit("Cosh", {y}));
 UNARY_GRADIENT(Acosh, g / Emit("Sinh", {y}));
-UNARY_GRADIENT(Atanh, g / (One(x) - Square(x)));
+UNARY_GRADIENT(Atanh, Inverse(One(x) - Square(x)) * g);
 UNARY_GRADIENT(Erf, ErfSlope(x) * g);
 UNARY_GRADIENT(Erfc, ErfSlope(x) * -g);
 UNARY_GRADIENT(Erfinv, g / ErfSlope(y));
 UNARY_GRADIENT(Lgamma, Emit("Digamma", {x}) * g);
-UNARY_GRADIENT(Cast, CastLike(g, x));
+
+TF_REGISTER_GRADIENT(Cast, [](GradientContext& c) {
+  const RowsGradient* rows = RowsGradient::Of(c.raw_grad());
+  if (rows == nullptr) return c.Set(0, CastLike(c.grad(), c.input()));
+  c.SetRaw(0, RowsGradient::Make(CastLike(rows->values, c.input()), rows->indices,
+                                 rows->dense_shape, rows->spec.shape));
+});
 
 // Polygamma takes no 16-bit type.
 TF_REGISTER_GRADIENT(Digamma, [](GradientContext& c) {
@@ -84,8 +92,19 @@ Expr SafeLog(const Expr& x) {
 
 Expr IsNonzero(const Expr& x) { return CastLike(Emit("NotEqual", {x, x.Scalar(0)}), x); }
 
-BINARY_GRADIENT(Add, g, g);
-BINARY_GRADIENT(AddV2, g, g);
+// Adding a scalar leaves the gradient as it is, even if that consists of rows.
+void AddGrad(GradientContext& c) {
+  for (const int i : {0, 1}) {
+    if (c.input(1 - i).shape().rank() == 0) {
+      c.SetRaw(i, c.raw_grad());
+    } else if (c.needs(i)) {
+      c.Set(i, Unbroadcast(c.grad(), c.input(i)));
+    }
+  }
+}
+
+TF_REGISTER_GRADIENT(Add, AddGrad);
+TF_REGISTER_GRADIENT(AddV2, AddGrad);
 BINARY_GRADIENT(Mul, (g * y), (g * x));
 BINARY_GRADIENT(RealDiv, g / y, (-z / y * g));
 BINARY_GRADIENT(Div, g / y, (-z / y * g));
@@ -98,12 +117,12 @@ BINARY_GRADIENT(Minimum, Where("LessEqual", x, y, g), Unless("LessEqual", x, y, 
 BINARY_GRADIENT(DivNoNan, DivNoNan(g, y), DivNoNan(-z, y) * g);
 BINARY_GRADIENT(MulNoNan, Emit("MulNoNan", {g, y}), Emit("MulNoNan", {x, g}));
 BINARY_GRADIENT(Xdivy, Xdivy(IsNonzero(x), y) * g, Xdivy(-x, Square(y)) * g);
-BINARY_GRADIENT(Xlogy, Emit("Xlogy", {IsNonzero(x), y}) * g, Xdivy(x, y) * g);
-BINARY_GRADIENT(Xlog1py, Emit("Xlog1py", {IsNonzero(x), y}) * g, Xdivy(x, y + One(y)) * g);
-BINARY_GRADIENT(Atan2, (g * y / (Square(x) + Square(y))), (-g * x / (Square(x) + Square(y))));
+BINARY_GRADIENT(Xlogy, Emit("Log", {y}) * g, Xdivy(x, y) * g);
+BINARY_GRADIENT(Xlog1py, Emit("Log1p", {y}) * g, Xdivy(x, y + One(y)) * g);
+BINARY_GRADIENT(Atan2, (g / (Square(x) + Square(y)) * y), (g / (Square(x) + Square(y)) * -x));
 BINARY_GRADIENT(TanhGrad, (x.Scalar(-2) * g * y * x), Emit("TanhGrad", {x, g}));
-BINARY_GRADIENT(SigmoidGrad, (One(x) - x - x) * g * y, Emit("SigmoidGrad", {x, g}));
-BINARY_GRADIENT(SqrtGrad, (-g * z / x), Emit("SqrtGrad", {x, g}));
+BINARY_GRADIENT(SigmoidGrad, (g * y - x.Scalar(2) * (g * y) * x), Emit("SigmoidGrad", {x, g}));
+BINARY_GRADIENT(SqrtGrad, (-(g / x) * z), (g / x * x.Scalar(0.5)));
 BINARY_GRADIENT(RsqrtGrad, (x.Scalar(-1.5) * g * y * Square(x)), Emit("RsqrtGrad", {x, g}));
 BINARY_GRADIENT(ReciprocalGrad, (x.Scalar(-2) * g * y * x), Emit("ReciprocalGrad", {x, g}));
 
@@ -115,7 +134,7 @@ void SetDifference(GradientContext& c, const Expr& g) {
 
 TF_REGISTER_GRADIENT(Sub, [](GradientContext& c) { SetDifference(c, c.grad()); });
 TF_REGISTER_GRADIENT(SquaredDifference, [](GradientContext& c) {
-  SetDifference(c, (c.input(0) - c.input(1)) * c.grad() * c.grad().Scalar(2));
+  SetDifference(c, c.grad() * c.grad().Scalar(2) * (c.input(0) - c.input(1)));
 });
 
 // These two have no gradient by their order, which is the first input.
@@ -129,7 +148,7 @@ TF_REGISTER_GRADIENT(Zeta, [](GradientContext& c) {
 });
 
 TF_REGISTER_GRADIENT(AddN, [](GradientContext& c) {
-  for (int i = 0; i < c.num_inputs(); ++i) c.Set(i, c.grad());
+  for (int i = 0; i < c.num_inputs(); ++i) c.SetRaw(i, c.raw_grad());
 });
 
 TF_REGISTER_GRADIENT(ClipByValue, [](GradientContext& c) {

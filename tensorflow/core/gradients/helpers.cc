@@ -16,7 +16,11 @@ Expr ShapeOf(const Expr& x) {
 
 Expr ShapeOf(const Expr& x, DType dtype) {
   if (!x.shape().fully_defined()) return Emit("Shape", {x}, {{"out_type", dtype}});
-  return {x.emitter(), x.emitter().Constant(Tensor::FromInts(dtype, x.shape().dims()))};
+  return Sizes(x, x.shape(), dtype);
+}
+
+Expr Sizes(const Expr& any, const Shape& shape, DType dtype) {
+  return {any.emitter(), any.emitter().Constant(Tensor::FromInts(dtype, shape.dims()))};
 }
 
 Expr ReshapeLike(const Expr& x, const Expr& like) {
@@ -54,6 +58,12 @@ Expr Select(const Expr& condition, const Expr& yes, const Expr& no) {
   return Emit("SelectV2", {condition, yes, no});
 }
 
+Expr ProductOfOthers(const Expr& x, int axis) {
+  const Expr along = x.Indices({}).Scalar(axis);
+  const Expr before = Emit("Cumprod", {x, along}, {{"exclusive", true}});
+  return before * Emit("Cumprod", {x, along}, {{"exclusive", true}, {"reverse", true}});
+}
+
 Expr ScatterAdd(const Expr& indices, const Expr& updates, const Expr& shape) {
   const Expr wide = CastLike(indices, shape);
   if (indices.shape().rank() >= 2) return Emit("ScatterNd", {wide, updates, shape});
@@ -82,6 +92,15 @@ Expr GatherGradient(const Expr& grad, const Expr& shape, const Expr& indices, co
   return Emit("Reshape", {ScatterAdd(Emit("ExpandDims", {rows, last}), grad, merged), shape});
 }
 
-void PassGradient(GradientContext& c) { c.Set(0, c.grad()); }
+Value GatheredRows(const Expr& grad, const Expr& indices, const Expr& dense_shape,
+                   const Shape& shape) {
+  if (indices.shape().rank() == 1) return RowsGradient::Make(grad, indices, dense_shape, shape);
+  const Expr all = indices.Indices({-1}), flat = Emit("Reshape", {indices, all});
+  const Expr row = Emit("Slice", {dense_shape, indices.Indices({1}), all});
+  const Expr sizes = Emit("ConcatV2", {ShapeOf(flat, DType::kInt32), row, row.Scalar(0)});
+  return RowsGradient::Make(Emit("Reshape", {grad, sizes}), flat, dense_shape, shape);
+}
+
+void PassGradient(GradientContext& c) { c.SetRaw(0, c.raw_grad()); }
 
 }  // namespace tf

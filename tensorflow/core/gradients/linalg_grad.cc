@@ -52,8 +52,27 @@ void InverseGrad(GradientContext& c) {
   c.Set(0, c.attr("adjoint").AsBool() ? Transposed(g) : g);
 }
 
-void SetByLogDeterminant(GradientContext& c, const Expr& g) {
-  c.Set(0, AsColumn(AsColumn(g)) * Emit("MatrixInverse", {c.input()}, {{"adjoint", true}}));
+// With A = U S V', a function of the singular values has the gradient U `slopes` V'. Unlike the
+// inverse of A, that exists for a singular matrix too.
+void SetBySingularValues(GradientContext& c, const std::vector<Expr>& suv, const Expr& slopes,
+                         const Expr& g) {
+  c.Set(0, AsColumn(AsColumn(g)) * ABt(suv[1] * AsRow(slopes), suv[2]));
+}
+
+void DeterminantGrad(GradientContext& c) {
+  const std::vector<Expr> suv = EmitAll("Svd", std::vector{c.input()}, {});
+  const Expr sign = Emit("StopGradient", {Emit("MatrixDeterminant", {ABt(suv[1], suv[2])})});
+  SetBySingularValues(c, suv, ProductOfOthers(suv[0], -1), sign * c.grad());
+}
+
+// A singular value that is lost in the rounding of the largest is left out.
+void LogDeterminantGrad(GradientContext& c) {
+  const std::vector<Expr> suv = EmitAll("Svd", std::vector{c.input()}, {});
+  const Expr s = suv[0], last = Int(s, -1);
+  const Expr epsilon = s.Scalar(s.dtype() == DType::kFloat64 ? 0x1p-52 : 0x1p-23);
+  const Expr count = ReduceKeepingDims("Sum", Emit("OnesLike", {s}), last);
+  const Expr counts = Emit("Greater", {s, epsilon * count * ReduceKeepingDims("Max", s, last)});
+  SetBySingularValues(c, suv, Select(counts, Emit("Reciprocal", {s}), s.Scalar(0)), c.grad(1));
 }
 
 // The gradient of a solver by its matrix, from that by its right-hand side.
@@ -176,10 +195,8 @@ Expr WithDiagonals(GradientContext& c, const Expr& matrices, const Expr& diagona
 }
 
 TF_REGISTER_GRADIENT(MatrixInverse, InverseGrad);
-TF_REGISTER_GRADIENT(MatrixDeterminant,
-                     [](GradientContext& c) { SetByLogDeterminant(c, c.grad() * c.output()); });
-TF_REGISTER_GRADIENT(LogMatrixDeterminant,
-                     [](GradientContext& c) { SetByLogDeterminant(c, c.grad(1)); });
+TF_REGISTER_GRADIENT(MatrixDeterminant, DeterminantGrad);
+TF_REGISTER_GRADIENT(LogMatrixDeterminant, LogDeterminantGrad);
 TF_REGISTER_GRADIENT(MatrixSolve, SolveGrad);
 TF_REGISTER_GRADIENT(MatrixTriangularSolve, TriangularSolveGrad);
 TF_REGISTER_GRADIENT(MatrixSolveLs, LeastSquaresGrad);

@@ -1,7 +1,6 @@
 // Gradients of the reductions and scans.
 
 #include "tensorflow/core/gradients/helpers.h"
-#include "tensorflow/core/gradients/product_of_others.h"
 
 namespace tf {
 namespace {
@@ -40,14 +39,26 @@ void ExtremeGrad(GradientContext& c) {
   c.Set(0, chosen / ReduceKeepingDims("Sum", chosen, c.input(1)) * WithReducedAxes(c, c.grad()));
 }
 
+// The reduced axes go first and become one, along which each element gets the product of the rest.
 void ProdGrad(GradientContext& c) {
-  const auto sum = [&](const Expr& v) { return ReduceKeepingDims("Sum", v, c.input(1)); };
-  const auto product = [&](const Expr& v) { return ReduceKeepingDims("Prod", v, c.input(1)); };
-  c.Set(0, ProductOfOthers(c.input(), sum, product) * WithReducedAxes(c, c.grad()));
+  const Expr x = c.input(), shape = ShapeOf(x, DType::kInt32);
+  const Expr zero = shape.Scalar(0), one = shape.Scalar(1), rank = Emit("Size", {shape});
+  const Expr axes = Emit("Reshape", {CastLike(c.input(1), shape), x.Indices({-1, 1})});
+  const Expr matches = Emit("Equal", {Emit("FloorMod", {axes, rank}), Emit("Range", {zero, rank, one})});
+  const Expr is_reduced = Emit("Any", {matches, zero});
+  const Expr order = EmitAll("TopKV2", std::vector{CastLike(is_reduced, shape), rank}, {})[1];
+  const Expr moved = Emit("Transpose", {x, order});
+  const Expr factors = Emit("Prod", {Select(is_reduced, shape, one), zero});
+  const Expr products = Emit("Prod", {Select(is_reduced, one, shape), zero});
+  const Expr others = ProductOfOthers(Emit("Reshape", {moved, Emit("Pack", {factors, products})}), 0);
+  const Expr back = Emit("Transpose", {ReshapeLike(others, moved), Emit("InvertPermutation", {order})});
+  c.Set(0, ReshapeLike(back, x) * WithReducedAxes(c, c.grad()));
 }
 
+// At a norm of 0 it is 0.
 void EuclideanNormGrad(GradientContext& c) {
-  c.Set(0, c.input() * WithReducedAxes(c, c.grad() / c.output()));
+  c.Set(0, Emit("DivNoNan", {c.input(), WithReducedAxes(c, c.output())}) *
+               WithReducedAxes(c, c.grad()));
 }
 
 // Scans `value` as the op did its input, or in the other direction.
@@ -57,19 +68,24 @@ Expr Scan(GradientContext& c, const char* op, const Expr& value, bool backward) 
       {{"exclusive", c.attr("exclusive")}, {"reverse", c.attr("reverse").AsBool() != backward}});
 }
 
-// As in TensorFlow, an element that is 0 gets the gradient 0.
+// Each product is divided by the factor in question. A factor of 0 matters only to the products in
+// which it is the only one, and those are taken without it.
 void CumprodGrad(GradientContext& c) {
-  c.Set(0, Emit("DivNoNan", {Scan(c, "Cumsum", c.output() * c.grad(), true), c.input()}));
+  const Expr x = c.input(), zero = x.Scalar(0), is_zero = Emit("Equal", {x, zero});
+  const Expr by_nonzero = Emit("DivNoNan", {Scan(c, "Cumsum", c.output() * c.grad(), true), x});
+  const Expr zeros = Scan(c, "Cumsum", Emit("Cast", {is_zero}, {{"DstT", DType::kInt32}}), false);
+  const Expr rest = Scan(c, "Cumprod", Select(is_zero, x.Scalar(1), x), false);
+  const Expr terms = Select(Emit("Equal", {zeros, zeros.Scalar(1)}), rest * c.grad(), zero);
+  c.Set(0, Select(is_zero, Scan(c, "Cumsum", terms, true), by_nonzero));
 }
 
 // The sum stays in logarithms, where it cannot overflow, so each sign of the gradient goes apart.
 void CumulativeLogsumexpGrad(GradientContext& c) {
   const auto positive_part = [&](const Expr& g) {
     const Expr counts = Emit("Greater", {g, g.Scalar(0)});
-    const Expr logarithm = Emit("Log", {Select(counts, g, g.Scalar(1))}) - c.output();
     const Expr nothing = g.Scalar(g.dtype() == DType::kFloat16 ? -6e4 : -1e30);
-    return Emit("Exp", {Scan(c, "CumulativeLogsumexp", Select(counts, logarithm, nothing), true) +
-                        c.input()});
+    const Expr logarithm = Select(counts, Emit("Log", {Select(counts, g, g.Scalar(1))}), nothing);
+    return Emit("Exp", {Scan(c, "CumulativeLogsumexp", logarithm - c.output(), true) + c.input()});
   };
   c.Set(0, positive_part(c.grad()) - positive_part(-c.grad()));
 }

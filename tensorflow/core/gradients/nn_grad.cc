@@ -13,16 +13,20 @@ Expr ThroughSoftmax(const Expr& grad, const Expr& softmax) {
 }
 
 // The op NAME##Grad is linear in its first input. `curvature` multiplies by the derivative of its
-// slope by the second, which is the activation's input or output, as `given` says.
-#define ACTIVATION_GRADIENTS(name, given, attrs, curvature)             \
-  TF_REGISTER_GRADIENT(name, [](GradientContext& c) {                   \
-    c.Set(0, Emit(#name "Grad", {c.grad(), c.given()}, attrs));         \
-  });                                                                   \
+// slope by the second.
+#define SLOPE_GRADIENT(name, attrs, curvature) \
   TF_REGISTER_GRADIENT(name##Grad, [](GradientContext& c) {             \
     const Expr x = c.input(1);                                          \
     if (c.needs(0)) c.Set(0, Emit(#name "Grad", {c.grad(), x}, attrs)); \
     if (c.needs(1)) c.Set(1, curvature(c.grad() * c.input(0), x));      \
   })
+
+// That second input is the activation's input or output, as `given` says.
+#define ACTIVATION_GRADIENTS(name, given, attrs, curvature)     \
+  TF_REGISTER_GRADIENT(name, [](GradientContext& c) {           \
+    c.Set(0, Emit(#name "Grad", {c.grad(), c.given()}, attrs)); \
+  });                                                           \
+  SLOPE_GRADIENT(name, attrs, curvature)
 
 Expr Flat(const Expr&, const Expr& x) { return Emit("ZerosLike", {x}); }
 
@@ -44,10 +48,19 @@ Attrs AlphaOf(GradientContext& c) { return {{"alpha", c.attr("alpha")}}; }
 ACTIVATION_GRADIENTS(Relu, output, {}, Flat);
 ACTIVATION_GRADIENTS(Relu6, output, {}, Flat);
 ACTIVATION_GRADIENTS(LeakyRelu, input, AlphaOf(c), Flat);
-ACTIVATION_GRADIENTS(Elu, output, {}, BelowZero);
-ACTIVATION_GRADIENTS(Selu, output, {}, BelowZero);
 ACTIVATION_GRADIENTS(Softplus, input, {}, SoftplusCurvature);
 ACTIVATION_GRADIENTS(Softsign, input, {}, SoftsignCurvature);
+SLOPE_GRADIENT(Elu, {}, BelowZero);
+SLOPE_GRADIENT(Selu, {}, BelowZero);
+
+// It comes from the input, since far below 0 the output has rounded to its limit.
+Expr EluSlope(const Expr& x) { return Emit("Exp", {Emit("Minimum", {x, x.Scalar(0)})}); }
+
+void SeluGrad(GradientContext& c) {
+  const Expr x = c.input(), above = x.Scalar(1.0507009873554805);
+  const Expr below = x.Scalar(1.7580993408473768) * EluSlope(x);
+  c.Set(0, c.grad() * Select(Emit("GreaterEqual", {x, x.Scalar(0)}), above, below));
+}
 
 // The values were gathered along the last axis, with all other axes as the batch.
 void TopKGrad(GradientContext& c) {
@@ -81,6 +94,8 @@ void CrossEntropyGrad(GradientContext& c) {
   }
 }
 
+TF_REGISTER_GRADIENT(Elu, [](GradientContext& c) { c.Set(0, c.grad() * EluSlope(c.input())); });
+TF_REGISTER_GRADIENT(Selu, SeluGrad);
 TF_REGISTER_GRADIENT(TopKV2, TopKGrad);
 TF_REGISTER_GRADIENT(L2Loss, [](GradientContext& c) { c.Set(0, c.input() * c.grad()); });
 TF_REGISTER_GRADIENT(Softmax,

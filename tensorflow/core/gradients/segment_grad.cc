@@ -1,7 +1,6 @@
 // Gradients of the reductions over segments.
 
 #include "tensorflow/core/gradients/helpers.h"
-#include "tensorflow/core/gradients/product_of_others.h"
 
 namespace tf {
 namespace {
@@ -42,24 +41,30 @@ class Segments {
 
 void SumGrad(GradientContext& c) { c.Set(0, Segments(c).Spread(c.grad())); }
 
-// Divides each segment's gradient among its rows, in proportion to `weights`, which are 0 or 1.
-void Share(GradientContext& c, const Segments& segments, const Expr& weights) {
-  c.Set(0,
-        weights * segments.Spread(Emit("DivNoNan", {c.grad(), segments.Collect("Sum", weights)})));
+void MeanGrad(GradientContext& c) {
+  const Segments segments(c);
+  const Expr counts = segments.Collect("Sum", Emit("OnesLike", {c.input()}));
+  c.Set(0, segments.Spread(Emit("DivNoNan", {c.grad(), counts})));
 }
 
-void MeanGrad(GradientContext& c) { Share(c, Segments(c), Emit("OnesLike", {c.input()})); }
-
+// Ties share the gradient equally.
 void ExtremeGrad(GradientContext& c) {
   const Segments segments(c);
-  Share(c, segments, CastLike(Emit("Equal", {c.input(), segments.Spread(c.output())}), c.input()));
+  const Expr x = c.input(), is_chosen = Emit("Equal", {x, segments.Spread(c.output())});
+  const Expr share = Emit("DivNoNan", {c.grad(), segments.Collect("Sum", CastLike(is_chosen, x))});
+  c.Set(0, Select(is_chosen, segments.Spread(share), x.Scalar(0)));
 }
 
+// The product is divided by each factor. A factor of 0 gets the product of the others, and with
+// two of them in a segment nothing flows.
 void ProdGrad(GradientContext& c) {
   const Segments segments(c);
-  const auto sum = [&](const Expr& v) { return segments.Spread(segments.Collect("Sum", v)); };
-  const auto product = [&](const Expr& v) { return segments.Spread(segments.Collect("Prod", v)); };
-  c.Set(0, ProductOfOthers(c.input(), sum, product) * segments.Spread(c.grad()));
+  const Expr x = c.input(), zero = x.Scalar(0), one = x.Scalar(1);
+  const Expr is_zero = Emit("Equal", {x, zero}), nonzero = Select(is_zero, one, x);
+  const Expr slope = Select(is_zero, segments.Spread(segments.Collect("Prod", nonzero)),
+                            segments.Spread(c.output()) / nonzero);
+  const Expr zeros = segments.Collect("Sum", CastLike(is_zero, x));
+  c.Set(0, slope * segments.Spread(Select(Emit("Greater", {zeros, one}), zero, c.grad())));
 }
 
 TF_REGISTER_GRADIENT(SegmentSum, SumGrad);

@@ -93,7 +93,15 @@ void MirrorGrad(GradientContext& c) {
                 {{"mode", c.attr("mode")}}));
 }
 
+void SetRows(GradientContext& c, const Expr& indices) {
+  const Expr params = c.input();
+  c.SetRaw(0, GatheredRows(c.grad(), indices, ShapeOf(params, DType::kInt32), params.shape()));
+}
+
+// As in TensorFlow, an axis that is counted from the end gives a dense gradient.
 void GatherGrad(GradientContext& c) {
+  const Tensor* axis = c.input(2).value()->operand().value;
+  if (axis != nullptr && axis->ToInt() == 0) return SetRows(c, c.input(1));
   c.Set(0, GatherGradient(c.grad(), ShapeOf(c.input()), c.input(1), c.input(2),
                           c.attr("batch_dims").AsInt()));
 }
@@ -101,11 +109,12 @@ void GatherGrad(GradientContext& c) {
 Attrs Policy(GradientContext& c) { return {{"bad_indices_policy", c.attr("bad_indices_policy")}}; }
 
 void GatherNdGrad(GradientContext& c) {
-  const Expr shape = ShapeOf(c.input());
-  if (c.attr("bad_indices_policy").AsString() != "IGNORE") {
-    return c.Set(0, ScatterAdd(c.input(1), c.grad(), shape));
+  const Expr shape = ShapeOf(c.input()), indices = c.input(1);
+  if (c.attr("bad_indices_policy").AsString() == "IGNORE") {
+    return c.Set(0, Emit("ScatterNd", {CastLike(indices, shape), c.grad(), shape}, Policy(c)));
   }
-  c.Set(0, Emit("ScatterNd", {CastLike(c.input(1), shape), c.grad(), shape}, Policy(c)));
+  if (indices.shape().rank() == 2 && indices.shape()[1] == 1) return SetRows(c, indices);
+  c.Set(0, ScatterAdd(indices, c.grad(), shape));
 }
 
 Expr Pick(GradientContext& c, const Expr& from, int indices) {
@@ -145,9 +154,26 @@ void PartitionGrad(GradientContext& c) {
   c.Set(0, ReshapeLike(EmitAll("DynamicStitch", inputs, {}).front(), c.input()));
 }
 
+// Of the slices with one index only the last is kept. Stitching their serial numbers tells which.
 void StitchGrad(GradientContext& c) {
-  for (int i = 0, count = c.num_inputs() / 2; i < count; ++i) {
-    c.Set(count + i, Emit("GatherV2", {c.grad(), c.input(i), c.input(i).Scalar(0)}));
+  const int count = c.num_inputs() / 2;
+  const Expr zero = c.input(0).Scalar(0), one = zero.Scalar(1);
+  std::vector<Expr> inputs;
+  for (int i = 0; i < count; ++i) inputs.push_back(c.input(i));
+  Expr first = zero;
+  for (int i = 0; i < count; ++i) {
+    const Expr end = first + Emit("Size", {c.input(i)});
+    inputs.push_back(ReshapeLike(Emit("Range", {first, end, one}), c.input(i)));
+    first = end;
+  }
+  const Expr kept = EmitAll("DynamicStitch", inputs, {}).front();
+  const Expr inner_axes = Emit("Fill", {Emit("Pack", {Emit("Rank", {c.grad()}) - one}), one});
+  for (int i = 0; i < count; ++i) {
+    if (!c.needs(count + i)) continue;
+    const Expr is_kept = Emit("Equal", {Emit("GatherV2", {kept, c.input(i), zero}), inputs[count + i]});
+    const Expr sizes = Emit("ConcatV2", {ShapeOf(is_kept, DType::kInt32), inner_axes, zero});
+    const Expr grad = Emit("GatherV2", {c.grad(), c.input(i), zero});
+    c.Set(count + i, ReshapeLike(grad * CastLike(Emit("Reshape", {is_kept, sizes}), grad), grad));
   }
 }
 

@@ -6,13 +6,11 @@ namespace tf {
 namespace {
 
 TF_REGISTER_GRADIENT(ResourceGather, [](GradientContext& c) {
-  const Shape& held = c.input(0).value()->operand().contents->shape;
-  const Expr first = c.input(0).Indices({0});
-  const Expr rows = held.rank() > 0 && held[0] >= 0
-                        ? c.input(0).Indices({held[0]})
-                        : Emit("GatherV2", {Emit("VariableShape", {c.input(0)}), first,
-                                            Emit("Squeeze", {first})});
-  c.Set(0, Emit("UnsortedSegmentSum", {c.grad(), c.input(1), Emit("Squeeze", {rows})}));
+  const Expr variable = c.input(0);
+  const Shape& held = variable.value()->operand().contents->shape;
+  const Expr shape = held.fully_defined() ? Sizes(variable, held, DType::kInt32)
+                                          : Emit("VariableShape", {variable});
+  c.SetRaw(0, GatheredRows(c.grad(), c.input(1), shape, held));
 });
 
 TF_REGISTER_GRADIENT(PlaceholderWithDefault, PassGradient);

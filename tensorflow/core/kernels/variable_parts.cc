@@ -4,6 +4,7 @@
 
 #include "tensorflow/core/framework/variable.h"
 #include "tensorflow/core/kernels/compute.h"
+#include "tensorflow/core/kernels/loops.h"
 
 namespace tf {
 namespace {
@@ -24,8 +25,9 @@ void Change(KernelContext& c, const Tensor& updates, FunctionRef<void(const Tens
   });
 }
 
-// Combines slices with the updates by the op `combine`, or replaces them if that is null.
-void Scatter(KernelContext& c, const char* combine, bool by_coordinates) {
+// Combines slices with the updates by the op `combine`, or replaces them if that is null. `loop`
+// does the same without the cost of an op for each slice, where the type has one.
+void Scatter(KernelContext& c, const char* combine, BinaryLoop Loops::* loop, bool by_coordinates) {
   const Tensor& updates = c.input(2);
   const Ints indices = c.input(1).ToInts();
   Ints dims = c.input(1).shape().dims();
@@ -47,6 +49,15 @@ void Scatter(KernelContext& c, const char* combine, bool by_coordinates) {
       Require(indices[i] >= 0 && indices[i] < size, "index ", indices[i], " is not in [0, ", size,
               ")");
       places[i / depth] = places[i / depth] * size + indices[i];
+    }
+    if (loop != nullptr && ComputeType(x.dtype()) == x.dtype()) {
+      const BinaryLoop run = LoopsFor(x.dtype()).*loop;
+      const int64_t length = slice.num_elements(), bytes = length * SizeOf(x.dtype());
+      for (size_t i = 0; i < places.size(); ++i) {
+        char* target = x.data() + places[i] * bytes;
+        run(target, true, updates.data() + (is_scalar ? 0 : i * bytes), !is_scalar, target, length);
+      }
+      return;
     }
     const Tensor same =
         is_scalar ? Compute("BroadcastTo", {updates, Tensor::FromInts(DType::kInt64, slice.dims())})
@@ -75,20 +86,20 @@ void Gather(KernelContext& c) {
   c.set_output(0, Compute("GatherV2", {value, c.input(1), Tensor::Scalar(DType::kInt32, 0)}));
 }
 
-#define SCATTER_KERNEL(name, combine, by_coordinates)                                           \
-  TF_REGISTER_KERNEL(name, kCpu, [](KernelContext& c) { Scatter(c, combine, by_coordinates); }, \
+#define SCATTER_KERNEL(name, ...)                                           \
+  TF_REGISTER_KERNEL(name, kCpu, [](KernelContext& c) { Scatter(c, __VA_ARGS__); }, \
                      {.all_types = true})
 
-SCATTER_KERNEL(ResourceScatterUpdate, nullptr, false);
-SCATTER_KERNEL(ResourceScatterAdd, "AddV2", false);
-SCATTER_KERNEL(ResourceScatterSub, "Sub", false);
-SCATTER_KERNEL(ResourceScatterMul, "Mul", false);
-SCATTER_KERNEL(ResourceScatterDiv, "Div", false);
-SCATTER_KERNEL(ResourceScatterMin, "Minimum", false);
-SCATTER_KERNEL(ResourceScatterMax, "Maximum", false);
-SCATTER_KERNEL(ResourceScatterNdUpdate, nullptr, true);
-SCATTER_KERNEL(ResourceScatterNdAdd, "AddV2", true);
-SCATTER_KERNEL(ResourceScatterNdSub, "Sub", true);
+SCATTER_KERNEL(ResourceScatterUpdate, nullptr, nullptr, false);
+SCATTER_KERNEL(ResourceScatterAdd, "AddV2", &Loops::add, false);
+SCATTER_KERNEL(ResourceScatterSub, "Sub", &Loops::sub, false);
+SCATTER_KERNEL(ResourceScatterMul, "Mul", &Loops::mul, false);
+SCATTER_KERNEL(ResourceScatterDiv, "Div", nullptr, false);
+SCATTER_KERNEL(ResourceScatterMin, "Minimum", &Loops::min, false);
+SCATTER_KERNEL(ResourceScatterMax, "Maximum", &Loops::max, false);
+SCATTER_KERNEL(ResourceScatterNdUpdate, nullptr, nullptr, true);
+SCATTER_KERNEL(ResourceScatterNdAdd, "AddV2", &Loops::add, true);
+SCATTER_KERNEL(ResourceScatterNdSub, "Sub", &Loops::sub, true);
 TF_REGISTER_KERNEL(ResourceStridedSliceAssign, kCpu, AssignSlice, {.all_types = true});
 TF_REGISTER_KERNEL(ResourceGather, kCpu, Gather, {.all_types = true});
 

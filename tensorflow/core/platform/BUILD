@@ -10,6 +10,7 @@ tf_cc_library(
         "file_system.cc",
         "local_file_system.cc",
         "long_work.cc",
+        "subnormals.cc",
         "threads.cc",
     ] + select({
         "@platforms//os:windows": [

@@ -1,7 +1,10 @@
-// What differs between operating systems. os_posix.cc and os_windows.cc implement it.
+// What differs between operating systems and processors. os_posix.cc, os_windows.cc and
+// subnormals.cc implement it.
 
 #ifndef TENSORFLOW_CORE_PLATFORM_OS_H_
 #define TENSORFLOW_CORE_PLATFORM_OS_H_
+
+#include <cstdint>
 
 #include "tensorflow/core/platform/function_ref.h"
 
@@ -19,6 +22,21 @@ void AtFork(void (*before)(), void (*in_parent)(), void (*in_child)());
 
 // Registers a handler for exit(), on a system where other threads still run at that time.
 void AtExitWithThreads(void (*handler)());
+
+// While it lives, it decides whether this thread's arithmetic takes subnormal numbers for zero, as
+// TensorFlow's kernels do.
+class SubnormalScope {
+ public:
+  explicit SubnormalScope(bool flush);
+  ~SubnormalScope();
+  SubnormalScope(const SubnormalScope&) = delete;
+  SubnormalScope& operator=(const SubnormalScope&) = delete;
+
+  static bool IsFlushing();
+
+ private:
+  const uint64_t before_;
+};
 
 }  // namespace tf::os
 

@@ -35,6 +35,8 @@ bool SpinUntil(FunctionRef<bool()> done) {
 class Pool {
  public:
   void StartWorkers(int count) {
+    // Workers inherit this thread's mode, and they also run Python code.
+    const os::SubnormalScope exact(false);
     try {
       os::StartBackgroundThreads([&] {
         for (int i = 0; i < count; ++i) std::thread([this] { WorkUntilZero(forever_); }).detach();
@@ -123,6 +125,7 @@ class Loop final : public Task {
       : count_(count), shards_(shards), body_(body), unfinished_(shards) {}
 
   void Run() noexcept override {
+    const os::SubnormalScope as_the_caller(flushes_);
     for (int shard = next_++; shard < shards_; shard = next_++) {
       try {
         body_(Start(shard), Start(shard + 1));
@@ -155,6 +158,7 @@ class Loop final : public Task {
   const int64_t count_;
   const int shards_;
   const FunctionRef<void(int64_t, int64_t)> body_;
+  const bool flushes_ = os::SubnormalScope::IsFlushing();
   std::atomic<int> next_{0};
   std::atomic<int> unfinished_;
   std::mutex mutex_;

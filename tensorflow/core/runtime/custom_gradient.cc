@@ -21,9 +21,7 @@ void IdentityNGradient(GradientContext& c) {
   }
   const std::vector<FunctionPtr>& custom = c.attr("_gradient").AsFunctions();
   if (custom.empty()) {
-    for (int i = 0; i < c.num_inputs(); ++i) {
-      if (c.has_grad(i)) c.Set(i, c.grad(i));
-    }
+    for (int i = 0; i < c.num_inputs(); ++i) c.SetRaw(i, c.raw_grad(i));
     return;
   }
   const int64_t results = c.attr("_results").AsInt();

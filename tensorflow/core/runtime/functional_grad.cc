@@ -67,7 +67,7 @@ class Builder : public TraceEmitter {
       targets.push_back(replay[body.results[i]]);
       given.push_back(seeds[i]);
     }
-    return tape.Gradient(*this, targets, arguments, given);
+    return Dense(tape.Gradient(*this, targets, arguments, given));
   }
 
  private:

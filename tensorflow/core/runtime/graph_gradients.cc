@@ -76,7 +76,7 @@ std::vector<Edge> AddGradients(Graph& graph, std::string_view prefix, std::span<
   std::vector<Edge> gradients;
   for (const Value& gradient : SymbolicGradients(emitter, emitter.trace(), values_of(ys, false),
                                                  values_of(xs, false), values_of(seeds, true))) {
-    gradients.push_back(gradient != nullptr ? emitter.EdgeOf(gradient) : Edge());
+    gradients.push_back(gradient != nullptr ? emitter.EdgeOf(Dense(gradient)) : Edge());
   }
   return gradients;
 }

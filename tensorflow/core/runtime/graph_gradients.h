@@ -22,12 +22,12 @@ class GraphEmitter final : public TraceEmitter {
 
 // Returns the gradient of the sum of `ys` for each of `xs`, or null where there is no path.
 // `seeds` is empty or weights each of `ys`; null means ones. No gradient passes through `stops`.
-// The values are those of `trace`, to which `emitter` must add.
+// The values are those of `trace`, to which `emitter` must add. A result may be a RowsGradient.
 Values SymbolicGradients(Emitter& emitter, Trace& trace, std::span<const Value> ys,
                          std::span<const Value> xs, std::span<const Value> seeds,
                          std::span<const Value> stops = {});
 
-// The same for a plain graph. An edge with a null node stands for null.
+// The same for a plain graph, and dense. An edge with a null node stands for null.
 std::vector<Edge> AddGradients(Graph& graph, std::string_view prefix, std::span<const Edge> ys,
                                std::span<const Edge> xs, std::span<const Edge> seeds);
 

@@ -30,7 +30,7 @@ std::shared_ptr<FunctionBody> Differentiate(const FunctionBody& body) {
     inputs.push_back(trace->AddArgument(argument.operand()));
   for (const Edge result : body.results) seeds.push_back(trace->AddArgument(result.operand()));
   Values gradients =
-      SymbolicGradients(emitter, *trace, Inline(emitter, body, inputs), inputs, seeds);
+      Dense(SymbolicGradients(emitter, *trace, Inline(emitter, body, inputs), inputs, seeds));
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (gradients[i] == nullptr)
       gradients[i] = Emit("ZerosLike", {Expr(emitter, inputs[i])}).value();

@@ -30,6 +30,29 @@ Expr Seed(const Expr& target, const Value& given) {
   return seed;
 }
 
+// The sum of the gradients that reach one value. It consists of rows as long as all of them do.
+class GradientSum {
+ public:
+  void Add(Emitter& emitter, const Value& term) {
+    if (RowsGradient::Of(term) != nullptr) return rows_.push_back(term);
+    if (dense_ == nullptr) return void(dense_ = term);
+    const Expr before(emitter, dense_), more(emitter, term);
+    dense_ = Emit(more.dtype() == DType::kVariant ? "AddN" : "AddV2", {before, more}).value();
+  }
+
+  // Null if there was no term.
+  Value Total(Emitter& emitter) {
+    if (rows_.empty()) return dense_;
+    const Value rows = RowsGradient::Sum(std::exchange(rows_, {}));
+    Add(emitter, dense_ == nullptr ? rows : Dense(rows));
+    return dense_ == nullptr ? rows : dense_;
+  }
+
+ private:
+  Value dense_;
+  Values rows_;  // They are joined all at once, so that many lookups take linear time.
+};
+
 }  // namespace
 
 Tape::Tape(bool persistent, bool watch_trainable)
@@ -82,16 +105,10 @@ Values Tape::Gradient(Emitter& emitter, std::span<const Value> targets,
     }
   }
 
-  std::unordered_map<uint64_t, Value> grads;
-  const auto accumulate = [&](const Value& of, const Expr& grad) {
-    Value& sum = grads[Id(of)];
-    if (sum == nullptr) return void(sum = grad.value());
-    sum = Emit(grad.dtype() == DType::kVariant ? "AddN" : "AddV2", {Expr(emitter, sum), grad})
-              .value();
-  };
+  std::unordered_map<uint64_t, GradientSum> grads;
   for (size_t i = 0; i < targets.size(); ++i) {
     if (!relevant.contains(Id(targets[i]))) continue;
-    accumulate(targets[i], Seed(Expr(emitter, targets[i]), seeds[i]));
+    grads[Id(targets[i])].Add(emitter, Seed(Expr(emitter, targets[i]), seeds[i]).value());
   }
 
   // Dropping each op and gradient as soon as it is used frees memory on the way back.
@@ -103,24 +120,37 @@ Values Tape::Gradient(Emitter& emitter, std::span<const Value> targets,
       const auto found = grads.find(Id(op.outputs[i]));
       if (found == grads.end()) continue;
       reached = true;
-      output_grads[i] = found->second;
+      output_grads[i] = found->second.Total(emitter);
       if (!wanted.contains(found->first)) grads.erase(found);
     }
     std::vector<bool> needed;
     for (const Value& input : op.inputs) needed.push_back(relevant.contains(Id(input)));
     if (!reached || std::ranges::count(needed, true) == 0) continue;
     const Values input_grads =
-        ops.back().custom ? ops.back().custom(output_grads)
+        ops.back().custom ? ops.back().custom(Dense(std::move(output_grads)))
                           : GradientContext(emitter, op, std::move(output_grads), needed).Run();
     for (size_t i = 0; i < input_grads.size(); ++i) {
-      if (needed[i] && input_grads[i] != nullptr)
-        accumulate(op.inputs[i], Expr(emitter, input_grads[i]));
+      if (!needed[i] || input_grads[i] == nullptr) continue;
+      grads[Id(op.inputs[i])].Add(emitter, input_grads[i]);
     }
   }
 
   Values results;
-  for (const Value& source : sources) results.push_back(grads[Id(source)]);
+  for (const Value& source : sources) results.push_back(grads[Id(source)].Total(emitter));
   return results;
+}
+
+Values GradientParts(const Values& gradients) {
+  Values parts;
+  for (const Value& gradient : gradients) {
+    if (const RowsGradient* rows = RowsGradient::Of(gradient)) {
+      parts.insert(parts.end(),
+                   {rows->values.value(), rows->indices.value(), rows->dense_shape.value()});
+    } else {
+      parts.insert(parts.end(), {gradient, nullptr, nullptr});
+    }
+  }
+  return parts;
 }
 
 }  // namespace tf

@@ -32,7 +32,7 @@ class Tape {
 
   // Returns, for each source, the gradient of the sum of `targets`, or null if they do not depend
   // on it. `seeds` weight the targets; a null seed means ones. Unless the tape is persistent, it
-  // gives up what it recorded.
+  // gives up what it recorded. A result may be a RowsGradient.
   Values Gradient(Emitter& emitter, std::span<const Value> targets, std::span<const Value> sources,
                   std::span<const Value> seeds);
 
@@ -48,6 +48,10 @@ class Tape {
   std::vector<uint64_t> watched_variables_;
   std::vector<Entry> ops_;
 };
+
+// Gradients as a host language takes them, with three entries for each: the values, indices and
+// dense shape of a RowsGradient, or else the gradient and two nulls.
+Values GradientParts(const Values& gradients);
 
 }  // namespace tf
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from tensorflow.python import _native, commands
 from tensorflow.python.framework import default_session, dtypes, errors, nest, scopes, symbolic
+from tensorflow.python.framework.indexed_slices import IndexedSlices, IndexedSlicesValue
 from tensorflow.python.framework.graph import Graph, Operation, building
 from tensorflow.python.framework.tensor import Tensor, TensorLike, convert
 
@@ -32,6 +33,14 @@ def _feed_value(tensor: Tensor, value: Any) -> _native.Value:
             f"{tensor.shape}."
         )
     return fed._handle
+
+
+def _with_parts(fetch: Any) -> Any:
+    if not isinstance(fetch, IndexedSlices):
+        return fetch
+    if fetch.dense_shape is None:
+        raise ValueError("Cannot fetch an IndexedSlices without a `dense_shape`. Fetch its parts.")
+    return IndexedSlicesValue(fetch.values, fetch.indices, fetch.dense_shape)
 
 
 class Session:
@@ -77,6 +86,7 @@ class Session:
             raise RuntimeError("Attempted to use a closed Session.")
         if self._graph.version == 0:
             raise RuntimeError("The Session graph is empty. Add operations to it first.")
+        fetches = nest.map_leaves(_with_parts, fetches)
         elements = [self._element(fetch, ValueError) for fetch in nest.flatten(fetches)]
         with building(None):
             fed, values = [], []

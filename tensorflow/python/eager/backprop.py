@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from tensorflow.python import _native, commands
+from tensorflow.python.framework.indexed_slices import IndexedSlices
 from tensorflow.python.framework import nest
 from tensorflow.python.framework.tensor import Tensor, convert, convert_to_tensor
 from tensorflow.python.ops import array_ops, joining, variables
@@ -24,11 +25,30 @@ class UnconnectedGradients(enum.Enum):
 
 
 def _tensors(values: Any, what: str, error: type[Exception]) -> list[Tensor | Variable]:
-    leaves = nest.flatten(values)
-    for leaf in leaves:
-        if not isinstance(leaf, (Tensor, Variable)):
+    leaves = []
+    for leaf in nest.flatten(values):
+        if isinstance(leaf, (Tensor, Variable)):
+            leaves.append(leaf)
+        elif hasattr(leaf, "_should_act_as_resource_variable"):  # It wraps one, as Keras's do.
+            leaves.append(variables.by_handle_id[_native.value_id(leaf.handle._handle)])
+        else:
             raise error(f"`{what}` must hold tensors or variables, not {type(leaf).__name__}.")
     return leaves
+
+
+def from_parts(parts: list[_native.Value | None], sources: list[Any], fill: bool) -> list[Any]:
+    """The gradients that the runtime gave, each as its values, indices and dense shape."""
+    tensors = [None if part is None else Tensor(part) for part in parts]
+    found: list[Any] = []
+    for i, source in enumerate(sources):
+        values, indices, dense_shape = tensors[3 * i : 3 * i + 3]
+        if indices is not None:
+            found.append(IndexedSlices(values, indices, dense_shape))
+        elif values is None and fill:
+            found.append(array_ops.zeros_like(source))
+        else:
+            found.append(values)
+    return found
 
 
 class GradientTape:
@@ -110,9 +130,12 @@ class GradientTape:
     ) -> Any:
         """Returns the gradient of the sum of `target` for each of `sources`, nested as they are.
 
-        `output_gradients` weight the elements of `target`.
+        `output_gradients` weight the elements of `target`. A source that was only gathered from
+        gets an `IndexedSlices`.
         """
         unconnected = UnconnectedGradients(unconnected_gradients)
+        # A gradient of rows may be a target in turn.
+        target = nest.map_leaves(lambda x: x.values if isinstance(x, IndexedSlices) else x, target)
         targets = [self._recorded(leaf) for leaf in _tensors(target, "target", TypeError)]
         leaves = _tensors(sources, "sources", TypeError)
         seeds = _seeds(targets, output_gradients)
@@ -174,6 +197,7 @@ class GradientTape:
         def assemble(parts: Any) -> Tensor | None:
             if parts[0] is None:
                 return None
+            parts = list(map(convert, parts))
             sizes = array_ops.shape(parts[0])
             stacked = array_ops.stack(parts, axis)[(slice(None),) * axis + (slice(count),)]
             return array_ops.reshape(
@@ -193,14 +217,11 @@ class GradientTape:
 
     def _gradients(
         self, targets: list[Tensor], sources: list[Any], seeds: Any, unconnected: Any, keep: bool
-    ) -> list[Tensor | None]:
+    ) -> list[Any]:
         fill = UnconnectedGradients(unconnected) is UnconnectedGradients.ZERO
         ys, xs = ([x._handle for x in side] for side in (targets, sources))
         handles = commands.gradient(self._tape, ys, xs, seeds, keep)
-        return [
-            Tensor(handle) if handle is not None else array_ops.zeros_like(leaf) if fill else None
-            for handle, leaf in zip(handles, sources, strict=True)
-        ]
+        return from_parts(handles, sources, fill)
 
     def _recorded(self, target: Tensor | Variable) -> Tensor:
         if isinstance(target, Tensor):

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tensorflow.python import _native, commands
-from tensorflow.python.framework import default_session, dtypes, errors, symbolic
+from tensorflow.python.framework import default_session, dtypes, errors, nest, symbolic
 from tensorflow.python.framework.tensor import Tensor
 
 PLAIN, WRAPPED, FUNCTION = range(3)  # Trace::Kind.
@@ -286,7 +286,7 @@ class Graph:
         if control_inputs is None:
             return self._scope(after=[])
         after = commands.get_scope(self._trace)[1]
-        for item in control_inputs:
+        for item in nest.flatten(list(control_inputs), expand_composites=True):
             # In a function, the effects of everything outside it and of variables are ordered.
             if self._kind == FUNCTION and (item is None or not self._owns(item)):
                 continue

@@ -56,6 +56,9 @@ class TensorLike(HostMembers):
     def get_shape(self) -> TensorShape:
         return self.shape
 
+    def __tf_tensor__(self, dtype: Any = None, name: str | None = None) -> Tensor:
+        return convert_to_tensor(self, dtype)
+
     def ref(self) -> Reference:
         """Returns a stand-in that can be a dictionary's key."""
         return Reference(self)
@@ -266,24 +269,41 @@ def convert(value: Any, dtype: DType | None = None) -> Tensor:
         raise TypeError(f"A plain value cannot have the type {dtype.name}.")
     if type(value) is float or type(value) is int:
         array = arrays.from_number(value, dtype)
+    elif has_tensor(type(value)):  # It comes before `__array__`, through which no gradient flows.
+        return _from_protocol(value, dtype)
     elif hasattr(value, "__array__"):
         array = arrays.from_numpy(value, dtype)
     else:
         value = value.as_list() if isinstance(value, TensorShape) else value
         types = arrays.leaf_types(value)
-        if any(issubclass(kind, TensorLike) for kind in types):
+        if any(map(has_tensor, types)):
             return convert(apply("Pack", *convert_together(value, dtype)), dtype)
         array = arrays.from_python(value, types, dtype)
     return Tensor(values.from_array(array, dtype or dtypes.as_dtype(array.dtype)))
 
 
+def has_tensor(kind: type) -> bool:
+    """Whether objects of that class are tensors, or say with `__tf_tensor__` which they stand for."""
+    return hasattr(kind, "__tf_tensor__")
+
+
+def _from_protocol(value: Any, dtype: DType | None) -> Tensor:
+    found = value.__tf_tensor__(dtype, None)
+    if not isinstance(found, TensorLike):
+        raise RuntimeError(
+            f"{type(value).__name__}.__tf_tensor__ must return a tensor, not a "
+            f"{type(found).__name__}."
+        )
+    return convert(found, dtype)
+
+
 def is_tensor(x: Any) -> bool:
-    """Whether `x` is a tensor or a variable.
+    """Whether `x` is a tensor, a variable, an `IndexedSlices` or a `SparseTensor`.
 
     >>> tf.is_tensor(tf.constant(1)), tf.is_tensor([1])
     (True, False)
     """
-    return isinstance(x, TensorLike)
+    return isinstance(x, TensorLike) or bool(getattr(x, "is_tensor_like", False))
 
 
 def _first_dtype(operands: Any) -> DType | None:
@@ -298,6 +318,9 @@ def _first_dtype(operands: Any) -> DType | None:
 def convert_together(operands: Any, dtype: DType | None = None) -> list[Tensor]:
     """Converts the operands of one op. Plain values take the first tensor's type."""
     dtype = dtype or _first_dtype(operands)
+    if dtype is None:
+        operands = [convert(x) if has_tensor(type(x)) else x for x in operands]
+        dtype = _first_dtype(operands)
     tensors: list[Tensor] = []
     for value in operands:
         if isinstance(value, TensorLike):

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tensorflow.python.framework import indexed_slices
 from tensorflow.python import _native
 from tensorflow.python.framework import arrays, dtypes, errors
 from tensorflow.python.framework.graph import building
@@ -17,6 +18,7 @@ from tensorflow.python.framework.tensor import (
     convert,
     convert_to_tensor,
     convert_together,
+    has_tensor,
     is_tensor,
     static_value,
 )
@@ -30,12 +32,12 @@ def _eager_indices(value: int | tuple[int, ...]) -> Tensor:
 
 def as_indices(value: Any) -> Tensor:
     """Converts a shape, axes or a permutation. Plain values become int64."""
-    if isinstance(value, TensorLike):
-        return value._as_tensor()
+    if has_tensor(type(value)):
+        return convert(value)
     if isinstance(value, (list, tuple, TensorShape)):
         value = tuple(value)
         plain = set(map(type, value)) <= {int}
-        if not plain and any(issubclass(kind, TensorLike) for kind in arrays.leaf_types(value)):
+        if not plain and any(map(has_tensor, arrays.leaf_types(value))):
             return convert(value)
     else:
         plain = type(value) is int
@@ -175,14 +177,15 @@ def rank(input: Any, name: str | None = None) -> Tensor:
     return apply("Rank", convert(input), name=name)
 
 
-def identity(input: Any, name: str | None = None) -> Tensor:
+def identity(input: Any, name: str | None = None) -> Any:
     """Returns a new tensor with the same value."""
-    return apply("Identity", convert(input), name=name)
+    return indexed_slices.like(input, apply("Identity", indexed_slices.values_of(input), name=name))
 
 
-def stop_gradient(input: Any, name: str | None = None) -> Tensor:
+def stop_gradient(input: Any, name: str | None = None) -> Any:
     """Returns a tensor with the same value, through which no gradient flows."""
-    return apply("StopGradient", convert(input), name=name)
+    stopped = apply("StopGradient", indexed_slices.values_of(input), name=name)
+    return indexed_slices.like(input, stopped)
 
 
 def reshape(tensor: Any, shape: Any, name: str | None = None) -> Tensor:
@@ -192,6 +195,15 @@ def reshape(tensor: Any, shape: Any, name: str | None = None) -> Tensor:
     TensorShape([3, 2])
     """
     return apply("Reshape", convert(tensor), as_indices(shape), name=name)
+
+
+def gather_densely(x: Tensor, places: Tensor, axis: int, name: str | None) -> Tensor:
+    """A gather whose gradient is a tensor, as it is for an axis that is counted from the end."""
+    if axis == 0 and x.ndim is not None:
+        axis = -x.ndim
+    elif axis == 0:
+        x = reshape(x, shape(x, dtypes.int64))  # Its gradient is dense too.
+    return apply("GatherV2", x, places, as_indices(axis), name=name)
 
 
 def expand_dims(input: Any, axis: Any, name: str | None = None) -> Tensor:

@@ -9,10 +9,10 @@ from typing import Any
 
 from tensorflow.python import _native, commands
 from tensorflow.python.eager import func_graph
-from tensorflow.python.eager.backprop import GradientTape, UnconnectedGradients
+from tensorflow.python.eager.backprop import GradientTape, UnconnectedGradients, from_parts
 from tensorflow.python.eager.func_graph import handles
 from tensorflow.python.framework import errors, graph, nest, scopes
-from tensorflow.python.framework.tensor import Tensor, TensorLike, convert, convert_to_tensor
+from tensorflow.python.framework.tensor import Tensor, TensorLike, convert, convert_to_tensor, has_tensor
 from tensorflow.python.ops import array_ops, variables
 
 # From a gradient for each result to one or None for each source.
@@ -96,11 +96,10 @@ def custom_gradient(f: Callable[..., Any] | None = None) -> Any:
                     f"The custom gradient must return {len(leaves)} gradients for arguments and "
                     f"{len(used)} for variables, not {len(found)} and {len(of_used)}."
                 )
-            return [g for g, x in zip(found, leaves, strict=True) if isinstance(x, Tensor)] + list(
-                of_used
-            )
+            pairs = zip(found, leaves, strict=True)
+            return [*(g for g, x in pairs if has_tensor(type(x))), *of_used]
 
-        sources = [x for x in leaves if isinstance(x, Tensor)] + used
+        sources = [convert(x) for x in leaves if has_tensor(type(x))] + used
         results = list(map(convert, nest.flatten(result)))
         return nest.pack(result, attach_gradient(results, sources, backward))
 
@@ -151,7 +150,4 @@ def gradients(
             seeds,
             handles(stops),
         )
-        return [
-            Tensor(g) if g is not None else array_ops.zeros_like(x) if fill else None
-            for g, x in zip(found, sources, strict=True)
-        ]
+        return from_parts(found, sources, fill)

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from tensorflow.python.framework.tensor import has_tensor
 from tensorflow.python.framework import dtypes, nest, scopes
 from tensorflow.python.framework.graph import Operation
 from tensorflow.python.framework.tensor import Tensor, TensorLike, apply, convert, convert_together
@@ -41,8 +42,8 @@ def print_(
         stream = "stdout" if stream is sys.stdout else "stderr"
     elif not (isinstance(stream, str) and stream.startswith("file://")):
         raise ValueError("`output_stream` must be sys.stderr, sys.stdout or 'file://PATH'.")
-    tensors = [convert(leaf) for leaf in nest.flatten(inputs) if isinstance(leaf, TensorLike)]
-    marked = nest.map_leaves(lambda x: _Marker() if isinstance(x, TensorLike) else x, inputs)
+    tensors = [convert(leaf) for leaf in nest.flatten(inputs) if has_tensor(type(leaf))]
+    marked = nest.map_leaves(lambda x: _Marker() if has_tensor(type(x)) else x, inputs)
     template = sep.join(x if isinstance(x, str) else pprint.pformat(x) for x in marked)
     text = apply(
         "StringFormat", *tensors, template=template, placeholder=_MARK, summarize=summarize

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from tensorflow.python.framework import indexed_slices
 from tensorflow.python.framework import dtypes
 from tensorflow.python.framework.tensor import (
     Tensor,
@@ -73,13 +74,13 @@ def reciprocal_no_nan(x: Any, name: str | None = None) -> Tensor:
     return apply("DivNoNan", *convert_together((1, convert(x))), name=name)
 
 
-def scalar_mul(scalar: Any, x: Any, name: str | None = None) -> Tensor:
-    """Multiplies `x` by a scalar."""
-    x = convert(x)
-    factor = convert(scalar, x.dtype)
+def scalar_mul(scalar: Any, x: Any, name: str | None = None) -> Any:
+    """Multiplies `x` by a scalar. An `IndexedSlices` stays one."""
+    values = indexed_slices.values_of(x)
+    factor = convert(scalar, values.dtype)
     if factor.ndim != 0:
         raise ValueError(f"`scalar` must be a scalar, but has shape {factor.shape}.")
-    return math_ops.multiply(factor, x, name)
+    return indexed_slices.like(x, math_ops.multiply(factor, values, name))
 
 
 def add_n(inputs: Iterable[Any], name: str | None = None) -> Tensor:
@@ -101,6 +102,8 @@ def polyval(coeffs: Sequence[Any], x: Any, name: str | None = None) -> Tensor:
     if not coeffs:
         return array_ops.zeros_like(x, name=name)
     x, total, *rest = convert_together([x, *coeffs])
+    if not rest:
+        return math_ops.add(total, x * 0, name)  # A constant too has a value for each x.
     for coefficient in rest:
         total = math_ops.add(total * x, coefficient, name)
     return total

@@ -33,13 +33,17 @@ def gather(
     """Takes the slices at `indices` along `axis`. Indices are always checked.
 
     The first `batch_dims` axes of `params` and `indices` go together, and `axis` defaults to the
-    one after them.
+    one after them. Along axis 0, the gradient is an `IndexedSlices`.
 
     >>> tf.gather([[1, 2], [3, 4]], [1, 0], batch_dims=1).numpy().tolist()
     [2, 3]
     """
-    along = as_indices(batch_dims if axis is None else axis)
-    x, places = convert(params), _places(indices)
+    along = batch_dims if axis is None else axis
+    if hasattr(params, "sparse_read") and batch_dims == 0 and type(along) is int and along == 0:
+        # A variable gives the rows without lending its whole value, which an update would copy.
+        rows: Tensor = params.sparse_read(_places(indices), name=name)
+        return rows
+    along, x, places = as_indices(along), convert(params), _places(indices)
     return apply("GatherV2", x, places, along, name=name, batch_dims=int(batch_dims))
 
 

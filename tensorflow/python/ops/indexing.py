@@ -122,7 +122,7 @@ def boolean_mask(tensor: Any, mask: Any, axis: Any = None, name: str = "boolean_
         parts = sizes[:first], as_indices([count]), sizes[last:]
         x = array_ops.reshape(x, apply("ConcatV2", *parts, as_indices(0)))
     places = array_ops.squeeze(apply("Where", array_ops.reshape(mask, [-1])), 1)
-    return apply("GatherV2", x, places, as_indices(first), name=name)
+    return array_ops.gather_densely(x, places, first, name)
 
 
 TensorLike._subscript = staticmethod(subscript)

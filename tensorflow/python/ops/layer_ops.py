@@ -6,7 +6,7 @@ from typing import Any
 
 from tensorflow.python.framework import dtypes, random_seed
 from tensorflow.python.framework.tensor import Tensor, apply, convert, is_tensor
-from tensorflow.python.ops import array_ops, clip_ops, gathering, joining, math_ops, random_ops
+from tensorflow.python.ops import array_ops, clip_ops, gathering, joining, math_ops, random_ops, searching, sequences, statistics_ops
 
 
 def bias_add(
@@ -35,8 +35,11 @@ def moments(
     given = convert(x)
     wide = math_ops.cast(given, dtypes.float32) if given.dtype is dtypes.float16 else given
     mean = math_ops.reduce_mean(wide, axes, keepdims=True)
-    squares = apply("SquaredDifference", wide, mean)
-    variance = math_ops.reduce_mean(squares, axes, keepdims, name)
+    offsets = wide - array_ops.stop_gradient(mean)
+    # Their own mean is what rounding took from `mean`. Left in, it would give equal values a variance.
+    error = math_ops.reduce_mean(offsets, axes, keepdims)
+    squares = math_ops.reduce_mean(math_ops.square(offsets), axes, keepdims)
+    variance = math_ops.maximum(squares - math_ops.square(error), 0, name)
     if not keepdims:
         mean = array_ops.squeeze(mean, axes)
     return math_ops.cast(mean, given.dtype), math_ops.cast(variance, given.dtype)
@@ -99,12 +102,32 @@ def dropout(
     return array_ops.where(noise >= rate, scaled, array_ops.zeros([], values.dtype), name)
 
 
+def _lookup_in_parts(tables: list[Any], ids: Tensor, name: str | None) -> Tensor:
+    """Gathers from each part by itself, so that each gets its rows as its gradient."""
+    sizes = [table.shape[0] for table in tables]
+    if None not in sizes and (sizes != sorted(sizes, reverse=True) or sizes[0] > sizes[-1] + 1):
+        raise ValueError(
+            f"The parts of `params` have {sizes} rows. They must be of one length, but the first "
+            "ones may have one row more. Join them with tf.concat, or divide the rows evenly."
+        )
+    lengths = array_ops.stack([array_ops.shape(table, dtypes.int64)[0] for table in tables])
+    starts = statistics_ops.cumsum(lengths, exclusive=True)
+    flat = array_ops.reshape(ids, [-1])
+    owners = searching.searchsorted(starts[1:], flat, side="right")
+    within = gathering.dynamic_partition(flat - gathering.gather(starts, owners), owners, len(tables))
+    places = gathering.dynamic_partition(sequences.range(array_ops.size(flat)), owners, len(tables))
+    found = [gathering.gather(table, rows) for table, rows in zip(tables, within, strict=True)]
+    joined = gathering.dynamic_stitch(places, found)
+    shape = joining.concat([array_ops.shape(ids), array_ops.shape(joined)[1:]], 0)
+    return array_ops.reshape(joined, shape, name)
+
+
 def embedding_lookup(
     params: Any, ids: Any, max_norm: Any = None, name: str | None = None
 ) -> Tensor:
     """Returns the rows `ids` of `params`, or of a list of its consecutive parts.
 
-    Rows whose norm exceeds `max_norm` are scaled down to it.
+    The parts must be of one length, but the first ones may have one row more. Rows whose norm exceeds `max_norm` are scaled down to it.
 
     >>> tf.nn.embedding_lookup(tf.constant([[1, 2], [3, 4]]), [1, 1]).numpy().tolist()
     [[3, 4], [3, 4]]
@@ -112,9 +135,13 @@ def embedding_lookup(
     parts = params if isinstance(params, list) else [params]
     if params is None or not parts:
         raise ValueError("embedding_lookup needs `params`.")
-    table = convert(parts[0]) if len(parts) == 1 else joining.concat(parts, 0)
-    rows = gathering.gather(table, ids, name=name)
+    tables = [part if is_tensor(part) else convert(part) for part in parts]
+    if len(tables) == 1:
+        rows = gathering.gather(tables[0], ids, name=name)
+    else:
+        rows = _lookup_in_parts(tables, math_ops.cast(array_ops.as_indices(ids), dtypes.int64), name)
     if max_norm is None:
         return rows
-    axes = list(range(1 - array_ops.known_rank(table, "`max_norm`"), 0))
-    return clip_ops.clip_by_norm(rows, max_norm, axes)
+    axes = list(range(1 - array_ops.known_rank(convert(tables[0]), "`max_norm`"), 0))
+    clipped: Tensor = clip_ops.clip_by_norm(rows, max_norm, axes)
+    return clipped

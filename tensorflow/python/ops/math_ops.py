@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, overload
 
+from tensorflow.python.framework.indexed_slices import IndexedSlices
 from tensorflow.python.framework import dtypes, errors, tensor
 from tensorflow.python.framework.op_defs import binary, unary
 from tensorflow.python.framework.tensor import Tensor, apply, convert
@@ -88,12 +89,18 @@ def divide(x: Any, y: Any, name: str | None = None) -> Tensor:
     return tensor.true_divide(x, y, name)
 
 
-def cast(x: Any, dtype: Any, name: str | None = None) -> Tensor:
+@overload
+def cast(x: IndexedSlices, dtype: Any, name: str | None = None) -> IndexedSlices: ...
+@overload
+def cast(x: Any, dtype: Any, name: str | None = None) -> Tensor: ...
+def cast(x: Any, dtype: Any, name: str | None = None) -> Tensor | IndexedSlices:
     """Converts to another type. Floats become integers by rounding toward zero.
 
     >>> tf.cast([1.8, -1.8], tf.int32).numpy()
     array([ 1, -1], dtype=int32)
     """
+    if isinstance(x, IndexedSlices):
+        return x._with_values(cast(x.values, dtype, name))
     value, wanted = convert(x), dtypes.as_dtype(dtype)
     return value if value.dtype is wanted else apply("Cast", value, name=name, DstT=wanted._number)
 

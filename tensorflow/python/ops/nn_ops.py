@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from tensorflow.python.framework import errors
+from tensorflow.python.framework import dtypes, errors
 from tensorflow.python.framework.tensor import Tensor, apply, convert, convert_together
 from tensorflow.python.ops import array_ops, math_ops
 
@@ -90,6 +90,9 @@ def softmax_cross_entropy_with_logits(
     array([0.693], dtype=float32)
     """
     x = convert(logits)
+    if x.dtype.is_floating and x.dtype.size == 2:  # The labels would lose too much in that type.
+        wide = math_ops.cast(x, dtypes.float32)
+        return math_ops.cast(softmax_cross_entropy_with_logits(labels, wide, axis, name), x.dtype)
     wanted = math_ops.cast(labels, x.dtype)
     if (order := moving_last(x, axis)) is not None:
         x, wanted = array_ops.transpose(x, order), array_ops.transpose(wanted, order)
@@ -147,7 +150,9 @@ def weighted_cross_entropy_with_logits(
     """Like `sigmoid_cross_entropy_with_logits`, but positive labels count `pos_weight` times."""
     wanted, x = _paired(labels, logits)
     weight = 1 + (pos_weight - 1) * wanted
-    return math_ops.add((1 - wanted) * x, weight * apply("Softplus", -x), name)
+    # This is softplus(-x), but with TensorFlow's gradient at 0, to which neither term adds.
+    softplus = apply("Log1p", apply("Exp", -abs(x))) + apply("Relu", -x)
+    return math_ops.add((1 - wanted) * x, weight * softplus, name)
 
 
 def log_poisson_loss(

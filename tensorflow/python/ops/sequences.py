@@ -157,4 +157,4 @@ def repeat(input: Any, repeats: Any, axis: int | None = None, name: str | None =
             counts.shape.assert_is_compatible_with([x.shape[axis]])
         counts = array_ops.broadcast_to(counts, [size])
         places = array_ops.where(sequence_mask(counts))[:, 0]
-    return apply("GatherV2", x, places, as_indices(axis), name=name)
+    return array_ops.gather_densely(x, places, axis, name)

@@ -17,6 +17,8 @@ class SparseTensor(nest.Composite):
     [[0, 7, 0]]
     """
 
+    is_tensor_like = True
+
     def __init__(self, indices: Any, values: Any, dense_shape: Any) -> None:
         self._indices, self._values = convert(indices, dtypes.int64), convert(values)
         self._dense_shape = convert(dense_shape, dtypes.int64)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
+from tensorflow.python.framework.indexed_slices import IndexedSlices
 from tensorflow.python import _native
 from tensorflow.python.eager.backprop import GradientTape
-from tensorflow.python.framework import dtypes, scopes
+from tensorflow.python.framework import dtypes, nest, scopes
 from tensorflow.python.framework.graph import Operation
 from tensorflow.python.framework.scopes import GraphKeys
-from tensorflow.python.framework.tensor import convert_to_tensor
+from tensorflow.python.framework.tensor import Tensor, convert_to_tensor
 from tensorflow.python.ops import custom_gradient, math_ops, v1_variables
 from tensorflow.python.ops.variables import Variable
 
@@ -22,6 +23,26 @@ def get_or_create_global_step() -> Variable:
             found.append(Variable(0, trainable=False, name="global_step", dtype=dtypes.int64))
     step: Variable = found[0]
     return step
+
+
+def _as_gradient(gradient: Any, variable: Variable) -> Tensor | IndexedSlices:
+    if not isinstance(gradient, IndexedSlices):
+        return convert_to_tensor(gradient, variable.dtype)
+    if variable.constraint is not None:
+        raise RuntimeError(f"'{variable.name}' has a constraint, so its gradient must be dense.")
+    values = convert_to_tensor(gradient.values, variable.dtype)
+    return IndexedSlices(values, convert_to_tensor(gradient.indices))
+
+
+def _descend(variable: Variable, rate: Any, delta: Tensor | IndexedSlices) -> Any:
+    alpha = math_ops.cast(convert_to_tensor(rate, dtype_hint=variable.dtype), variable.dtype)
+    if isinstance(delta, IndexedSlices):
+        return scopes.run_op("ResourceScatterSub", [variable, delta.indices, delta.values * alpha])
+    step = scopes.run_op("ResourceApplyGradientDescent", [variable, alpha, delta])
+    if variable.constraint is None:
+        return step
+    with scopes.control_dependencies([step]):
+        return variable.assign(variable.constraint(variable), read_value=False)
 
 
 class GradientDescentOptimizer:
@@ -62,12 +83,10 @@ class GradientDescentOptimizer:
             raise ValueError("No gradients provided for any variable.")
         with scopes.graph_of(pairs), scopes.name_scope(name or self._name) as scope:
             rate = self._learning_rate() if callable(self._learning_rate) else self._learning_rate
-            deltas = [convert_to_tensor(gradient, v.dtype) for gradient, v in pairs]
-            steps = []
+            pairs = [(_as_gradient(gradient, v), v) for gradient, v in pairs]
+            deltas = nest.flatten([delta for delta, _ in pairs], expand_composites=True)
             with scopes.control_dependencies(deltas):  # No gradient may see an updated variable.
-                for delta, (_, v) in zip(deltas, pairs, strict=True):
-                    alpha = math_ops.cast(convert_to_tensor(rate, dtype_hint=v.dtype), v.dtype)
-                    steps.append(scopes.run_op("ResourceApplyGradientDescent", [v, alpha, delta]))
+                steps = [_descend(v, rate, delta) for delta, v in pairs]
             if global_step is not None:
                 with scopes.control_dependencies(steps):
                     steps = [global_step.assign_add(1, read_value=False)]

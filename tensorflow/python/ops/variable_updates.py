@@ -3,18 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
+from tensorflow.python.framework.indexed_slices import IndexedSlices
 from tensorflow.python.framework.tensor import Tensor, TensorLike, convert
 from tensorflow.python.ops import indexing
-
-
-class IndexedSlices(NamedTuple):
-    """Rows of a larger tensor and their indices, as `Variable.scatter_add` and its kin take them."""
-
-    values: Any
-    indices: Any
-    dense_shape: Any = None
 
 
 def _by_rows(op: str, verb: str) -> Callable[..., Any]:

@@ -286,6 +286,20 @@ class KernelsOnGpu(GpuTestCase):
             f"{verb}VariableOp" for verb in ("Read", "Assign", "AssignAdd", "AssignSub")
         }
 
+    def test_updates_of_rows(self):
+        table, rows = self.random((9, 5)), np.array([[8, 0], [8, 3]])
+        for updates in (self.random((2, 2, 5)), np.float32(2)):
+            for method, sign in (("scatter_add", 1), ("scatter_sub", -1)):
+                with only_on_gpu():
+                    variable = tf.Variable(table)
+                    before = variable.read_value()
+                    getattr(variable, method)(tf.IndexedSlices(updates, rows))
+                wanted = table.copy()
+                np.add.at(wanted, rows, sign * updates)
+                np.testing.assert_allclose(variable.numpy(), wanted, atol=1e-5)
+                np.testing.assert_array_equal(before.numpy(), table)
+        self.covered |= {"ResourceScatterAdd", "ResourceScatterSub"}
+
     def test_bad_indices_raise_as_on_the_cpu(self):
         x = self.random((2, 3))
         calls = {

@@ -1,0 +1,148 @@
+"""What is computed on edge values. `m` is `tf.math`, `nn` is `tf.nn`, and `raw` is `tf.raw_ops`."""
+
+from edges.values import FLOATS, INTEGERS
+
+_UNARY = """abs acos acosh asin asinh atan atanh ceil cos cosh digamma erf erfc erfinv exp expm1
+floor is_finite is_inf is_nan lgamma log log1p log_sigmoid negative reciprocal reciprocal_no_nan
+rint round rsqrt sigmoid sign sin sinh softplus softsign sqrt square tan tanh"""
+_BINARY = """add atan2 divide divide_no_nan equal floordiv floormod greater greater_equal less
+less_equal maximum minimum multiply multiply_no_nan not_equal polygamma pow squared_difference
+subtract xdivy xlog1py xlogy zeta"""
+_DIVISIONS = "Div FloorDiv FloorMod Mod TruncateDiv TruncateMod"
+_BITS = "bitwise_and bitwise_or bitwise_xor left_shift right_shift"
+_TYPES = (*FLOATS, *INTEGERS, "bool")
+
+# Each element of the result depends on the elements of x, y and z in its place.
+ELEMENTS = [
+    *(f"m.{op}(x)" for op in _UNARY.split()),
+    *(f"nn.{op}(x)" for op in ("relu", "relu6", "elu", "selu", "leaky_relu", "silu", "gelu")),
+    *(f"m.{op}(x, y)" for op in _BINARY.split()),
+    *(f"raw.{op}(x=x, y=nonzero(y))" for op in _DIVISIONS.split()),
+    *(f"tf.bitwise.{op}(x, y)" for op in _BITS.split()),
+    *(f"raw.{op}Grad(y=x, dy=y)" for op in ("Tanh", "Sigmoid", "Sqrt", "Rsqrt", "Reciprocal")),
+    *(f"x ** tf.cast({power}, x.dtype)" for power in (0, 1, 2, 3, 0.5, -1)),
+    *"""nn.gelu(x, approximate=True)
+nn.leaky_relu(x, 0.0)
+nn.leaky_relu(x, 2.0)
+raw.Inv(x=x)
+raw.Invert(x=x)
+raw.PopulationCount(x=x)
+m.pow(x, tf.maximum(y, 0))
+m.logical_xor(x, y)
+tf.add_n([x, y])
+tf.where(x > y, x, y)
+tf.where(x > 0, tf.sqrt(x), y)
+tf.clip_by_value(x, y, z)
+raw.ClipByValue(t=x, clip_value_min=y, clip_value_max=z)
+m.polyval([x, y], z)
+m.polyval([x], y)
+tf.clip_by_norm(x[:, None], y[:, None], [1])
+nn.sigmoid_cross_entropy_with_logits(x, y)
+nn.weighted_cross_entropy_with_logits(x, y, 2.0)
+nn.log_poisson_loss(x, y, True)""".splitlines(),
+]
+
+CASTS = [f"tf.{op}(x, tf.{to})" for op in ("cast", "saturate_cast") for to in _TYPES]
+
+_REDUCTIONS = "sum mean prod max min all any logsumexp std variance euclidean_norm"
+_SEGMENTS = ("sum", "mean", "prod", "max", "min")
+
+# Each row of the result depends on the same row of the matrices x and y. `ids` has one for each column.
+ROWS = [
+    *(f"m.reduce_{op}(x, 1)" for op in _REDUCTIONS.split()),
+    *(f"m.reduce_{op}(T(x), 0)" for op in _SEGMENTS),
+    *(f"each(m.reduce_{op}, x)" for op in ("max", "min", "mean")),
+    *(
+        f"m.{op}(x, 1, {exclusive})"
+        for op in ("cumsum", "cumprod", "cumulative_logsumexp")
+        for exclusive in (False, True)
+    ),
+    *(f"T(m.segment_{op}(T(x), ids))" for op in _SEGMENTS),
+    *(f"T(m.unsorted_segment_{op}(T(x), ids, 4))" for op in (*_SEGMENTS, "sqrt_n")),
+    *(f"tf.clip_by_norm(x, {limit}, [1])" for limit in (2, 0, -1, "np.inf")),
+    *(f"each(lambda v: tf.clip_by_global_norm([v], {n})[0][0], x)" for n in (2, 0, "np.inf")),
+    *(f"tf.norm(x, {order}, 1)" for order in ("'euclidean'", 1, 2, 3, 0.5, "np.inf")),
+    *(f"tf.{op}(x, 1, '{way}SCENDING')" for op in ("sort", "argsort") for way in ("A", "DE")),
+    *(
+        f"T(tf.tensor_scatter_nd_{op}(T(x), ids[:, None], T(y)))"
+        for op in ("add", "sub", "min", "max")
+    ),
+    *"""tf.argmax(x, 1)
+tf.argmin(x, 1)
+tf.argmax(T(x), 0)
+m.top_k(x, 2)
+m.in_top_k(tf.ones(len(x), tf.int32), x, 2)
+m.count_nonzero(x, 1)
+m.lbeta(x)
+m.l2_normalize(x, 1)
+tf.linalg.normalize(x, axis=1)
+tf.norm(x[:, None], axis=(1, 2))
+T(tf.dynamic_stitch([ids, ids[::-1] // 2], [T(x), T(y)]))
+m.reduce_prod(tf.stack([x, y], 1), [-1, 1])
+each(lambda v: tf.linalg.global_norm([v]), x)
+each(tf.norm, x)
+each(nn.l2_loss, x)
+each(lambda v: tf.unique(v).idx, x)
+tf.searchsorted(tf.cast(tf.zeros_like(x, tf.int32) + ids, x.dtype), x)
+tf.searchsorted(tf.cast(tf.zeros_like(x, tf.int32) + ids, x.dtype), x, 'right')
+nn.moments(x, [1])
+nn.softmax(x)
+nn.log_softmax(x)
+nn.softmax_cross_entropy_with_logits(tf.one_hot(tf.ones(len(x), tf.int32), len(ids), dtype=x.dtype), x)
+nn.softmax_cross_entropy_with_logits(y, x)
+nn.sparse_softmax_cross_entropy_with_logits(tf.ones(len(x), tf.int32), x)
+nn.max_pool1d(x[..., None], 2, 1, 'SAME')
+nn.avg_pool1d(x[..., None], 2, 1, 'SAME')
+tf.matmul(x[:, None], y[..., None])
+tf.einsum('ij,ij->i', x, y)""".splitlines(),
+]
+
+# Values that a program may hand over where a tensor is expected.
+PLAIN_VALUES = [
+    *(f"{sign}2**{bits}{less}" for sign in ("", "-") for bits in (7, 8, 16, 31, 32) for less in ("", " - 1")),
+    # Outside a list, the original crashes on these.
+    *"[2**63] | [2**64 - 1] | [2**64] | [-2**63 - 1] | [10**400]".split(" | "),
+    *"""0 | -1 | True | 1.0 | 1.5 | -0.0 | 0.1 | 1e10 | 1e39 | 1e-50 | np.inf | np.nan | 2**24 + 1 | 2**63 - 1 | -2**63
+[] | [1, 2.5] | [1, 2**31] | [-1, 2**63] | [2**40, 0.5] | [True, 2] | [1e39, np.inf] | 1j | None | '1'
+np.float64(1.5) | np.float64(1e39) | np.float32(2.5) | np.float16(2.5) | np.int64(2**40) | np.int32(-1)
+np.uint8(200) | np.uint64(2**63) | np.bool_(True) | np.array(1.5) | np.array(2**40) | np.array([0.1, 300.7])
+np.array([2**40, -1]) | np.array([200], np.uint8) | np.array([True]) | np.array([1j]) | np.array([1, 2], object)
+[np.float64(1.5)] | [np.float32(1.5), 1] | [np.float16(1), 0.1] | [np.int64(2**40)] | [np.int64(1), 2]
+[np.int8(1), 300] | [np.int32(1), 2**40] | [np.uint8(1)] | [np.array(1.5)] | [np.array([1.5]), np.array([2.5])]
+[np.array([2**40])] | [np.array([1]), [2.5]] | [np.array([1], np.float32), [0.1]] | range(3)
+[tf.constant(1), 2.5] | [tf.constant(1), 2**40] | [tf.constant(1), np.float32(2.5)] | tf.TensorShape([2**40])""".replace("\n", " | ").split(" | "),
+]
+
+# `v` is one of those, and `t` is each type.
+TYPED_CONVERSIONS = """tf.constant(v, t)
+tf.convert_to_tensor(v, t)
+tf.convert_to_tensor(v, dtype_hint=t)
+tf.cast(v, t)
+tf.saturate_cast(v, t)
+tf.zeros([], t) + v
+tf.ones([], t) * v
+tf.maximum(tf.zeros([], t), v)
+tf.ones([], t) == v
+tf.Variable(v, dtype=t)
+tf.Variable(tf.zeros([], t)).assign(v)
+tf.make_ndarray(tf.make_tensor_proto(v, t))""".splitlines()
+
+CONVERSIONS = """tf.constant(v)
+tf.fill([1], v)
+tf.add(1, v)
+tf.stack([1, v])
+tf.range(v, v)
+tf.gather([1, 2], v)
+tf.one_hot(v, 2)
+tf.constant([1, 2])[v]
+tf.constant([1, 2])[:v]
+tf.roll([1, 2, 3], v, 0)
+tf.sequence_mask(v, 2)
+m.bincount(v, maxlength=2)
+tf.pad([1], [[1, 0]], constant_values=v)
+tf.clip_by_value([1], 0, v)
+tf.where(False, 1, v)
+tf.make_ndarray(tf.make_tensor_proto(v))""".splitlines()
+
+# The areas of cases/ whose operands are disturbed. They have the ops that the lists above lack.
+AREAS = ("arrays", "basics", "convolutions", "images", "linalg", "math_reductions", "networks")
