@@ -19,6 +19,7 @@ __version__ = _native.version()
 
 # These are imported on first use, which keeps `import tensorflow` quick.
 _LAZY_MODULES = (
+    "__internal__",
     "autograph",
     "bitwise",
     "compat",
@@ -32,6 +33,7 @@ _LAZY_MODULES = (
     "random",
     "sparse",
     "strings",
+    "summary",
     "sysconfig",
     "test",
     "train",

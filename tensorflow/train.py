@@ -3,6 +3,7 @@
 from tensorflow.core.example import example_pb2, feature_pb2
 from tensorflow.python.checkpoint.checkpoint import Checkpoint, list_variables, load_variable
 from tensorflow.python.checkpoint.manager import CheckpointManager
+from tensorflow.python.checkpoint.reader import load_checkpoint
 from tensorflow.python.checkpoint.state import (
     get_checkpoint_state,
     latest_checkpoint,
@@ -35,5 +36,6 @@ __all__ = [
     "get_checkpoint_state",
     "latest_checkpoint",
     "list_variables",
+    "load_checkpoint",
     "load_variable",
 ]

@@ -12,7 +12,7 @@ from tensorflow.python.framework.scopes import (
     name_scope,
     no_op,
 )
-from tensorflow.python.framework.tensor_spec import TensorSpec
+from tensorflow.python.framework.tensor_spec import TensorSpec, TypeSpec
 from tensorflow.python.ops.control_flow_ops import case, cond, switch_case, while_loop
 from tensorflow.python.ops.custom_gradient import custom_gradient, gradients
 from tensorflow.python.ops.debug_ops import (
@@ -36,6 +36,7 @@ __all__ = [
     "Operation",
     "TensorArray",
     "TensorSpec",
+    "TypeSpec",
     "UnconnectedGradients",
     "Variable",
     "VariableAggregation",

@@ -1,16 +1,19 @@
-"""The names of `tf.image`, but for those that meant something else in TensorFlow 1."""
+"""Images."""
 
-from typing import Any as _Any
+from tensorflow.compat._names import offer as _offer
 
-from tensorflow import image as _image
-
-
-def __getattr__(name: str) -> _Any:
-    if name in ("resize", "ResizeMethod"):
-        raise AttributeError(
-            f"tf.compat.v1.image.{name} is not supported. tf.image.resize places pixels otherwise; "
-            "tf.raw_ops.ResizeBilinear and its kin give TensorFlow 1's results."
-        )
-    if name not in _image.__all__:
-        raise AttributeError(f"module 'tensorflow.compat.v1.image' has no attribute {name!r}.")
-    return getattr(_image, name)
+__all__, __getattr__, __dir__ = _offer(
+    __name__,
+    {
+        "tensorflow.image": """
+            adjust_brightness adjust_contrast central_crop convert_image_dtype crop_to_bounding_box
+            decode_and_crop_jpeg decode_image decode_jpeg decode_png encode_jpeg encode_png
+            extract_jpeg_shape flip_left_right flip_up_down grayscale_to_rgb is_jpeg
+            pad_to_bounding_box per_image_standardization random_brightness random_contrast
+            random_crop random_flip_left_right random_flip_up_down
+            resize_image_with_crop_or_pad=resize_with_crop_or_pad resize_with_crop_or_pad
+            rgb_to_grayscale rot90 transpose transpose_image=transpose
+        """,
+        "tensorflow.python.v1.images": "ResizeMethod crop_and_resize resize resize_images=resize",
+    },
+)

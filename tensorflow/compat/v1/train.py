@@ -1,23 +1,20 @@
-"""Training in graphs. The names of `tf.train` are here too."""
+"""Training in graphs, checkpoints, clusters, and the messages of training data."""
 
-import importlib as _importlib
-from typing import Any as _Any
+from tensorflow.compat._names import offer as _offer
 
-from tensorflow.python.distribute.device_setter import replica_device_setter
-from tensorflow.python.io.graph_io import write_graph
-from tensorflow.python.ops.v1_optimizers import GradientDescentOptimizer, get_or_create_global_step
-
-__all__ = [
-    "GradientDescentOptimizer",
-    "get_or_create_global_step",
-    "replica_device_setter",
-    "write_graph",
-]
-
-
-def __getattr__(name: str) -> _Any:
-    if name.startswith("_"):
-        raise AttributeError(name)
-    if name == "Server":  # It imports protocol buffers, which take a while.
-        return _importlib.import_module("tensorflow.distribute").Server
-    return getattr(_importlib.import_module("tensorflow.train"), name)
+__all__, __getattr__, __dir__ = _offer(
+    __name__,
+    {
+        "tensorflow.distribute": "Server",
+        "tensorflow.io": "write_graph",
+        "tensorflow.train": """
+            BytesList CheckpointManager ClusterSpec Example Feature FeatureList FeatureLists
+            Features FloatList Int64List SequenceExample get_checkpoint_state latest_checkpoint
+            list_variables load_checkpoint load_variable
+        """,
+        "tensorflow.python.distribute.device_setter": "replica_device_setter",
+        "tensorflow.python.ops.v1_optimizers": "GradientDescentOptimizer get_or_create_global_step",
+        "tensorflow.python.v1.checkpoints": "Checkpoint",
+        "tensorflow.python.v1.records": "summary_iterator",
+    },
+)

@@ -16,7 +16,13 @@ def common_shape(a: TensorShape, b: TensorShape) -> TensorShape:
     return TensorShape([x if x == y else None for x, y in zip(a, b, strict=True)])
 
 
-class TensorSpec:
+class TypeSpec:
+    """The base class of `tf.TensorSpec` and `tf.SparseTensorSpec`."""
+
+    __slots__ = ()
+
+
+class TensorSpec(TypeSpec):
     """The type and the possibly partial shape of a tensor.
 
     >>> tf.TensorSpec([None, 2]).is_compatible_with(tf.ones([5, 2]))

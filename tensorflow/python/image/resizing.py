@@ -72,6 +72,25 @@ def _resize_batch(images: Tensor, size: Tensor, method: str, antialias: bool) ->
     return apply("ScaleAndTranslate", *inputs, kernel_type=kernel, antialias=antialias)
 
 
+def images_and_size(images: Any, size: Any, preserve_aspect_ratio: bool) -> tuple[Tensor, Tensor]:
+    """Checks and converts the arguments of `resize`."""
+    x = convert(images)
+    if x.ndim not in (3, 4):
+        raise ValueError(
+            f"`images` must be known to have 3 or 4 axes, but has shape {x.shape}. "
+            + "After decode_image, pass it expand_animations=False." * (x.ndim is None)
+        )
+    try:
+        new_size = convert(size, dtypes.int32)
+    except (TypeError, ValueError):
+        raise ValueError(f"`size` must be two int32 numbers, not {size!r}.") from None
+    if not new_size.shape.is_compatible_with([2]):
+        raise ValueError(f"`size` must be [rows, columns], but has shape {new_size.shape}.")
+    if preserve_aspect_ratio:
+        new_size = _fitted(x, new_size)
+    return x, new_size
+
+
 def resize(
     images: Any,
     size: Any,
@@ -88,22 +107,9 @@ def resize(
     >>> tf.image.resize([[[0], [8]]], [1, 4]).numpy()[0, :, 0].tolist()
     [0.0, 2.0, 6.0, 8.0]
     """
-    x = convert(images)
-    if x.ndim not in (3, 4):
-        raise ValueError(
-            f"`images` must be known to have 3 or 4 axes, but has shape {x.shape}. "
-            + "After decode_image, pass it expand_animations=False." * (x.ndim is None)
-        )
     if method not in _METHODS:
         raise ValueError(f"`method` must be one of {_METHODS}, not {method!r}.")
-    try:
-        new_size = convert(size, dtypes.int32)
-    except (TypeError, ValueError):
-        raise ValueError(f"`size` must be two int32 numbers, not {size!r}.") from None
-    if not new_size.shape.is_compatible_with([2]):
-        raise ValueError(f"`size` must be [rows, columns], but has shape {new_size.shape}.")
-    if preserve_aspect_ratio:
-        new_size = _fitted(x, new_size)
+    x, new_size = images_and_size(images, size, preserve_aspect_ratio)
     if x.ndim == 4:
         return array_ops.identity(_resize_batch(x, new_size, method, antialias), name)
     batch = _resize_batch(array_ops.expand_dims(x, 0), new_size, method, antialias)

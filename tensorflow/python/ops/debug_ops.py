@@ -75,7 +75,9 @@ def assert_all_finite(x: Any, message: str, name: str | None = None) -> Tensor:
 def _check(
     holds: Tensor, claim: str, shown: Any, message: Any, summarize: int | None, name: str | None
 ) -> Operation | None:
-    data = [message] * (message is not None) + [f"Condition {claim} did not hold.", *shown]
+    """`message` may be a list, as `tf.compat.v1` passes it with the caller's tensors."""
+    said = [] if message is None else message if isinstance(message, list) else [message]
+    data = [*said, f"Condition {claim} did not hold.", *shown]
     everywhere = apply("All", array_ops.reshape(holds, [-1]), convert(0))
     return Assert(everywhere, data, summarize, name)
 
@@ -159,9 +161,13 @@ def assert_near(
 
 def assert_rank(x: Any, rank: Any, message: Any = None, name: str | None = None) -> Any:
     """Raises `ValueError` on another rank, or `InvalidArgumentError` once an unknown one shows."""
+    return check_rank(x, rank, message, None, name)
+
+
+def check_rank(x: Any, rank: Any, message: Any, summarize: int | None, name: str | None) -> Any:
     x, rank = convert(x), convert(rank, dtypes.int32)
     if x.ndim is None or (wanted := _static(rank)) is None:
-        return assert_equal(array_ops.rank(x), rank, message, name=name)
+        return assert_equal(array_ops.rank(x), rank, message, summarize, name)
     if x.ndim != wanted:
         raise ValueError(
             f"{message or ''} Expected rank {wanted}, but got shape {x.shape}.".strip()

@@ -12,7 +12,7 @@ from tensorflow.python.ops import array_ops, random_ops
 from tensorflow.python.ops.stateless_random_ops import stateless_normal, stateless_uniform
 
 
-class _Initializer:
+class Initializer:
     def get_config(self) -> dict[str, Any]:
         """Returns the arguments that it was made with."""
         return dict(vars(self))
@@ -23,21 +23,21 @@ class _Initializer:
         return cls(**config)
 
 
-class zeros_initializer(_Initializer):
+class zeros_initializer(Initializer):
     """Makes zeros."""
 
     def __call__(self, shape: Any, dtype: Any = dtypes.float32) -> Tensor:
         return array_ops.zeros(shape, dtype)
 
 
-class ones_initializer(_Initializer):
+class ones_initializer(Initializer):
     """Makes ones."""
 
     def __call__(self, shape: Any, dtype: Any = dtypes.float32) -> Tensor:
         return array_ops.ones(shape, dtype)
 
 
-class constant_initializer(_Initializer):
+class constant_initializer(Initializer):
     """Repeats a number, or reshapes an array.
 
     >>> tf.constant_initializer(2.0)([2]).numpy()
@@ -54,7 +54,7 @@ class constant_initializer(_Initializer):
         return array_ops.constant(self.value, dtype, shape)
 
 
-class random_uniform_initializer(_Initializer):
+class random_uniform_initializer(Initializer):
     """Draws as `tf.random.uniform` does. With a seed, every call gives the same."""
 
     def __init__(self, minval: Any = -0.05, maxval: Any = 0.05, seed: int | None = None) -> None:
@@ -66,7 +66,7 @@ class random_uniform_initializer(_Initializer):
         return stateless_uniform(shape, [self.seed, 0], self.minval, self.maxval, dtype)
 
 
-class random_normal_initializer(_Initializer):
+class random_normal_initializer(Initializer):
     """Draws as `tf.random.normal` does. With a seed, every call gives the same."""
 
     def __init__(self, mean: Any = 0.0, stddev: Any = 0.05, seed: int | None = None) -> None:

@@ -8,6 +8,7 @@ from tensorflow.python import _native
 from tensorflow.python.framework import dtypes, nest
 from tensorflow.python.framework.tensor import Tensor, apply, convert, static_value
 from tensorflow.python.framework.tensor_shape import TensorShape
+from tensorflow.python.framework.tensor_spec import TypeSpec
 
 
 class SparseTensor(nest.Composite):
@@ -75,7 +76,7 @@ class SparseTensor(nest.Composite):
         return "SparseTensor(indices={}, values={}, dense_shape={})".format(*self._components())
 
 
-class SparseTensorSpec:
+class SparseTensorSpec(TypeSpec):
     """The type and the possibly partial shape of a sparse tensor in a dataset."""
 
     def __init__(self, shape: Any = None, dtype: Any = dtypes.float32) -> None:

@@ -13,7 +13,8 @@ import tensorflow as tf
 _INTRODUCTION = """# Supported API
 
 Each name has TensorFlow's signature; [the framework's page](framework.md) lists the differences. An
-object with several names is described under the first. This page is generated:
+object with several names is described under the first, and `tf.compat.v1` does not repeat those that
+it shares with `tf`. This page is generated:
 `bazel run //tensorflow/tools/docs:public_api > docs/api.md`.
 """
 _LISTED_APART = ("raw_ops",)
@@ -52,8 +53,24 @@ def _methods(value: Any) -> list[str]:
     )
 
 
-def _listing(names: list[str]) -> str:
-    return textwrap.fill(", ".join(f"`{name}`" for name in names), 100)
+def names() -> list[str]:
+    """The path of each public name, and of each member of the classes among them."""
+    found = []
+    for path, members in modules():
+        for name, value in members.items():
+            found += [f"{path}.{name}", *(f"{path}.{name}.{x}" for x in _methods(value))]
+    return found
+
+
+def _is_v2_again(path: str, name: str, value: Any) -> bool:
+    namesake: Any = tf
+    for part in [*path.split(".")[3:], name]:
+        namesake = getattr(namesake, part, None)
+    return path.startswith("tf.compat.v1") and namesake is value
+
+
+def _listing(words: list[str]) -> str:
+    return textwrap.fill(", ".join(f"`{word}`" for word in words), 100)
 
 
 def page() -> str:
@@ -62,8 +79,7 @@ def page() -> str:
         rows, others = [], []
         for name, value in members.items():
             if id(value) in seen or not _summary(value):
-                is_v2_again = path.startswith("tf.compat") and getattr(tf, name, None) is value
-                others += [] if is_v2_again else [name]
+                others += [] if _is_v2_again(path, name, value) else [name]
                 continue
             seen.add(id(value))
             methods = ", ".join(f"`{method}`" for method in _methods(value))
