@@ -24,8 +24,9 @@ from tensorflow.python.ops.debug_ops import (
 )
 from tensorflow.python.ops.debug_ops import print_ as print
 from tensorflow.python.ops.script_ops import numpy_function, py_function
-from tensorflow.python.ops.tensor_array_ops import TensorArray, foldl, foldr, map_fn, scan
 from tensorflow.python.framework.indexed_slices import IndexedSlices
+from tensorflow.python.ops.tensor_array_ops import TensorArray
+from tensorflow.python.ops.functional_ops import foldl, foldr, map_fn, scan
 from tensorflow.python.ops.variables import Variable, VariableAggregation, VariableSynchronization
 
 __all__ = [

@@ -1,288 +1,189 @@
-"""Turns the control flow of a function's syntax tree into calls of `statements`, named `_ag_`.
+"""Turns the control flow of a function's syntax tree into calls of `runtime`, named `_ag_`.
 
-Each block becomes a function that shares the variables that it assigns with its parent, and jumps
-become flags. On Python values the result does what the original does.
+Each block becomes a function that shares the variables that it assigns with its parent. On Python
+values the result does what the original does.
 """
 
 from __future__ import annotations
 
 import ast
-import itertools
-from collections.abc import Iterator
+import copy
+from collections.abc import Iterable
 from typing import Any
 
-_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
-_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-_BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
-RESULT, _RETURNED = "_ag_result", "_ag_returned"
+from tensorflow.python.autograph import analysis, jumps
+from tensorflow.python.autograph.analysis import assigned, declared, loaded, walk
+from tensorflow.python.autograph.rewrite_access import AccessRewriter, check_reads
+from tensorflow.python.autograph.templates import code, expression, holder
 
 
-def _walk(nodes: Any, opaque: Any = _SCOPES + _COMPREHENSIONS) -> Iterator[Any]:
-    for node in nodes:
-        yield node
-        if not isinstance(node, opaque):
-            yield from _walk(ast.iter_child_nodes(node), opaque)
+def _is_loop_options(node: Any) -> bool:
+    if not isinstance(node, ast.Expr) or not isinstance(node.value, ast.Call):
+        return False
+    return ast.unparse(node.value.func).rpartition(".")[2] == "set_loop_options"
 
 
-def _assigned(nodes: Any) -> set[str]:
-    names = set()
-    for node in _walk(nodes):
-        if isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
-            names.add(node.id)
-        elif isinstance(node, ast.alias):
-            names.add(node.asname or node.name.partition(".")[0])
-        elif isinstance(getattr(node, "name", None), str):
-            names.add(node.name)
-    return names
+def _named_targets(nodes: list[Any], variables: set[str]) -> list[Any]:
+    """For each assigned item or attribute that is known before the block, code for its place."""
+    found = {}
+    for node in walk(nodes):
+        if not isinstance(node, (ast.Attribute, ast.Subscript)) or isinstance(node.ctx, ast.Load):
+            continue
+        has_effects = any(isinstance(x, (ast.Call, ast.NamedExpr)) for x in ast.walk(node))
+        if has_effects or loaded([node]) & variables:
+            continue
+        text, target = ast.unparse(node), copy.deepcopy(node)
+        if isinstance(target, ast.Attribute):
+            template = f"lambda: _ag_.Attribute(OWNER, {target.attr!r}, {text!r})"
+            found[text] = expression(template, node, OWNER=target.value)
+        else:
+            template = f"lambda: _ag_.item(OWNER, _ag_.KEY[KEY], {text!r})"
+            found[text] = expression(template, node, OWNER=target.value, KEY=target.slice)
+    return list(found.values())
 
 
-def _loaded(nodes: Any) -> list[Any]:
-    found = [node for node in _walk(nodes, ()) if isinstance(node, (ast.Name, ast.AugAssign))]
-    names = (
-        x.target if isinstance(x, ast.AugAssign) else x
-        for x in found
-        if not isinstance(getattr(x, "ctx", None), ast.Store)
-    )
-    return [name for name in names if isinstance(name, ast.Name)]
+class _Rewriter(AccessRewriter):
+    """Rewrites one function. Those within it get rewriters of their own."""
 
+    def __init__(self, function: Any, checked: set[str]) -> None:
+        body = analysis.body_of(function)
+        self._globals, self._nonlocals = declared(body, ast.Global), declared(body, ast.Nonlocal)
+        super().__init__(function, self._globals | self._nonlocals)
+        self._function, self._checked = function, checked
 
-def is_supported(function: Any) -> bool:
-    """Whether moving its code into inner functions keeps its meaning."""
-    for node in _walk(ast.iter_child_nodes(function), _SCOPES):
-        if isinstance(node, (ast.Yield, ast.YieldFrom, ast.Await, ast.NamedExpr)):
-            return False
-        name = getattr(node, "id", None) or getattr(node, "attr", "")
-        is_mangled = name.startswith("__") and not name.endswith("__")
-        if is_mangled or (
-            isinstance(node, ast.Name) and name in ("locals", "vars", "eval", "exec")
-        ):
-            return False
-    return True
+    def run(self) -> Any:
+        function = self._function
+        if isinstance(function, ast.Lambda):
+            function.body = self.visit(function.body)
+            return function
+        docstring = function.body[:1] if ast.get_docstring(function) is not None else []
+        body = jumps.without_jumps(function)
+        self._liveness = analysis.Liveness(body)
+        # A function that is stored somewhere may read its free variables at any time.
+        self._closures = [(x, loaded([x])) for x in walk(body) if isinstance(x, analysis.SCOPES)]
+        own = (assigned(body) | analysis.parameters(function)) - self.outer
+        shared = own & declared(body, ast.Nonlocal, opaque=())
+        self._checked |= shared
+        start = self._declarations(self._nonlocals, function)
+        # This never runs, but makes the variables the function's own.
+        start += code(f"if False: {' = '.join(sorted(own))} = None", function)
+        for call, names in ("shares", shared), ("declares", self.outer):
+            if names:
+                start += code(f"_ag_.{call}(NAMES)", function, NAMES=holder(names, function))
+        function.body = docstring + start + self.block(body)
+        return function
 
-
-def _code(text: str, at: Any, **parts: Any) -> list[Any]:
-    """Parses statements. A name among `parts` stands for that expression or list of statements."""
-
-    class Fill(ast.NodeTransformer):
-        def visit_Name(self, node: ast.Name) -> Any:
-            return parts.get(node.id, node)
-
-        def visit_Expr(self, node: ast.Expr) -> Any:
-            part = parts.get(getattr(node.value, "id", ""))
-            return (part or [ast.Pass()]) if isinstance(part, list) else self.generic_visit(node)
-
-    tree = ast.parse(text)
-    for node in ast.walk(tree):
-        ast.copy_location(node, at)
-    return list(Fill().visit(tree).body)
-
-
-def _expression(text: str, at: Any, **parts: Any) -> Any:
-    return _code(text, at, **parts)[0].value
-
-
-def _always_returns(block: list[Any]) -> bool:
-    last = block[-1] if block else None
-    if isinstance(last, ast.If):
-        return _always_returns(last.body) and _always_returns(last.orelse)
-    return isinstance(last, ast.Return)
-
-
-class _Rewriter(ast.NodeTransformer):
-    def __init__(self, function: Any) -> None:
-        self._serial = itertools.count()
-        self._first = [argument.arg for argument in function.args.posonlyargs + function.args.args][
-            :1
-        ]
-        body = function.body if isinstance(function.body, list) else [function.body]
-        self._loads = _loaded(body)
-        self._globals, self._outer = (
-            {name for node in _walk(body) if isinstance(node, kind) for name in node.names}
-            for kind in (ast.Global, ast.Nonlocal)
-        )
-        self._loop_depth = 0
-
-    def lower_jumps(self, block: list[Any], loop: str | None) -> tuple[list[Any], set[str]]:
-        """Returns the block without jumps, and the flags that it may set."""
-        for i, node in enumerate(block):
-            rest = block[i + 1 :]
-            if isinstance(node, ast.If) and rest:
-                for ends, other in (node.body, node.orelse), (node.orelse, node.body):
-                    if _always_returns(ends):
-                        other += rest
-                        rest = []
-            lowered, flags = self._lower_jump(node, loop)
-            block = [*block[:i], *lowered]
-            if flags and rest:
-                rest, more = self.lower_jumps(rest, loop)
-                return block + self._unless(flags, rest), flags | more
-            if not rest:
-                return block, flags
-            if len(lowered) != 1:
-                rest, flags = self.lower_jumps(rest, loop)
-                return block + rest, flags
-            block += rest
-        return block, set()
-
-    def _unless(self, flags: set[str], block: list[Any]) -> list[Any]:
-        test = " or ".join(sorted(flags))
-        return (
-            _code(f"if {test}: pass\nelse: BLOCK", block[0], BLOCK=block)
-            if flags and block
-            else block
-        )
-
-    def _lower_jump(self, node: Any, loop: str | None) -> tuple[list[Any], set[str]]:
-        if isinstance(node, ast.Return):
-            value = node.value or ast.Constant(None)
-            return _code(f"{RESULT} = VALUE; {_RETURNED} = True", node, VALUE=value), {_RETURNED}
-        if isinstance(node, (ast.Break, ast.Continue)):
-            flag = f"_ag_{type(node).__name__.lower()}{loop}"
-            return _code(f"{flag} = True", node), {flag}
-        if isinstance(node, (ast.While, ast.For)):
-            own = str(next(self._serial))
-            stop, skip = f"_ag_break{own}", f"_ag_continue{own}"
-            node.body, inner = self.lower_jumps(node.body, own)
-            node.body = _code(f"{skip} = False", node) * (skip in inner) + node.body
-            stops = vars(node)["stops"] = inner - {skip}  # For the loop's test.
-            after, flags = self.lower_jumps(node.orelse, loop)
-            node.orelse = []
-            start = _code(f"{stop} = False", node) * (stop in inner)
-            return [*start, node, *self._unless(stops, after)], flags | (inner - {stop, skip})
-        flags = set()
-        for field in () if isinstance(node, _SCOPES) else _BLOCKS:
-            if field in ("handlers", "cases"):
-                flags |= {
-                    f for part in getattr(node, field, ()) for f in self._lower_jump(part, loop)[1]
-                }
-            elif hasattr(node, field):
-                block, more = self.lower_jumps(getattr(node, field), loop)
-                skipped = field == "orelse" and not isinstance(node, ast.If)
-                setattr(node, field, self._unless(flags, block) if skipped else block)
-                flags |= more
-        return [node], flags
+    def _declarations(self, nonlocals: set[str], at: Any) -> list[Any]:
+        kinds = ("nonlocal", nonlocals), ("global", self._globals)
+        return code("\n".join(f"{k} {', '.join(sorted(names))}" for k, names in kinds if names), at)
 
     def block(self, nodes: list[Any]) -> list[Any]:
         return list(self.generic_visit(ast.Module(nodes, [])).body)  # type: ignore[attr-defined]
 
-    def _function(self, name: str, parameter: str, nodes: list[Any], at: Any) -> list[Any]:
-        names = _assigned(nodes) - self._globals
-        lines = [f"def {name}({parameter}):"]
-        lines += [
-            f"  {kind} {', '.join(sorted(x))}"
-            for kind, x in (("nonlocal", names), ("global", self._globals))
-            if x
-        ]
-        return _code("\n".join([*lines, "  BLOCK"]), at, BLOCK=self.block(nodes))
+    def _as_function(self, signature: str, nodes: list[Any], at: Any) -> list[Any]:
+        start = self._declarations(assigned(nodes) - self._globals, at)
+        return code(f"def {signature}: BLOCK", at, BLOCK=start + self.block(nodes))
 
-    def _state(self, names: set[str]) -> str:
-        """A function whose closure has the cells of those variables."""
-        return f"lambda: [{', '.join(sorted(names - self._globals))}]"
-
-    def _carried(self, loop: Any, head: list[Any], body: list[Any]) -> set[str]:
-        """The variables that a round assigns, and that may be read before the next does."""
-        inside = set(map(id, _loaded([loop])))
-        later = {
-            x.id
-            for x in self._loads
-            if id(x) not in inside and (self._loop_depth or x.lineno > loop.lineno)
-        }
-        needed = later | self._outer | {x.id for x in _loaded(head)}
-        fresh: set[str] = set()
-        for node in body:
-            needed |= {x.id for x in _loaded([node])} - fresh
-            fresh |= _assigned([node]) if isinstance(node, ast.Assign) else set()
-        return {
-            name
-            for name in _assigned(body)
-            if name in needed or name.startswith(("_ag_re", "_ag_break"))
-        }
+    def _describe(self, nodes: list[Any], at: Any, loop: Any = None) -> Any:
+        """Code for the `Block` of these nodes, which must not have been rewritten yet."""
+        names = assigned(nodes)
+        self._checked |= names
+        lists: dict[str, Iterable[str]] = {"outer": names & self.outer}
+        if loop is not None:
+            inside = set(map(id, walk([loop])))
+            stored = [reads for node, reads in self._closures if id(node) not in inside]
+            lists["kept"] = names & self._liveness.between[id(loop)].union(self.outer, *stored)
+            lists["needed"] = names & (self._liveness.after[id(loop)] | self.outer)
+        keywords = "".join(f", {key}={tuple(sorted(x))!r}" for key, x in lists.items() if x)
+        targets = ast.List(_named_targets(nodes, names), ast.Load())
+        text = f"_ag_.Block(NAMES, targets=TARGETS{keywords})"
+        return expression(text, at, NAMES=holder(names, at), TARGETS=targets)
 
     def visit_If(self, node: ast.If) -> Any:
-        state = self._state(_assigned(node.body + node.orelse))
+        block = self._describe(node.body + node.orelse, node)
+        call = "_ag_.if_(TEST, _ag_then, _ag_else, BLOCK)"
         return [
-            *self._function("_ag_then", "", node.body, node),
-            *self._function("_ag_else", "", node.orelse, node),
-            *_code(
-                f"_ag_.if_(TEST, _ag_then, _ag_else, {state})", node, TEST=self.visit(node.test)
-            ),
+            *self._as_function("_ag_then()", node.body, node),
+            *self._as_function("_ag_else()", node.orelse, node),
+            *code(call, node, TEST=self.visit(node.test), BLOCK=block),
         ]
 
-    def _loop(self, node: Any, head: list[Any], body: list[Any], call: str, subject: Any) -> Any:
-        state = self._state(self._carried(node, head, body))
-        self._loop_depth += 1
-        function = self._function("_ag_round", "_ag_item=None", body, node)
-        self._loop_depth -= 1
-        stop = self.visit(_expression(" or ".join(sorted(node.stops)) or "False", node))
-        text = f"_ag_.{call}, _ag_round, lambda: STOP, {state})"
-        return function + _code(text, node, SUBJECT=self.visit(subject), STOP=stop)
+    def _loop(self, node: Any, head: list[Any], body: list[Any]) -> tuple[list[Any], Any]:
+        """Returns the function for a round, and code for the `Loop`."""
+        block = self._describe(head + body, node, loop=node)
+        options = expression("_ag_.Options()", node)
+        for statement in filter(_is_loop_options, list(body)):
+            options = statement.value  # It is evaluated before the loop, and only on tensors.
+            body.remove(statement)
+        stop = self.visit(expression(" or ".join(sorted(node.stops)) or "False", node))
+        text = "_ag_.Loop(_ag_round, lambda: STOP, BLOCK, lambda: OPTIONS)"
+        loop = expression(text, node, STOP=stop, BLOCK=block, OPTIONS=options)
+        return self._as_function("_ag_round(_ag_item=None)", body, node), loop
 
     def visit_While(self, node: ast.While) -> Any:
-        return self._loop(node, [node.test], node.body, "while_(lambda: SUBJECT", node.test)
+        function, loop = self._loop(node, [node.test], node.body)
+        call = "_ag_.while_(lambda: TEST, LOOP)"
+        return function + code(call, node, TEST=self.visit(node.test), LOOP=loop)
 
-    def visit_For(self, node: ast.For) -> Any:
-        appends = any(getattr(x, "attr", "") == "append" for x in _walk(node.body))
-        body = _code("TARGET = _ag_item", node, TARGET=node.target) + node.body
-        return self._loop(node, [], body, f"for_(SUBJECT, {appends}", node.iter)
+    def visit_For(self, node: Any) -> Any:
+        appends = any(getattr(x, "attr", "") == "append" for x in walk(node.body))
+        body = code("TARGET = _ag_item", node, TARGET=node.target) + node.body
+        function, loop = self._loop(node, [], body)
+        call = f"_ag_.for_(ITEMS, LOOP, {appends}, {bool(node.stops)})"
+        return function + code(call, node, ITEMS=self.visit(node.iter), LOOP=loop)
 
     def visit_BoolOp(self, node: ast.BoolOp) -> Any:
-        *firsts, result = map(self.visit, node.values)
-        for first in reversed(firsts):
-            text = f"_ag_.{type(node.op).__name__.lower()}_(A, lambda: B)"
-            result = _expression(text, node, A=first, B=result)
-        return result
+        first, second, *others = node.values
+        if others:
+            second = ast.copy_location(ast.BoolOp(node.op, [second, *others]), node)
+        block = self._describe([second], node)
+        text = f"_ag_.{type(node.op).__name__.lower()}_(A, lambda: B, BLOCK)"
+        return expression(text, node, A=self.visit(first), B=self.visit(second), BLOCK=block)
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> Any:
         self.generic_visit(node)
-        return (
-            _expression("_ag_.not_(A)", node, A=node.operand)
-            if isinstance(node.op, ast.Not)
-            else node
-        )
-
-    def visit_IfExp(self, node: ast.IfExp) -> Any:
-        self.generic_visit(node)
-        text = "_ag_.choose(TEST, lambda: A, lambda: B)"
-        return _expression(text, node, TEST=node.test, A=node.body, B=node.orelse)
-
-    def visit_Call(self, node: ast.Call) -> Any:
-        self.generic_visit(node)
-        if getattr(node.func, "id", "") == "super" and not node.args and self._first:
-            return _expression(f"super(__class__, {self._first[0]})", node)
-        node.func = _expression("_ag_.callee(F)", node, F=node.func)
+        if isinstance(node.op, ast.Not):
+            return expression("_ag_.not_(A)", node, A=node.operand)
         return node
 
-    def visit_AnnAssign(self, node: ast.AnnAssign) -> Any:
-        if node.value is None:
-            return ast.Pass()
-        return _code("TARGET = VALUE", node, TARGET=node.target, VALUE=self.visit(node.value))
+    def visit_IfExp(self, node: ast.IfExp) -> Any:
+        block = self._describe([node.body, node.orelse], node)
+        self.generic_visit(node)
+        text = "_ag_.choose(TEST, lambda: A, lambda: B, BLOCK)"
+        return expression(text, node, TEST=node.test, A=node.body, B=node.orelse, BLOCK=block)
+
+    def visit_Compare(self, node: ast.Compare) -> Any:
+        if len(node.ops) == 1:
+            return self.generic_visit(node)
+        block = self._describe(node.comparators[1:], node)
+        self.generic_visit(node)
+        links = []
+        for operator, operand in zip(node.ops, node.comparators, strict=True):
+            link = expression("(lambda a, b: a < b, lambda: OPERAND)", node, OPERAND=operand)
+            link.elts[0].body.ops = [operator]
+            links.append(link)
+        text = "_ag_.compare(LEFT, LINKS, BLOCK)"
+        return expression(text, node, LEFT=node.left, LINKS=ast.List(links, ast.Load()), BLOCK=block)
 
     def visit_Global(self, node: Any) -> Any:
-        return ast.Pass()
+        return ast.Pass()  # Each function that needs the declaration starts with it.
 
     def visit_ClassDef(self, node: Any) -> Any:
         return node
 
     def visit_FunctionDef(self, node: Any) -> Any:
-        return rewrite(node) if is_supported(node) else node
+        return _Rewriter(node, self._checked).run() if analysis.is_supported(node) else node
+
+    def visit_match_case(self, node: ast.match_case) -> Any:
+        node.body = self.block(node.body)  # A pattern is no expression, though it looks like one.
+        return node
 
     visit_Nonlocal = visit_Global
     visit_AsyncFunctionDef = visit_ClassDef
     visit_Lambda = visit_FunctionDef
 
 
-def rewrite(function: Any) -> Any:
+def rewrite(function: Any, free_variables: Iterable[str]) -> Any:
     """Changes a `def` or `lambda` in place, and returns it."""
-    rewriter = _Rewriter(function)
-    if isinstance(function, ast.Lambda):
-        function.body = rewriter.visit(function.body)
-        return function
-    body = rewriter.lower_jumps([*function.body, *_code("return", function)], None)[0]
-    declared = (("global", rewriter._globals), ("nonlocal", rewriter._outer))
-    lines = [f"{kind} {', '.join(sorted(names))}" for kind, names in declared if names]
-    # This never runs, but makes the variables the function's own.
-    lines += [f"if False: {' = '.join(sorted(_assigned(body)))} = None", f"{_RETURNED} = False"]
-    text = "\n".join([*lines, "BLOCK", f"return {RESULT}"])
-    docstring = function.body[:1] if ast.get_docstring(function) is not None else []
-    function.body = docstring + _code(text, function, BLOCK=rewriter.block(body))
-    return function
+    checked = set(free_variables) - {"__class__"}  # The variables that may hold a `Lost`.
+    return check_reads(_Rewriter(function, checked).run(), checked)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from tensorflow.python import _native
+from tensorflow.python.autograph import entry
 from tensorflow.python.eager import func_graph
 from tensorflow.python.framework import devices, dtypes, nest
 from tensorflow.python.framework.tensor import Tensor, convert
@@ -114,6 +115,7 @@ def trace(
     """Traces `finish(function(element))`, where a plain tuple gives several arguments."""
     if not callable(function):
         raise TypeError(f"`{name}` must be callable, but is {function!r}.")
+    function = entry.as_callback(function)
     arguments = spec if type(spec) is tuple else (spec,)
     with devices.device(None):  # It runs where its iterator does.
         return func_graph.trace(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
+import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -43,9 +44,16 @@ class FuncGraph(Graph):
         self.structured_outputs: Any = None
         self._captures: list[tuple[Tensor, Tensor]] = []
         self._targets: list[int] = []
+        self._outer: Callable[[], Graph | None] = lambda: None
         if (outer := graph.current_graph()) is not None:
+            self._outer = weakref.ref(outer)
             self.seed = outer.seed
             self._collections = outer._collections
+
+    @property
+    def outer_graph(self) -> Graph | None:
+        """The graph within which it was traced, for as long as that exists."""
+        return self._outer()
 
     def add_argument(self, like: TensorSpec | Tensor, name: str = "argument") -> Tensor:
         """Returns a new placeholder."""

@@ -5,10 +5,12 @@ from __future__ import annotations
 import functools
 import threading
 import weakref
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from typing import Any, overload
 
 from tensorflow.python import _native
+from tensorflow.python.autograph import entry, tracing
+from tensorflow.python.autograph.reads import Attributes, Fingerprint, Reads
 from tensorflow.python.eager.concrete_function import ConcreteFunction, Fixed, flatten_argument
 from tensorflow.python.eager.func_graph import FuncGraph, identifier
 from tensorflow.python.eager.signature import TENSOR_TYPES, Parameters, Signature, fit
@@ -58,6 +60,8 @@ class Function:
         self._autograph, self._reduce_retracing = autograph, reduce_retracing
         self._parameters = Parameters(python_function)
         self._traces: dict[Hashable, ConcreteFunction] = {}
+        # For each signature, the attributes that its traces read from objects in the arguments.
+        self._attributes: dict[Hashable, tuple[Attributes, object]] = {}
         self._relaxed: dict[Hashable, list[TensorSpec]] = {}
         self._methods: dict[int, tuple[Function, object]] = {}
         self._tracing_count = 0
@@ -82,7 +86,7 @@ class Function:
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         if _run_eagerly:
-            return self._callable(autograph=False)(*args, **kwargs)
+            return self._callable()(*args, **kwargs)
         if kwargs or len(args) < len(self._parameters.names):
             args, kwargs = self._parameters.bind(args, kwargs)
         if self.input_signature is None:
@@ -93,7 +97,7 @@ class Function:
             args = self.input_signature + args[len(self.input_signature) :]
             signature = Signature((args, kwargs) if kwargs else (args,))
             tensors += signature.tensors
-        concrete = self._traces.get(signature.key) or self._add_trace(signature, args, kwargs)
+        concrete = self._find_trace(signature) or self._add_trace(signature, args, kwargs)
         return concrete._call_flat(tensors)
 
     def _fit(self, args: tuple[Any, ...]) -> list[_native.Value]:
@@ -124,25 +128,53 @@ class Function:
             }
         args, kwargs = self._parameters.bind(args, kwargs)
         signature = Signature((args, kwargs) if kwargs else (args,))
-        if signature.key not in self._traces:
-            self._add_trace(signature, args, kwargs)
-        return self._traces[signature.key]
+        if (concrete := self._find_trace(signature)) is not None:
+            return concrete
+        return self._add_trace(signature, args, kwargs, steady=True)
 
-    def _add_trace(self, signature: Signature, args: Any, kwargs: Any) -> ConcreteFunction:
+    def _fingerprint(self, signature: Signature) -> Fingerprint:
+        """What the objects among the arguments hold now, as far as a trace has read it."""
+        attributes = self._attributes.get(signature.key, ({},))[0]
+        # A function that is being traced, and calls this one, depends on the same.
+        return Fingerprint(signature.changeable, attributes, tracing.current().reads)
+
+    def _find_trace(self, signature: Signature) -> ConcreteFunction | None:
+        if not signature.changeable:
+            return self._traces.get(signature.key)
+        if any(isinstance(value, Iterator) for value in signature.changeable):
+            return None  # Nothing tells how far a Python iterator has come.
+        return self._traces.get((signature.key, self._fingerprint(signature).key))
+
+    def _keep_trace(self, signature: Signature, concrete: ConcreteFunction, read: Attributes) -> None:
+        key, named = signature.key, signature.objects
+        if signature.changeable:
+            known = self._attributes.get(key, ({},))[0]
+            both = {kind: known.get(kind, frozenset()) | names for kind, names in read.items()}
+            guards = [_guard(x, self._attributes, key) for x in named]
+            self._attributes[key] = {**known, **both}, guards
+            fingerprint = self._fingerprint(signature)
+            key, named = (key, fingerprint.key), named + fingerprint.named
+        concrete._guards += (_guard(x, self._traces, key) for x in named)
+        self._traces[key] = concrete
+
+    def _add_trace(
+        self, signature: Signature, args: Any, kwargs: Any, steady: bool = False
+    ) -> ConcreteFunction:
+        """Returns the graph for this call, or if `steady` the one for later calls."""
         with self._lock:
-            if signature.key in self._traces:
-                return self._traces[signature.key]
+            if (found := self._find_trace(signature)) is not None:
+                return found
             with graph.building(None):
                 specs = nest.map_leaves(_spec_of, (args, kwargs), expand=True)
                 specs = self._relax(specs) if self._reduce_retracing else specs
-            key = Signature(specs if kwargs else specs[:1]).key
-            first = concrete = self._traces.get(key)
-            if first is None or concrete is None:
-                first, concrete = self._trace_twice_if_needed(specs)
-            for known in {key, signature.key}:
-                concrete._guards += (_guard(x, self._traces, known) for x in signature.objects)
-                self._traces[known] = concrete
-            return first
+            general = Signature(specs if kwargs else specs[:1])
+            if (found := self._find_trace(general)) is not None:
+                self._keep_trace(signature, found, self._attributes.get(general.key, ({},))[0])
+                return found
+            first, later, read = self._trace_twice_if_needed(specs, signature.changeable)
+            self._keep_trace(general, later, read)
+            self._keep_trace(signature, later, read)
+            return later if steady else first
 
     def _relax(self, specs: Any) -> Any:
         """Makes unknown the sizes in which this call differs from earlier ones."""
@@ -154,30 +186,28 @@ class Function:
         self._relaxed[key] = [leaves[i] for i in places]
         return nest.pack(specs, leaves, expand=True)
 
-    def _trace_twice_if_needed(self, specs: Any) -> tuple[ConcreteFunction, ConcreteFunction]:
-        """Returns the graph for this call, and the one for later calls."""
-        before = variables.created.count
-        first = steady = self._trace(*specs)
+    def _trace_twice_if_needed(
+        self, specs: Any, objects: list[object]
+    ) -> tuple[ConcreteFunction, ConcreteFunction, Attributes]:
+        """Returns the graph for this call, the one for later calls, and what that read of `objects`."""
+        before, reads = variables.created.count, Reads(objects)
+        first = steady = self._trace(specs[0], specs[1], reads)
         if variables.created.count != before and not self._was_called:
             # That graph may hold one-off work. The second shows the code's steady state.
-            before = variables.created.count
-            steady = self._trace(*specs)
+            before, reads = variables.created.count, Reads(objects)
+            steady = self._trace(specs[0], specs[1], reads)
         if variables.created.count != before:
             raise ValueError(
                 "tf.function only supports variables that are created once, in its first "
                 "call. Create them outside the function, or keep and reuse them."
             )
         self._was_called = True
-        return first, steady
+        return first, steady, reads.attributes()
 
-    def _callable(self, autograph: bool) -> Callable[..., Any]:
-        if not autograph:
-            return self.python_function
-        from tensorflow.python.autograph import conversion
+    def _callable(self) -> Callable[..., Any]:
+        return self.python_function
 
-        return conversion.convert(self.python_function)
-
-    def _trace(self, args: Any, kwargs: Any) -> ConcreteFunction:
+    def _trace(self, args: Any, kwargs: Any, reads: Reads) -> ConcreteFunction:
         self._tracing_count += 1
         traced = FuncGraph(getattr(self, "__name__", "function"))
         named = {self._parameters.name(i): value for i, value in enumerate(args)}
@@ -197,7 +227,7 @@ class Function:
                 has_tensors = any(isinstance(spec, TensorSpec) for spec in described)
                 values[key] = nest.pack(form, leaves, expand=True) if has_tensors else form
                 specs[key] = nest.pack(form, described, expand=True)
-            result = self._callable(self._autograph)(
+            result = entry.traced(self._callable(), self._autograph, reads)(
                 *list(values.values())[: len(args)], **{key: values[key] for key in kwargs}
             )
             traced.set_outputs(result, lambda x: apply("Identity", x))
@@ -213,8 +243,8 @@ class _Method(Function):
         self._parameters = Parameters(functools.partial(unbound.python_function, now))
         self._instance = instance
 
-    def _callable(self, autograph: bool) -> Callable[..., Any]:
-        return functools.partial(super()._callable(autograph), self._instance())
+    def _callable(self) -> Callable[..., Any]:
+        return functools.partial(self.python_function, self._instance())
 
 
 class _Bound:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 import inspect
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any
@@ -9,12 +10,15 @@ from typing import Any
 import numpy as np
 
 from tensorflow.python import _native
-from tensorflow.python.framework import devices, nest
+from tensorflow.python.autograph.reads import Fingerprint, is_hashed_by_value
+from tensorflow.python.framework import devices, dtypes, nest
 from tensorflow.python.framework.tensor import Tensor, TensorLike, convert
 from tensorflow.python.framework.tensor_spec import TensorSpec
 
 # These become the arguments of the graph. All else is fixed in it.
 TENSOR_TYPES = (Tensor, np.ndarray, np.generic, TensorSpec)
+# These never change, and hold nothing that does.
+_CONSTANT_TYPES = (type(None), int, str, bytes, range, enum.Enum, dtypes.DType)
 
 
 class Parameters:
@@ -66,13 +70,15 @@ class Signature:
         key: equal for two calls if one graph serves both.
         tensors: the values for the graph's arguments.
         objects: what the key names by identity. It is void once one of them is gone.
+        changeable: the arguments that may change while the key stays the same.
     """
 
-    __slots__ = ("_shapes", "key", "objects", "tensors")
+    __slots__ = ("_shapes", "changeable", "key", "objects", "tensors")
 
     def __init__(self, arguments: Any, shapes: bool = True) -> None:
         self.tensors: list[_native.Value] = []
         self.objects: list[object] = []
+        self.changeable: list[object] = []
         self._shapes = shapes
         self.key = self._key_of(arguments), devices.scope.name
 
@@ -93,22 +99,29 @@ class Signature:
             return kind, value.hex()  # Tells 0.0 from -0.0, and makes NaN equal to itself.
         if isinstance(value, Mapping):
             keys = nest.sorted_keys(value)
-            return kind, tuple(keys), *(self._key_of(value[key]) for key in keys)
+            order = tuple((type(key), key) for key in value)  # A function can tell it.
+            return kind, order, *(self._key_of(value[key]) for key in keys)
         if isinstance(value, nest.Composite):
             return kind, self._key_of(value._form()), *map(self._key_of, value._components())
-        if isinstance(value, set):
-            return kind, frozenset(value)
-        if value is None or _is_hashed_by_value(value):
+        if isinstance(value, _CONSTANT_TYPES):
             return kind, value
+        if isinstance(value, slice):
+            return kind, Fingerprint((value.start, value.stop, value.step), {}).key
+        if isinstance(value, (set, frozenset)):
+            self.changeable += value
+            return kind, frozenset((type(member), member) for member in value)
+        return self._key_of_object(value)
+
+    def _key_of_object(self, value: object) -> Hashable:
+        if not isinstance(value, TensorLike):
+            self.changeable.append(value)
+        if is_hashed_by_value(value):
+            return type(value), value
+        if type(value).__hash__ is not object.__hash__ and not isinstance(value, TensorLike):
+            raise TypeError(
+                f"A {type(value).__name__} cannot be an argument of a tf.function: it is compared "
+                "by a value that can change, so it cannot be hashed. Pass a dict, a tuple or a "
+                "frozen dataclass, or pass its parts one by one."
+            )
         self.objects.append(value)
         return object, id(value)
-
-
-def _is_hashed_by_value(value: object) -> bool:
-    if type(value).__hash__ is object.__hash__ or isinstance(value, TensorLike):
-        return False
-    try:
-        hash(value)
-    except TypeError:
-        return False
-    return True

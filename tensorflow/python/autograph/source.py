@@ -1,0 +1,60 @@
+"""Finds the syntax tree of a function."""
+
+from __future__ import annotations
+
+import ast
+import copy
+import functools
+import linecache
+import types
+from collections.abc import Iterator
+from typing import Any
+
+
+@functools.lru_cache(maxsize=16)
+def _definitions(source: str) -> list[Any]:
+    nodes = ast.walk(ast.parse(source))
+    return [node for node in nodes if isinstance(node, (ast.FunctionDef, ast.Lambda))]
+
+
+def _codes(code: types.CodeType) -> Iterator[types.CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _codes(constant)
+
+
+def _essence(code: types.CodeType) -> Any:
+    """What the code does, apart from where it stands."""
+    constants = [_essence(x) if isinstance(x, types.CodeType) else repr(x) for x in code.co_consts]
+    return code.co_code, code.co_names, code.co_varnames, code.co_freevars, constants
+
+
+@functools.lru_cache(maxsize=16)
+def _compiled_lambdas(source: str) -> dict[int, Any]:
+    """The essence of each lambda, by its position in `_definitions`."""
+    tree = ast.parse(source)
+    nodes = [node for node in ast.walk(tree) if isinstance(node, (ast.FunctionDef, ast.Lambda))]
+    # A code object keeps only the line of its node, so that is where the position goes.
+    for position, node in enumerate(nodes):
+        if isinstance(node, ast.Lambda):
+            node.lineno, node.end_lineno = position + 1, position + 2
+    # A notebook's cell may `await` outside any function.
+    module = compile(tree, "<source>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+    return {x.co_firstlineno - 1: _essence(x) for x in _codes(module) if x.co_name == "<lambda>"}
+
+
+def find(code: types.CodeType) -> Any:
+    """Returns a copy of the `def` or `lambda`, or None if its source is not there."""
+    source = "".join(linecache.getlines(code.co_filename))
+    found = {
+        position: node
+        for position, node in enumerate(_definitions(source))
+        if getattr(node, "name", "<lambda>") == code.co_name
+        and min(x.lineno for x in [node, *getattr(node, "decorator_list", ())])
+        == code.co_firstlineno
+    }
+    if len(found) > 1:  # Several lambdas share the line.
+        compiled, wanted = _compiled_lambdas(source), _essence(code)
+        found = {i: node for i, node in found.items() if compiled.get(i) == wanted}
+    return copy.deepcopy(next(iter(found.values()), None))
