@@ -88,7 +88,7 @@ TFI_COMMAND(capture, "trace, value", [](Trace& trace, const Value& value) {
 
 TFI_COMMAND(symbolic_gradients, "trace, ys, xs, seeds, stops",
             [](Trace& trace, const Values& ys, const Values& xs, const OptionalValues& seeds, const Values& stops) {
-  return GradientParts(SymbolicGradients(Dispatcher(), trace, ys, xs, seeds.values, stops));
+  return OptionalValues{GradientParts(SymbolicGradients(Dispatcher(), trace, ys, xs, seeds.values, stops))};
 });
 
 }  // namespace

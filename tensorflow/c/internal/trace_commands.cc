@@ -70,11 +70,11 @@ TFI_COMMAND(function, "body, captures", [](const FunctionPtr& body, const Values
 TFI_COMMAND(call, "function, arguments", [](Function& function, const Values& arguments) { return function.Call(arguments); });
 
 // With `keeps`, the tape keeps its record even if it is not persistent.
-std::vector<Values> TapeGradient(std::shared_ptr<Tape> tape, const Values& targets, const Values& sources, const OptionalValues& seeds, bool keeps) {
+OptionalValues TapeGradient(std::shared_ptr<Tape> tape, const Values& targets, const Values& sources, const OptionalValues& seeds, bool keeps) {
   Require(seeds.values.size() == targets.size(), "there are ", targets.size(), " targets, but ",
           seeds.values.size(), " output gradients");
   if (keeps) tape = std::make_shared<Tape>(*tape);
-  return GradientParts(tape->Gradient(Dispatcher(), targets, sources, seeds.values));
+  return {GradientParts(tape->Gradient(Dispatcher(), targets, sources, seeds.values))};
 }
 
 TFI_COMMAND(tape, "persistent, watch_accessed_variables", [](bool persistent, bool watch_accessed_variables) {
