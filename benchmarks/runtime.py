@@ -62,7 +62,9 @@ def _embedding_step(*, traced: bool) -> Callable[[], object]:
     random = np.random.default_rng(0)
     table = tf.Variable(random.standard_normal((100_000, 128), np.float32))
     weights = tf.Variable(random.standard_normal((128, 10), np.float32) * 0.1)
-    batches = itertools.cycle([tf.constant(random.integers(0, 100_000, (64, 32))) for _ in range(50)])
+    batches = itertools.cycle(
+        [tf.constant(random.integers(0, 100_000, (64, 32))) for _ in range(50)]
+    )
     labels = tf.constant(random.integers(0, 10, 64))
 
     def step(words: Any) -> Any:

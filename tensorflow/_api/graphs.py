@@ -3,6 +3,7 @@
 from tensorflow.python.eager.backprop import GradientTape, UnconnectedGradients
 from tensorflow.python.eager.function import executing_eagerly, function
 from tensorflow.python.framework.graph import Graph, Operation
+from tensorflow.python.framework.indexed_slices import IndexedSlices
 from tensorflow.python.framework.scopes import (
     control_dependencies,
     get_current_name_scope,
@@ -23,10 +24,9 @@ from tensorflow.python.ops.debug_ops import (
     assert_rank,
 )
 from tensorflow.python.ops.debug_ops import print_ as print
-from tensorflow.python.ops.script_ops import numpy_function, py_function
-from tensorflow.python.framework.indexed_slices import IndexedSlices
-from tensorflow.python.ops.tensor_array_ops import TensorArray
 from tensorflow.python.ops.functional_ops import foldl, foldr, map_fn, scan
+from tensorflow.python.ops.script_ops import numpy_function, py_function
+from tensorflow.python.ops.tensor_array_ops import TensorArray
 from tensorflow.python.ops.variables import Variable, VariableAggregation, VariableSynchronization
 
 __all__ = [

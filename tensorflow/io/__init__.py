@@ -1,7 +1,6 @@
 """Files."""
 
 from tensorflow.io import gfile
-from tensorflow.python.io.graph_io import write_graph
 from tensorflow.python.image.files import (
     decode_and_crop_jpeg,
     decode_image,
@@ -13,6 +12,7 @@ from tensorflow.python.image.files import (
     is_jpeg,
 )
 from tensorflow.python.io.file_ops import matching_files, read_file, write_file
+from tensorflow.python.io.graph_io import write_graph
 from tensorflow.python.io.parsing import (
     FixedLenFeature,
     FixedLenSequenceFeature,

@@ -51,7 +51,8 @@ TFI_COMMAND(unwrap_object, "variant", [](const Tensor& variant) { return HostObj
 
 // `backward` turns gradients of the results into gradients of the inputs. Returns new values for
 // the results, which the tapes know only that way.
-Values RecordCustom(const std::vector<Tensor>& results, const Values& inputs, const Callback& backward) {
+Values RecordCustom(const std::vector<Tensor>& results, const Values& inputs,
+                    const Callback& backward) {
   Values outputs;
   for (const Tensor& result : results) outputs.push_back(Handle::Eager(result));
   Record({OpCall(FindOp("NoOp"), {}, {}), inputs, outputs},

@@ -74,7 +74,8 @@ RewriteOptions ToOptions(const Ints& numbers) {
 
 class HostPost final : public Post {
  public:
-  HostPost(Callback receive, Callback send) : receive_(std::move(receive)), send_(std::move(send)) {}
+  HostPost(Callback receive, Callback send)
+      : receive_(std::move(receive)), send_(std::move(send)) {}
 
   std::vector<Tensor> Receive(const std::vector<std::string>& names) override {
     return ToTensors(receive_.Call({names}));
@@ -94,7 +95,8 @@ class HostPost final : public Post {
 // In `prepare(parts, options)`, each part is a task,
 // a GraphDef and a number of early replies. That returns `launch(activity, part, feeds, named)`,
 // where `named` tells whether variables go by their names, as in a session.
-std::shared_ptr<Cluster> NewMember(const std::vector<std::string>& tasks, int64_t first_id, const Callback& prepare) {
+std::shared_ptr<Cluster> NewMember(const std::vector<std::string>& tasks, int64_t first_id,
+                                   const Callback& prepare) {
   const auto transport = [prepare](const auto& parts, const RewriteOptions& options) {
     Datum::List items;
     for (const auto& [task, part] : parts) {
@@ -130,14 +132,16 @@ std::vector<Tensor> RunPart(Activity& activity, Part& part, const std::vector<Te
 }
 
 // Returns nothing for a plain tensor, and a task, an id, a type and a shape for a variable.
-std::optional<std::tuple<std::string, int64_t, DType, Shape>> Refer(Activity& activity, const Tensor& tensor) {
+std::optional<std::tuple<std::string, int64_t, DType, Shape>> Refer(Activity& activity,
+                                                                    const Tensor& tensor) {
   if (!IsOpaque(tensor.dtype())) return std::nullopt;
   const auto variable = activity.member().Refer(tensor);
   return std::tuple(variable->task, variable->id, variable->held.dtype, variable->held.shape);
 }
 
 // Takes what Refer gave, and an object to keep for as long as the handle lives.
-Tensor Resolve(Activity& activity, const std::string& task, int64_t id, DType dtype, const Shape& shape, const Datum& lease) {
+Tensor Resolve(Activity& activity, const std::string& task, int64_t id, DType dtype,
+               const Shape& shape, const Datum& lease) {
   const auto variable = std::make_shared<RemoteVariable>();
   variable->task = task;
   variable->id = id;
@@ -147,16 +151,20 @@ Tensor Resolve(Activity& activity, const std::string& task, int64_t id, DType dt
 }
 
 TFI_COMMAND(cluster_member, "tasks, first_id, prepare", NewMember);
-TFI_COMMAND(set_default_cluster, "cluster", [](std::shared_ptr<Cluster> cluster) { SetDefaultCluster(std::move(cluster)); });
+TFI_COMMAND(set_default_cluster, "cluster",
+            [](std::shared_ptr<Cluster> cluster) { SetDefaultCluster(std::move(cluster)); });
 TFI_COMMAND(apply_config, "config", [](const Bytes& config) { SessionOptionsFromProto(*config); });
 TFI_COMMAND(variable_store, "", [] { return std::make_shared<VariableStore>(); });
 TFI_COMMAND(load_part, "graph_def, options", LoadPart);
 TFI_COMMAND(run_part, "activity, part, feeds, receive, send", RunPart);
 TFI_COMMAND(refer_to_variable, "activity, value", Refer);
 TFI_COMMAND(resolve_variable, "activity, task, id, dtype, shape, lease", Resolve);
-TFI_COMMAND(activity, "member, variables", [](std::shared_ptr<Cluster> member, std::optional<std::shared_ptr<VariableStore>> variables) {
-  return std::make_shared<Activity>(std::static_pointer_cast<Member>(member), variables.value_or(nullptr));
-});
+TFI_COMMAND(activity, "member, variables",
+            [](std::shared_ptr<Cluster> member,
+               std::optional<std::shared_ptr<VariableStore>> variables) {
+              return std::make_shared<Activity>(std::static_pointer_cast<Member>(member),
+                                                variables.value_or(nullptr));
+            });
 TFI_COMMAND(check_activity, "activity", [](Activity& activity) { activity.run.Check(); });
 TFI_COMMAND(abort_activity, "activity", [](Activity& activity) {
   activity.run.Abort(Error(Code::kCancelled, "the run was cancelled"));

@@ -30,7 +30,8 @@ TFI_COMMAND(command_names, "", [] {
 TFI_COMMAND(describe_command, "name", [](const std::string& name) {
   const Command& command = FindCommand(name);
   std::vector<std::string> types;
-  for (size_t i = 1; i < command.types.size(); ++i) types.push_back(command.types[i](Role::kParameter));
+  for (size_t i = 1; i < command.types.size(); ++i)
+    types.push_back(command.types[i](Role::kParameter));
   return std::tuple(std::string(command.parameters), types, command.types[0](Role::kResult));
 });
 

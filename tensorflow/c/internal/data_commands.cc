@@ -24,7 +24,8 @@ struct HostFunction final : Buffer {
 // `start(*arguments)` returns a function, which gives a list of values, or None at the end.
 class HostPass final : public Pass {
  public:
-  HostPass(Callback start, Datum arguments) : start_(std::move(start)), arguments_(std::move(arguments)) {}
+  HostPass(Callback start, Datum arguments)
+      : start_(std::move(start)), arguments_(std::move(arguments)) {}
 
   Next Get(RunContext& run) override {
     if (next_.is_none()) next_ = start_.Call(arguments_.AsList());
@@ -52,7 +53,8 @@ class HostPass final : public Pass {
 void FromHost(KernelContext& c) {
   const auto* host = dynamic_cast<const HostFunction*>(c.input(0).buffer());
   Require(host != nullptr, "the tensor does not hold a function");
-  SetDatasetOf<HostPass>(c, c.attr("cardinality").AsInt(), host->function, ToDatum(InputRange(c, 1, c.num_inputs() - 1)));
+  SetDatasetOf<HostPass>(c, c.attr("cardinality").AsInt(), host->function,
+                         ToDatum(InputRange(c, 1, c.num_inputs() - 1)));
 }
 
 TF_REGISTER_DATASET(_HostDataset, FromHost, "start: variant; arguments: Targuments",
@@ -81,11 +83,12 @@ TFI_COMMAND(prepare_iterator, "iterator, saved", [](const Tensor& iterator, cons
   RunContext run;
   return IteratorResource::From(iterator).Prepare(saved, run);
 });
-TFI_COMMAND(restore_iterator, "iterator, prepared", [](const Tensor& iterator, PreparedIterator& prepared) {
-  const LongWork long_work;
-  RunContext run;
-  IteratorResource::From(iterator).Restore(prepared, run);
-});
+TFI_COMMAND(restore_iterator, "iterator, prepared",
+            [](const Tensor& iterator, PreparedIterator& prepared) {
+              const LongWork long_work;
+              RunContext run;
+              IteratorResource::From(iterator).Restore(prepared, run);
+            });
 
 }  // namespace
 }  // namespace tf::data

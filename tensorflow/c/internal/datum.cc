@@ -18,8 +18,9 @@ struct HostReference : TFI_HostObject {
 };
 
 const char* KindName(TFI_Kind kind) {
-  constexpr const char* kNames[] = {"None",  "a bool", "an int",   "a float",         "a string",
-                                    "bytes", "a list", "a tensor", "a native object", "an object", "a tuple"};
+  constexpr const char* kNames[] = {"None",   "a bool", "an int",   "a float",         "a string",
+                                    "bytes",  "a list", "a tensor", "a native object", "an object",
+                                    "a tuple"};
   return kNames[kind];
 }
 

@@ -68,7 +68,8 @@ TFI_COMMAND(gpu_memory, "reset_peak", [](bool reset_peak) {
 TFI_COMMAND(synchronize, "", [] {
   if (UsesGpu()) BackendOf(Device::kGpu).Synchronize();
 });
-TFI_COMMAND(add_package_folder, "folder", [](const Bytes& folder) { BackendOf(Device::kGpu).AddPackageFolder(*folder); });
+TFI_COMMAND(add_package_folder, "folder",
+            [](const Bytes& folder) { BackendOf(Device::kGpu).AddPackageFolder(*folder); });
 
 }  // namespace
 }  // namespace tf

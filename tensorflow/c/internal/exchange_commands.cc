@@ -42,7 +42,8 @@ std::tuple<Values, std::vector<int>> Import(
     const std::vector<std::tuple<std::string, int64_t>>& return_outputs,
     const std::vector<std::string>& return_nodes,
     const std::vector<std::tuple<std::string, std::shared_ptr<Content>>>& constants) {
-  ImportOptions options{.prefix = prefix, .uniquify_names = true, .default_device = CurrentDevice()};
+  ImportOptions options{
+      .prefix = prefix, .uniquify_names = true, .default_device = CurrentDevice()};
   for (const auto& [node, index, source] : input_map) {
     const OutputName name = OutputNamed(node, index);
     if (index == kControlIndex) {
@@ -52,7 +53,8 @@ std::tuple<Values, std::vector<int>> Import(
     CheckInScope(Values{source.AsValue()});
     options.input_map[name] = trace.EdgeFor(source.AsValue());
   }
-  for (const auto& [node, index] : return_outputs) options.return_outputs.push_back(OutputNamed(node, index));
+  for (const auto& [node, index] : return_outputs)
+    options.return_outputs.push_back(OutputNamed(node, index));
   options.return_nodes = return_nodes;
   for (const auto& [node, content] : constants) options.constants[node] = content->tensor;
   options.needs_all_mapped_inputs = true;
@@ -66,15 +68,15 @@ std::tuple<Values, std::vector<int>> Import(
     return trace.graph().Find(node.name);
   };
   FunctionLibrary library;
-  const ImportResults results =
-      ImportGraphDef(*graph_def, options, trace.graph(), library, add);
+  const ImportResults results = ImportGraphDef(*graph_def, options, trace.graph(), library, add);
   Values outputs;
   for (const Edge output : results.outputs) outputs.push_back(trace.ValueOf(output));
   return {outputs, IdsOf(results.nodes)};
 }
 
 // Keeps what the nodes `kept` need, with each node of `constants` replaced by its value.
-Bytes FrozenGraphDef(Trace& trace, const Ints& kept, const std::vector<std::tuple<int64_t, Value>>& constants) {
+Bytes FrozenGraphDef(Trace& trace, const Ints& kept,
+                     const std::vector<std::tuple<int64_t, Value>>& constants) {
   std::vector<const Node*> roots = NodesWithIds(trace, kept);
   roots.insert(roots.end(), trace.targets().begin(), trace.targets().end());
   std::map<const Node*, Tensor> values;
@@ -82,20 +84,25 @@ Bytes FrozenGraphDef(Trace& trace, const Ints& kept, const std::vector<std::tupl
   return Bytes(SerializeGraph(*Freeze(trace.graph(), roots, values)));
 }
 
-TFI_COMMAND(import_graph_def, "trace, graph_def, prefix, input_map, return_outputs, return_nodes, constants", Import);
+TFI_COMMAND(import_graph_def,
+            "trace, graph_def, prefix, input_map, return_outputs, return_nodes, constants", Import);
 TFI_COMMAND(frozen_graph_def, "trace, kept, constants", FrozenGraphDef);
-TFI_COMMAND(tensor_from_content, "dtype, shape, content", [](DType dtype, const Shape& shape, const Bytes& content) {
-  const Tensor tensor(dtype, shape, std::make_shared<BytesBuffer>(content));
-  Require(IsFloating(dtype) && ByteSize(dtype, shape) == (*content).size(),
-          "the content does not fit a ", dtype, " tensor of shape ", shape);
-  return std::make_shared<Content>(Content{tensor});
-});
+TFI_COMMAND(tensor_from_content, "dtype, shape, content",
+            [](DType dtype, const Shape& shape, const Bytes& content) {
+              const Tensor tensor(dtype, shape, std::make_shared<BytesBuffer>(content));
+              Require(IsFloating(dtype) && ByteSize(dtype, shape) == (*content).size(),
+                      "the content does not fit a ", dtype, " tensor of shape ", shape);
+              return std::make_shared<Content>(Content{tensor});
+            });
 TFI_COMMAND(graph_def, "trace, add_shapes", [](Trace& trace, bool add_shapes) {
   return Bytes(SerializeGraph(trace.graph(), nullptr, add_shapes));
 });
-TFI_COMMAND(node_def, "trace, node", [](Trace& trace, int64_t node) { return Bytes(SerializeNode(NodeWithId(trace, node))); });
+TFI_COMMAND(node_def, "trace, node", [](Trace& trace, int64_t node) {
+  return Bytes(SerializeNode(NodeWithId(trace, node)));
+});
 TFI_COMMAND(op_def, "op", [](const std::string& op) { return Bytes(SerializeOpDef(FindOp(op))); });
-TFI_COMMAND(tensor_to_proto, "value", [](const Value& value) { return Bytes(SerializeTensor(Evaluate(value))); });
+TFI_COMMAND(tensor_to_proto, "value",
+            [](const Value& value) { return Bytes(SerializeTensor(Evaluate(value))); });
 TFI_COMMAND(tensor_from_proto, "proto", [](const Bytes& proto) { return ParseTensor(*proto); });
 
 }  // namespace

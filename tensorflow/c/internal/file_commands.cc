@@ -8,7 +8,9 @@
 namespace tf {
 namespace {
 
-std::vector<Bytes> AsBytes(const std::vector<std::string>& paths) { return std::vector<Bytes>(paths.begin(), paths.end()); }
+std::vector<Bytes> AsBytes(const std::vector<std::string>& paths) {
+  return std::vector<Bytes>(paths.begin(), paths.end());
+}
 
 void Rename(const std::string& from, const std::string& to) {
   FileSystem& system = FileSystemOf(from);
@@ -75,18 +77,20 @@ TFI_COMMAND(open_for_reading, "path", [](const Bytes& path) {
   const LongWork long_work;
   return std::shared_ptr<ReadableFile>(FileSystemOf(*path).OpenForReading(*path));
 });
-TFI_COMMAND(read_from_file, "file, offset, count", [](ReadableFile& file, int64_t offset, int64_t count) {
-  const LongWork long_work;
-  std::string bytes(count, 0);
-  bytes.resize(file.Read(offset, bytes.data(), bytes.size()));
-  return Bytes(std::move(bytes));
-});
+TFI_COMMAND(read_from_file, "file, offset, count",
+            [](ReadableFile& file, int64_t offset, int64_t count) {
+              const LongWork long_work;
+              std::string bytes(count, 0);
+              bytes.resize(file.Read(offset, bytes.data(), bytes.size()));
+              return Bytes(std::move(bytes));
+            });
 
 TFI_COMMAND(open_for_writing, "path, mode", [](const Bytes& path, const std::string& mode) {
   const size_t number = std::string_view("waxr").find(mode);
   Require(number < 4, "there is no such mode");
   const LongWork long_work;
-  return std::shared_ptr<WritableFile>(FileSystemOf(*path).OpenForWriting(*path, static_cast<WriteMode>(number)));
+  return std::shared_ptr<WritableFile>(
+      FileSystemOf(*path).OpenForWriting(*path, static_cast<WriteMode>(number)));
 });
 TFI_COMMAND(write_to_file, "file, data", [](WritableFile& file, const Bytes& data) {
   const LongWork long_work;

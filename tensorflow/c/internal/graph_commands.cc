@@ -33,7 +33,8 @@ using OptionalTrace = std::optional<std::shared_ptr<Trace>>;
 using TraceInfo = std::tuple<std::shared_ptr<Trace>, int64_t, int>;
 
 TraceInfo Describe(Trace& trace) {
-  return {trace.shared_from_this(), static_cast<int64_t>(trace.id()), static_cast<int>(trace.kind())};
+  return {trace.shared_from_this(), static_cast<int64_t>(trace.id()),
+          static_cast<int>(trace.kind())};
 }
 
 std::optional<TraceInfo> DescribeIfAny(Trace* trace) {
@@ -49,30 +50,37 @@ TFI_COMMAND(current_trace, "", [] { return DescribeIfAny(CurrentTrace()); });
 TFI_COMMAND(outer_trace, "", [] { return DescribeIfAny(TraceOutsideFunctions()); });
 TFI_COMMAND(push_trace, "trace", [](OptionalTrace trace) { PushTrace(trace.value_or(nullptr)); });
 TFI_COMMAND(pop_trace, "", PopTrace);
-TFI_COMMAND(set_default_trace, "trace", [](OptionalTrace trace) { SetDefaultTrace(trace.value_or(nullptr)); });
+TFI_COMMAND(set_default_trace, "trace",
+            [](OptionalTrace trace) { SetDefaultTrace(trace.value_or(nullptr)); });
 TFI_COMMAND(finalize_trace, "trace", [](Trace& trace) { trace.Finalize(); });
 
-TFI_COMMAND(get_scope, "trace", [](Trace& trace) { return std::tuple(trace.scope().name, IdsOf(trace.scope().control_inputs)); });
-TFI_COMMAND(set_scope, "trace, name, control_inputs", [](Trace& trace, const std::string& name, const Ints& control_inputs) {
-  trace.scope() = {name, NodesWithIds(trace, control_inputs)};
+TFI_COMMAND(get_scope, "trace", [](Trace& trace) {
+  return std::tuple(trace.scope().name, IdsOf(trace.scope().control_inputs));
 });
-TFI_COMMAND(unique_name, "trace, name, mark_as_used", [](Trace& trace, const std::string& name, bool mark_as_used) {
-  return trace.UniqueName(name, mark_as_used);
-});
+TFI_COMMAND(set_scope, "trace, name, control_inputs",
+            [](Trace& trace, const std::string& name, const Ints& control_inputs) {
+              trace.scope() = {name, NodesWithIds(trace, control_inputs)};
+            });
+TFI_COMMAND(unique_name, "trace, name, mark_as_used",
+            [](Trace& trace, const std::string& name, bool mark_as_used) {
+              return trace.UniqueName(name, mark_as_used);
+            });
 
 TFI_COMMAND(node_count, "trace", [](Trace& trace) { return trace.graph().size(); });
-TFI_COMMAND(find_node, "trace, name", [](Trace& trace, const std::string& name) -> std::optional<int> {
-  const Node* node = trace.graph().Find(name);
-  if (node == nullptr) return std::nullopt;
-  return node->id;
-});
+TFI_COMMAND(find_node, "trace, name",
+            [](Trace& trace, const std::string& name) -> std::optional<int> {
+              const Node* node = trace.graph().Find(name);
+              if (node == nullptr) return std::nullopt;
+              return node->id;
+            });
 // Its name, op, device, inputs, control inputs and outputs.
 TFI_COMMAND(describe_node, "trace, node", [](Trace& trace, int64_t id) {
   const Node& node = NodeWithId(trace, id);
   Values inputs, outputs;
   for (const Edge input : node.inputs) inputs.push_back(trace.ValueOf(input));
   for (int i = 0; i < std::ssize(node.outputs); ++i) outputs.push_back(trace.ValueOf({&node, i}));
-  return std::tuple(node.name, node.call.op().name, node.device, inputs, IdsOf(node.control_inputs), outputs);
+  return std::tuple(node.name, node.call.op().name, node.device, inputs, IdsOf(node.control_inputs),
+                    outputs);
 });
 // The trace, node and output of a symbolic value.
 TFI_COMMAND(locate, "value", [](const Value& value) {
@@ -87,9 +95,11 @@ TFI_COMMAND(capture, "trace, value", [](Trace& trace, const Value& value) {
 });
 
 TFI_COMMAND(symbolic_gradients, "trace, ys, xs, seeds, stops",
-            [](Trace& trace, const Values& ys, const Values& xs, const OptionalValues& seeds, const Values& stops) {
-  return OptionalValues{GradientParts(SymbolicGradients(Dispatcher(), trace, ys, xs, seeds.values, stops))};
-});
+            [](Trace& trace, const Values& ys, const Values& xs, const OptionalValues& seeds,
+               const Values& stops) {
+              return OptionalValues{GradientParts(
+                  SymbolicGradients(Dispatcher(), trace, ys, xs, seeds.values, stops))};
+            });
 
 }  // namespace
 }  // namespace tf

@@ -18,7 +18,8 @@ std::vector<ArgInfo> DescribeArgs(const Op& op, const std::vector<ArgDef>& args)
   std::vector<ArgInfo> list;
   for (const ArgDef& arg : args) {
     const int type = std::max(arg.type_attr, arg.types_attr);
-    list.emplace_back(arg.name, type >= 0 ? name_of(type) : Join({arg.dtype}), name_of(std::max(arg.count_attr, arg.types_attr)));
+    list.emplace_back(arg.name, type >= 0 ? name_of(type) : Join({arg.dtype}),
+                      name_of(std::max(arg.count_attr, arg.types_attr)));
   }
   return list;
 }
@@ -28,9 +29,11 @@ auto DescribeOp(const std::string& name) {
   const Op& op = FindOp(name);
   std::vector<AttrInfo> attrs;
   for (const AttrDef& attr : op.attrs) {
-    attrs.emplace_back(attr.name, AttrKindName(attr.kind), attr.default_value.kind() != AttrKind::kUnset);
+    attrs.emplace_back(attr.name, AttrKindName(attr.kind),
+                       attr.default_value.kind() != AttrKind::kUnset);
   }
-  return std::tuple(std::string(op.doc), DescribeArgs(op, op.inputs), DescribeArgs(op, op.outputs), attrs);
+  return std::tuple(std::string(op.doc), DescribeArgs(op, op.inputs), DescribeArgs(op, op.outputs),
+                    attrs);
 }
 
 std::vector<std::string> OpsWith(bool (*test)(const Op&)) {
@@ -47,7 +50,8 @@ TFI_COMMAND(ops_with_gradient, "", [] {
   return OpsWith([](const Op& op) { return op.gradient != nullptr && op.gradient != NoGradient; });
 });
 TFI_COMMAND(ops_run, "", [] { return OpsWith([](const Op& op) { return op.has_run.load(); }); });
-TFI_COMMAND(set_interrupt_check, "check", [](const Callback& check) { SetInterruptCheck([check] { check.Call({}); }); });
+TFI_COMMAND(set_interrupt_check, "check",
+            [](const Callback& check) { SetInterruptCheck([check] { check.Call({}); }); });
 TFI_COMMAND(requested_thread_budget, "", RequestedThreadBudget);
 TFI_COMMAND(set_thread_budget, "threads", [](int64_t threads) {
   Require(std::in_range<int>(threads), "that is too many threads");

@@ -8,16 +8,19 @@ namespace tf::io {
 namespace {
 
 // `settings` are the fields of a Deflation.
-TFI_COMMAND(open_records, "path, settings, buffer_size", [](const Bytes& path, const std::optional<std::vector<int>>& settings, int64_t buffer_size) {
-  std::optional<Deflation> deflation;
-  if (settings) {
-    const std::vector<int>& field = *settings;
-    Require(field.size() == 6, "compression has 6 settings");
-    deflation = {field[0], field[1], field[2], field[3], field[4], field[5]};
-  }
-  const LongWork long_work;
-  return std::make_shared<OutputStream>(*path, deflation ? &*deflation : nullptr, buffer_size);
-});
+TFI_COMMAND(open_records, "path, settings, buffer_size",
+            [](const Bytes& path, const std::optional<std::vector<int>>& settings,
+               int64_t buffer_size) {
+              std::optional<Deflation> deflation;
+              if (settings) {
+                const std::vector<int>& field = *settings;
+                Require(field.size() == 6, "compression has 6 settings");
+                deflation = {field[0], field[1], field[2], field[3], field[4], field[5]};
+              }
+              const LongWork long_work;
+              return std::make_shared<OutputStream>(*path, deflation ? &*deflation : nullptr,
+                                                    buffer_size);
+            });
 
 TFI_COMMAND(write_record, "stream, data", [](OutputStream& stream, const Bytes& data) {
   const LongWork long_work;

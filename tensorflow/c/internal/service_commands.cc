@@ -130,8 +130,10 @@ TFI_COMMAND(dataset_to_graph_def, "dataset", [](const Tensor& dataset) {
 TFI_COMMAND(dataset_from_graph_def, "graph_def, provider", Rebuild);
 
 TFI_COMMAND(feed_new, "", [] { return std::make_shared<Feed>(); });
-TFI_COMMAND(feed_fill, "feed, dataset", [](Feed& feed, const Tensor& dataset) { feed.Fill(*Dataset::From(dataset)); });
-TFI_COMMAND(feed_take, "feed, count, seconds", [](Feed& feed, int64_t count, double seconds) { return feed.Take(count, seconds); });
+TFI_COMMAND(feed_fill, "feed, dataset",
+            [](Feed& feed, const Tensor& dataset) { feed.Fill(*Dataset::From(dataset)); });
+TFI_COMMAND(feed_take, "feed, count, seconds",
+            [](Feed& feed, int64_t count, double seconds) { return feed.Take(count, seconds); });
 TFI_COMMAND(feed_stop, "feed", [](Feed& feed) { feed.Stop(); });
 
 }  // namespace

@@ -17,18 +17,23 @@ std::vector<Edge> EdgesOf(const Values& values) {
 }
 
 // `config` is a ConfigProto, and `target` a cluster with the task that the session runs on.
-std::shared_ptr<Session> NewSession(Trace& trace, const std::optional<Bytes>& config,
+std::shared_ptr<Session> NewSession(
+    Trace& trace, const std::optional<Bytes>& config,
     const std::optional<std::tuple<std::shared_ptr<Cluster>, std::string>>& target) {
-  SessionOptions options = config ? SessionOptionsFromProto(**config) : SessionOptions{GlobalRewriteOptions()};
+  SessionOptions options =
+      config ? SessionOptionsFromProto(**config) : SessionOptions{GlobalRewriteOptions()};
   if (target) std::tie(options.cluster, options.target) = *target;
   return std::make_shared<Session>(trace.shared_graph(), options);
 }
 
 // Returns the fetched values, and RunMetadata if there were RunOptions.
 std::tuple<std::vector<Tensor>, Bytes> RunSession(Session& session, Trace& trace, const Values& fed,
-    const std::vector<Tensor>& values, const Values& fetches, const Ints& targets, const std::optional<Bytes>& options) {
+                                                  const std::vector<Tensor>& values,
+                                                  const Values& fetches, const Ints& targets,
+                                                  const std::optional<Bytes>& options) {
   RunMetadata metadata;
-  std::vector<Tensor> results = session.Run(EdgesOf(fed), values, EdgesOf(fetches), NodesWithIds(trace, targets),
+  std::vector<Tensor> results =
+      session.Run(EdgesOf(fed), values, EdgesOf(fetches), NodesWithIds(trace, targets),
                   options ? RunOptionsFromProto(**options) : RunOptions(), &metadata);
   return {std::move(results), Bytes(options ? RunMetadataToProto(metadata) : "")};
 }

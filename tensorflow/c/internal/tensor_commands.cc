@@ -15,7 +15,8 @@ const Tensor& KnownValue(const Value& value) {
 
 Value StringConstant(const std::vector<Bytes>& items, const Shape& shape) {
   Tensor tensor(DType::kString, shape);
-  Require(tensor.size() == std::ssize(items), "got ", std::ssize(items), " strings for shape ", shape);
+  Require(tensor.size() == std::ssize(items), "got ", std::ssize(items), " strings for shape ",
+          shape);
   for (size_t i = 0; i < items.size(); ++i) tensor.SetString(i, *items[i]);
   return MakeConstant(std::move(tensor));
 }

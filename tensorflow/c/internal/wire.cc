@@ -59,13 +59,17 @@ std::string Wire<DType>::Name(Role) { return "int"; }
 
 Shape Wire<Shape>::From(const Datum& datum) { return datum.AsShape(); }
 Datum Wire<Shape>::To(Shape value) { return ShapeToDatum(value); }
-std::string Wire<Shape>::Name(Role role) { return SequenceTypeName(role, "int | None") + " | None"; }
+std::string Wire<Shape>::Name(Role role) {
+  return SequenceTypeName(role, "int | None") + " | None";
+}
 
 Value Wire<Value>::From(const Datum& datum) { return datum.AsValue(); }
 Datum Wire<Value>::To(Value value) { return value; }
 std::string Wire<Value>::Name(Role) { return "Value"; }
 
-const Tensor& Wire<Tensor>::From(const Datum& datum) { return Handle::Of(datum.AsValue()).tensor(); }
+const Tensor& Wire<Tensor>::From(const Datum& datum) {
+  return Handle::Of(datum.AsValue()).tensor();
+}
 Datum Wire<Tensor>::To(Tensor value) { return Handle::Eager(std::move(value)); }
 std::string Wire<Tensor>::Name(Role) { return "Value"; }
 

@@ -117,7 +117,9 @@ struct Wire<std::optional<T>> {
     if (datum.is_none()) return std::nullopt;
     return Wire<T>::From(datum);
   }
-  static Datum To(std::optional<T> value) { return value ? Wire<T>::To(std::move(*value)) : Datum(); }
+  static Datum To(std::optional<T> value) {
+    return value ? Wire<T>::To(std::move(*value)) : Datum();
+  }
   static std::string Name(Role role) { return Wire<T>::Name(role) + " | None"; }
 };
 
@@ -146,7 +148,8 @@ struct Wire<std::tuple<T...>> {
     }(std::index_sequence_for<T...>());
   }
   static Datum To(std::tuple<T...> items) {
-    return std::apply([](T&... item) { return Datum::Tuple({Wire<T>::To(std::move(item))...}); }, items);
+    return std::apply([](T&... item) { return Datum::Tuple({Wire<T>::To(std::move(item))...}); },
+                      items);
   }
   static std::string Name(Role role) { return TupleTypeName(role, {Wire<T>::Name...}); }
 };

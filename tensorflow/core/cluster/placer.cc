@@ -76,7 +76,8 @@ std::vector<Spot> PlaceNodes(const Subgraph& subgraph, const Tasks& tasks,
       throw;
     }
     if (op.name == "VarHandleOp") homes[{node, 0}] = task;
-    if (HoldsObject(*node) || search.Within(node->call) != nullptr) groups.Unite(node->id, groups.here);
+    if (HoldsObject(*node) || search.Within(node->call) != nullptr)
+      groups.Unite(node->id, groups.here);
     for (int i = 0; i < std::ssize(node->inputs); ++i) {
       keep_together(node->inputs[i], node->id);
       const int home = home_of(node->inputs[i]);

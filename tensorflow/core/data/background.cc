@@ -133,8 +133,9 @@ class Stage : public std::enable_shared_from_this<Stage> {
   // Adds a slot, and makes this thread the one that reads the input. Null if the work is over.
   std::shared_ptr<Slot> Claim() {
     std::unique_lock lock(mutex_);
-    has_room_.wait(
-        lock, [&] { return stop_ || has_ended_ || (!is_paused_ && !is_reading_ && std::ssize(slots_) < limit_); });
+    has_room_.wait(lock, [&] {
+      return stop_ || has_ended_ || (!is_paused_ && !is_reading_ && std::ssize(slots_) < limit_);
+    });
     if (stop_ || has_ended_) return nullptr;
     is_reading_ = true;
     return slots_.emplace_back(std::make_shared<Slot>());

@@ -94,8 +94,12 @@ Element MakeBatch(const std::vector<Element>& elements, const std::vector<Paddin
 
 class BatchPass final : public Pass {
  public:
-  BatchPass(const DatasetPtr& input, int64_t size, bool drop_remainder, std::vector<Padding> paddings)
-      : next_(input->Iterate()), size_(size), drop_remainder_(drop_remainder), paddings_(std::move(paddings)) {}
+  BatchPass(const DatasetPtr& input, int64_t size, bool drop_remainder,
+            std::vector<Padding> paddings)
+      : next_(input->Iterate()),
+        size_(size),
+        drop_remainder_(drop_remainder),
+        paddings_(std::move(paddings)) {}
 
   Next Get(RunContext& run) override {
     std::vector<Element> elements;

@@ -49,7 +49,8 @@ class MemoryPass final : public Pass {
  private:
   Next Read() {
     if (whole_ == nullptr) whole_ = cache_->Get();  // Only now, as a restore fills the cache last.
-    if (whole_ == nullptr) Fail(Code::kFailedPrecondition, "a restore has emptied the cache; make a new iterator");
+    if (whole_ == nullptr)
+      Fail(Code::kFailedPrecondition, "a restore has emptied the cache; make a new iterator");
     if (position_ >= whole_->size()) return std::nullopt;
     return (*whole_)[position_++];
   }

@@ -12,7 +12,8 @@ using ElementAt = std::function<Element(int64_t)>;
 
 class NumberedPass final : public Pass {
  public:
-  NumberedPass(std::shared_ptr<const ElementAt> at, int64_t count) : at_(std::move(at)), count_(count) {}
+  NumberedPass(std::shared_ptr<const ElementAt> at, int64_t count)
+      : at_(std::move(at)), count_(count) {}
 
   Next Get(RunContext& run) override {
     if (next_ % 64 == 63) run.Check();

@@ -17,7 +17,10 @@ using Reader = std::function<Item(io::InputStream& in, std::string& ahead)>;
 class FilesPass final : public Pass {
  public:
   FilesPass(Tensor paths, io::Compression compression, int64_t buffer_size, Reader read)
-      : paths_(std::move(paths)), compression_(compression), buffer_size_(buffer_size), read_(std::move(read)) {}
+      : paths_(std::move(paths)),
+        compression_(compression),
+        buffer_size_(buffer_size),
+        read_(std::move(read)) {}
 
   Next Get(RunContext& run) override {
     for (;;) {
@@ -43,7 +46,8 @@ class FilesPass final : public Pass {
     state.Keep(offset);
     state.Keep(ahead_);
     if (!state.is_restoring()) return;
-    if (opened_ < (offset < 0 ? 0 : 1) || opened_ > paths_.size()) State::Mismatch("it had more files");
+    if (opened_ < (offset < 0 ? 0 : 1) || opened_ > paths_.size())
+      State::Mismatch("it had more files");
     if (offset < 0) return;
     in_ = Open(opened_ - 1);
     in_->SkipTo(offset);
@@ -51,7 +55,8 @@ class FilesPass final : public Pass {
 
  private:
   std::unique_ptr<io::InputStream> Open(int64_t number) const {
-    return std::make_unique<io::InputStream>(std::string(paths_.string(number)), compression_, buffer_size_);
+    return std::make_unique<io::InputStream>(std::string(paths_.string(number)), compression_,
+                                             buffer_size_);
   }
 
   const Tensor paths_;
@@ -71,7 +76,8 @@ void SetFiles(KernelContext& c, int compression_input, int buffer_input, Reader 
   const io::Compression compression = io::CompressionNamed(c.input(compression_input).string());
   const int64_t buffer_size = c.input(buffer_input).ToInt();
   Require(buffer_size >= 0, "buffer_size must not be negative, but is ", buffer_size);
-  SetDatasetOf<FilesPass>(c, kUnknownCardinality, paths, compression, buffer_size, std::move(reader));
+  SetDatasetOf<FilesPass>(c, kUnknownCardinality, paths, compression, buffer_size,
+                          std::move(reader));
 }
 
 Item ReadRecord(io::InputStream& in, std::string&) { return io::ReadRecord(in); }

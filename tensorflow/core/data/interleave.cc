@@ -43,7 +43,8 @@ class Gate {
 
 class GatedPass final : public Pass {
  public:
-  GatedPass(std::shared_ptr<Gate> gate, Iterator next) : gate_(std::move(gate)), next_(std::move(next)) {}
+  GatedPass(std::shared_ptr<Gate> gate, Iterator next)
+      : gate_(std::move(gate)), next_(std::move(next)) {}
 
   Next Get(RunContext& run) override { return gate_->Through(next_, run); }
   void Keep(State& state) override { next_.Keep(state); }
@@ -72,7 +73,10 @@ struct ReadAhead {
 class Opener {
  public:
   Opener(const Dataset& input, const CapturedFunction& f, ReadAhead ahead)
-      : f_(f), ahead_(ahead), gate_(std::make_shared<Gate>(ahead.threads)), next_(input.Iterate()) {}
+      : f_(f),
+        ahead_(ahead),
+        gate_(std::make_shared<Gate>(ahead.threads)),
+        next_(input.Iterate()) {}
 
   // It has no dataset at the end.
   Inner Take(RunContext& run) {
@@ -142,7 +146,8 @@ class Opener {
 
 class InterleavePass final : public Pass {
  public:
-  InterleavePass(const DatasetPtr& input, const CapturedFunction& f, ReadAhead ahead, int64_t cycle_length, int64_t block_length)
+  InterleavePass(const DatasetPtr& input, const CapturedFunction& f, ReadAhead ahead,
+                 int64_t cycle_length, int64_t block_length)
       : opener_(*input, f, ahead), block_length_(block_length), unopened_(cycle_length) {}
 
   Next Get(RunContext& run) override {
@@ -190,7 +195,7 @@ class InterleavePass final : public Pass {
   const int64_t block_length_;
   // The pass whose turn it is comes first. One that has ended keeps its place until its next turn.
   std::deque<Inner> cycle_;
-  int64_t unopened_;  // Places in the cycle.
+  int64_t unopened_;   // Places in the cycle.
   int64_t taken_ = 0;  // In this turn.
   bool is_opening_ = false;
 };
@@ -201,7 +206,8 @@ void SetInterleaved(KernelContext& c, int64_t cycle_length, int64_t block_length
   Require(cycle_length > 0 && block_length > 0,
           "cycle_length and block_length must be greater than 0");
   const ReadAhead ahead{std::min(cycle_length, kMostThreads), threads, buffer};
-  SetDatasetOf<InterleavePass>(c, kUnknownCardinality, InputDataset(c), CapturedFunction(c, "f"), ahead, cycle_length, block_length);
+  SetDatasetOf<InterleavePass>(c, kUnknownCardinality, InputDataset(c), CapturedFunction(c, "f"),
+                               ahead, cycle_length, block_length);
 }
 
 void FlatMap(KernelContext& c) { SetInterleaved(c, 1, 1, 0); }

@@ -13,14 +13,17 @@ namespace {
 // Whether each call of `f` is much work, and the results do not depend on when the calls are made.
 bool DeservesThreads(const OpCall& map) {
   const auto is_costly = [](const Node& node) {
-    static constexpr std::string_view kCostly[] = {"DecodeAndCropJpeg", "DecodeImage", "DecodeJpeg", "DecodePng"};
+    static constexpr std::string_view kCostly[] = {"DecodeAndCropJpeg", "DecodeImage", "DecodeJpeg",
+                                                   "DecodePng"};
     return std::ranges::count(kCostly, node.call.op().name) > 0;
   };
   const auto has_state = [](const Node& node) {
     const Op& op = node.call.op();
-    return op.effect != Effect::kNone && FunctionalKind(op) == Functional::kNo && op.name != "ReadFile" && op.name != "Assert";
+    return op.effect != Effect::kNone && FunctionalKind(op) == Functional::kNo &&
+           op.name != "ReadFile" && op.name != "Assert";
   };
-  return NodeSearch(is_costly).Within(map) != nullptr && NodeSearch(has_state).Within(map) == nullptr;
+  return NodeSearch(is_costly).Within(map) != nullptr &&
+         NodeSearch(has_state).Within(map) == nullptr;
 }
 
 class MapPass final : public Pass {
@@ -72,7 +75,9 @@ bool Holds(const CapturedFunction& predicate, const Element& element, RunContext
 class FilterPass final : public Pass {
  public:
   FilterPass(const DatasetPtr& input, const CapturedFunction& predicate, bool ends_at_first_failure)
-      : predicate_(predicate), ends_at_first_failure_(ends_at_first_failure), next_(input->Iterate()) {}
+      : predicate_(predicate),
+        ends_at_first_failure_(ends_at_first_failure),
+        next_(input->Iterate()) {}
 
   Next Get(RunContext& run) override {
     for (;; run.Check()) {
@@ -92,7 +97,8 @@ class FilterPass final : public Pass {
 
 template <bool ends_at_first_failure>
 void Filter(KernelContext& c) {
-  SetDatasetOf<FilterPass>(c, kUnknownCardinality, InputDataset(c), CapturedFunction(c, "predicate"), ends_at_first_failure);
+  SetDatasetOf<FilterPass>(c, kUnknownCardinality, InputDataset(c),
+                           CapturedFunction(c, "predicate"), ends_at_first_failure);
 }
 
 #define INPUTS "input_dataset: variant; other_arguments: Targuments"

@@ -107,7 +107,8 @@ size_t State::KeepCount(size_t count) {
 void State::Expect(std::string_view text) {
   std::string found(text);
   Keep(found);
-  if (found != text) Mismatch(Join({"it had '", found.substr(0, 200), "' in place of '", text, "'"}));
+  if (found != text)
+    Mismatch(Join({"it had '", found.substr(0, 200), "' in place of '", text, "'"}));
 }
 
 void State::Mismatch(std::string_view what) {

@@ -99,7 +99,8 @@ void Shard(KernelContext& c) {
 
 class RepeatPass final : public Pass {
  public:
-  RepeatPass(DatasetPtr input, int64_t count) : input_(std::move(input)), count_(count), next_(input_->Iterate()) {}
+  RepeatPass(DatasetPtr input, int64_t count)
+      : input_(std::move(input)), count_(count), next_(input_->Iterate()) {}
 
   Next Get(RunContext& run) override {
     while (count_ < 0 || finished_ < count_) {
@@ -153,7 +154,8 @@ Next FromInput(int number, Iterator& next, RunContext& run) {
 
 class ConcatenatePass final : public Pass {
  public:
-  ConcatenatePass(const DatasetPtr& first, DatasetPtr second) : second_(std::move(second)), next_(first->Iterate()) {}
+  ConcatenatePass(const DatasetPtr& first, DatasetPtr second)
+      : second_(std::move(second)), next_(first->Iterate()) {}
 
   Next Get(RunContext& run) override {
     if (!is_in_second_) {
@@ -181,7 +183,8 @@ void Concatenate(KernelContext& c) {
   const int64_t a = first->cardinality(), b = second->cardinality();
   int64_t total = kUnknownCardinality;
   if (a >= 0 && b >= 0 && __builtin_add_overflow(a, b, &total)) total = kUnknownCardinality;
-  SetDatasetOf<ConcatenatePass>(c, a == kInfinite || b == kInfinite ? kInfinite : total, first, second);
+  SetDatasetOf<ConcatenatePass>(c, a == kInfinite || b == kInfinite ? kInfinite : total, first,
+                                second);
 }
 
 class ZipPass final : public Pass {
@@ -191,7 +194,8 @@ class ZipPass final : public Pass {
   }
 
   Next Get(RunContext& run) override {
-    // As in TensorFlow, the other inputs still advance after an error or an end, so all stay in step.
+    // As in TensorFlow, the other inputs still advance after an error or an end, so all stay in
+    // step.
     std::optional<Error> error;
     bool has_ended = false;
     Element joined;
@@ -252,7 +256,8 @@ class IgnoreErrorsPass final : public Pass {
 };
 
 void IgnoreErrors(KernelContext& c) {
-  SetDatasetOf<IgnoreErrorsPass>(c, kUnknownCardinality, InputDataset(c), c.attr("log_warning").AsBool());
+  SetDatasetOf<IgnoreErrorsPass>(c, kUnknownCardinality, InputDataset(c),
+                                 c.attr("log_warning").AsBool());
 }
 
 void Prefetch(KernelContext& c) {

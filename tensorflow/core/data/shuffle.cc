@@ -57,8 +57,12 @@ class Seeds : public std::enable_shared_from_this<Seeds> {
 class ShufflePass final : public Pass {
  public:
   ShufflePass(DatasetPtr input, int64_t size, std::shared_ptr<Seeds> seeds, int64_t epochs)
-      : input_(std::move(input)), size_(size), seeds_(std::move(seeds)), unopened_(epochs),
-        place_(seeds_->OfNextEpoch()), words_(place_, 0) {}
+      : input_(std::move(input)),
+        size_(size),
+        seeds_(std::move(seeds)),
+        unopened_(epochs),
+        place_(seeds_->OfNextEpoch()),
+        words_(place_, 0) {}
 
   Next Get(RunContext& run) override {
     Fill(run);
@@ -142,7 +146,9 @@ void Shuffle(KernelContext& c) {
                                              c.attr("reshuffle_each_iteration").AsBool());
   Dataset& dataset = SetDatasetOf<ShufflePass>(c, input->cardinality(), input, size, seeds, 1);
   dataset.keep_shared = [seeds](State& state) { seeds->Keep(state); };
-  dataset.iterate_epochs = [=](int64_t epochs) { return Start<ShufflePass>(input, size, seeds, epochs); };
+  dataset.iterate_epochs = [=](int64_t epochs) {
+    return Start<ShufflePass>(input, size, seeds, epochs);
+  };
 }
 
 bool ReturnsItsArguments(const FunctionBody& body) {

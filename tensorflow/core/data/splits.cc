@@ -53,9 +53,10 @@ class SharedSplits {
     }
     if (unread_[member].empty()) {
       const Split split = provider_(pass_);
-      const bool is_within = 0 <= split.begin && split.begin < split.end && (pass_.size == kInfinite || split.end <= pass_.size);
-      Require(split.begin == split.end || is_within,
-              "the split [", split.begin, ", ", split.end, ") is not part of the source");
+      const bool is_within = 0 <= split.begin && split.begin < split.end &&
+                             (pass_.size == kInfinite || split.end <= pass_.size);
+      Require(split.begin == split.end || is_within, "the split [", split.begin, ", ", split.end,
+              ") is not part of the source");
       for (std::deque<Split>& splits : unread_) splits.push_back(split);
     }
     const Split split = unread_[member].front();
@@ -145,7 +146,9 @@ class Splitter {
   }
 
  private:
-  std::shared_ptr<Group> NewGroup() { return std::make_shared<Group>(Group{{sources_++, 0, kInfinite}}); }
+  std::shared_ptr<Group> NewGroup() {
+    return std::make_shared<Group>(Group{{sources_++, 0, kInfinite}});
+  }
 
   Tensor SplitSource(const DatasetPtr& whole, const std::shared_ptr<Group>& group) {
     ++uncached_;

@@ -71,7 +71,9 @@ LazyState* OwnRandomStreams::StateFor(const OpCall& call, LazyState* node_state)
     return node_state;
   const std::lock_guard lock(mutex_);
   LazyState& state = states_[node_state];
-  state.Get([]() -> std::shared_ptr<void> { return std::make_shared<Position>(Position{.restarts = false}); });
+  state.Get([]() -> std::shared_ptr<void> {
+    return std::make_shared<Position>(Position{.restarts = false});
+  });
   return &state;
 }
 

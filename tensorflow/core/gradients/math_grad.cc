@@ -44,14 +44,17 @@ void ProdGrad(GradientContext& c) {
   const Expr x = c.input(), shape = ShapeOf(x, DType::kInt32);
   const Expr zero = shape.Scalar(0), one = shape.Scalar(1), rank = Emit("Size", {shape});
   const Expr axes = Emit("Reshape", {CastLike(c.input(1), shape), x.Indices({-1, 1})});
-  const Expr matches = Emit("Equal", {Emit("FloorMod", {axes, rank}), Emit("Range", {zero, rank, one})});
+  const Expr matches =
+      Emit("Equal", {Emit("FloorMod", {axes, rank}), Emit("Range", {zero, rank, one})});
   const Expr is_reduced = Emit("Any", {matches, zero});
   const Expr order = EmitAll("TopKV2", std::vector{CastLike(is_reduced, shape), rank}, {})[1];
   const Expr moved = Emit("Transpose", {x, order});
   const Expr factors = Emit("Prod", {Select(is_reduced, shape, one), zero});
   const Expr products = Emit("Prod", {Select(is_reduced, one, shape), zero});
-  const Expr others = ProductOfOthers(Emit("Reshape", {moved, Emit("Pack", {factors, products})}), 0);
-  const Expr back = Emit("Transpose", {ReshapeLike(others, moved), Emit("InvertPermutation", {order})});
+  const Expr others =
+      ProductOfOthers(Emit("Reshape", {moved, Emit("Pack", {factors, products})}), 0);
+  const Expr back =
+      Emit("Transpose", {ReshapeLike(others, moved), Emit("InvertPermutation", {order})});
   c.Set(0, ReshapeLike(back, x) * WithReducedAxes(c, c.grad()));
 }
 

@@ -14,7 +14,7 @@ Expr ThroughSoftmax(const Expr& grad, const Expr& softmax) {
 
 // The op NAME##Grad is linear in its first input. `curvature` multiplies by the derivative of its
 // slope by the second.
-#define SLOPE_GRADIENT(name, attrs, curvature) \
+#define SLOPE_GRADIENT(name, attrs, curvature)                          \
   TF_REGISTER_GRADIENT(name##Grad, [](GradientContext& c) {             \
     const Expr x = c.input(1);                                          \
     if (c.needs(0)) c.Set(0, Emit(#name "Grad", {c.grad(), x}, attrs)); \

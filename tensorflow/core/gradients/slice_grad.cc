@@ -170,7 +170,8 @@ void StitchGrad(GradientContext& c) {
   const Expr inner_axes = Emit("Fill", {Emit("Pack", {Emit("Rank", {c.grad()}) - one}), one});
   for (int i = 0; i < count; ++i) {
     if (!c.needs(count + i)) continue;
-    const Expr is_kept = Emit("Equal", {Emit("GatherV2", {kept, c.input(i), zero}), inputs[count + i]});
+    const Expr is_kept =
+        Emit("Equal", {Emit("GatherV2", {kept, c.input(i), zero}), inputs[count + i]});
     const Expr sizes = Emit("ConcatV2", {ShapeOf(is_kept, DType::kInt32), inner_axes, zero});
     const Expr grad = Emit("GatherV2", {c.grad(), c.input(i), zero});
     c.Set(count + i, ReshapeLike(grad * CastLike(Emit("Reshape", {is_kept, sizes}), grad), grad));

@@ -86,7 +86,7 @@ void Gather(KernelContext& c) {
   c.set_output(0, Compute("GatherV2", {value, c.input(1), Tensor::Scalar(DType::kInt32, 0)}));
 }
 
-#define SCATTER_KERNEL(name, ...)                                           \
+#define SCATTER_KERNEL(name, ...)                                                   \
   TF_REGISTER_KERNEL(name, kCpu, [](KernelContext& c) { Scatter(c, __VA_ARGS__); }, \
                      {.all_types = true})
 

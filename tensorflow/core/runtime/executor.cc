@@ -156,7 +156,8 @@ class Step : public std::enable_shared_from_this<Step> {
                       &run_,
                       expiring,
                       item.constant_inputs};
-      if (run_.random_streams != nullptr) site.state = run_.random_streams->StateFor(node.call, site.state);
+      if (run_.random_streams != nullptr)
+        site.state = run_.random_streams->StateFor(node.call, site.state);
       if (!run_.records()) return RunKernel(node.call, operands, specs, outputs, site);
 
       const std::string path =

@@ -37,7 +37,8 @@ RunContext::RunContext(int64_t timeout_ms, RunMetadata* stats)
       start_ms_(NowMs()),
       last_poll_ms_(start_ms_) {}
 
-RunContext::RunContext(RunContext& parent) : random_streams(parent.random_streams), parent_(&parent) {}
+RunContext::RunContext(RunContext& parent)
+    : random_streams(parent.random_streams), parent_(&parent) {}
 
 RunContext::RunContext(const std::atomic<bool>& stop) : stop(&stop) {}
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from tensorflow.python import _native
 from tensorflow.python.checkpoint import bundle, object_graph, state, tracking
-from tensorflow.python.checkpoint.status import LoadStatus
 from tensorflow.python.checkpoint.state import Path
+from tensorflow.python.checkpoint.status import LoadStatus
 from tensorflow.python.eager.function import Function
 from tensorflow.python.framework import dtypes, errors
 from tensorflow.python.framework.trackable import Trackable, arrive

@@ -17,10 +17,44 @@ from tensorflow.python.framework.trackable import PENDING, arrive
 
 # Other subclasses may have methods and attributes that a stand-in knows nothing of.
 _KINDS = (list, dict, collections.OrderedDict, collections.defaultdict)
-_CHANGING = """__setitem__ __delitem__ __iadd__ __imul__ __ior__ append clear extend insert
-move_to_end pop popitem remove reverse setdefault sort update""".split()
-_READING = """__add__ __contains__ __eq__ __getitem__ __iter__ __len__ __ne__ __or__ __repr__
-__reversed__ copy count get index items keys values""".split()
+_CHANGING = [
+    "__setitem__",
+    "__delitem__",
+    "__iadd__",
+    "__imul__",
+    "__ior__",
+    "append",
+    "clear",
+    "extend",
+    "insert",
+    "move_to_end",
+    "pop",
+    "popitem",
+    "remove",
+    "reverse",
+    "setdefault",
+    "sort",
+    "update",
+]
+_READING = [
+    "__add__",
+    "__contains__",
+    "__eq__",
+    "__getitem__",
+    "__iter__",
+    "__len__",
+    "__ne__",
+    "__or__",
+    "__repr__",
+    "__reversed__",
+    "copy",
+    "count",
+    "get",
+    "index",
+    "items",
+    "keys",
+    "values",
+]
 
 
 class _StandIn:

@@ -10,8 +10,8 @@ import numpy as np
 
 from tensorflow.python import _native, commands
 from tensorflow.python.framework import default_session, dtypes, errors, nest, scopes, symbolic
-from tensorflow.python.framework.indexed_slices import IndexedSlices, IndexedSlicesValue
 from tensorflow.python.framework.graph import Graph, Operation, building
+from tensorflow.python.framework.indexed_slices import IndexedSlices, IndexedSlicesValue
 from tensorflow.python.framework.tensor import Tensor, TensorLike, convert
 
 
@@ -96,7 +96,8 @@ class Session:
                     tensor = self._element(key, TypeError, allow_operation=False)
                     fed.append(symbolic.unrefined(tensor._handle))
                     values.append(_feed_value(tensor, value))
-            handles, metadata = commands.session_run(self._session,
+            handles, metadata = commands.session_run(
+                self._session,
                 self._graph._trace,
                 fed,
                 values,

@@ -17,8 +17,7 @@ from tensorflow.python.distribute.steps import Outgoing, Step
 def new_member(peers: Peers) -> Any:
     """The runtime's object for a task of a cluster, which reaches the others through `peers`."""
     names = [peers.task, *peers.addresses]
-    return commands.cluster_member(names, secrets.randbits(62), functools.partial(_Plan, peers)
-    )
+    return commands.cluster_member(names, secrets.randbits(62), functools.partial(_Plan, peers))
 
 
 @dataclasses.dataclass

@@ -49,8 +49,7 @@ class Worker:
             _when_ended(context, lambda: work.fail(_cancelled()))
             if part is None:
                 options = list(request.optimizer_options)
-                part = holdings[request.holding] = commands.load_part(request.graph, options
-                )
+                part = holdings[request.holding] = commands.load_part(request.graph, options)
             work.accept(request.parcels)
             work.run(part, [])
         return work.reply

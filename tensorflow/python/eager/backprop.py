@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from tensorflow.python import _native, commands
-from tensorflow.python.framework.indexed_slices import IndexedSlices
 from tensorflow.python.framework import nest
+from tensorflow.python.framework.indexed_slices import IndexedSlices
 from tensorflow.python.framework.tensor import Tensor, convert, convert_to_tensor
 from tensorflow.python.ops import array_ops, joining, variables
 from tensorflow.python.ops.variables import Variable
@@ -104,9 +104,7 @@ class GradientTape:
 
     def watched_variables(self) -> tuple[Variable, ...]:
         """Returns the variables that the tape has watched, in the order of their creation."""
-        found = map(
-            variables.by_handle_id.get, sorted(commands.watched_variables(self._tape))
-        )
+        found = map(variables.by_handle_id.get, sorted(commands.watched_variables(self._tape)))
         return tuple(variable for variable in found if variable is not None)
 
     def stop_recording(self) -> contextlib.AbstractContextManager[None]:

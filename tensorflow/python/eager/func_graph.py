@@ -109,7 +109,8 @@ class FuncGraph(Graph):
     def _body(self, inputs: list[Tensor], results: list[Tensor], targets: list[int]) -> object:
         name = f"{self.name}_{next(_serial)}"
         with graph.building(self):  # For the classes of errors.
-            return commands.function_body(self._trace, name, handles(inputs), handles(results), targets
+            return commands.function_body(
+                self._trace, name, handles(inputs), handles(results), targets
             )
 
     def pack(self, results: Sequence[_native.Value]) -> Any:

@@ -54,11 +54,7 @@ class _DeviceScope(AbstractContextManager[None]):
 
     def __enter__(self) -> None:
         try:
-            name = (
-                ""
-                if self._name is None
-                else commands.merge_devices(self._name, scope.name)
-            )
+            name = "" if self._name is None else commands.merge_devices(self._name, scope.name)
         except errors.InvalidArgumentError as error:
             raise ValueError(error.message) from None
         scope.outer.append((scope.name, scope.for_variables))

@@ -52,9 +52,7 @@ def _serialize(graph_def: Any) -> tuple[bytes, list[tuple[str, object]]]:
             rest.node.append(node)
             continue
         shape = [dim.size for dim in tensor.tensor_shape.dim]
-        weights.append(
-            (node.name, commands.tensor_from_content(tensor.dtype, shape, content))
-        )
+        weights.append((node.name, commands.tensor_from_content(tensor.dtype, shape, content)))
         others = {key: attrs[key] for key in attrs if key != "value"}
         rest.node.add(name=node.name, op=node.op, input=node.input, device=node.device, attr=others)
     return rest.SerializeToString(), weights
@@ -110,7 +108,8 @@ def import_graph_def(
         outputs = [parse_name(item) for item in wanted if ":" in item]
         nodes = [item for item in wanted if ":" not in item]
         try:
-            handles, ids = commands.import_graph_def(graph._trace,
+            handles, ids = commands.import_graph_def(
+                graph._trace,
                 serialized,
                 prefix,
                 mapped,

@@ -75,7 +75,8 @@ def set_experimental_options(options: Mapping[str, int | None]) -> None:
                 _options.pop(name, None)
             else:
                 _options[name] = value
-        commands.set_rewrite_options(not _options["disable_meta_optimizer"],
+        commands.set_rewrite_options(
+            not _options["disable_meta_optimizer"],
             _options.get("min_graph_nodes", 0),
             *(_options.get(name, True) for name in _PASSES),
             not _options["disable_model_pruning"],

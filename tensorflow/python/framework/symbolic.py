@@ -29,7 +29,11 @@ class SymbolicMembers:
     _locate: ClassVar[Callable[[_native.Value], tuple[Any, int] | None]]
 
     def _place(self, member: str) -> tuple[Any, int]:
-        place = SymbolicMembers._locate(unrefined(self._handle)) if _native.is_symbolic(self._handle) else None
+        place = (
+            SymbolicMembers._locate(unrefined(self._handle))
+            if _native.is_symbolic(self._handle)
+            else None
+        )
         if place is None:
             raise AttributeError(f"Tensor.{member} is undefined when eager execution is enabled.")
         return place

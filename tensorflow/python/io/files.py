@@ -52,8 +52,7 @@ class _RawFile(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         assert self._reader is not None  # The buffer above has asked `readable`.
         self.flush_writer()
-        data = commands.read_from_file(self._reader, self._position, min(len(buffer), _PIECE)
-        )
+        data = commands.read_from_file(self._reader, self._position, min(len(buffer), _PIECE))
         buffer[: len(data)] = data
         self._position += len(data)
         return len(data)

@@ -46,7 +46,11 @@ def listdir(path: Any) -> list[str]:
 def glob(pattern: Any) -> list[str]:
     """Returns the paths that fit a pattern, or each of several. Those of one pattern are sorted."""
     patterns = [pattern] if isinstance(pattern, (str, bytes, os.PathLike)) else pattern
-    return [os.fsdecode(path) for each in patterns for path in sorted(commands.match_paths(os.fsencode(each)))]
+    return [
+        os.fsdecode(path)
+        for each in patterns
+        for path in sorted(commands.match_paths(os.fsencode(each)))
+    ]
 
 
 def mkdir(path: Any) -> None:
@@ -70,7 +74,9 @@ def rmtree(path: Any) -> None:
     commands.remove_tree(os.fsencode(path))
 
 
-def _transfer(move: Callable[[bytes, bytes], None], source: Any, target: Any, overwrite: bool) -> None:
+def _transfer(
+    move: Callable[[bytes, bytes], None], source: Any, target: Any, overwrite: bool
+) -> None:
     if not overwrite and exists(target):
         message = f"{os.fsdecode(target)} already exists. Pass overwrite=True to replace it."
         raise errors.AlreadyExistsError(None, None, message)

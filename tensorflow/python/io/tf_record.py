@@ -64,8 +64,7 @@ class TFRecordWriter:
         if not isinstance(options, TFRecordOptions):
             options = TFRecordOptions(options)
         sizes = options.input_buffer_size or 0, options.output_buffer_size or 0
-        self._stream = commands.open_records(os.fsencode(path), options._deflation(), max(sizes)
-        )
+        self._stream = commands.open_records(os.fsencode(path), options._deflation(), max(sizes))
 
     def _open_stream(self) -> Any:
         if self._stream is None:

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from tensorflow.python.framework import indexed_slices
 from tensorflow.python import _native
-from tensorflow.python.framework import arrays, dtypes, errors
+from tensorflow.python.framework import arrays, dtypes, errors, indexed_slices
 from tensorflow.python.framework.graph import building
 from tensorflow.python.framework.tensor import (
     Tensor,

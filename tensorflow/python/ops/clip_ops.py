@@ -6,8 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from tensorflow.python.framework import indexed_slices
-from tensorflow.python.framework import dtypes
+from tensorflow.python.framework import dtypes, indexed_slices
 from tensorflow.python.framework.tensor import (
     Tensor,
     apply,
@@ -18,9 +17,7 @@ from tensorflow.python.ops import array_ops, math_ops
 from tensorflow.python.ops.math_ops import cast
 
 
-def clip_by_value(
-    t: Any, clip_value_min: Any, clip_value_max: Any, name: str | None = None
-) -> Any:
+def clip_by_value(t: Any, clip_value_min: Any, clip_value_max: Any, name: str | None = None) -> Any:
     """Moves each element into a range, whose ends are broadcast to the shape of `t`.
 
     >>> tf.clip_by_value([-5, 1, 5], 0, 2).numpy().tolist()

@@ -12,7 +12,13 @@ from tensorflow.python.eager import func_graph
 from tensorflow.python.eager.backprop import GradientTape, UnconnectedGradients, from_parts
 from tensorflow.python.eager.func_graph import handles
 from tensorflow.python.framework import errors, graph, nest, scopes
-from tensorflow.python.framework.tensor import Tensor, TensorLike, convert, convert_to_tensor, has_tensor
+from tensorflow.python.framework.tensor import (
+    Tensor,
+    TensorLike,
+    convert,
+    convert_to_tensor,
+    has_tensor,
+)
 from tensorflow.python.ops import array_ops, variables
 
 # From a gradient for each result to one or None for each source.
@@ -144,7 +150,8 @@ def gradients(
             for seed, y in zip(given, targets, strict=True)
         ]
         stops = [] if stop_gradients is None else _as_list(stop_gradients)
-        found = commands.symbolic_gradients(current._trace,
+        found = commands.symbolic_gradients(
+            current._trace,
             handles(targets),
             handles(sources),
             seeds,

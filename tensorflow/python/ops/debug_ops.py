@@ -8,10 +8,15 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from tensorflow.python.framework.tensor import has_tensor
 from tensorflow.python.framework import dtypes, nest, scopes
 from tensorflow.python.framework.graph import Operation
-from tensorflow.python.framework.tensor import Tensor, TensorLike, apply, convert, convert_together
+from tensorflow.python.framework.tensor import (
+    Tensor,
+    apply,
+    convert,
+    convert_together,
+    has_tensor,
+)
 from tensorflow.python.framework.tensor import static_value as _static
 from tensorflow.python.ops import array_ops
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from tensorflow.python.framework import indexed_slices
-from tensorflow.python.framework import dtypes
+from tensorflow.python.framework import dtypes, indexed_slices
 from tensorflow.python.framework.tensor import (
     Tensor,
     apply,

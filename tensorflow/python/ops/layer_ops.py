@@ -6,7 +6,17 @@ from typing import Any
 
 from tensorflow.python.framework import dtypes, random_seed
 from tensorflow.python.framework.tensor import Tensor, apply, convert, is_tensor
-from tensorflow.python.ops import array_ops, clip_ops, gathering, joining, math_ops, random_ops, searching, sequences, statistics_ops
+from tensorflow.python.ops import (
+    array_ops,
+    clip_ops,
+    gathering,
+    joining,
+    math_ops,
+    random_ops,
+    searching,
+    sequences,
+    statistics_ops,
+)
 
 
 def bias_add(
@@ -114,7 +124,9 @@ def _lookup_in_parts(tables: list[Any], ids: Tensor, name: str | None) -> Tensor
     starts = statistics_ops.cumsum(lengths, exclusive=True)
     flat = array_ops.reshape(ids, [-1])
     owners = searching.searchsorted(starts[1:], flat, side="right")
-    within = gathering.dynamic_partition(flat - gathering.gather(starts, owners), owners, len(tables))
+    within = gathering.dynamic_partition(
+        flat - gathering.gather(starts, owners), owners, len(tables)
+    )
     places = gathering.dynamic_partition(sequences.range(array_ops.size(flat)), owners, len(tables))
     found = [gathering.gather(table, rows) for table, rows in zip(tables, within, strict=True)]
     joined = gathering.dynamic_stitch(places, found)
@@ -139,7 +151,9 @@ def embedding_lookup(
     if len(tables) == 1:
         rows = gathering.gather(tables[0], ids, name=name)
     else:
-        rows = _lookup_in_parts(tables, math_ops.cast(array_ops.as_indices(ids), dtypes.int64), name)
+        rows = _lookup_in_parts(
+            tables, math_ops.cast(array_ops.as_indices(ids), dtypes.int64), name
+        )
     if max_norm is None:
         return rows
     axes = list(range(1 - array_ops.known_rank(convert(tables[0]), "`max_norm`"), 0))

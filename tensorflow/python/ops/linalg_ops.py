@@ -19,7 +19,6 @@ from tensorflow.python.ops import array_ops, math_ops
 from tensorflow.python.ops.array_ops import apply_all, known_rank
 from tensorflow.python.ops.math_ops import cast, matmul
 
-
 _SMALLEST_NORMAL = {
     dtypes.float16: 2.0**-14,
     dtypes.bfloat16: 2.0**-126,

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, overload
 
-from tensorflow.python.framework.indexed_slices import IndexedSlices
 from tensorflow.python.framework import dtypes, errors, tensor
+from tensorflow.python.framework.indexed_slices import IndexedSlices
 from tensorflow.python.framework.op_defs import binary, unary
 from tensorflow.python.framework.tensor import Tensor, apply, convert
 from tensorflow.python.ops import sequences

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from tensorflow.python.framework.trackable import Trackable
 from tensorflow.python.framework import dtypes
 from tensorflow.python.framework.graph import building
 from tensorflow.python.framework.tensor import Tensor, TensorLike, apply, convert
+from tensorflow.python.framework.trackable import Trackable
 from tensorflow.python.ops import array_ops
 from tensorflow.python.ops.random_ops import rescale
 from tensorflow.python.ops.stateless_random_ops import (

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from tensorflow.python.framework.indexed_slices import IndexedSlices
 from tensorflow.python import _native
 from tensorflow.python.eager.backprop import GradientTape
 from tensorflow.python.framework import dtypes, nest, scopes
 from tensorflow.python.framework.graph import Operation
+from tensorflow.python.framework.indexed_slices import IndexedSlices
 from tensorflow.python.framework.scopes import GraphKeys
 from tensorflow.python.framework.tensor import Tensor, convert_to_tensor
 from tensorflow.python.ops import custom_gradient, math_ops, v1_variables

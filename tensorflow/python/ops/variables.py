@@ -109,8 +109,7 @@ class Variable(PartialUpdates):
         with devices.for_new_variable():
             if self._graph is None:
                 self._name = f"{scopes.get_current_name_scope()}/{name or 'Variable'}".lstrip("/")
-                self._handle = commands.variable(value._handle, self._trainable, self._shape._dims
-                )
+                self._handle = commands.variable(value._handle, self._trainable, self._shape._dims)
             else:
                 self._add_to_graph(value, name or "Variable")
         owner = self._graph or graph.current_graph()
@@ -126,7 +125,8 @@ class Variable(PartialUpdates):
         with scopes.init_scope(), scopes.name_scope(name) as scope:
             self._name, self.initial_value = scope[:-1], value
             attrs = {"shape": self._shape._dims, "shared_name": self._name, **self._attrs}
-            self._handle = commands.mark_trainable(_native.apply("VarHandleOp", (), attrs, scope)[0], self._trainable
+            self._handle = commands.mark_trainable(
+                _native.apply("VarHandleOp", (), attrs, scope)[0], self._trainable
             )
             self.initializer = scopes.run_op("AssignVariableOp", (self, value), "Assign")
             with scopes.name_scope("Read"):

@@ -86,7 +86,9 @@ def test_files_go_on_at_their_offset(tmp_path):
     for path, text in zip(paths, (b"one\ntwo\n", b"six\nten\n"), strict=True):
         Path(path).write_bytes(gzip.compress(text))
     check_every_place(lambda: tf.data.TextLineDataset(paths, "GZIP"), tmp_path)
-    check_every_place(lambda: tf.data.FixedLengthRecordDataset(paths, 2, 1, 3, None, "GZIP"), tmp_path)
+    check_every_place(
+        lambda: tf.data.FixedLengthRecordDataset(paths, 2, 1, 3, None, "GZIP"), tmp_path
+    )
 
     path = saved_after(2, tf.data.TextLineDataset(paths, "GZIP"), tmp_path)[1]
     Path(paths[0]).write_bytes(gzip.compress(b"one\n"))

@@ -6,7 +6,7 @@ import tensorflow as tf
 
 Dataset = tf.data.Dataset
 # The epochs of `shuffled()`, in turn.
-ORDERS = "04132 13420 23041 30421 21043 04321 31402 24130".split()
+ORDERS = ["04132", "13420", "23041", "30421", "21043", "04321", "31402", "24130"]
 NOISE = [448, 271, 854, 964, 270, 147]
 
 
@@ -57,7 +57,9 @@ def test_random_ops_start_anew_in_each_pass_but_not_in_each_epoch(options):
 
 def test_each_iterator_and_each_use_of_a_dataset_has_its_own_stream():
     dataset = noise()
-    assert [numbers(pair) for pair in zip(dataset, dataset, strict=True)] == [[x, x] for x in NOISE[:3]]
+    assert [numbers(pair) for pair in zip(dataset, dataset, strict=True)] == [
+        [x, x] for x in NOISE[:3]
+    ]
     assert numbers(dataset.concatenate(dataset)) == 2 * NOISE[:3]
 
 

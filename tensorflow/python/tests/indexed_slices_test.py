@@ -131,7 +131,9 @@ def test_a_table_in_parts():
     ],
 )
 def test_what_leaves_rows_sparse(function, values):
-    rows = function(tf.IndexedSlices(tf.constant([3.0, 4.0]), tf.constant([1, 1]), tf.constant([3])))
+    rows = function(
+        tf.IndexedSlices(tf.constant([3.0, 4.0]), tf.constant([1, 1]), tf.constant([3]))
+    )
     assert (rows.values.numpy().tolist(), rows.indices.numpy().tolist()) == (values, [1, 1])
 
 

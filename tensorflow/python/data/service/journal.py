@@ -51,7 +51,9 @@ class Journal:
     def restart(self, state: Any) -> None:
         """Replaces the file at one stroke."""
         self._close_file()
-        record = commands.frame_record(stored.JournalStart(version=VERSION, state=state).SerializeToString())
+        record = commands.frame_record(
+            stored.JournalStart(version=VERSION, state=state).SerializeToString()
+        )
         files.write_atomically(self._path, [record])
         self._file, self._room = files.GFile(self._path, "ab"), len(record) + _SLACK_BYTES
 

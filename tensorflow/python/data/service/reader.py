@@ -193,7 +193,11 @@ class _Reader:
         for member in roster.members:
             worker = member.worker
             is_unfinished = member.has_started and worker.id not in self._ended
-            if is_unfinished and worker.id in roster.lost_worker_ids and worker.id not in self._lost:
+            if (
+                is_unfinished
+                and worker.id in roster.lost_worker_ids
+                and worker.id not in self._lost
+            ):
                 self._lost.add(worker.id)
                 self._losses.append(
                     f"The tf.data service has lost its worker at {worker.address}, so this epoch "

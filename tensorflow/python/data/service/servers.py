@@ -9,8 +9,8 @@ import threading
 import weakref
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from tensorflow.python.rpc import transport
 from tensorflow.python.framework import errors
+from tensorflow.python.rpc import transport
 
 if TYPE_CHECKING:
     from tensorflow.python.rpc.server import Server

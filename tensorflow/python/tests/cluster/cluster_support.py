@@ -128,8 +128,7 @@ class Cluster:
     """A process for each task, with `jobs` giving the number of tasks of each job."""
 
     _SERVE = (
-        "import gc
-import json\n"
+        "import json\n"
         "server = tf.distribute.Server(json.loads(sys.argv[1]), sys.argv[2], int(sys.argv[3]))\n"
         "print(server.target)\n"
         "server.join()"

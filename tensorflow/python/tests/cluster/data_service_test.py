@@ -81,7 +81,9 @@ def test_zipped_sources_stay_in_step_and_each_worker_enumerates_for_itself(three
     doubled = Dataset.range(700).map(lambda x: 2 * x, 2).prefetch(50)
     zipped = Dataset.zip(Dataset.range(600), Dataset.zip(doubled, Dataset.counter(5)))
     pairs = list(three.read(zipped.repeat(2).enumerate()).as_numpy_iterator())
-    assert sorted(pair for _, pair in pairs) == sorted(2 * [(x, (2 * x, x + 5)) for x in range(600)])
+    assert sorted(pair for _, pair in pairs) == sorted(
+        2 * [(x, (2 * x, x + 5)) for x in range(600)]
+    )
     counts = collections.Counter(ints(number for number, _ in pairs))
     assert all(counts[number] >= counts[number + 1] for number in range(60))
 
@@ -96,7 +98,8 @@ def test_a_zip_that_would_pair_other_elements_is_refused(one, other):
 
 
 @pytest.mark.parametrize(
-    ("mode", "epochs"), [("distributed_epoch", 1), ("distributed_epoch", -1), ("parallel_epochs", 1)]
+    ("mode", "epochs"),
+    [("distributed_epoch", 1), ("distributed_epoch", -1), ("parallel_epochs", 1)],
 )
 def test_an_epoch_that_loses_a_worker_never_just_ends_short(mode, epochs):
     cluster = Cluster(2)

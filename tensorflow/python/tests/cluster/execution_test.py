@@ -1,8 +1,6 @@
 """Graphs, functions and eager ops over several servers, which share this process."""
 
-import gc
 import threading
-import time
 
 import numpy as np
 import pytest

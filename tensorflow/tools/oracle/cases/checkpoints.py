@@ -1,7 +1,6 @@
 """What checkpoints follow, when they restore it, and how they report a mismatch."""
 
 import collections
-import copy
 import gc
 import logging
 import tempfile
@@ -33,7 +32,9 @@ def passes(check: Any) -> bool:
     return True
 
 
-def restored(saved: Any, held: Any, later: str = "", writes: str = "save", reads: str = "restore") -> Any:
+def restored(
+    saved: Any, held: Any, later: str = "", writes: str = "save", reads: str = "restore"
+) -> Any:
     """Restores into `m.x`, runs `later`, and gives the values, the checks, and whether it warned."""
     warnings: list[Any] = []
     handler = logging.Handler(logging.WARNING)

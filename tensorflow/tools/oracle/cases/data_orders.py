@@ -21,7 +21,12 @@ def passes(make: Any) -> Any:
     try:
         dataset = make()
         return [
-            [int(x) for element in dataset for part in tf.nest.flatten(element) for x in part.numpy().flat]
+            [
+                int(x)
+                for element in dataset
+                for part in tf.nest.flatten(element)
+                for x in part.numpy().flat
+            ]
             for _ in range(3)
         ]
     finally:
@@ -120,4 +125,6 @@ def _generated(number: int) -> str:
     return ".".join(["S()", *stages])
 
 
-PROGRAMS = [f"passes(lambda: {text})" for text in (*_CHOSEN.splitlines(), *map(_generated, range(200)))]
+PROGRAMS = [
+    f"passes(lambda: {text})" for text in (*_CHOSEN.splitlines(), *map(_generated, range(200)))
+]

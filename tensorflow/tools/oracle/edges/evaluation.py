@@ -182,7 +182,8 @@ def _in_pieces(case: Case, arrays: dict[str, Array], whole: Outcome) -> Outcome:
         if not isinstance(results, Raised):
             columns: Any = zip(*(piece[part] for piece in pieces), strict=True)
             joined[part] = [
-                xs[0] and Array(xs[0].dtype, np.concatenate([x.items for x in xs])) for xs in columns
+                xs[0] and Array(xs[0].dtype, np.concatenate([x.items for x in xs]))
+                for xs in columns
             ]
     return joined
 
@@ -193,7 +194,9 @@ def outcomes(case: Case, *, is_original: bool) -> list[Outcome]:
         warnings.simplefilter("ignore")
         arrays = operands(case)
         whole = evaluate(case, arrays)
-        has_two_forms = is_original and case.group == "elements" and case.dtype in ("float32", "float64")
+        has_two_forms = (
+            is_original and case.group == "elements" and case.dtype in ("float32", "float64")
+        )
         if has_two_forms and not isinstance(whole["value"], Raised):
             return [_in_pieces(case, arrays, whole), whole]
         return [whole]

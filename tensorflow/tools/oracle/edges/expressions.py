@@ -99,9 +99,14 @@ tf.einsum('ij,ij->i', x, y)""".splitlines(),
 
 # Values that a program may hand over where a tensor is expected.
 PLAIN_VALUES = [
-    *(f"{sign}2**{bits}{less}" for sign in ("", "-") for bits in (7, 8, 16, 31, 32) for less in ("", " - 1")),
+    *(
+        f"{sign}2**{bits}{less}"
+        for sign in ("", "-")
+        for bits in (7, 8, 16, 31, 32)
+        for less in ("", " - 1")
+    ),
     # Outside a list, the original crashes on these.
-    *"[2**63] | [2**64 - 1] | [2**64] | [-2**63 - 1] | [10**400]".split(" | "),
+    *["[2**63]", "[2**64 - 1]", "[2**64]", "[-2**63 - 1]", "[10**400]"],
     *"""0 | -1 | True | 1.0 | 1.5 | -0.0 | 0.1 | 1e10 | 1e39 | 1e-50 | np.inf | np.nan | 2**24 + 1 | 2**63 - 1 | -2**63
 [] | [1, 2.5] | [1, 2**31] | [-1, 2**63] | [2**40, 0.5] | [True, 2] | [1e39, np.inf] | 1j | None | '1'
 np.float64(1.5) | np.float64(1e39) | np.float32(2.5) | np.float16(2.5) | np.int64(2**40) | np.int32(-1)
@@ -110,7 +115,9 @@ np.array([2**40, -1]) | np.array([200], np.uint8) | np.array([True]) | np.array(
 [np.float64(1.5)] | [np.float32(1.5), 1] | [np.float16(1), 0.1] | [np.int64(2**40)] | [np.int64(1), 2]
 [np.int8(1), 300] | [np.int32(1), 2**40] | [np.uint8(1)] | [np.array(1.5)] | [np.array([1.5]), np.array([2.5])]
 [np.array([2**40])] | [np.array([1]), [2.5]] | [np.array([1], np.float32), [0.1]] | range(3)
-[tf.constant(1), 2.5] | [tf.constant(1), 2**40] | [tf.constant(1), np.float32(2.5)] | tf.TensorShape([2**40])""".replace("\n", " | ").split(" | "),
+[tf.constant(1), 2.5] | [tf.constant(1), 2**40] | [tf.constant(1), np.float32(2.5)] | tf.TensorShape([2**40])""".replace(
+        "\n", " | "
+    ).split(" | "),
 ]
 
 # `v` is one of those, and `t` is each type.
