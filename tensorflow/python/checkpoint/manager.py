@@ -26,6 +26,7 @@ class CheckpointManager:
         step_counter: Any = None,
         checkpoint_interval: int | None = None,
         init_fn: Callable[[], object] | None = None,
+        last_checkpoint_step: int | None = None,
     ) -> None:
         errors.reject_unsupported(
             "CheckpointManager", keep_checkpoint_every_n_hours=keep_checkpoint_every_n_hours
@@ -38,7 +39,7 @@ class CheckpointManager:
         self._prefix = paths.join(self._directory, checkpoint_name)
         self._max_to_keep, self._init_fn = max_to_keep, init_fn
         self._step_counter, self._interval = step_counter, checkpoint_interval
-        self._last_step: int | None = None
+        self._last_step = last_checkpoint_step
         listed = state.get_checkpoint_state(self._directory)
         self._kept: list[str] = [] if listed is None else list(listed.all_model_checkpoint_paths)
 

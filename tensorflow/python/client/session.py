@@ -118,8 +118,11 @@ class Session:
         except (KeyError, ValueError) as cause:
             raise error(f"Cannot feed or fetch {item!r}: {cause.args[0]}") from None
 
-    def make_callable(self, fetches: Any, feed_list: Any = None) -> Callable[..., Any]:
+    def make_callable(
+        self, fetches: Any, feed_list: Any = None, accept_options: bool = False
+    ) -> Callable[..., Any]:
         """Returns a function that runs `fetches`, and takes a value for each of `feed_list`."""
+        errors.reject_unsupported("make_callable", accept_options=accept_options)
         return lambda *values: self.run(fetches, dict(zip(feed_list or (), values, strict=True)))
 
     def close(self) -> None:

@@ -145,7 +145,9 @@ class Function:
             return None  # Nothing tells how far a Python iterator has come.
         return self._traces.get((signature.key, self._fingerprint(signature).key))
 
-    def _keep_trace(self, signature: Signature, concrete: ConcreteFunction, read: Attributes) -> None:
+    def _keep_trace(
+        self, signature: Signature, concrete: ConcreteFunction, read: Attributes
+    ) -> None:
         key, named = signature.key, signature.objects
         if signature.changeable:
             known = self._attributes.get(key, ({},))[0]
@@ -301,6 +303,9 @@ def function(  # type: ignore[misc]
     experimental_implements: None = None,
     experimental_autograph_options: None = None,
     experimental_attributes: None = None,
+    experimental_relax_shapes: bool | None = None,
+    experimental_compile: bool | None = None,
+    experimental_follow_type_hints: None = None,
 ) -> Any:
     """Makes `func` run as a graph. It is traced once for each mix of tensor types and shapes and
     other argument values; Python side effects happen only then.
@@ -325,7 +330,10 @@ def function(  # type: ignore[misc]
         experimental_implements=experimental_implements,
         experimental_autograph_options=experimental_autograph_options,
         experimental_attributes=experimental_attributes,
+        experimental_compile=experimental_compile,
+        experimental_follow_type_hints=experimental_follow_type_hints,
     )
+    reduce_retracing = reduce_retracing or bool(experimental_relax_shapes)  # Its older name.
 
     def decorate(python_function: Callable[..., Any]) -> Function:
         return Function(python_function, input_signature, autograph, reduce_retracing)

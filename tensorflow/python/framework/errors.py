@@ -10,8 +10,8 @@ from tensorflow.python import _native, commands
 class OpError(Exception):
     """An op failed while it ran. `node_def` and `op` are None in errors from this library."""
 
-    def __init__(self, node_def: Any, op: Any, message: str, error_code: int) -> None:
-        super().__init__(node_def, op, message, error_code)
+    def __init__(self, node_def: Any, op: Any, message: str, error_code: int, *args: Any) -> None:
+        super().__init__(node_def, op, message, error_code, *args)
         self.node_def = node_def
         self.op = op
         self.message = message
@@ -32,9 +32,9 @@ class _CodedError(OpError):
             cls._code = code
             _BY_CODE[code] = cls
 
-    def __init__(self, node_def: Any, op: Any, message: str) -> None:
+    def __init__(self, node_def: Any, op: Any, message: str, *args: Any) -> None:
         super().__init__(node_def, op, message, self._code)
-        self.args = (node_def, op, message)  # Pickling passes these to the constructor.
+        self.args = (node_def, op, message, *args)  # Pickling passes these to the constructor.
 
 
 class CancelledError(_CodedError, code=1):

@@ -199,11 +199,15 @@ class Graph:
         with contextlib.nullcontext() if current_graph() is self else building(self):
             yield self
 
-    def as_graph_def(self, from_version: None = None, add_shapes: bool = False) -> Any:
+    def as_graph_def(
+        self, from_version: None = None, add_shapes: bool = False, use_pybind11_proto: bool = False
+    ) -> Any:
         """Returns a `GraphDef`. With `add_shapes`, each node has the attr `_output_shapes`."""
         from tensorflow.core.framework.graph_pb2 import GraphDef
 
-        errors.reject_unsupported("as_graph_def", from_version=from_version)
+        errors.reject_unsupported(
+            "as_graph_def", from_version=from_version, use_pybind11_proto=use_pybind11_proto
+        )
         return GraphDef.FromString(commands.graph_def(self._trace, bool(add_shapes)))
 
     def get_operations(self) -> list[Operation]:

@@ -78,7 +78,7 @@ def import_graph_def(
     input_map: dict[str, Any] | None = None,
     return_elements: Any = None,
     name: str | None = None,
-    *,
+    op_dict: None = None,
     producer_op_list: Any = None,
 ) -> Any:
     """Adds the nodes of a `GraphDef` to the default graph, or after an error none of them.
@@ -95,7 +95,9 @@ def import_graph_def(
     >>> float(negate(tf.constant(3.0)))
     -3.0
     """
-    errors.reject_unsupported("import_graph_def", producer_op_list=producer_op_list)
+    errors.reject_unsupported(
+        "import_graph_def", op_dict=op_dict, producer_op_list=producer_op_list
+    )
     if not isinstance(input_map, (dict, type(None))):
         raise TypeError(f"`input_map` must be a dictionary, not {type(input_map).__name__}.")
     if isinstance(return_elements, (str, bytes)):

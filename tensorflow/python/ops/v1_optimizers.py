@@ -6,7 +6,7 @@ from typing import Any
 
 from tensorflow.python import _native
 from tensorflow.python.eager.backprop import GradientTape
-from tensorflow.python.framework import dtypes, nest, scopes
+from tensorflow.python.framework import dtypes, errors, nest, scopes
 from tensorflow.python.framework.graph import Operation
 from tensorflow.python.framework.indexed_slices import IndexedSlices
 from tensorflow.python.framework.scopes import GraphKeys
@@ -15,8 +15,11 @@ from tensorflow.python.ops import custom_gradient, math_ops, v1_variables
 from tensorflow.python.ops.variables import Variable
 
 
-def get_or_create_global_step() -> Variable:
-    """Returns the default graph's counter of training steps."""
+def get_or_create_global_step(graph: Any = None) -> Variable:
+    """Returns the counter of training steps of `graph`, or of the default graph."""
+    if graph is not None:
+        with graph.as_default():
+            return get_or_create_global_step()
     found = scopes.get_default_graph().get_collection_ref(GraphKeys.GLOBAL_STEP)
     if not found:
         with scopes.name_scope(""):
@@ -48,15 +51,29 @@ def _descend(variable: Variable, rate: Any, delta: Tensor | IndexedSlices) -> An
 class GradientDescentOptimizer:
     """Subtracts `learning_rate` times its gradient from each variable."""
 
+    # The values of `gate_gradients`. Here all gradients are always ready before any is applied.
+    GATE_NONE, GATE_OP, GATE_GRAPH = range(3)
+
     def __init__(
         self, learning_rate: Any, use_locking: bool = False, name: str = "GradientDescent"
     ) -> None:
         self._learning_rate, self._name = learning_rate, name
 
     def compute_gradients(
-        self, loss: Any, var_list: Any = None, *, grad_loss: Any = None
+        self,
+        loss: Any,
+        var_list: Any = None,
+        gate_gradients: int = GATE_OP,
+        aggregation_method: None = None,
+        colocate_gradients_with_ops: bool = False,
+        grad_loss: Any = None,
     ) -> list[tuple[Any, Variable]]:
         """Returns pairs of a gradient or None and a variable. `loss` may be a function."""
+        errors.reject_unsupported(
+            "compute_gradients",
+            aggregation_method=aggregation_method,
+            colocate_gradients_with_ops=colocate_gradients_with_ops,
+        )
         if callable(loss):
             with GradientTape() as tape:
                 tape.watch(var_list or [])
@@ -75,9 +92,16 @@ class GradientDescentOptimizer:
             return list(zip(found, sources, strict=True))
 
     def apply_gradients(
-        self, grads_and_vars: Any, global_step: Any = None, name: str | None = None
+        self,
+        grads_and_vars: Any,
+        global_step: Any = None,
+        name: str | None = None,
+        skip_gradients_aggregation: bool = False,
     ) -> Operation | None:
         """Returns the step, which also adds one to `global_step`."""
+        errors.reject_unsupported(
+            "apply_gradients", skip_gradients_aggregation=skip_gradients_aggregation
+        )
         pairs = [(gradient, v) for gradient, v in grads_and_vars if gradient is not None]
         if not pairs:
             raise ValueError("No gradients provided for any variable.")
@@ -97,10 +121,13 @@ class GradientDescentOptimizer:
         loss: Any,
         global_step: Any = None,
         var_list: Any = None,
-        *,
+        gate_gradients: int = GATE_OP,
+        aggregation_method: None = None,
+        colocate_gradients_with_ops: bool = False,
         name: str | None = None,
         grad_loss: Any = None,
     ) -> Operation | None:
         """Calls `compute_gradients` and then `apply_gradients`."""
-        pairs = self.compute_gradients(loss, var_list, grad_loss=grad_loss)
+        options = gate_gradients, aggregation_method, colocate_gradients_with_ops
+        pairs = self.compute_gradients(loss, var_list, *options, grad_loss)
         return self.apply_gradients(pairs, global_step, name)

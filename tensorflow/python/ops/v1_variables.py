@@ -216,23 +216,27 @@ class Variable(metaclass=_AnyVariable):
         cls,
         initial_value: Any = None,
         trainable: bool | None = None,
-        collections: Any = None,
         validate_shape: bool = True,
         caching_device: None = None,
         name: str | None = None,
         variable_def: None = None,
         dtype: Any = None,
-        expected_shape: None = None,
         import_scope: None = None,
         constraint: Any = None,
-        use_resource: bool | None = None,
         synchronization: Any = variables.VariableSynchronization.AUTO,
         aggregation: Any = variables.VariableAggregation.NONE,
         shape: Any = None,
+        experimental_enable_variable_lifting: bool | None = None,
+        expected_shape: None = None,
+        collections: Any = None,
+        use_resource: bool | None = None,
     ) -> Any:
         errors.reject_unsupported(
             "Variable", expected_shape=expected_shape, use_resource=use_resource is False
         )
+        # TensorFlow 1 had them third. TensorFlow 2 takes them for `validate_shape`, and drops them.
+        if isinstance(validate_shape, (list, tuple, set)):
+            raise TypeError("Pass the collections of a variable by name, as `collections=`.")
         if not isinstance(collections, (list, tuple, set, type(None))):
             raise ValueError(f"`collections` must be a list, not {type(collections).__name__}.")
         variable = variables.Variable(
@@ -248,6 +252,7 @@ class Variable(metaclass=_AnyVariable):
             synchronization,
             aggregation,
             shape,
+            experimental_enable_variable_lifting,
         )
         if collections is not None:
             _move_to(collections, variable)
@@ -307,11 +312,11 @@ def get_variable(
         variable: Any = Variable(
             initial,
             trainable,
-            collections,
             validate_shape,
             caching_device,
             full,
             dtype=dtype,
+            collections=collections,
             constraint=constraint or scope.constraint,
             use_resource=use_resource,
             synchronization=synchronization,

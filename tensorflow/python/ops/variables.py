@@ -70,17 +70,17 @@ class Variable(PartialUpdates):
         dtype: Any = None,
         import_scope: None = None,
         constraint: Any = None,
-        synchronization: Any = None,
-        aggregation: Any = None,
+        synchronization: Any = VariableSynchronization.AUTO,
+        aggregation: Any = VariableAggregation.NONE,
         shape: Any = None,
-        experimental_enable_variable_lifting: bool = True,
+        experimental_enable_variable_lifting: bool | None = None,
     ) -> None:
         errors.reject_unsupported(
             "tf.Variable",
             caching_device=caching_device,
             variable_def=variable_def,
             import_scope=import_scope,
-            experimental_enable_variable_lifting=not experimental_enable_variable_lifting,
+            experimental_enable_variable_lifting=experimental_enable_variable_lifting is False,
         )
         if initial_value is None:
             raise ValueError("tf.Variable needs an `initial_value`.")

@@ -90,8 +90,10 @@ def test_scopes_number_their_default_names_and_pass_on_defaults():
 
 def test_a_variable_joins_the_collections_that_it_is_given():
     with tf.Graph().as_default():
-        local = v1.Variable(1.0, False, [v1.GraphKeys.LOCAL_VARIABLES])
+        local = v1.Variable(1.0, False, collections=[v1.GraphKeys.LOCAL_VARIABLES])
         assert (v1.local_variables(), v1.global_variables()) == ([local], [])
+    with pytest.raises(TypeError, match="`collections=`"):
+        v1.Variable(1.0, False, [v1.GraphKeys.LOCAL_VARIABLES])
     assert isinstance(local, tf.Variable)
     assert isinstance(tf.Variable(1), v1.Variable)
 
@@ -140,4 +142,6 @@ def test_each_way_to_import_works_and_loads_no_protocol_buffers():
         "assert tf.compat.v1 is tf and 'google.protobuf' not in sys.modules\n"
         "from tensorflow.compat.v1 import *\n"
     )
-    subprocess.run([sys.executable, "-c", f"import sys; sys.path = {sys.path}\n{program}"], check=True)
+    subprocess.run(
+        [sys.executable, "-c", f"import sys; sys.path = {sys.path}\n{program}"], check=True
+    )

@@ -50,7 +50,7 @@ def signature(value: Any) -> str:
 
 
 def _parameters(value: Any) -> list[inspect.Parameter]:
-    if value is tf.compat.v1.Variable and hasattr(value, "_variable_call"):
+    if inspect.isclass(value) and hasattr(value, "_variable_call"):
         # The original's metaclass hides that __init__ is not what takes the arguments.
         value = value._variable_call
     try:

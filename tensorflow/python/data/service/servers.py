@@ -23,7 +23,7 @@ class DispatcherConfig(NamedTuple):
     """A dispatcher's settings. `host`, on which it listens, and `tls` are not in TensorFlow's."""
 
     port: int = 0
-    protocol: str | None = "grpc"
+    protocol: str | None = None
     work_dir: str | os.PathLike[str] | None = None
     fault_tolerant_mode: bool = False
     worker_addresses: Any = None
@@ -41,7 +41,7 @@ class WorkerConfig(NamedTuple):
     dispatcher_address: str
     worker_address: str | None = None
     port: int = 0
-    protocol: str | None = "grpc"
+    protocol: str | None = None
     heartbeat_interval_ms: int | None = None
     dispatcher_timeout_ms: int | None = None
     data_transfer_protocol: str | None = None

@@ -79,8 +79,8 @@ def scope_defaults():
 
 
 def collections():
-    v1.Variable(1.0, False, [v1.GraphKeys.LOCAL_VARIABLES], name="local")
-    v1.Variable(1.0, True, ["mine"], name="own")
+    v1.Variable(1.0, False, collections=[v1.GraphKeys.LOCAL_VARIABLES], name="local")
+    v1.Variable(1.0, True, collections=["mine"], name="own")
     v1.get_variable("got", [], None, None, None, False, ["mine", v1.GraphKeys.GLOBAL_VARIABLES])
     kinds = v1.global_variables, v1.local_variables, v1.trainable_variables
     return [[v.name for v in found] for found in [*(f() for f in kinds), v1.get_collection("mine")]]
@@ -92,7 +92,10 @@ VALUES = [
     "v1.argmax(f, 1, dimension=1)",
     *(
         f"v1.reduce_{kind}({x}, {arguments})"
-        for kind, x in [*((k, "f") for k in "sum mean prod max min logsumexp".split()), ("all", "b")]
+        for kind, x in [
+            *((k, "f") for k in "sum mean prod max min logsumexp".split()),
+            ("all", "b"),
+        ]
         for arguments in ("", "None, None, None, 1, True", "0, True", "0, True, keep_dims=True")
     ),
     "v1.reduce_any(b, reduction_indices=[0])",
