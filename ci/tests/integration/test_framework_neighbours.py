@@ -48,7 +48,9 @@ def outputs(wheel, tmp_path_factory):
     found = {path.name: [] for path in PROGRAMS.glob("*.py")}
     for packages, has_tensorflow in (PACKAGES, False), ([wheel], True):
         install(python, *packages)
-        imported = subprocess.run([python, "-c", "import tensorflow"], cwd=venv, capture_output=True)
+        imported = subprocess.run(
+            [python, "-c", "import tensorflow"], cwd=venv, capture_output=True
+        )
         assert (imported.returncode == 0) == has_tensorflow
         for program, printed in found.items():
             printed.append(output_of(python, program, tmp_path_factory.mktemp("run")))

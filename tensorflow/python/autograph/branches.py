@@ -76,11 +76,11 @@ def _both_values(place: Place, state: State, sides: tuple[_Side, _Side]) -> list
         if both[i] is MISSING and place.name == RESULT:  # This side has not returned yet.
             with building(side.graph):
                 both[i] = nest.map_leaves(values.blank, both[1 - i], expand=True)
-        if places.is_unset(both[i]):
+        elif places.is_unset(both[i]):
             raise places.UnsetVariableError(
                 "it has a value on one side only. Give it one before the branch, or on both sides"
             )
-        if not state.is_usable(both[i]) and place not in side.changes:
+        elif not state.is_usable(both[i]) and place not in side.changes:
             raise ValueError("it holds a tensor of another trace. Assign it before the branch")
     return both
 

@@ -62,6 +62,10 @@ def _getattr(owner: Any, name: str, *default: Any) -> Any:
     return getattr(reading(owner, name), name, *default)
 
 
+def _hasattr(owner: Any, name: str) -> bool:
+    return hasattr(reading(owner, name), name)
+
+
 def reading(owner: Any, name: str) -> Any:
     """Notes that the trace depends on that attribute, and returns `owner`."""
     if (reads := tracing.current().reads) is not None:
@@ -87,6 +91,7 @@ _TWINS: dict[Any, list[tuple[Callable[[Any], bool], Function]]] = {
     any: [(is_dataset, lambda dataset: dataset.reduce(convert(False), lambda a, b: a | b))],
     all: [(is_dataset, lambda dataset: dataset.reduce(convert(True), lambda a, b: a & b))],
     getattr: [(lambda _: True, _getattr)],
+    hasattr: [(lambda _: True, _hasattr)],
     setattr: [(lambda _: True, _setattr)],
 }
 _BY_ID = {id(function): twins for function, twins in _TWINS.items()}  # Not all callables hash.

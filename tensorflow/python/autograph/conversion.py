@@ -5,14 +5,11 @@ import __future__
 
 import ast
 import functools
-import sys
 import types
 from collections.abc import Callable
 from typing import Any
 
 from tensorflow.python.autograph import analysis, rewrite, source, tracing
-
-_LIBRARIES = {"tensorflow", "numpy", "scipy", "pandas", "google", *sys.stdlib_module_names}
 
 
 @functools.lru_cache(maxsize=1024)
@@ -52,16 +49,16 @@ def convert(function: Any, runtime: types.ModuleType) -> Callable[..., Any]:
         )
     if isinstance(function, types.FunctionType):
         return _convert_function(function, runtime)
-    call = next((vars(x)["__call__"] for x in type(function).__mro__ if "__call__" in vars(x)), None)
+    call = next(
+        (vars(x)["__call__"] for x in type(function).__mro__ if "__call__" in vars(x)), None
+    )
     is_plain = isinstance(call, types.FunctionType)
     return types.MethodType(convert(call, runtime), function) if is_plain else function
 
 
-def _convert_function(function: types.FunctionType, runtime: types.ModuleType) -> Any:
+def _convert_function(function: types.FunctionType, runtime: types.ModuleType) -> Callable[..., Any]:
     original = function.__code__
-    package = str(function.__globals__.get("__name__")).partition(".")[0]
-    is_library = package in _LIBRARIES and package not in ("test", "__main__")
-    if is_library or "_ag_" in original.co_freevars:
+    if source.is_library(function) or "_ag_" in original.co_freevars:
         return function
     if (code := _rewritten(original, original.co_filename)) is None:
         if (reads := tracing.current().reads) is not None:

@@ -20,6 +20,7 @@ def traced(function: Any, converts: bool, reads: Reads | None = None) -> Callabl
                 return runtime.convert(function)(*args, **kwargs)
             if reads is not None:
                 reads.note_code(function)
+                reads.note_code(type(function).__call__)
             return function(*args, **kwargs)
 
     return run

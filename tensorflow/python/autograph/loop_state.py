@@ -81,11 +81,15 @@ class LoopState(State):
             else:
                 self._fixed[place] = value  # A round may replace this tensor of another trace.
 
-    def _carry(self, place: Place, value: Any, like: Any = None, keeps_variables: bool = True) -> None:
+    def _carry(
+        self, place: Place, value: Any, like: Any = None, keeps_variables: bool = True
+    ) -> None:
         """A `tf.Variable` stays one, unless a round turns out to put something else in its place."""
         try:
             with self.outside():
-                start = nest.map_leaves(lambda x: _as_tensor_if_possible(x, like, keeps_variables), value)
+                start = nest.map_leaves(
+                    lambda x: _as_tensor_if_possible(x, like, keeps_variables), value
+                )
         except (TypeError, RecursionError):  # It is no proper nest.
             start = value
         shapes = [tensor.shape for tensor in _tensors(start)]
@@ -156,7 +160,9 @@ class LoopState(State):
                 self._left_alone.add(place)
                 place.put(self.before.pop(place))
             else:
-                self._fixed[place] = value if isinstance(value, Lost) else self.give_up(place, error)
+                self._fixed[place] = (
+                    value if isinstance(value, Lost) else self.give_up(place, error)
+                )
             return False
 
     def _next_value(self, slot: _Slot, value: Any) -> Any:
@@ -255,5 +261,7 @@ class LoopState(State):
             final[place] = _with_tensors(slot.result, remaining)
             pairs = zip(_tensors(slot.given), _tensors(slot.result), strict=True)
             if not slot.is_blank and all(given is result for given, result in pairs):
-                final[place] = self.before[place]  # A Python value stays one if no round changes it.
+                final[place] = self.before[
+                    place
+                ]  # A Python value stays one if no round changes it.
         self.put(final)

@@ -172,6 +172,18 @@ class Contents(Place):
         raise TypeError(f"it is a {kind} that is changed in place. Use a tensor or a TensorArray")
 
 
+class Position(Contents):
+    """How far a Python iterator has come. It is only named once the iterator has moved on."""
+
+    BEFORE = _Snapshot()
+
+    def get(self) -> Any:
+        return _Snapshot(["moved on"])
+
+    def set(self, value: Any) -> None:
+        raise TypeError("next() would run only once, while tracing. Index a tensor instead")
+
+
 def item(owner: Any, key: Any, name: str) -> Place | None:
     """The place of `owner[key]`, or None if that is not one fixed part."""
     if isinstance(owner, Contents.KINDS):

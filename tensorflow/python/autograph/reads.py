@@ -6,12 +6,14 @@ import collections
 import contextlib
 import functools
 import inspect
+import itertools
 import types
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
+from tensorflow.python.autograph import source
 from tensorflow.python.framework import nest
 from tensorflow.python.framework.tensor import TensorLike
 
@@ -20,6 +22,8 @@ Attributes = Mapping[type, frozenset[str]]
 
 _ABSENT = object()
 _PLAIN = (type(None), bool, int, str, bytes)
+_CONSTRUCTORS = ("__new__", "__init__", "__post_init__")
+_NO_OPERATORS = (*_CONSTRUCTORS, "__call__", "__repr__", "__setattr__")
 
 
 class Fingerprint:
@@ -87,53 +91,91 @@ def is_hashed_by_value(value: object) -> bool:
     return True
 
 
-def _names_in(code: types.CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, types.CodeType):
-            yield from _names_in(constant)
+def _functions_of(value: Any) -> list[types.FunctionType]:
+    """The user's functions that run when `value` is called, or read as a member."""
+    if isinstance(value, types.FunctionType):
+        return [] if source.is_library(value) else [value]
+    if isinstance(value, (functools.partial, functools.cached_property)):
+        return _functions_of(value.func)
+    if isinstance(value, (types.MethodType, staticmethod, classmethod)):
+        return _functions_of(value.__func__)
+    if isinstance(value, property):
+        return _functions_of(value.fget)
+    if isinstance(value, type):
+        return [x for name in _CONSTRUCTORS for x in _functions_of(getattr(value, name, None))]
+    return []
+
+
+def _neighbours(function: types.FunctionType, names: Iterable[str]) -> Iterator[Any]:
+    """The values of the function's global and free variables."""
+    yield from (function.__globals__.get(name) for name in names)
+    for cell in function.__closure__ or ():
+        with contextlib.suppress(ValueError):  # It has no value yet.
+            yield cell.cell_contents
 
 
 class Reads:
-    """Notes the attributes that one trace reads from some objects, and from those within them."""
+    """Notes the attributes that one trace reads from some objects, and from those within them.
 
-    def __init__(self, objects: Iterable[Any]) -> None:
-        self._watched = {id(x): x for x in Fingerprint(list(objects), {}).objects}
+    Rewritten code reports each read. Other code is taken to read every attribute that it names.
+    What a trace reads, the trace around it, `outer`, reads too.
+    """
+
+    def __init__(self, objects: Iterable[Any], outer: Reads | None = None) -> None:
+        self._outer = outer
+        self._watched: dict[int, Any] = {}
         self._found: dict[tuple[int, str], Fingerprint | None] = {}
+        self._functions: set[types.FunctionType] = set()
+        self._names: set[str] = set()  # Those in the code of these functions.
+        self._watch(Fingerprint(list(objects), {}).objects)
 
     def note(self, owner: Any, name: str) -> None:
+        if self._outer is not None:
+            self._outer.note(owner, name)
         if id(owner) not in self._watched or (id(owner), name) in self._found:
             return
         self._found[id(owner), name] = None
         member = inspect.getattr_static(type(owner), name, None)
-        if isinstance(member, property):
-            self.note_code(member.fget)
-        elif isinstance(member, functools.cached_property):
-            self.note_code(member.func)
+        if isinstance(member, (property, functools.cached_property)):
+            self.note_code(member)
         elif not inspect.isroutine(member):
             with contextlib.suppress(Exception):  # The read itself will raise that again.
                 found = self._found[id(owner), name] = self._fingerprint(owner, name)
-                self._watched |= {id(x): x for x in found.objects}
+                self._watch(found.objects)
 
-    def note_code(self, function: Any) -> None:
-        """Code that is not rewritten may read any attribute that it names, from any object."""
-        while isinstance(function, (functools.partial, types.MethodType)):
-            function = function.func if isinstance(function, functools.partial) else function.__func__
-        if not isinstance(function, types.FunctionType):
-            return
-        names = set(_names_in(function.__code__))
-        done: set[int] = set()
-        while waiting := [x for key, x in self._watched.items() if key not in done]:
-            done |= set(map(id, waiting))
-            for owner in waiting:
-                for name in names:
-                    self._note_unseen(owner, name)
+    def note_code(self, called: Any) -> None:
+        """Notes all that a callable which is not rewritten may read, also through its own calls."""
+        if self._outer is not None:
+            self._outer.note_code(called)
+        for function in _functions_of(called) if self._watched else ():
+            if function in self._functions:
+                continue
+            self._functions.add(function)
+            names = {name for code in source.codes(function.__code__) for name in code.co_names}
+            names.add("__call__")  # Any object that it is given, it may call.
+            if names & {"getattr", "hasattr", "vars", "copy", "deepcopy", "attrgetter"}:
+                names.add("__dict__")  # These can read any attribute.
+            self._names |= names
+            self._note_names(list(self._watched.values()), names)
+            for value in _neighbours(function, names):
+                self.note_code(value)
 
-    def _note_unseen(self, owner: Any, name: str) -> None:
-        member = inspect.getattr_static(owner, name, _ABSENT)
-        if member is not _ABSENT and (id(owner), name) not in self._found:
-            self.note(owner, name)
-            self.note_code(member)  # A method is not rewritten either, if such code calls it.
+    def _watch(self, objects: list[Any]) -> None:
+        new = [x for x in objects if id(x) not in self._watched]
+        self._watched |= {id(x): x for x in new}
+        self._note_names(new, set(self._names))
+        # Python calls methods such as `__getitem__` and `__mul__` by itself, as they are.
+        for kind in {base for x in new for base in type(x).__mro__}:
+            for name, member in vars(kind).items():
+                if name.startswith("__") and name not in _NO_OPERATORS:
+                    self.note_code(member)
+
+    def _note_names(self, owners: list[Any], names: set[str]) -> None:
+        for owner, name in itertools.product(owners, names):
+            member = inspect.getattr_static(owner, name, _ABSENT)
+            if member is not _ABSENT:
+                self.note(owner, name)
+                self.note_code(member)  # A method is not rewritten either, if such code calls it.
 
     @staticmethod
     def _fingerprint(owner: Any, name: str) -> Fingerprint:

@@ -163,7 +163,9 @@ class _Rewriter(AccessRewriter):
             link.elts[0].body.ops = [operator]
             links.append(link)
         text = "_ag_.compare(LEFT, LINKS, BLOCK)"
-        return expression(text, node, LEFT=node.left, LINKS=ast.List(links, ast.Load()), BLOCK=block)
+        return expression(
+            text, node, LEFT=node.left, LINKS=ast.List(links, ast.Load()), BLOCK=block
+        )
 
     def visit_Global(self, node: Any) -> Any:
         return ast.Pass()  # Each function that needs the declaration starts with it.

@@ -92,7 +92,9 @@ class AccessRewriter(ast.NodeTransformer):
 
     def visit_Subscript(self, node: ast.Subscript) -> Any:
         if isinstance(node.ctx, ast.Load):
-            return self._made(node) if isinstance(node.slice, ast.Slice) else self.generic_visit(node)
+            return (
+                self._made(node) if isinstance(node.slice, ast.Slice) else self.generic_visit(node)
+            )
         return self._target(node, "Items", node.slice)
 
     def visit_BinOp(self, node: ast.BinOp) -> Any:
@@ -106,7 +108,8 @@ class AccessRewriter(ast.NodeTransformer):
             return node
         return expression("_ag_.made(VALUE)", node, VALUE=node)
 
-    visit_List = visit_Dict = visit_Set = visit_ListComp = visit_DictComp = visit_SetComp = _made
+    visit_List = visit_Dict = visit_Set = _made
+    visit_ListComp = visit_DictComp = visit_SetComp = visit_GeneratorExp = _made
 
 
 def check_reads(function: Any, names: set[str]) -> Any:

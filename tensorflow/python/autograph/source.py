@@ -6,9 +6,18 @@ import ast
 import copy
 import functools
 import linecache
+import sys
 import types
 from collections.abc import Iterator
 from typing import Any
+
+_LIBRARIES = {"tensorflow", "numpy", "scipy", "pandas", "google", *sys.stdlib_module_names}
+
+
+def is_library(function: types.FunctionType) -> bool:
+    """Whether it belongs to a package whose code is never rewritten."""
+    package = str(function.__globals__.get("__name__")).partition(".")[0]
+    return package in _LIBRARIES and package not in ("test", "__main__")
 
 
 @functools.lru_cache(maxsize=16)
@@ -17,11 +26,12 @@ def _definitions(source: str) -> list[Any]:
     return [node for node in nodes if isinstance(node, (ast.FunctionDef, ast.Lambda))]
 
 
-def _codes(code: types.CodeType) -> Iterator[types.CodeType]:
+def codes(code: types.CodeType) -> Iterator[types.CodeType]:
+    """Yields the code, and that of each function within it."""
     yield code
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
-            yield from _codes(constant)
+            yield from codes(constant)
 
 
 def _essence(code: types.CodeType) -> Any:
@@ -41,7 +51,7 @@ def _compiled_lambdas(source: str) -> dict[int, Any]:
             node.lineno, node.end_lineno = position + 1, position + 2
     # A notebook's cell may `await` outside any function.
     module = compile(tree, "<source>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
-    return {x.co_firstlineno - 1: _essence(x) for x in _codes(module) if x.co_name == "<lambda>"}
+    return {x.co_firstlineno - 1: _essence(x) for x in codes(module) if x.co_name == "<lambda>"}
 
 
 def find(code: types.CodeType) -> Any:

@@ -14,6 +14,7 @@ from tensorflow.python.autograph.places import Lost, Place
 from tensorflow.python.eager.func_graph import FuncGraph
 from tensorflow.python.framework import graph, nest
 from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.ops import variables
 
 # The variable that holds what a function will return.
 RESULT = "_ag_result"
@@ -57,7 +58,7 @@ class State:
     def __init__(self, block: Block, statement: str) -> None:
         self.block, self._statement = block, statement
         self.trace, self._start = tracing.current(), tracing.now()
-        self._graph = graph.current_graph()
+        self._graph, self._variable_count = graph.current_graph(), variables.created.count
         self.variables = places.variables_of(block.holder)
         self.before = {place: place.get() for place in self.variables}
         for place, value in list(self.before.items()):
@@ -75,11 +76,15 @@ class State:
             return False
         if any(map(is_symbolic, leaves(new))):
             return True
-        if isinstance(place, places.Attribute) and any(
-            old is blank for blank in (places.MISSING, None, False)
-        ):
-            return False  # An object that builds itself in its first call.
+        if isinstance(place, places.Attribute) and self._builds_itself(old):
+            return False
         return self.trace.owns(place, self._start)
+
+    def _builds_itself(self, old: Any) -> bool:
+        """Whether an attribute looks like one that an object sets once, in its first call."""
+        if old is False:  # As in `self.built = True`.
+            return variables.created.count != self._variable_count
+        return old is None or old is places.MISSING
 
     def is_optional(self, place: Place, new: Any) -> bool:
         """Whether it may keep the tensor `new` if that cannot be carried, as `self.last = y` does.

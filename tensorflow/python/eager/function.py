@@ -148,7 +148,8 @@ class Function:
     def _keep_trace(
         self, signature: Signature, concrete: ConcreteFunction, read: Attributes
     ) -> None:
-        key, named = signature.key, signature.objects
+        key: Hashable = signature.key
+        named = signature.objects
         if signature.changeable:
             known = self._attributes.get(key, ({},))[0]
             both = {kind: known.get(kind, frozenset()) | names for kind, names in read.items()}
@@ -192,11 +193,12 @@ class Function:
         self, specs: Any, objects: list[object]
     ) -> tuple[ConcreteFunction, ConcreteFunction, Attributes]:
         """Returns the graph for this call, the one for later calls, and what that read of `objects`."""
-        before, reads = variables.created.count, Reads(objects)
+        outer = tracing.current().reads
+        before, reads = variables.created.count, Reads(objects, outer)
         first = steady = self._trace(specs[0], specs[1], reads)
         if variables.created.count != before and not self._was_called:
             # That graph may hold one-off work. The second shows the code's steady state.
-            before, reads = variables.created.count, Reads(objects)
+            before, reads = variables.created.count, Reads(objects, outer)
             steady = self._trace(specs[0], specs[1], reads)
         if variables.created.count != before:
             raise ValueError(

@@ -85,7 +85,8 @@ def records_so_far(reader):
     try:
         found.extend(reader)
     except tf.errors.DataLossError as error:
-        assert "truncated" in error.message
+        if "truncated" not in error.message:
+            raise
     return found
 
 

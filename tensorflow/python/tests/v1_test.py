@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -142,6 +143,7 @@ def test_each_way_to_import_works_and_loads_no_protocol_buffers():
         "assert tf.compat.v1 is tf and 'google.protobuf' not in sys.modules\n"
         "from tensorflow.compat.v1 import *\n"
     )
+    paths = [str(Path(tf.__file__).parents[1]), *sys.path]
     subprocess.run(
-        [sys.executable, "-c", f"import sys; sys.path = {sys.path}\n{program}"], check=True
+        [sys.executable, "-c", f"import sys; sys.path = {paths}\n{program}"], check=True
     )

@@ -21,7 +21,10 @@ class ResizeMethod:
 
 _OPS = {
     "ResizeBilinear": (ResizeMethod.BILINEAR, resizing.ResizeMethod.BILINEAR),
-    "ResizeNearestNeighbor": (ResizeMethod.NEAREST_NEIGHBOR, resizing.ResizeMethod.NEAREST_NEIGHBOR),
+    "ResizeNearestNeighbor": (
+        ResizeMethod.NEAREST_NEIGHBOR,
+        resizing.ResizeMethod.NEAREST_NEIGHBOR,
+    ),
     "ResizeBicubic": (ResizeMethod.BICUBIC, resizing.ResizeMethod.BICUBIC),
     "ResizeArea": (ResizeMethod.AREA, resizing.ResizeMethod.AREA),
 }
@@ -44,7 +47,9 @@ def resize(
     """
     op = next((op for op, names in _OPS.items() if method in names), None)
     if op is None:
-        raise ValueError(f"`method` must be one of tf.compat.v1.image.ResizeMethod, not {method!r}.")
+        raise ValueError(
+            f"`method` must be one of tf.compat.v1.image.ResizeMethod, not {method!r}."
+        )
     x, new_size = resizing.images_and_size(images, size, preserve_aspect_ratio)
     known = static_value(new_size)
     if known is not None and x.shape[-3:-1] == known.tolist():

@@ -82,7 +82,9 @@ def split(
 ) -> SparseTensor:
     """Splits a vector of strings, or one, into a sparse matrix with a row for each."""
     if result_type == "RaggedTensor":
-        raise NotImplementedError("strings.split: a RaggedTensor as `result_type` is not supported.")
+        raise NotImplementedError(
+            "strings.split: a RaggedTensor as `result_type` is not supported."
+        )
     if result_type != "SparseTensor":
         raise ValueError(f"`result_type` must be SparseTensor, not {result_type!r}.")
     texts = convert(needed(input=input, source=source), dtypes.string)

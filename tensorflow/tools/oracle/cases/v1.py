@@ -93,7 +93,7 @@ VALUES = [
     *(
         f"v1.reduce_{kind}({x}, {arguments})"
         for kind, x in [
-            *((k, "f") for k in "sum mean prod max min logsumexp".split()),
+            *((k, "f") for k in ["sum", "mean", "prod", "max", "min", "logsumexp"]),
             ("all", "b"),
         ]
         for arguments in ("", "None, None, None, 1, True", "0, True", "0, True, keep_dims=True")
