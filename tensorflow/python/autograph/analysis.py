@@ -68,12 +68,17 @@ def loaded(nodes: Any) -> set[str]:
 
 def is_supported(function: Any) -> bool:
     """Whether moving its code into inner functions keeps its meaning."""
+    own = parameters(function) | assigned(body_of(function))
     for node in walk(ast.iter_child_nodes(function)):
         if isinstance(node, (ast.Yield, ast.YieldFrom, ast.Await)):
             return False
         if isinstance(node, ast.NamedExpr) and isinstance(function, ast.Lambda):
             return False
-        if isinstance(node, ast.Name) and node.id in ("locals", "vars", "eval", "exec"):
+        called = getattr(node.func, "id", "") if isinstance(node, ast.Call) else ""
+        sees_variables = called in ("locals", "eval", "exec") or (
+            called == "vars" and not node.args
+        )
+        if sees_variables and called not in own:
             return False
     # Outside its class, a `__private` name would mean something else.
     for node in walk([function], ast.ClassDef):
@@ -144,7 +149,7 @@ class Liveness:
     def _before_loop(self, node: Any, live: set[str], always: set[str]) -> set[str]:
         is_for = isinstance(node, ast.For)
         targets = assigned([node.target]) if is_for else set()
-        between = live | node.stops | self._reads(node.target if is_for else node.test)
+        between: set[str] = live | node.stops | self._reads(node.target if is_for else node.test)
         between |= self._before(node.body, set(), always) - targets
         self._before(node.body, between, always)  # For the loops within.
         self.after[id(node)], self.between[id(node)] = live, between

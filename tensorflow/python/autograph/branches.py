@@ -87,6 +87,7 @@ def _both_values(place: Place, state: State, sides: tuple[_Side, _Side]) -> list
 
 def trace_branch(test: Any, then: Any, otherwise: Any, block: Block) -> None:
     """Adds an If for the two functions, and leaves its results in the places that they change."""
+    test = values.condition(test, block.line)
     state = State(block, "a branch")
     with state.undone_on_error():
         sides = _trace_sides(state, then, otherwise)
@@ -109,7 +110,7 @@ def trace_branch(test: Any, then: Any, otherwise: Any, block: Block) -> None:
             with building(side.graph):
                 side.graph.set_outputs([pair[i] for pair in paired.values()])
         graphs = [side.graph for side in sides]
-        results = control_flow_ops.select("If", control_flow_ops.scalar(test), graphs, "cond")
+        results = control_flow_ops.select("If", test, graphs, "cond")
         for (place, (form, *_)), tensors in zip(paired.items(), results, strict=True):
             settled[place] = tracing.made_nest(_filled(form, tensors))
         state.put(settled)

@@ -56,7 +56,9 @@ def convert(function: Any, runtime: types.ModuleType) -> Callable[..., Any]:
     return types.MethodType(convert(call, runtime), function) if is_plain else function
 
 
-def _convert_function(function: types.FunctionType, runtime: types.ModuleType) -> Callable[..., Any]:
+def _convert_function(
+    function: types.FunctionType, runtime: types.ModuleType
+) -> Callable[..., Any]:
     original = function.__code__
     if source.is_library(function) or "_ag_" in original.co_freevars:
         return function

@@ -15,13 +15,14 @@ def traced(function: Any, converts: bool, reads: Reads | None = None) -> Callabl
     """Returns a function that runs `function` as a trace of its own, rewritten if `converts`."""
 
     def run(*args: Any, **kwargs: Any) -> Any:
-        with tracing.entered(tracing.Trace(converts, reads)):
-            if converts:
-                return runtime.convert(function)(*args, **kwargs)
-            if reads is not None:
+        with tracing.entered(tracing.Trace(converts, reads)) as trace:
+            if not converts and reads is not None:
                 reads.note_code(function)
                 reads.note_code(type(function).__call__)
-            return function(*args, **kwargs)
+            result = (runtime.convert(function) if converts else function)(*args, **kwargs)
+        if trace.escaped is not None:
+            raise trace.escaped
+        return result
 
     return run
 

@@ -7,7 +7,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from tensorflow.python.autograph import branches, tracing
+from tensorflow.python.autograph import branches, tracing, values
 from tensorflow.python.autograph.loop_state import LoopState, Retrace
 from tensorflow.python.autograph.state import Block, is_symbolic
 from tensorflow.python.framework import dtypes, nest
@@ -68,10 +68,6 @@ def _until_complete(state: LoopState, trace: Callable[..., list[Tensor]]) -> Non
                 continue
 
 
-def _condition(value: Any) -> Tensor:
-    return control_flow_ops.scalar(math_ops.cast(value, dtypes.bool_))
-
-
 def trace_while(
     loop: Loop, first: Any, body: Thunk, test: Thunk, relaxes_shapes: bool = False
 ) -> None:
@@ -80,9 +76,10 @@ def trace_while(
     state = LoopState(loop.block, options.shape_invariants, relaxes_shapes)
 
     def within_limit(goes_on: Any, i: Any) -> Tensor:
-        if options.maximum_iterations is None:
-            return _condition(goes_on)
-        return _condition(goes_on) & (i < math_ops.cast(options.maximum_iterations, dtypes.int32))
+        holds = values.condition(math_ops.cast(goes_on, dtypes.bool_), loop.block.line)
+        if options.maximum_iterations is not None:
+            holds &= i < math_ops.cast(options.maximum_iterations, dtypes.int32)
+        return holds
 
     def step(_: Any, i: Tensor, tensors: list[Tensor]) -> Any:
         outcome = []

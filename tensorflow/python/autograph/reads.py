@@ -44,7 +44,7 @@ class Fingerprint:
         self.key = self._key_of(value)
 
     def _key_of(self, value: Any) -> Hashable:
-        kind = type(value)
+        kind: Any = type(value)
         if kind in _PLAIN:
             return kind, value
         if isinstance(value, (float, np.generic)):
@@ -183,7 +183,8 @@ class Reads:
 
     def attributes(self) -> Attributes:
         """What was read, without what the trace itself changed, such as a count of its calls."""
-        read, changed = collections.defaultdict(set), collections.defaultdict(set)
+        read: dict[type, set[str]] = collections.defaultdict(set)
+        changed: dict[type, set[str]] = collections.defaultdict(set)
         for (key, name), found in self._found.items():
             if found is not None:
                 owner = self._watched[key]

@@ -109,8 +109,8 @@ def _note_reads(function: Any, args: tuple[Any, ...]) -> None:
     if (reads := tracing.current().reads) is None:
         return
     reads.note_code(function)  # For a class, that is its constructor.
-    copies = function is copy.copy or function is copy.deepcopy
-    if args and (copies or isinstance(function, operator.attrgetter)):
+    reads_all = any(function is x for x in (vars, copy.copy, copy.deepcopy))
+    if args and (reads_all or isinstance(function, operator.attrgetter)):
         reads.note(args[0], "__dict__")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -135,11 +136,23 @@ class State:
         """Leaves no tensor of an unfinished graph behind, for code that catches the error."""
         try:
             yield
-        except BaseException:
+        except BaseException as error:
+            if _is_from_rewritten_code(error):
+                self.trace.escaped = ValueError(
+                    f"{self.block.line}: {self._statement} on a tensor cannot carry the "
+                    f"{type(error).__name__} that code around it catches, as it is raised while "
+                    "tracing, whichever path runs. Catch it within, or set a flag."
+                )
             for place, value in self.before.items():
                 with contextlib.suppress(Exception):
                     place.put(value)
             raise
+
+
+def _is_from_rewritten_code(error: BaseException) -> bool:
+    """Whether the program itself raised it. An op that refuses its inputs does so on every path."""
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    return "_ag_" in frame.f_code.co_freevars or frame.f_code.co_name.startswith("_ag_")
 
 
 def is_symbolic(value: Any) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Sized
+from collections.abc import Callable, Iterator, Sized
 from typing import Any
 
 from tensorflow.python import _native
@@ -40,10 +40,17 @@ def while_(test: Thunk, loop: Loop) -> None:
     def goes_on(_: object = None) -> Any:
         return and_(not_(loop.stop()), test, loop.block)
 
+    has_started = False
     while not is_traced(outcome := goes_on()):
         if not outcome:
             return
         loop.body()
+        has_started = True
+    if has_started and loop.options().maximum_iterations is not None:
+        raise errors.OperatorNotAllowedInGraphError(
+            f"{loop.block.line}: `maximum_iterations` needs a condition that is a tensor from the "
+            "first round on."
+        )
     loops.trace_while(loop, outcome, lambda _: loop.body(), goes_on)
 
 
@@ -64,7 +71,14 @@ def for_(items: Any, loop: Loop, appends: bool, may_stop: bool) -> None:
 
 def _unroll(items: Any, loop: Loop) -> None:
     guarded_rounds = 0
+    # These three are made for one loop, as a rule, so nothing shows how far they have come.
+    is_used_up = isinstance(items, Iterator) and not isinstance(items, (enumerate, zip, reversed))
     for item in items:
+        if is_traced(loop.stop()) and is_used_up:
+            raise errors.OperatorNotAllowedInGraphError(
+                f"{loop.block.line}: a tensor cannot end a loop over a Python iterator, since "
+                "tracing takes all its items. Loop over a list or a tensor, or use `while`."
+            )
         if_(loop.stop(), lambda: None, functools.partial(loop.body, item), loop.block)
         if loop.stop() is True:
             return

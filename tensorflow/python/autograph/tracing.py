@@ -39,6 +39,7 @@ class Trace:
         self.converts = converts
         self.reads = reads
         self.journals: list[Journal] = []
+        self.escaped: Exception | None = None  # To raise if the run ends although a branch raised.
         self._made: dict[int, tuple[int, object]] = {}  # Holding an object keeps its id unique.
         self._reset: dict[Place, int] = {}
 

@@ -23,6 +23,19 @@ def to_tensor(leaf: Any, like: Any = None) -> Any:
     raise ValueError(f"{describe(leaf)} cannot be a tensor")
 
 
+def condition(test: Any, line: str) -> Tensor:
+    """Returns `test` as a scalar. The op If would take several elements for true, whatever they are."""
+    tensor = convert_to_tensor(test)
+    if tensor.ndim == 0:
+        return tensor
+    if any(size not in (1, None) for size in tensor.shape._dims or ()):
+        raise ValueError(
+            f"{line}: a condition must have one element, but has shape {tensor.shape}. Use "
+            "tf.reduce_all or tf.reduce_any."
+        )
+    return array_ops.reshape(tensor, [])
+
+
 def describe(leaf: Any) -> str:
     if isinstance(leaf, TensorLike):
         return leaf.dtype.name

@@ -100,13 +100,15 @@ class FuncGraph(Graph):
 
     def body(
         self, captures: list[Tensor] | None = None, outputs: list[Tensor] | None = None
-    ) -> object:
+    ) -> commands.FunctionBody:
         """Returns the value for a `func` attr. It takes the arguments and then `captures`."""
         inputs = self.arguments + (self.external_captures if captures is None else captures)
         results = self.outputs if outputs is None else outputs
         return self._body(inputs, results, self._targets)
 
-    def _body(self, inputs: list[Tensor], results: list[Tensor], targets: list[int]) -> object:
+    def _body(
+        self, inputs: list[Tensor], results: list[Tensor], targets: list[int]
+    ) -> commands.FunctionBody:
         name = f"{self.name}_{next(_serial)}"
         with graph.building(self):  # For the classes of errors.
             return commands.function_body(

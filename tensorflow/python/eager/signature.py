@@ -99,7 +99,7 @@ class Signature:
             return kind, value.hex()  # Tells 0.0 from -0.0, and makes NaN equal to itself.
         if isinstance(value, Mapping):
             keys = nest.sorted_keys(value)
-            order = tuple((type(key), key) for key in value)  # A function can tell it.
+            order: Any = tuple((type(key), key) for key in value)  # A function can tell it.
             return kind, order, *(self._key_of(value[key]) for key in keys)
         if isinstance(value, nest.Composite):
             return kind, self._key_of(value._form()), *map(self._key_of, value._components())

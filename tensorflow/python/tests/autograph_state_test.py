@@ -248,6 +248,24 @@ def a_list_that_both_sides_extend(n):
 
 
 @carried
+def an_exception_that_is_caught_within(n):
+    if n > 1:
+        try:
+            raise KeyError
+        except KeyError:
+            n = 7
+    return [n]
+
+
+@carried
+def variables_with_the_names_of_builtins(n, eval=True):
+    vars = [1]
+    if n > 1 and eval:
+        n += vars[0]
+    return [n]
+
+
+@carried
 def a_temporary_of_another_type(n):
     total = 0
     temporary = 1.5
@@ -379,6 +397,37 @@ def a_property_that_computes(n):
     return box.stored
 
 
+def an_exception_that_is_caught_outside(n):
+    try:
+        if n > 1:  # here
+            raise KeyError
+    except KeyError:
+        return 1
+    return 0
+
+
+def a_condition_of_two_elements(n):
+    if tf.stack([n, -n]) > 0:  # here
+        n += 1
+    return n
+
+
+def a_break_that_leaves_items_in_an_iterator(n):
+    numbers = iter([1, 2, 3, 4, 5])
+    for number in numbers:  # here
+        if number > n:
+            break
+    return next(numbers, 0)
+
+
+def a_limit_on_a_loop_that_python_starts(n):
+    i = 0
+    while i < 9:  # here
+        tf.autograph.experimental.set_loop_options(maximum_iterations=n)
+        i = tf.add(i, 1)
+    return i
+
+
 def a_shape_that_grows(n):
     row = tf.zeros([1])
     for _ in range(n):  # here
@@ -398,6 +447,10 @@ def a_shape_that_grows(n):
         (an_iterator, "iterator"),
         (an_object_on_each_side, "`counter`"),
         (a_property_that_computes, "`box.half`.*plain attribute"),
+        (an_exception_that_is_caught_outside, "KeyError"),
+        (a_condition_of_two_elements, "one element"),
+        (a_break_that_leaves_items_in_an_iterator, "iterator"),
+        (a_limit_on_a_loop_that_python_starts, "maximum_iterations"),
         (a_shape_that_grows, "`row`.*shape_invariants"),
     ],
 )
@@ -407,6 +460,13 @@ def test_what_cannot_be_carried_is_an_error_with_the_line(program, words):
     with pytest.raises((TypeError, ValueError), match=f'state_test.py", line {line}: .*{words}'):
         tf.function(program)(tf.constant(3))
     assert tf.executing_eagerly()
+
+
+def test_a_condition_of_unknown_shape_is_checked_when_it_runs():
+    sign = tf.function(lambda x: 1 if x > 0 else -1, input_signature=[tf.TensorSpec(None)])
+    assert sign([[-2.0]]) == -1
+    with pytest.raises(tf.errors.InvalidArgumentError):
+        sign([-2.0, -3.0])
 
 
 def test_a_loop_with_no_round_cannot_give_a_variable_its_first_value():
