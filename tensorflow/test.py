@@ -1,9 +1,11 @@
-"""What tests ask about the build and the machine."""
+"""A base class for tests, and what they ask about the build and the machine."""
 
 from tensorflow.python.framework import devices as _devices
 from tensorflow.python.framework.devices import is_built_with_cuda
+from tensorflow.python.ops.testing import TestCase
 
 __all__ = [
+    "TestCase",
     "gpu_device_name",
     "is_built_with_cuda",
     "is_built_with_gpu_support",

@@ -85,7 +85,7 @@ __all__, __getattr__, __dir__ = _offer(
             space_to_depth squeeze transpose where zeros_like
         """,
         "tensorflow.python.v1.checks": """
-            assert_equal assert_greater assert_greater_equal assert_less assert_less_equal
+            Print assert_equal assert_greater assert_greater_equal assert_less assert_less_equal
             assert_near assert_negative assert_non_negative assert_non_positive assert_none_equal
             assert_positive assert_rank verify_tensor_all_finite=assert_all_finite
         """,

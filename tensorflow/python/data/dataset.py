@@ -426,6 +426,11 @@ class Dataset(nest.Composite, Tracked):
         return structure.packer(spec)(_native.apply("ReduceDataset", inputs, attrs, name))
 
 
+def Counter(start: Any = 0, step: Any = 1, dtype: Any = dtypes.int64) -> Dataset:
+    """The older name of `Dataset.counter`."""
+    return Dataset.counter(start, step, dtype)
+
+
 def from_list(elements: list[Any], name: str | None = None) -> Dataset:
     """Returns a dataset of these elements, whose shapes may differ."""
     if not isinstance(elements, list) or not elements:

@@ -28,6 +28,13 @@ def leaf_types(value: Any, depth: int = 0) -> set[type]:
     return types
 
 
+def _element_types(value: Any) -> set[type]:
+    """The types of the elements of the arrays in nested lists and tuples."""
+    if isinstance(value, (list, tuple)):
+        return set().union(*map(_element_types, value))
+    return {value.dtype.type} if isinstance(value, np.ndarray) else set()
+
+
 def encode(text: Any) -> bytes:
     """One element of a string tensor."""
     if isinstance(text, str):
@@ -60,13 +67,20 @@ def from_python(value: Any, types: set[type], dtype: dtypes.DType | None) -> NDA
         array = np.asarray(value)
     except ValueError:
         raise ValueError(f"Cannot convert {reprlib.repr(value)}: it is not rectangular.") from None
-    if array.dtype.kind == "V" or any(issubclass(kind, np.ndarray) for kind in types):
-        return from_numpy(array, dtype)
     kind = array.dtype.kind
+    has_arrays = any(issubclass(leaf, np.ndarray) for leaf in types)
+    if kind == "V" or (has_arrays and kind not in "biuf"):
+        return from_numpy(array, dtype)
+    if has_arrays and dtype is None:
+        if float not in types:
+            return from_numpy(array, None)
+        types = types | _element_types(value)
     if types == {int} and kind != "i":
         array, kind = np.array(value, object), "i"  # Too large for int64.
+    elif kind == "c":
+        raise TypeError(f"Cannot convert {reprlib.repr(value)}: complex numbers are not supported.")
     elif kind not in "biuf":
-        error = TypeError if dtype is not None or kind == "c" else ValueError
+        error = TypeError if dtype is not None else ValueError
         raise error(f"Cannot convert {reprlib.repr(value)}: it is not a real number, bool or text.")
     if dtype is None:
         if kind != "b" and bool in types:
@@ -110,6 +124,8 @@ def _default_type(array: NDArray[Any], types: set[type]) -> dtypes.DType:
         return dtypes.int32 if _fits(array, dtypes.int32) else dtypes.int64
     if np.float64 in types:
         return dtypes.float64
+    if np.float16 in types and np.float32 not in types:
+        return dtypes.float16
     if not _fits_float32(array) and not _fits_float32(array[np.isfinite(array)]):
         raise ValueError("A value is too large for float32. Pass dtype=tf.float64.")
     return dtypes.float32

@@ -98,9 +98,9 @@ class IndexedSlices(nest.Composite):
     def __neg__(self) -> IndexedSlices:
         return self._with_values(-self._values)
 
-    def __repr__(self) -> str:
-        shape = "" if self._dense_shape is None else f", dense_shape={self._dense_shape}"
-        return f"IndexedSlices(indices={self._indices}, values={self._values}{shape})"
+    def __str__(self) -> str:
+        shape = "" if self._dense_shape is None else f", dense_shape={self._dense_shape!s}"
+        return f"IndexedSlices(indices={self._indices!s}, values={self._values!s}{shape})"
 
 
 class IndexedSlicesValue(NamedTuple):

@@ -205,18 +205,23 @@ class Tensor(TensorLike, SymbolicMembers):
         return None if _native.is_symbolic(self._handle) else static_value(self)
 
     def __repr__(self) -> str:
+        if _native.is_symbolic(self._handle):
+            return f"<tf.Tensor '{self.name}' shape={self.shape} dtype={self.dtype.name}>"
         array = self._shown()
         value = "" if array is None else f", numpy={format_array(array)}"
         return f"<tf.Tensor: shape={self.shape}, dtype={self.dtype.name}{value}>"
 
     def __str__(self) -> str:
+        if _native.is_symbolic(self._handle):
+            shape = "" if self.shape.rank is None else f", shape={self.shape}"
+            return f'Tensor("{self.name}"{shape}, dtype={self.dtype.name})'
         if (array := self._shown()) is None:
             return repr(self)
         text = str(array) if array.ndim else format_array(array)
         return f"tf.Tensor({_on_own_line(text)}, shape={self.shape}, dtype={self.dtype.name})"
 
     def __format__(self, spec: str) -> str:
-        return format(repr(self) if (array := self._shown()) is None else array, spec)
+        return format(str(self) if (array := self._shown()) is None else array, spec)
 
 
 def _on_own_line(text: str) -> str:

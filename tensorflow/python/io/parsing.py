@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from tensorflow.python import _native
 from tensorflow.python.framework import dtypes, errors
 from tensorflow.python.framework.tensor import Tensor, apply, convert
 from tensorflow.python.framework.tensor_shape import TensorShape
+from tensorflow.python.ops import string_ops
 from tensorflow.python.ops.sparse_ops import SparseTensor
 
 
@@ -121,14 +123,21 @@ def decode_raw(
     input_bytes: Any,
     out_type: Any,
     little_endian: bool = True,
-    fixed_length: None = None,
+    fixed_length: int | None = None,
     name: str | None = None,
 ) -> Tensor:
-    """Reads equally long strings as numbers, along a new last axis."""
-    errors.reject_unsupported("decode_raw", fixed_length=fixed_length)
+    """Reads equally long strings as numbers, along a new last axis.
+
+    With `fixed_length`, each string is first cut, or padded with zeros, to that many bytes.
+    """
+    texts = convert(input_bytes, dtypes.string)
+    if fixed_length is not None:
+        if operator.index(fixed_length) < 1:
+            raise ValueError(f"`fixed_length` must be positive, not {fixed_length}.")
+        texts = string_ops.substr(texts + bytes(int(fixed_length)), 0, int(fixed_length))
     return apply(
         "DecodeRaw",
-        convert(input_bytes, dtypes.string),
+        texts,
         name=name,
         out_type=dtypes.as_dtype(out_type)._number,
         little_endian=bool(little_endian),

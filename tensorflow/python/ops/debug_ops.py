@@ -182,6 +182,8 @@ def check_rank(x: Any, rank: Any, message: Any, summarize: int | None, name: str
 
 def assert_type(tensor: Any, tf_type: Any, message: Any = None, name: str | None = None) -> None:
     """Raises `TypeError` unless `tensor` has that type."""
-    found, wanted = convert(tensor).dtype, dtypes.as_dtype(tf_type)
+    is_sparse = getattr(tensor, "is_tensor_like", False)
+    found = tensor.dtype if is_sparse else convert(tensor).dtype
+    wanted = dtypes.as_dtype(tf_type)
     if found is not wanted:
         raise TypeError(f"{message or ''} Expected {wanted.name}, but got {found.name}.".strip())

@@ -35,8 +35,12 @@ def _words(numbers: Any) -> Any:
     return np.array([int(number) % _WORD for number in numbers], np.uint64).view(np.int64)
 
 
-def create_rng_state(seed: Any, alg: Any) -> Any:
+def create_rng_state(seed: Any, alg: Any) -> Tensor:
     """Returns the state for a seed, which is an integer of any size or a vector of integers."""
+    return convert(_state_of(seed, alg))
+
+
+def _state_of(seed: Any, alg: Any) -> Any:
     algorithm_number(alg)
     if np.ndim(seed) == 0:
         return _words([int(seed) >> shift for shift in (0, 64, 128)])
@@ -76,7 +80,7 @@ class Generator(Trackable):
     @classmethod
     def from_seed(cls, seed: Any, alg: Any = None) -> Generator:
         """Starts from a seed, as `create_rng_state` takes it."""
-        return cls(state=create_rng_state(seed, alg), alg=alg or Algorithm.PHILOX)
+        return cls(state=_state_of(seed, alg), alg=alg or Algorithm.PHILOX)
 
     @classmethod
     def from_non_deterministic_state(cls, alg: Any = None) -> Generator:
@@ -94,7 +98,7 @@ class Generator(Trackable):
 
     def reset_from_seed(self, seed: Any) -> None:
         """Goes on as `from_seed` would start."""
-        self.reset(create_rng_state(seed, self._alg))
+        self.reset(_state_of(seed, self._alg))
 
     def reset_from_key_counter(self, key: Any, counter: Any) -> None:
         """Goes on as `from_key_counter` would start."""

@@ -73,7 +73,9 @@ class SparseTensor(nest.Composite):
         return other
 
     def __repr__(self) -> str:
-        return "SparseTensor(indices={}, values={}, dense_shape={})".format(*self._components())
+        return "SparseTensor(indices={!s}, values={!s}, dense_shape={!s})".format(
+            *self._components()
+        )
 
 
 class SparseTensorSpec(TypeSpec):
@@ -112,6 +114,18 @@ def deserialize(serialized: Tensor, spec: SparseTensorSpec) -> SparseTensor:
     return sparse
 
 
+def from_dense(tensor: Any, name: str | None = None) -> SparseTensor:
+    """Returns the sparse tensor of the elements that are not zero, false or empty."""
+    dense = convert(tensor)
+    indices = apply("Where", apply("NotEqual", dense, convert(_zero(dense.dtype), dense.dtype)))
+    shape = apply("Shape", dense, out_type=dtypes.int64._number)
+    return SparseTensor(indices, apply("GatherNd", dense, indices, name=name), shape)
+
+
+def _zero(dtype: dtypes.DType) -> Any:
+    return {dtypes.string: b"", dtypes.bool_: False}.get(dtype, 0)
+
+
 def to_dense(
     sp_input: SparseTensor,
     default_value: Any = None,
@@ -122,7 +136,7 @@ def to_dense(
     if not isinstance(sp_input, SparseTensor):
         raise TypeError(f"`sp_input` must be a tf.SparseTensor, not {type(sp_input).__name__}.")
     if default_value is None:
-        default_value = {dtypes.string: b"", dtypes.bool_: False}.get(sp_input.dtype, 0)
+        default_value = _zero(sp_input.dtype)
     dense = apply(
         "SparseToDense",
         sp_input.indices,

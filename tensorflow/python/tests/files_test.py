@@ -121,7 +121,6 @@ def test_what_is_left_out_is_refused_by_name():
         (sparse.unbatch, "SparseTensor"),
         (lambda: sparse.padded_batch(2), "SparseTensor"),
         (lambda: tf.strings.split(["a"]), "RaggedTensor"),
-        (lambda: tf.io.decode_raw("a", tf.uint8, fixed_length=1), "fixed_length"),
     ]:
         with pytest.raises(NotImplementedError, match=name):
             call()

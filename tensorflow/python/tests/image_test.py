@@ -108,6 +108,7 @@ def test_a_plain_map_decodes_on_other_threads_unless_that_could_show(form):
 
 
 def test_the_old_resize_is_not_taken_for_the_new_one():
-    assert tf.compat.v1.image.rot90 is tf.image.rot90
-    with pytest.raises(AttributeError, match=r"v1\.image\.resize is not supported"):
-        tf.compat.v1.image.resize(SMOOTH, [2, 2])
+    row = [[[0.0], [8.0]]]
+    assert tf.compat.v1.image.resize(row, [1, 4]).numpy().ravel().tolist() == [0, 4, 8, 8]
+    assert tf.image.resize(row, [1, 4]).numpy().ravel().tolist() == [0, 2, 6, 8]
+    assert tf.compat.v1.image.decode_png is tf.image.decode_png

@@ -144,6 +144,12 @@ def test_each_way_to_import_works_and_loads_no_protocol_buffers():
         "from tensorflow.compat.v1 import *\n"
     )
     paths = [str(Path(tf.__file__).parents[1]), *sys.path]
-    subprocess.run(
-        [sys.executable, "-c", f"import sys; sys.path = {paths}\n{program}"], check=True
-    )
+    subprocess.run([sys.executable, "-c", f"import sys; sys.path = {paths}\n{program}"], check=True)
+
+
+def test_print_shows_its_data_when_its_result_is_computed(capfd):
+    with tf.Graph().as_default(), v1.Session() as session:
+        result = v1.Print(tf.constant(1), [tf.constant(2345)], "seen:")
+        assert "2345" not in capfd.readouterr().err
+        assert session.run(result) == 1
+    assert "seen: 2345" in capfd.readouterr().err

@@ -1,12 +1,13 @@
-"""Assertions. Each takes `data`, a list of tensors to show if it fails, before the `message`."""
+"""Assertions, and `Print`. Each takes `data`, a list of tensors to show if it fails, before the `message`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Any
 
+from tensorflow.python.framework import errors, scopes
 from tensorflow.python.framework.tensor import Tensor
-from tensorflow.python.ops import debug_ops
+from tensorflow.python.ops import array_ops, debug_ops
 from tensorflow.python.v1.arguments import needed
 
 _Check = Callable[..., Any]
@@ -87,6 +88,22 @@ def assert_rank(
 ) -> Any:
     """Like `tf.debugging.assert_rank`, with `data` to show if it fails."""
     return debug_ops.check_rank(x, rank, _shown(message, data), summarize, name)
+
+
+def Print(
+    input_: Any,
+    data: Any,
+    message: str | None = None,
+    first_n: None = None,
+    summarize: int | None = None,
+    name: str | None = None,
+) -> Tensor:
+    """Returns `input_`, and whenever that is computed, shows `data` as `tf.print` does."""
+    errors.reject_unsupported("Print", first_n=first_n)
+    shown = debug_ops.print_(message or "", *data, summarize=3 if summarize is None else summarize)
+    with scopes.control_dependencies([] if shown is None else [shown]):
+        result: Tensor = array_ops.identity(input_, name)
+    return result
 
 
 def assert_all_finite(

@@ -7,9 +7,8 @@ import runpy
 import tempfile
 from pathlib import Path
 
-from original import run_original
-
 import signatures
+from original import run_original
 
 _PUBLIC_API = Path(__file__).parents[1] / "docs" / "public_api.py"
 

@@ -6,6 +6,7 @@ As a program: examples_runner.py DOCSTRINGS.json OUTPUT.json. Both are keyed by 
 from __future__ import annotations
 
 import ast
+import builtins
 import contextlib
 import doctest
 import inspect
@@ -24,15 +25,18 @@ import numpy as np
 
 import tensorflow as tf
 
-RIGHT, NAMED, WRONG = "gives the result", "names what is missing", "is wrong"
+RIGHT, WRONG = "gives the result", "is wrong"
+ABSENT = "uses a name that we do not export"  # Such as tf.keras. Its error names that.
+REFUSED = "names what is not supported"
 
 _NUMBER = re.compile(r"(?<![\w.])-?(?:\d+\.(?!\.\.)\d*|\.\d+|\d+(?=e[-+]?\d))(?:e[-+]?\d+)?(?!\w)")
 _ADDRESS = re.compile(r"0x[0-9a-f]{6,}")
+_SCALAR = re.compile(r"np\.\w+\(([^()]*)\)")  # NumPy 1 showed np.float32(2.0) as 2.0.
 
 
 def _pieces(text: str) -> tuple[str, list[float]]:
     """The text without spaces, addresses and floats, and those floats."""
-    text = _ADDRESS.sub("0x", text.replace("<BLANKLINE>", ""))
+    text = _SCALAR.sub(r"\1", _ADDRESS.sub("0x", text.replace("<BLANKLINE>", "")))
     return "".join(_NUMBER.sub("#", text).split()), [float(x) for x in _NUMBER.findall(text)]
 
 
@@ -52,15 +56,15 @@ def shows(stated: str, printed: str) -> bool:
     )
 
 
-def names_what_is_missing(error: Exception) -> bool:
-    if isinstance(error, (NotImplementedError, tf.errors.UnimplementedError)):
-        return True
-    if isinstance(error, ImportError):
-        return (error.name or "").startswith("tensorflow")
+def _verdict_on(error: Exception) -> str:
+    if isinstance(error, ImportError) and (error.name or "").startswith("tensorflow"):
+        return ABSENT
     if isinstance(error, AttributeError) and error.name is not None:
         owner = inspect.getmodule(error.obj) or inspect.getmodule(type(error.obj))
-        return owner is not None and owner.__name__.startswith("tensorflow")
-    return "not supported" in str(error)
+        return ABSENT if owner is not None and owner.__name__.startswith("tensorflow") else WRONG
+    if isinstance(error, (NotImplementedError, tf.errors.UnimplementedError)):
+        return REFUSED
+    return REFUSED if "not supported" in str(error) else WRONG
 
 
 def _judge(example: doctest.Example, names: dict[str, Any]) -> tuple[str, str]:
@@ -75,7 +79,7 @@ def _judge(example: doctest.Example, names: dict[str, Any]) -> tuple[str, str]:
             stated = re.split(r"[:\s]", example.exc_msg)[0].rpartition(".")[2]
             if stated in ("", *(kind.__name__ for kind in type(error).__mro__)):
                 return RIGHT, text
-        return NAMED if names_what_is_missing(error) else WRONG, text
+        return _verdict_on(error), text
     is_right = example.exc_msg is None and shows(example.want, printed.getvalue())
     return RIGHT if is_right else WRONG, printed.getvalue()
 
@@ -94,7 +98,9 @@ def _nodes(example: doctest.Example) -> list[ast.AST]:
 
 
 def _used(example: doctest.Example) -> set[str]:
-    return {node.id for node in _nodes(example) if isinstance(node, ast.Name)}
+    names = [node for node in _nodes(example) if isinstance(node, ast.Name)]
+    parameters = {node.arg for node in _nodes(example) if isinstance(node, ast.arg)}
+    return {node.id for node in names if isinstance(node.ctx, ast.Load)} - parameters
 
 
 def _assigned(example: doctest.Example) -> set[str]:
@@ -107,20 +113,34 @@ def _assigned(example: doctest.Example) -> set[str]:
     return found
 
 
-def run(docstring: str) -> list[dict[str, str]]:
-    """Judges each `>>>` statement. One that needs what a refused one was to make is refused too."""
+def _starting_names(path: str) -> dict[str, Any]:
+    """An example may also use what it describes, and the class of that, with no prefix."""
     names: dict[str, Any] = {"tf": tf, "np": np, "os": os, "__name__": "__main__"}
+    value = tf
+    for part in path.split(".")[1:]:
+        value = getattr(value, part)
+        if callable(value) and not hasattr(builtins, part):
+            names[part] = value
+    return names
+
+
+def run(path: str, docstring: str) -> list[dict[str, str]]:
+    """Judges each `>>>` statement. One that needs what a refused one was to make shares its verdict."""
+    names = _starting_names(path)
     tf.random.set_seed(None)
-    missing: set[str] = set()
+    missing: dict[str, str] = {}
     outcomes = []
     for example in doctest.DocTestParser().get_examples(docstring):
         if example.options.get(doctest.SKIP):
             continue
-        verdict, got = _judge(example, names)
-        if verdict == WRONG and _used(example) & missing:
-            verdict = NAMED
-        assigned = _assigned(example)
-        missing = missing | assigned if verdict == NAMED else missing - assigned
+        if causes := sorted(_used(example) & missing.keys()):
+            verdict, got = missing[causes[0]], f"`{causes[0]}` could not be made."
+        else:
+            verdict, got = _judge(example, names)
+        for name in _assigned(example):
+            missing.pop(name, None)
+            if verdict in (ABSENT, REFUSED):
+                missing[name] = verdict
         outcomes.append(
             {"source": example.source, "stated": example.want, "got": got, "verdict": verdict}
         )
@@ -132,4 +152,4 @@ if __name__ == "__main__":
     output = Path(sys.argv[2]).resolve()
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        output.write_text(json.dumps({name: run(text) for name, text in docstrings.items()}))
+        output.write_text(json.dumps({name: run(name, text) for name, text in docstrings.items()}))

@@ -44,7 +44,19 @@ def main(a, b):
         o.inner.v = a
         alias = d
 """
-_PLACES = ["x", "y", "G", "n", 'd["p"]', 'd["q"]', 'd["row"][0]', "xs[0]", "xs[1]", "o.u", "o.inner.v"]
+_PLACES = [
+    "x",
+    "y",
+    "G",
+    "n",
+    'd["p"]',
+    'd["q"]',
+    'd["row"][0]',
+    "xs[0]",
+    "xs[1]",
+    "o.u",
+    "o.inner.v",
+]
 
 
 class _Writer:
@@ -169,7 +181,10 @@ class _Writer:
         body = [f"if {self._test(['z'])}:", f"    return {self._value(['z'])}"]
         if depth == 1 or self._may_hide:  # A call in a branch or loop hides what it assigns.
             mark = "" if depth == 1 else f"  {UNSEEN}"
-            change = [f"for _ in {self._rounds(['z'])}:", *_indent(self._assignment(depth, None, ["z"]))]
+            change = [
+                f"for _ in {self._rounds(['z'])}:",
+                *_indent(self._assignment(depth, None, ["z"])),
+            ]
             body = ["global G", f"nonlocal x, y, n{mark}", *change, *body]
         body.append(f"return {self._value(['z'])}")
         return [f"def {name}(z):", *_indent(body), f"{target} = {name}({self._atom(known)})"]

@@ -17,7 +17,10 @@ from typing import Any
 
 import tensorflow as tf
 
-_MARKS = {inspect.Parameter.VAR_POSITIONAL: "*", inspect.Parameter.VAR_KEYWORD: "**"}
+_MARKS: dict[object, str] = {
+    inspect.Parameter.VAR_POSITIONAL: "*",
+    inspect.Parameter.VAR_KEYWORD: "**",
+}
 
 
 def _default(value: Any) -> str:
@@ -40,7 +43,7 @@ def signature(value: Any) -> str:
     if not callable(value):
         is_plain = isinstance(value, (int, str, enum.Enum, tf.DType))
         return _default(value) if is_plain else "attribute"
-    parts = []
+    parts: list[str] = []
     for parameter in _parameters(value):
         if parameter.kind is parameter.KEYWORD_ONLY and not any(x[0] == "*" for x in parts):
             parts.append("*")

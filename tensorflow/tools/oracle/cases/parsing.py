@@ -59,6 +59,13 @@ _NUMBERS = (
 )
 
 VALUES = [
+    "tf.io.decode_raw([['1'], ['23456']], tf.uint16, fixed_length=4)",
+    "tf.io.decode_raw(['1', '2345'], tf.int16, False, 4)",
+    *(
+        f"[tf.sparse.from_dense({x}).{part}, tf.sparse.to_dense(tf.sparse.from_dense({x}))]"
+        for x in ("special", "b", "empty", "['a', '']")
+        for part in ("indices", "values")
+    ),
     *(
         f"parts(tf.io.{call}, {{{features}}}))"
         for features in _FEATURES

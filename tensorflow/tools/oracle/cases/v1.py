@@ -190,9 +190,16 @@ GRADIENTS = [
     "v1.where([True, False], f, f * f)",
     "v1.nn.embedding_lookup([even, odd], [[4, 1], [3, 0]])",
     "v1.nn.embedding_lookup([even, odd], [4, 1, 1], max_norm=2.0)",
+]
+# The original's second gradient leaves out how the first depends on the labels.
+FIRST_GRADIENTS = [
+    "v1.nn.softmax_cross_entropy_with_logits(labels=shares, logits=f)",
     "v1.nn.softmax_cross_entropy_with_logits_v2(shares, f)",
 ]
-FIRST_GRADIENTS = ["v1.nn.softmax_cross_entropy_with_logits(labels=shares, logits=f)"]
+
+DIFFERENCES = {
+    "isinstance(v1.Variable(1), v1.Variable)": "There it holds only after disable_v2_behavior.",
+}
 
 LOOPS = [
     "v1.while_loop(lambda n: n < 3, lambda n: n + 1, [0])",
@@ -209,6 +216,8 @@ LOOPS = [
 ]
 
 PROGRAMS = [
+    "built(lambda: [show(v1.placeholder(tf.int32, x)) for show in (str, repr) for x in (None, [2])])",
+    "v1.Print(f, [row], 'row: ')",
     *LOOPS,
     *(f"traced(lambda: {case})" for case in LOOPS),
     *(f"in_graph(lambda: {case})" for case in LOOPS),
@@ -230,6 +239,6 @@ PROGRAMS = [
     "built(collections)",
     "in_graph(scope_defaults)",
     "in_graph(lambda: v1.gradients(3 * (x := tf.constant(2.0)), x, None, 'g', False, False, None, x))",
-    "[isinstance(x, y) for x in (v1.Variable(1), tf.Variable(1)) for y in (v1.Variable, tf.Variable)]",
-    "v1.Variable(1.0, False, None, True, None, 'named').name",
+    "isinstance(v1.Variable(1), tf.Variable)",
+    "v1.Variable(1.0, False, True, None, 'named').name",
 ]

@@ -1,0 +1,86 @@
+"""The examples in the original's docstrings, for the names that we export, work here too.
+
+They are read from its installed package. A statement that fails there too is left out.
+"""
+
+import collections
+import json
+import subprocess
+import sys
+
+import examples_runner
+import pytest
+from asking import ask_original, public_names
+from examples_runner import ABSENT, REFUSED, RIGHT, WRONG
+from original import run_original
+
+# For each docstring: how many statements differ on purpose, and why.
+DIFFERENT = {
+    "tf.Tensor": (1, "It prints the name of a private class."),
+    "tf.Tensor.set_shape": (2, "The graph checks the shape, and raises an error that names it."),
+    "tf.add": (1, "An integer that does not fit is an error. The original wraps it."),
+    "tf.subtract": (1, "An integer that does not fit is an error. The original wraps it."),
+    "tf.ensure_shape": (1, "An argument that does not fit is a TypeError, before the graph runs."),
+    "tf.unstack": (1, "A symbolic tensor of known length can be unpacked."),
+    "tf.errors.OperatorNotAllowedInGraphError": (1, "The same."),
+}
+
+
+@pytest.fixture(scope="module")
+def outcomes(tmp_path_factory):
+    """For each name, what happens here to the statements of its docstring."""
+    names_by_text = {}
+    for name, text in ask_original("docstring", public_names()).items():
+        if text and ">>>" in text:
+            names_by_text.setdefault(text, name)
+    folder = tmp_path_factory.mktemp("docstrings")
+    asked, here, there = (folder / f"{x}.json" for x in ("asked", "here", "there"))
+    asked.write_text(json.dumps({name: text for text, name in names_by_text.items()}))
+    run_original(examples_runner.__file__, asked, there)
+    subprocess.run([sys.executable, examples_runner.__file__, asked, here], check=True)
+    ours, theirs = json.loads(here.read_text()), json.loads(there.read_text())
+    return {
+        name: [a for a, b in zip(ours[name], theirs[name], strict=True) if b["verdict"] == RIGHT]
+        for name in ours
+    }
+
+
+def report(outcomes, verdict):
+    return "\n".join(
+        f"{name}\n{x['source']}stated: {x['stated']:.300}\n   got: {x['got']:.300}"
+        for name, statements in outcomes.items()
+        for x in statements
+        if x["verdict"] == verdict
+    )
+
+
+def test_each_gives_its_result_or_names_what_is_missing(outcomes):
+    wrong = {name: [x["verdict"] for x in found].count(WRONG) for name, found in outcomes.items()}
+    wrong = {name: count for name, count in wrong.items() if count}
+    assert wrong == {name: count for name, (count, _) in DIFFERENT.items()}, report(outcomes, WRONG)
+
+
+def test_nearly_all_give_their_result(outcomes):
+    """A statement about `tf.keras` or `tf.ragged` is no example for a name that we export."""
+    counts = collections.Counter(x["verdict"] for found in outcomes.values() for x in found)
+    whole = [all(x["verdict"] == RIGHT for x in found) for found in outcomes.values() if found]
+    print(f"Statements: {dict(counts)}. Docstrings with no flaw: {sum(whole)} of {len(whole)}.")
+    assert counts[ABSENT] < 0.05 * counts.total()
+    assert counts[RIGHT] >= 0.97 * (counts.total() - counts[ABSENT]), report(outcomes, REFUSED)
+
+
+@pytest.mark.parametrize(
+    ("example", "verdict"),
+    [
+        (">>> tf.add(1.0, 2.0)\n<tf.Tensor: ... numpy=3.0>", RIGHT),
+        (">>> tf.add(1.0, 2.0)\n<tf.Tensor: ... numpy=3.1>", WRONG),
+        (">>> tf.add(1, 2).numpy()\n4", WRONG),
+        (">>> tf.add(1, 2)\nTraceback (most recent call last):\nValueError: ...", WRONG),
+        (">>> tf.reshape([1], [2])", WRONG),
+        (">>> tf.no_such_name", ABSENT),
+        (">>> tf.constant(1j)", REFUSED),
+    ],
+)
+def test_the_runner_tells_the_verdicts_apart(example, verdict, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert [x["verdict"] for x in examples_runner.run("tf.add", example)] == [verdict]
