@@ -15,10 +15,10 @@ __all__, __getattr__, __dir__ = _offer(
             cos cosh cumsum custom_gradient distribute divide double dtypes dynamic_partition
             dynamic_stitch einsum ensure_shape equal executing_eagerly exp experimental eye fill
             float16 float32 float64 floor foldl foldr function get_logger get_static_value greater
-            greater_equal group half identity identity_n import_graph_def init_scope int16 int32
+            greater_equal half identity identity_n import_graph_def init_scope int16 int32
             int64 int8 is_tensor less less_equal lin_space=linspace linspace logical_and logical_not
-            logical_or make_ndarray make_tensor_proto map_fn matmul maximum meshgrid minimum
-            multiply negative nest newaxis no_op not_equal numpy_function one_hot ones pow print
+            logical_or make_ndarray make_tensor_proto map_fn matmul maximum minimum
+            multiply negative nest newaxis no_op not_equal numpy_function one_hot ones pow
             py_function range rank raw_ops realdiv repeat reshape resource reverse
             reverse_v2=reverse roll round saturate_cast scalar_mul scan scatter_nd searchsorted
             sequence_mask shape_n sigmoid sign sin sinh slice sort space_to_batch_nd sparse split
@@ -81,17 +81,17 @@ __all__, __getattr__, __dir__ = _offer(
         """,
         "tensorflow.python.v1.arrays": """
             batch_to_space batch_to_space_nd boolean_mask constant convert_to_tensor depth_to_space
-            expand_dims gather gather_nd ones_like pad reverse_sequence shape size space_to_batch
-            space_to_depth squeeze transpose where zeros_like
+            expand_dims gather gather_nd meshgrid ones_like pad reverse_sequence shape size
+            space_to_batch space_to_depth squeeze transpose where zeros_like
         """,
         "tensorflow.python.v1.checks": """
             Print assert_equal assert_greater assert_greater_equal assert_less assert_less_equal
             assert_near assert_negative assert_non_negative assert_non_positive assert_none_equal
-            assert_positive assert_rank verify_tensor_all_finite=assert_all_finite
+            assert_positive assert_rank print=print_ verify_tensor_all_finite=assert_all_finite
         """,
         "tensorflow.python.v1.graphs": """
             cond device disable_v2_behavior enable_eager_execution enable_v2_behavior gradients
-            name_scope py_func while_loop
+            group name_scope py_func while_loop
         """,
         "tensorflow.python.v1.initializers": """
             constant_initializer ones_initializer random_normal_initializer

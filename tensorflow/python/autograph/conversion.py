@@ -20,7 +20,7 @@ def _rewritten(code: types.CodeType, _file: str) -> types.CodeType | None:
         if node is None or not analysis.is_supported(node):
             return None
         node.args.defaults, node.args.kw_defaults = [], [None] * len(node.args.kwonlyargs)
-        node.decorator_list = []
+        node.decorator_list, node.type_params = [], []
         # An outer function makes the same variables free, and gives the name no new meaning.
         scope = "" if code.co_name in (*code.co_freevars, "<lambda>") else f"global {code.co_name}"
         tree: Any = ast.parse(

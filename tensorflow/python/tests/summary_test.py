@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import tensorflow as tf
+from tensorflow.python.util import deprecation
 
 v1 = tf.compat.v1
 
@@ -146,3 +147,11 @@ def test_text_and_bytes(tmp_path):
     assert tf.compat.path_to_str(tmp_path) == str(tmp_path)
     with pytest.raises(TypeError, match="not int"):
         tf.compat.as_bytes(1)
+
+
+def test_the_context_in_which_tensorboard_opens_logs_serves_for_several(tmp_path):
+    tf.summary.create_file_writer(tmp_path).close()
+    (file,) = tmp_path.iterdir()
+    for _ in range(2):
+        with deprecation.silence():
+            assert len(list(v1.io.tf_record_iterator(file))) == 1

@@ -11,7 +11,7 @@ from tensorflow.python.framework import tensor_util
 from tensorflow.python.framework.graph import building
 from tensorflow.python.framework.tensor import Tensor, apply, convert, convert_together
 from tensorflow.python.framework.tensor_shape import TensorShape
-from tensorflow.python.ops import array_ops, gathering, indexing, joining, rearranging
+from tensorflow.python.ops import array_ops, gathering, indexing, joining, rearranging, sequences
 from tensorflow.python.v1.arguments import either, needed
 
 
@@ -152,6 +152,11 @@ def reverse_sequence(
     along = either(seq_axis=seq_axis, seq_dim=seq_dim)
     batch = either(batch_axis=batch_axis, batch_dim=batch_dim)
     return rearranging.reverse_sequence(input, seq_lengths, along, batch, name)
+
+
+def meshgrid(*args: Any, **kwargs: Any) -> list[Tensor]:
+    """The same as `tf.meshgrid`."""
+    return sequences.meshgrid(*args, **kwargs)
 
 
 def _square(block_size: Any, block_shape: Any) -> list[int]:

@@ -1,4 +1,4 @@
-"""Assertions, and `Print`. Each takes `data`, a list of tensors to show if it fails, before the `message`."""
+"""Assertions, and printing. An assertion takes `data`, to show if it fails, before `message`."""
 
 from __future__ import annotations
 
@@ -88,6 +88,11 @@ def assert_rank(
 ) -> Any:
     """Like `tf.debugging.assert_rank`, with `data` to show if it fails."""
     return debug_ops.check_rank(x, rank, _shown(message, data), summarize, name)
+
+
+def print_(*inputs: Any, **kwargs: Any) -> Any:
+    """The same as `tf.print`."""
+    return debug_ops.print_(*inputs, **kwargs)
 
 
 def Print(

@@ -124,6 +124,11 @@ def gradients(
     return custom_gradient.gradients(ys, xs, grad_ys, name, *options)
 
 
+def group(*inputs: Any, **kwargs: Any) -> Any:
+    """The same as `tf.group`."""
+    return scopes.group(*inputs, **kwargs)
+
+
 def py_func(func: Any, inp: Any, Tout: Any, stateful: bool = True, name: str | None = None) -> Any:
     """The same as `tf.numpy_function`, but never a decorator."""
     return script_ops.numpy_function(func, inp, Tout, stateful, name)

@@ -58,8 +58,9 @@ def main() -> None:
     seen = {
         "at first": at_first,
         "later": wait_for_losses(server, 2),
-        "plugins": sorted(ask(f"{server}data/plugins_listing")),
         "embeddings": ask(f"{server}data/plugin/projector/info?run=.")["embeddings"],
+        # After the embeddings, as this starts a thread with which that request would race.
+        "plugins": sorted(ask(f"{server}data/plugins_listing")),
         "tags": EventAccumulator(str(LOGS / "run")).Reload().Tags()["tensors"],
     }
     print(json.dumps(seen))

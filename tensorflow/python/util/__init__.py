@@ -1,0 +1,1 @@
+"""What other packages import from TensorFlow by this path."""
