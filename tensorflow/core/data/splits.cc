@@ -146,11 +146,13 @@ class Splitter {
   }
 
  private:
+  // It has the number of its first source. A dispatcher's journal holds these numbers.
   std::shared_ptr<Group> NewGroup() {
-    return std::make_shared<Group>(Group{{sources_++, 0, kInfinite}});
+    return std::make_shared<Group>(Group{{sources_, 0, kInfinite}});
   }
 
   Tensor SplitSource(const DatasetPtr& whole, const std::shared_ptr<Group>& group) {
+    ++sources_;
     ++uncached_;
     // A zip ends with its shortest input.
     if (const int64_t own = whole->cardinality(); own != kInfinite)

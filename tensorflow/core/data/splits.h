@@ -11,7 +11,7 @@
 namespace tf::data {
 
 // One pass of one source. Sources and their passes are numbered from 0. Sources that are zipped
-// count as one.
+// count as the first of them.
 struct SourcePass {
   int source;
   int64_t repetition;

@@ -3,6 +3,7 @@
 import gzip
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -31,7 +32,7 @@ STAGES = {
 
 
 def values(iterator):
-    return [element.numpy().tolist() if element.shape else element.numpy() for element in iterator]
+    return [np.asarray(element.numpy()).tolist() for element in iterator]
 
 
 def saved_after(count, dataset, folder):

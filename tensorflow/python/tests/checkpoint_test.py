@@ -1,3 +1,4 @@
+import collections
 import os
 import shutil
 from pathlib import Path
@@ -171,3 +172,20 @@ def test_what_cannot_be_saved_is_refused(tmp_path):
 @given(st.dictionaries(st.binary(max_size=200), st.binary(max_size=200)))
 def test_tables_round_trip(items):
     assert table.decode(table.encode(items)) == items
+
+
+def test_a_stored_checkpoint_from_before_iterators_were_saved_opens_whole():
+    model = tf.Module()
+    model.pair = collections.namedtuple("Pair", "x y")(tf.Variable(0), [tf.Variable(0)])
+    model.by_name = collections.OrderedDict()
+    model.tied = 2 * [tf.Variable(0)]
+    checkpoint = tf.train.Checkpoint(model=model)
+    status = checkpoint.restore(STORED.with_name("containers-v1") / "model-1")
+    model.by_name["a/b.c"] = (tf.Variable(0),)
+    status.assert_consumed()
+    assert [int(variable) for variable in model.variables] == [3, 1, 2, 4]
+
+    model.batches = iter(tf.data.Dataset.range(3))  # The saved module had one too.
+    assert next(model.batches) == 0
+    with pytest.raises(AssertionError, match=r"no value for model\.batches"):
+        status.assert_consumed()

@@ -23,9 +23,11 @@ def test_only_the_typed_module_calls_commands_by_name():
 
 def test_arguments_that_do_not_fit_are_refused():
     tape, value = commands.tape(False, True), tf.constant(1.0)._handle
-    with pytest.raises(TypeError, match=r"watch takes \(tape, value\), but got 3"):
+    with pytest.raises(
+        tf.errors.InvalidArgumentError, match=r"watch takes \(tape, value\), but got 3"
+    ):
         commands.watch(tape, value, value)
-    with pytest.raises(TypeError, match="expected a tensor, but got an int"):
+    with pytest.raises(tf.errors.InvalidArgumentError, match="expected a tensor, but got an int"):
         commands.watch(tape, 1)
     with pytest.raises(tf.errors.InvalidArgumentError, match="wrong type"):
         commands.watch(commands.variable_store(), value)

@@ -16,6 +16,7 @@ from tensorflow.core.rpc import data_journal_pb2 as stored
 from tensorflow.core.rpc import data_service_pb2 as wire
 
 import tensorflow as tf
+from tensorflow.python import commands
 from tensorflow.python.data.service import journal, protocol
 from tensorflow.python.rpc.client import Client, UnreachableError
 
@@ -23,6 +24,10 @@ Dataset = tf.data.Dataset
 FOUR = Dataset.range(4)
 SAMPLE = Path(__file__).parent / "stored" / "work_dir_v1"
 PLUGIN = Path(__file__).parents[4] / "examples" / "filesystem_plugin" / "memory_plugin.so"
+
+
+def framed(message):
+    return commands.frame_record(message.SerializeToString())
 
 
 @pytest.fixture
@@ -243,13 +248,14 @@ def sample(tmp_path):
     return tmp_path / "work" / "dispatcher_journal"
 
 
-@pytest.mark.parametrize(
-    "torn", [b"", b"\x20", journal._framed(stored.Change(lost_worker="a"))[:-1]]
-)
+@pytest.mark.parametrize("torn", [b"", b"\x20", framed(stored.Change(lost_worker="a"))[:-1]])
 def test_a_stored_journal_is_carried_on(start, sample, torn):
     sample.write_bytes(sample.read_bytes() + torn)
     cluster = start(1, work_dir=sample.parent, fault_tolerant_mode=True)
-    rest = service.from_dataset_id("distributed_epoch", cluster.target, "hundred", job_name="job")
+    job = service.from_dataset_id("distributed_epoch", cluster.target, "hundred", job_name="job")
+    rest = iter(job)
+    with pytest.raises(tf.errors.DataLossError, match="lost its worker"):  # It held the first 60.
+        next(rest)
     assert ints(rest) == list(range(60, 100))
 
 
@@ -264,10 +270,10 @@ def test_other_damage_is_refused_with_its_place_and_left_as_it_is(start, sample)
         (flipped(second + 1), tf.errors.DataLossError, f"offset {second}"),
         (flipped(second + 14), tf.errors.DataLossError, f"offset {second}"),
         (whole[: second - 1], tf.errors.DataLossError, "offset 0"),
-        (whole + journal._framed(stored.Change()), tf.errors.DataLossError, f"offset {len(whole)}"),
+        (whole + framed(stored.Change()), tf.errors.DataLossError, f"offset {len(whole)}"),
         (b"", tf.errors.DataLossError, "empty"),
         (
-            journal._framed(stored.JournalStart(version=2)),
+            framed(stored.JournalStart(version=2)),
             tf.errors.FailedPreconditionError,
             "version 2",
         ),

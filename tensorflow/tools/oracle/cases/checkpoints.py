@@ -1,6 +1,7 @@
 """What checkpoints follow, when they restore it, and how they report a mismatch."""
 
 import collections
+import copy  # noqa: F401 (the cases use it)
 import gc
 import logging
 import tempfile
