@@ -45,7 +45,9 @@ float FromFloat16(uint16_t bits) {
   return std::bit_cast<float>(sign | std::bit_cast<uint32_t>(size));
 }
 
-// C++ leaves a float outside an integer's range undefined. This gives what x86 does, everywhere.
+// C++ leaves a float outside an integer's range undefined. This gives, everywhere, what
+// TensorFlow's vector instructions do on x86: the lowest int32 or int64, which a narrower type then
+// saturates.
 template <typename To, typename From>
 To ConvertOne(From value) {
   if constexpr (std::is_integral_v<From> || std::is_floating_point_v<To> ||
@@ -59,7 +61,12 @@ To ConvertOne(From value) {
         std::conditional_t<sizeof(To) < 4 || std::is_same_v<To, int32_t>, int32_t, int64_t>;
     constexpr Wide kLowest = std::numeric_limits<Wide>::min();
     constexpr From kLimit = -static_cast<From>(kLowest);
-    return static_cast<To>(value >= -kLimit && value < kLimit ? static_cast<Wide>(value) : kLowest);
+    const Wide whole = value >= -kLimit && value < kLimit ? static_cast<Wide>(value) : kLowest;
+    if constexpr (sizeof(To) < 4) {
+      return std::clamp<Wide>(whole, std::numeric_limits<To>::min(),
+                              std::numeric_limits<To>::max());
+    }
+    return static_cast<To>(whole);
   }
 }
 

@@ -134,10 +134,10 @@ void Backward(KernelContext& c, F f) {
           [&]<typename T>(T) { Backward<T>(c, [](T g, T x) -> T { return __VA_ARGS__; }); }); \
   })
 
-GRADIENT_KERNEL(Relu6Grad, VisitNumeric, (x > 0) & (x < 6) ? g : 0);
-GRADIENT_KERNEL(EluGrad, VisitFloating, (std::min<T>(x, 0) + 1) * g);
+GRADIENT_KERNEL(Relu6Grad, VisitNumeric, g*((x > 0) & (x < 6)));
+GRADIENT_KERNEL(EluGrad, VisitFloating, (x < 0 ? x + 1 : 1) * g);
 GRADIENT_KERNEL(SeluGrad, VisitFloating,
-                (x < 0 ? x + T(kSeluScale * kSeluAlpha) : T(kSeluScale)) * g);
+                (x >= 0 ? T(kSeluScale) : x + T(kSeluScale * kSeluAlpha)) * g);
 GRADIENT_KERNEL(SoftplusGrad, VisitFloating, g / (1 + std::exp(-x)));
 GRADIENT_KERNEL(SoftsignGrad, VisitFloating, g / ((1 + std::abs(x)) * (1 + std::abs(x))));
 

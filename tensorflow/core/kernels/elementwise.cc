@@ -42,9 +42,11 @@ constexpr auto kIsFinite = [](auto x) -> bool { return std::isfinite(x); };
 constexpr auto kDivNoNan = [](auto x, auto y) { return y == 0 ? 0 : x / y; };
 constexpr auto kMulNoNan = [](auto x, auto y) { return y == 0 ? 0 : x * y; };
 constexpr auto kXdivy = [](auto x, auto y) { return x == 0 ? 0 : x / y; };
-constexpr auto kSqrtGrad = [](auto y, auto g) { return g / (y + y); };
-constexpr auto kRsqrtGrad = [](auto y, auto g) { return -0.5f * (g * y) * (y * y); };
-constexpr auto kReciprocalGrad = [](auto y, auto g) { return -g * y * y; };
+// Where no gradient arrives, as in the branch of a `where` that was not taken, these three give 0
+// even though their slope is infinite or NaN.
+constexpr auto kSqrtGrad = [](auto y, auto g) { return g == 0 ? 0 : g / (y + y); };
+constexpr auto kRsqrtGrad = [](auto y, auto g) { return g == 0 ? 0 : -0.5f * (g * y) * (y * y); };
+constexpr auto kReciprocalGrad = [](auto y, auto g) { return g == 0 ? 0 : -g * (y * y); };
 constexpr auto kNot = [](bool x) { return !x; };
 
 // Dividing the lowest integer by -1 traps on x86, so both of these treat -1 apart.

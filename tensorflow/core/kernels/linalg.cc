@@ -132,8 +132,9 @@ void Determinant(KernelContext& c) {
     for (int j = 0, more = 0; j < a.rows; ++j, exponent += more) {
       fraction = std::frexp(fraction * (exchanges[j] == j + 1 ? a(j, j) : -a(j, j)), &more);
     }
-    first.data<double>()[i] = in_logarithms ? (fraction > 0) - (fraction < 0)
-                                            : std::ldexp(fraction, std::clamp(exponent, -1e4, 1e4));
+    const double sign = std::isnan(fraction) ? fraction : (fraction > 0) - (fraction < 0);
+    first.data<double>()[i] =
+        in_logarithms ? sign : std::ldexp(fraction, std::clamp(exponent, -1e4, 1e4));
     second.data<double>()[i] = std::log(std::fabs(fraction)) + exponent * std::log(2.0);
   });
   c.set_output(0, Convert(first, c.input_type(0)));

@@ -6,6 +6,7 @@
 
 #include "tensorflow/core/kernels/images.h"
 #include "tensorflow/core/kernels/loops.h"
+#include "tensorflow/core/kernels/reduce.h"
 #include "tensorflow/core/kernels/walk.h"
 #include "tensorflow/core/platform/threads.h"
 
@@ -32,29 +33,51 @@ void DivideByTaps(const ImageWindow& window, int64_t y, int64_t x, DType dtype, 
 }
 
 // Rows are combined first, which makes for long loops and is shared by windows that overlap.
+void FoldWindows(const ImageWindow& window, const Tensor& images, bool average, const Tensor& out) {
+  const WindowAxis &rows = window.rows, &cols = window.cols;
+  const BinaryLoop loop = average ? LoopsFor(out.dtype()).add : LoopsFor(out.dtype()).max;
+  const int64_t length = cols.input * window.channels;
+  const int64_t pixel_bytes = window.channels * SizeOf(out.dtype());
+  const int64_t line_bytes = cols.input * pixel_bytes;
+  ParallelFor(window.batch * rows.output, kGrain / length, [&](int64_t begin, int64_t end) {
+    const Tensor folded(out.dtype(), {length});
+    for (int64_t line = begin; line < end; ++line) {
+      const int64_t y = line % rows.output;
+      const char* image = images.data() + line / rows.output * rows.input * line_bytes;
+      FoldAlong(loop, rows, y, image, folded.data(), length, line_bytes);
+      for (int64_t x = 0; x < cols.output; ++x) {
+        char* to = out.data() + (line * cols.output + x) * pixel_bytes;
+        FoldAlong(loop, cols, x, folded.data(), to, window.channels, pixel_bytes);
+        if (average) DivideByTaps(window, y, x, out.dtype(), to, to);
+      }
+    }
+  });
+}
+
+// Returns `x` with `lowest` in place of each NaN and -inf, or no tensor if it has none.
+Tensor RaisedTo(const Tensor& lowest, const Tensor& x) {
+  Tensor raised;
+  VisitFloating(x.dtype(), [&]<typename T>(T) {
+    const T bound = *lowest.data<T>(), *begin = x.data<T>(), *end = begin + x.size();
+    const auto is_below = [bound](T value) { return !(value >= bound); };
+    if (std::count_if(begin, end, is_below) == 0) return;
+    raised = Tensor(x.dtype(), x.shape());
+    std::replace_copy_if(begin, end, raised.data<T>(), is_below, bound);
+  });
+  return raised;
+}
+
 void Pool(KernelContext& c, bool average) {
   const ImageWindow window = PoolingWindow(c, c.input(0).shape());
-  const WindowAxis &rows = window.rows, &cols = window.cols;
   FillImages(c, window, [&](const Tensor& out) {
     const Tensor images = ChannelsLast(window, c.input(0));
     if (images.size() == 0) return SetToZero(out);
-    const BinaryLoop loop = average ? LoopsFor(out.dtype()).add : LoopsFor(out.dtype()).max;
-    const int64_t length = cols.input * window.channels;
-    const int64_t pixel_bytes = window.channels * SizeOf(out.dtype());
-    const int64_t line_bytes = cols.input * pixel_bytes;
-    ParallelFor(window.batch * rows.output, kGrain / length, [&](int64_t begin, int64_t end) {
-      const Tensor folded(out.dtype(), {length});
-      for (int64_t line = begin; line < end; ++line) {
-        const int64_t y = line % rows.output;
-        const char* image = images.data() + line / rows.output * rows.input * line_bytes;
-        FoldAlong(loop, rows, y, image, folded.data(), length, line_bytes);
-        for (int64_t x = 0; x < cols.output; ++x) {
-          char* to = out.data() + (line * cols.output + x) * pixel_bytes;
-          FoldAlong(loop, cols, x, folded.data(), to, window.channels, pixel_bytes);
-          if (average) DivideByTaps(window, y, x, out.dtype(), to, to);
-        }
-      }
-    });
+    FoldWindows(window, images, average, out);
+    if (average || !IsFloating(out.dtype())) return;
+    // TensorFlow's maximum starts at the lowest finite number, and passes over a NaN. That is
+    // rare, so only the smaller output is searched each time.
+    const Tensor lowest = FiniteBound(c.attr("T").AsType(), /*lowest=*/true);
+    if (RaisedTo(lowest, out).valid()) FoldWindows(window, RaisedTo(lowest, images), false, out);
   });
 }
 

@@ -40,10 +40,15 @@ void Unsorted(KernelContext& c) {
   const int64_t segments = c.input(2).ToInt();
   for (const int64_t id : ids)
     Require(id < segments, "segment id ", id, " is out of range [0, ", segments, ")");
-  const Tensor if_empty = combine == &Loops::max || combine == &Loops::min
-                              ? FiniteBound(c.attr("T").AsType(), combine == &Loops::max)
-                              : Tensor::Scalar(dtype, combine == &Loops::mul);
-  CombineSegments(LoopsFor(dtype).*combine, c.input(0), ids, segments, if_empty, c.Allocate(0));
+  const bool is_extreme = combine == &Loops::max || combine == &Loops::min;
+  const Tensor if_empty = is_extreme ? FiniteBound(c.attr("T").AsType(), combine == &Loops::max)
+                                     : Tensor::Scalar(dtype, combine == &Loops::mul);
+  const BinaryLoop loop = LoopsFor(dtype).*combine;
+  const Tensor& out = c.Allocate(0);
+  CombineSegments(loop, c.input(0), ids, segments, if_empty, out);
+  // The bound takes part in every segment, so the maximum of -inf alone is the lowest number.
+  if (is_extreme && IsFloating(dtype))
+    loop(out.data(), true, if_empty.data(), false, out.data(), out.size());
 }
 
 const Tensor& CombineSorted(KernelContext& c, BinaryLoop Loops::* combine) {

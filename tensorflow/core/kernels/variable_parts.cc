@@ -86,6 +86,14 @@ void Gather(KernelContext& c) {
   c.set_output(0, Compute("GatherV2", {value, c.input(1), Tensor::Scalar(DType::kInt32, 0)}));
 }
 
+// As in TensorFlow, not even a float may be divided by 0 here.
+void Divide(KernelContext& c) {
+  const Tensor is_nonzero = Compute("Cast", {c.input(2)}, {{"DstT", DType::kBool}});
+  const bool* first = is_nonzero.data<bool>();
+  Require(std::count(first, first + is_nonzero.size(), false) == 0, "updates must not contain 0");
+  Scatter(c, "Div", nullptr, false);
+}
+
 #define SCATTER_KERNEL(name, ...)                                                   \
   TF_REGISTER_KERNEL(name, kCpu, [](KernelContext& c) { Scatter(c, __VA_ARGS__); }, \
                      {.all_types = true})
@@ -94,7 +102,7 @@ SCATTER_KERNEL(ResourceScatterUpdate, nullptr, nullptr, false);
 SCATTER_KERNEL(ResourceScatterAdd, "AddV2", &Loops::add, false);
 SCATTER_KERNEL(ResourceScatterSub, "Sub", &Loops::sub, false);
 SCATTER_KERNEL(ResourceScatterMul, "Mul", &Loops::mul, false);
-SCATTER_KERNEL(ResourceScatterDiv, "Div", nullptr, false);
+TF_REGISTER_KERNEL(ResourceScatterDiv, kCpu, Divide, {.all_types = true});
 SCATTER_KERNEL(ResourceScatterMin, "Minimum", &Loops::min, false);
 SCATTER_KERNEL(ResourceScatterMax, "Maximum", &Loops::max, false);
 SCATTER_KERNEL(ResourceScatterNdUpdate, nullptr, nullptr, true);

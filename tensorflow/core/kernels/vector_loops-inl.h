@@ -107,7 +107,8 @@ struct Vectorized {
   static HWY_INLINE V Div(V x, V y) { return x / y; }
   static HWY_INLINE V Max(V x, V y) { return KeepNaN(y, hn::IfThenElse(x < y, y, x)); }
   static HWY_INLINE V Min(V x, V y) { return KeepNaN(y, hn::IfThenElse(y < x, y, x)); }
-  static HWY_INLINE V ReluGrad(V g, V x) { return hn::IfThenElseZero(x > Splat(0), g); }
+  // A product, so that a gradient that is not finite stays visible.
+  static HWY_INLINE V ReluGrad(V g, V x) { return g * hn::IfThenElseZero(x > Splat(0), Splat(1)); }
   static HWY_INLINE V SquaredDifference(V x, V y) { return Square(x - y); }
   static HWY_INLINE V TanhGrad(V y, V g) { return g * (Splat(1) - y * y); }
   static HWY_INLINE V SigmoidGrad(V y, V g) { return g * y * (Splat(1) - y); }

@@ -43,6 +43,8 @@ def _limit(clip_norm: Any, dtype: dtypes.DType) -> tuple[Tensor, Tensor]:
 
 def clip_by_norm(t: Any, clip_norm: Any, axes: Any = None, name: str | None = None) -> Any:
     """Scales `t` down until its Euclidean norm over `axes`, by default all, is at most `clip_norm`."""
+    if isinstance(clip_norm, float) and clip_norm == math.inf:
+        return array_ops.identity(t, name)
     x = indexed_slices.values_of(t)
     unlimited, limit = _limit(clip_norm, x.dtype)
     limit = math_ops.maximum(limit, 0)
@@ -82,8 +84,8 @@ def clip_by_global_norm(
     given = global_norm(tensors, name) if use_norm is None else use_norm
     norm = convert(given)
     unlimited, limit = _limit(clip_norm, norm.dtype)
-    factor = array_ops.where(unlimited, 1, limit * math_ops.minimum(1 / norm, 1 / limit))
-    scale = factor + (norm - norm)
+    counted = array_ops.where(unlimited, limit, norm)  # Without a limit, the factor is 1.
+    scale = limit * math_ops.minimum(1 / counted, 1 / limit) + (norm - norm)
     clipped = [
         None if x is None else indexed_slices.like(t, x * cast(scale, x.dtype))
         for t, x in zip(t_list, tensors, strict=True)

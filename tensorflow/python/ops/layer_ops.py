@@ -139,7 +139,8 @@ def embedding_lookup(
 ) -> Tensor:
     """Returns the rows `ids` of `params`, or of a list of its consecutive parts.
 
-    The parts must be of one length, but the first ones may have one row more. Rows whose norm exceeds `max_norm` are scaled down to it.
+    The parts must be of one length, but the first ones may have one row more. Rows whose norm
+    exceeds `max_norm` are scaled down to it.
 
     >>> tf.nn.embedding_lookup(tf.constant([[1, 2], [3, 4]]), [1, 1]).numpy().tolist()
     [[3, 4], [3, 4]]

@@ -211,7 +211,8 @@ def _matrix_norm(x: Tensor, order: Any, axes: tuple[int, int]) -> Tensor:
     rank = known_rank(x, "The 2-norm of a matrix")
     last = sorted(axis + rank * (axis < 0) for axis in axes)
     moved = array_ops.transpose(x, [axis for axis in range(rank) if axis not in last] + last)
-    largest = math_ops.reduce_max(svd(moved, compute_uv=False), -1)
+    # `abs` changes no singular value, but makes the gradient 0 at a matrix of zeros.
+    largest = math_ops.reduce_max(abs(svd(moved, compute_uv=False)), -1)
     return array_ops.expand_dims(array_ops.expand_dims(largest, last[0]), last[1])
 
 

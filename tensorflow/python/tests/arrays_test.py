@@ -26,7 +26,7 @@ def gradient(function, x):
     with tf.GradientTape() as tape:
         tape.watch(x)
         y = function(x)
-    return tape.gradient(y, x, output_gradients=y)
+    return tf.convert_to_tensor(tape.gradient(y, x, output_gradients=y))
 
 
 def uses(x, taken):

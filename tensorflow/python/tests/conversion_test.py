@@ -85,3 +85,43 @@ def test_saturate_cast_of_an_integer_never_wraps(source, dtype, data):
     number = data.draw(st.integers(int(source.min), min(int(source.max), 2**63 - 1)))
     found = tf.saturate_cast(tf.constant(number, source), dtype)
     assert int(found) == min(max(number, int(dtype.min)), int(dtype.max))
+
+
+@given(
+    st.sampled_from([tf.float32, tf.float64]),
+    st.sampled_from([tf.int8, tf.uint8, tf.int16, tf.uint16]),
+    st.lists(st.floats(-(2**20), 2**20, width=32)),
+)
+def test_a_float_saturates_in_a_narrow_integer(source, dtype, numbers):
+    found = tf.cast(tf.constant(numbers, source), dtype).numpy().tolist()
+    assert found == [min(max(int(x), dtype.min), dtype.max) for x in numbers]
+
+
+@pytest.mark.parametrize(
+    ("value", "dtype", "error"),
+    [
+        ([np.array(1.5)], tf.int32, TypeError),
+        ([np.array([1]), [2.5]], tf.int64, TypeError),
+        ([np.array([2])], tf.bool, TypeError),
+        ([np.array([2**40])], tf.int32, ValueError),
+    ],
+)
+def test_arrays_in_a_list_are_neither_cut_nor_wrapped(value, dtype, error):
+    with pytest.raises(error, match=dtype.name):
+        tf.constant(value, dtype)
+    assert (
+        tf.convert_to_tensor(value, dtype_hint=dtype).numpy().tolist() == np.array(value).tolist()
+    )
+
+
+@pytest.mark.parametrize(
+    ("value", "dtype"),
+    [
+        ([np.array([1]), [2.5]], tf.float32),
+        ([np.array([1], np.float32), [0.1]], tf.float32),
+        ([np.array([1.0]), [0.1]], tf.float64),
+        ([np.float16(1), 0.1], tf.float16),
+    ],
+)
+def test_a_python_float_takes_the_type_of_the_numpy_floats_beside_it(value, dtype):
+    assert tf.constant(value).dtype == dtype

@@ -44,15 +44,15 @@ struct Floating {
       case Binary::kMulNoNan:
         return y == 0 ? 0 : x * y;
       case Binary::kReciprocalGrad:
-        return -y * x * x;
+        return y == 0 ? 0 : -y * (x * x);
       case Binary::kRelu6Grad:
-        return y > 0 && y < 6 ? x : 0;
+        return x * (y > 0 && y < 6);
       case Binary::kReluGrad:
-        return y > 0 ? x : 0;
+        return x * (y > 0);
       case Binary::kRsqrtGrad:
-        return T(-0.5) * y * x * (x * x);
+        return y == 0 ? 0 : T(-0.5) * y * x * (x * x);
       case Binary::kSeluGrad:
-        return x * (y < 0 ? y + kSeluScaleAlpha : kSeluScale);
+        return x * (y >= 0 ? kSeluScale : y + kSeluScaleAlpha);
       case Binary::kSigmoidGrad:
         return y * x * (1 - x);
       case Binary::kTanhGrad:
@@ -63,7 +63,8 @@ struct Floating {
   }
 
   __device__ T Quotient(T x, T y) const {
-    if ((op == Binary::kDivNoNan && y == 0) || (op == Binary::kXdivy && x == 0)) return 0;
+    if ((op == Binary::kDivNoNan || op == Binary::kSqrtGrad) && y == 0) return 0;
+    if (op == Binary::kXdivy && x == 0) return 0;
     if (op == Binary::kSoftsignGrad) y = (fabs(y) + 1) * (fabs(y) + 1);
     const T quotient = op == Binary::kSqrtGrad ? T(0.5) * y / x : x / y;
     return op == Binary::kFloorDiv ? floor(quotient) : quotient;

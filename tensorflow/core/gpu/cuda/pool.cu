@@ -1,6 +1,8 @@
 // Pooling. A thread makes one element, and neighbouring threads take neighbouring channels. The
 // gradients gather rather than scatter, so they need no atomics and always give the same bits.
 
+#include <cfloat>
+
 #include "tensorflow/core/gpu/cuda/common.cuh"
 
 namespace tf::gpu {
@@ -52,11 +54,17 @@ __global__ void __launch_bounds__(kThreads)
     const Span columns = InputsOf(p.columns, Peel(batch, p.columns.out));
     const Span rows = InputsOf(p.rows, Peel(batch, p.rows.out));
     const T* image = x + batch * p.rows.in * p.columns.in * p.channels + channel;
-    T total = p.is_max ? -INFINITY : 0;
+    // As on the CPU, the maximum starts at the lowest finite number, and passes over a NaN.
+    const T lowest = sizeof(T) == sizeof(float) ? T(-FLT_MAX) : T(-DBL_MAX);
+    T total = p.is_max ? lowest : 0;
     for (int64_t row = rows.begin; row < rows.end; ++row) {
       for (int64_t column = columns.begin; column < columns.end; ++column) {
         const T element = image[(row * p.columns.in + column) * p.channels];
-        total = p.is_max ? Larger(total, element) : total + element;
+        if (!p.is_max) {
+          total += element;
+        } else if (element > total) {
+          total = element;
+        }
       }
     }
     out[i] = p.is_max ? total : total / Area(rows, columns);

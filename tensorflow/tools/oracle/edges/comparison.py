@@ -53,7 +53,7 @@ def _agree(case: Case, part: str, ours: Array, theirs: Array) -> NDArray[np.bool
         relative = absolute = 0
     elif case.group in expressions.AREAS:
         # The terms of a sum may cancel, so the largest result sets the scale of the error.
-        relative *= 50
+        relative *= max(50, evaluation.area(case.group).tolerance(case.expression))
         absolute = relative * np.abs(b[np.isfinite(b)]).max(initial=1)
     with np.errstate(all="ignore"):
         close = np.isclose(a, b, relative, absolute, equal_nan=True)

@@ -47,7 +47,7 @@ Outcome = dict[str, list[Array | None] | Raised]
 
 
 @functools.cache
-def _area(name: str) -> harness.Area:
+def area(name: str) -> harness.Area:
     return harness.Area(name)
 
 
@@ -65,11 +65,11 @@ def cases(group: str) -> Iterator[Case]:
             for expression in expressions.TYPED_CONVERSIONS:
                 yield from (Case(group, expression, dtype, value) for dtype in _CONVERSION_TYPES)
     else:
-        area = _area(group)
-        for expression in area.gradients + area.values:
-            if any(x.dtype.is_floating for x in area.operands_of(expression).values()):
+        source = area(group)
+        for expression in source.gradients + source.values:
+            if any(x.dtype.is_floating for x in source.operands_of(expression).values()):
                 hows = list(values.DISTURBANCES)
-                if expression not in area.gradients:  # These are many, and much alike.
+                if expression not in source.gradients:  # These are many, and much alike.
                     hows = [str(values.generator(expression).choice(hows))]
                 yield from (Case(group, expression, "", how) for how in hows)
 
@@ -77,7 +77,7 @@ def cases(group: str) -> Iterator[Case]:
 def operands(case: Case) -> dict[str, Array]:
     if case.group in expressions.AREAS:
         found = {}
-        for name, x in _area(case.group).operands_of(case.expression).items():
+        for name, x in area(case.group).operands_of(case.expression).items():
             if x.dtype.is_floating and x.dtype.name != "bfloat16":
                 items = values.disturb(x.numpy(), case.variant, values.generator(*case, name))
                 found[name] = Array(x.dtype.name, items)
@@ -88,6 +88,9 @@ def operands(case: Case) -> dict[str, Array]:
         arrays = [values.rows(case.dtype, name, int(case.variant)) for name in names]
     else:
         arrays = values.grid(case.dtype, len(names)) if names else []
+    if case.group == "casts":
+        # The original's vector instructions saturate, but it wraps what is left over after them.
+        arrays = [np.tile(items, 64) for items in arrays]
     return {name: Array(case.dtype, items) for name, items in zip(names, arrays, strict=True)}
 
 
@@ -102,8 +105,8 @@ def _nonzero(y: Any) -> Any:
 
 def _compute(case: Case, tensors: dict[str, Any]) -> Any:
     if case.group in expressions.AREAS:
-        area = _area(case.group)
-        return area.evaluate(case.expression, area.operands | tensors)
+        source = area(case.group)
+        return source.evaluate(case.expression, source.operands | tensors)
     names = {"tf": tf, "np": np, "m": tf.math, "nn": tf.nn, "raw": tf.raw_ops, "T": tf.transpose}
     names["nonzero"] = _nonzero
     names["each"] = lambda function, x: tf.stack([function(row) for row in tf.unstack(x)])
@@ -158,7 +161,7 @@ def evaluate(case: Case, arrays: dict[str, Array]) -> Outcome:
 
         outcome = {"value": _attempt(forward)}
     targets = [y for y in results if isinstance(y, tf.Tensor) and y.dtype.is_floating]
-    if case.group in expressions.AREAS and case.expression not in _area(case.group).gradients:
+    if case.group in expressions.AREAS and case.expression not in area(case.group).gradients:
         return outcome
     if sources and targets:
         weights = [_tensor(_weights(y, case.group not in ("elements", "casts"))) for y in targets]

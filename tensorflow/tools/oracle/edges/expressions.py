@@ -24,6 +24,9 @@ ELEMENTS = [
     *"""nn.gelu(x, approximate=True)
 nn.leaky_relu(x, 0.0)
 nn.leaky_relu(x, 2.0)
+raw.Add(x=x, y=y)
+raw.EluGrad(gradients=x, outputs=y)
+raw.SeluGrad(gradients=x, outputs=y)
 raw.Inv(x=x)
 raw.Invert(x=x)
 raw.PopulationCount(x=x)
@@ -67,7 +70,26 @@ ROWS = [
         f"T(tf.tensor_scatter_nd_{op}(T(x), ids[:, None], T(y)))"
         for op in ("add", "sub", "min", "max")
     ),
-    *"""tf.argmax(x, 1)
+    *(f"tf.Variable(x).{op}(y)" for op in ("assign_add", "assign_sub")),
+    *(
+        f"tf.Variable(x).scatter_{op}(tf.IndexedSlices(y, tf.range(len(x))))"
+        for op in ("update", "add", "sub", "mul", "div", "min", "max")
+    ),
+    *(
+        f"tf.Variable(x).scatter_nd_{op}(tf.range(len(x))[:, None], y)"
+        for op in ("update", "add", "sub")
+    ),
+    *"""tf.Variable(x).scatter_div(tf.IndexedSlices(tf.ones_like(x) + tf.ones_like(x), tf.range(len(x))))
+tf.Variable(x).sparse_read(tf.range(len(x)))
+tf.debugging.check_numerics(x, 'x')
+tf.as_string(x)
+tf.io.parse_tensor(tf.io.serialize_tensor(x), x.dtype)
+tf.sparse.to_dense(tf.SparseTensor(tf.where(tf.ones(x.shape)), tf.reshape(x, [-1]), x.shape))
+tf.function(lambda x, y: tf.cond(x[0, 0] > y[0, 0], lambda: x * y, lambda: x + y))(x, y)
+tf.function(lambda x, y: tf.cond(x[0, 0] < y[0, 0], lambda: x * y, lambda: x + y))(x, y)
+tf.function(lambda i, x: tf.switch_case(i, [lambda: x, lambda: x * x]))(ids[0], x)
+tf.function(lambda x: T(tf.scan(tf.maximum, T(x))))(x)
+tf.argmax(x, 1)
 tf.argmin(x, 1)
 tf.argmax(T(x), 0)
 m.top_k(x, 2)
@@ -97,27 +119,26 @@ tf.matmul(x[:, None], y[..., None])
 tf.einsum('ij,ij->i', x, y)""".splitlines(),
 ]
 
+_POWERS = [f"{sign}2**{bits}" for sign in ("", "-") for bits in (7, 8, 16, 31, 32)]
+# The original crashes on the integers in the first line if they are not in a list.
+_OTHER_VALUES = """[2**63] | [2**64 - 1] | [2**64] | [-2**63 - 1] | [10**400]
+0 | -1 | True | 1.0 | 1.5 | -0.0 | 0.1 | 1e10 | 1e39 | 1e-50 | np.inf | np.nan
+2**24 + 1 | 2**63 - 1 | -2**63 | 1j | None | '1' | range(3) | tf.TensorShape([2**40])
+[] | [1, 2.5] | [1, 2**31] | [-1, 2**63] | [2**40, 0.5] | [True, 2] | [1e39, np.inf]
+np.float64(1.5) | np.float64(1e39) | np.float32(2.5) | np.float16(2.5) | np.int64(2**40)
+np.int32(-1) | np.uint8(200) | np.uint64(2**63) | np.bool_(True) | np.array(1.5) | np.array(2**40)
+np.array([0.1, 300.7]) | np.array([2**40, -1]) | np.array([200], np.uint8) | np.array([True])
+np.array([1j]) | np.array([1, 2], object) | [np.float64(1.5)] | [np.float32(1.5), 1]
+[np.float16(1), 0.1] | [np.int64(2**40)] | [np.int64(1), 2] | [np.int8(1), 300]
+[np.int32(1), 2**40] | [np.uint8(1)] | [np.array(1.5)] | [np.array([1.5]), np.array([2.5])]
+[np.array([2**40])] | [np.array([1]), [2.5]] | [np.array([1], np.float32), [0.1]]
+[tf.constant(1), 2.5] | [tf.constant(1), 2**40] | [tf.constant(1), np.float32(2.5)]"""
+
 # Values that a program may hand over where a tensor is expected.
 PLAIN_VALUES = [
-    *(
-        f"{sign}2**{bits}{less}"
-        for sign in ("", "-")
-        for bits in (7, 8, 16, 31, 32)
-        for less in ("", " - 1")
-    ),
-    # Outside a list, the original crashes on these.
-    *["[2**63]", "[2**64 - 1]", "[2**64]", "[-2**63 - 1]", "[10**400]"],
-    *"""0 | -1 | True | 1.0 | 1.5 | -0.0 | 0.1 | 1e10 | 1e39 | 1e-50 | np.inf | np.nan | 2**24 + 1 | 2**63 - 1 | -2**63
-[] | [1, 2.5] | [1, 2**31] | [-1, 2**63] | [2**40, 0.5] | [True, 2] | [1e39, np.inf] | 1j | None | '1'
-np.float64(1.5) | np.float64(1e39) | np.float32(2.5) | np.float16(2.5) | np.int64(2**40) | np.int32(-1)
-np.uint8(200) | np.uint64(2**63) | np.bool_(True) | np.array(1.5) | np.array(2**40) | np.array([0.1, 300.7])
-np.array([2**40, -1]) | np.array([200], np.uint8) | np.array([True]) | np.array([1j]) | np.array([1, 2], object)
-[np.float64(1.5)] | [np.float32(1.5), 1] | [np.float16(1), 0.1] | [np.int64(2**40)] | [np.int64(1), 2]
-[np.int8(1), 300] | [np.int32(1), 2**40] | [np.uint8(1)] | [np.array(1.5)] | [np.array([1.5]), np.array([2.5])]
-[np.array([2**40])] | [np.array([1]), [2.5]] | [np.array([1], np.float32), [0.1]] | range(3)
-[tf.constant(1), 2.5] | [tf.constant(1), 2**40] | [tf.constant(1), np.float32(2.5)] | tf.TensorShape([2**40])""".replace(
-        "\n", " | "
-    ).split(" | "),
+    *_POWERS,
+    *(f"{power} - 1" for power in _POWERS),
+    *(value for line in _OTHER_VALUES.splitlines() for value in line.split(" | ")),
 ]
 
 # `v` is one of those, and `t` is each type.
