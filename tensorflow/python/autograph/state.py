@@ -126,6 +126,9 @@ class State:
 
     def put(self, values: dict[Place, Any]) -> None:
         for place, value in values.items():
+            if place not in self.variables and place.name != RESULT:
+                # A statement around this one must see the value from before this one started.
+                self.trace.note_write(place, place.get())
             try:
                 place.put(value)
             except (TypeError, ValueError, NotImplementedError, AttributeError) as error:

@@ -266,6 +266,20 @@ def variables_with_the_names_of_builtins(n, eval=True):
 
 
 @carried
+def a_loop_that_a_call_hides_from_a_branch(n):
+    row = [1, 2]
+
+    def double():
+        for _ in range(n):
+            row[0] *= 2
+
+    if n > 1:
+        double()
+        row.reverse()
+    return row
+
+
+@carried
 def a_temporary_of_another_type(n):
     total = 0
     temporary = 1.5

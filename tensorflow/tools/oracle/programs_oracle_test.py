@@ -2,7 +2,7 @@
 
 Python itself, run on plain integers, is the third party. It decides where the original raises, and
 where the original is silently wrong: its AutoGraph misses a write through an alias or a call, and
-some writes to a `nonlocal` variable.
+some writes to a `global` or `nonlocal` variable.
 """
 
 import collections
@@ -16,7 +16,8 @@ from original import run_original
 import tensorflow as tf
 
 COUNT = 2000
-NAMES_THE_LINE = re.compile(r'program_\d+\.py", line \d+: ')
+# An error names the line, or is Python's own for a variable that a path leaves without a value.
+NAMES_THE_CAUSE = re.compile(r'program_\d+\.py", line \d+: |^(Name|UnboundLocal)Error: ')
 
 SAME, REFUSED, AS_PYTHON = "as the original", "refused by both", "as Python, unlike the original"
 
@@ -25,7 +26,7 @@ def verdict(ours, theirs, python):
     """Each is a list of numbers, or the text of an error. Returns None for a fault."""
     if isinstance(ours, str):
         may_refuse = isinstance(theirs, str) or theirs != python
-        return REFUSED if may_refuse and NAMES_THE_LINE.search(ours) else None
+        return REFUSED if may_refuse and NAMES_THE_CAUSE.search(ours) else None
     if ours != python:
         return None
     return SAME if ours == theirs else AS_PYTHON
