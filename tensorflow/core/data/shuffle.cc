@@ -87,6 +87,7 @@ class ShufflePass final : public Pass {
     state.Keep(is_epoch_empty_);
     KeepPlace(state, place_);
     state.Keep(drawn_);
+    state.Keep(most_buffered_);
     state.Keep(epochs_);
     next_.Keep(state, *input_);
     if (!state.is_restoring()) return;
@@ -101,8 +102,10 @@ class ShufflePass final : public Pass {
     constexpr size_t kMostEpochs = 3;  // Or a small dataset would be read until the buffer is full.
     if (!next_ && unopened_ == 0) return false;
     if (buffered_ == 0) return true;
-    if (size_ == kUnknownCardinality) return static_cast<bool>(next_);  // One whole epoch.
-    return buffered_ < size_ && epochs_.size() <= kMostEpochs;
+    if (epochs_.size() > kMostEpochs) return false;
+    if (size_ != kUnknownCardinality) return buffered_ < size_;
+    // The buffer takes the first epoch whole, and then keeps that size.
+    return drawn_ == 0 ? static_cast<bool>(next_) : buffered_ < most_buffered_;
   }
 
   void Fill(RunContext& run) {
@@ -117,7 +120,7 @@ class ShufflePass final : public Pass {
       const bool was_empty = std::exchange(is_epoch_empty_, false);
       if (Next element = next_(run)) {
         epochs_.back().push_back(std::move(*element));
-        ++buffered_;
+        most_buffered_ = std::max(most_buffered_, ++buffered_);
       } else if (was_empty && unopened_ < 0) {
         unopened_ = 0;  // Nothing, for ever, is nothing.
       }
@@ -134,7 +137,7 @@ class ShufflePass final : public Pass {
   Iterator next_;
   bool is_epoch_empty_ = true;
   std::deque<std::deque<Element>> epochs_;
-  int64_t buffered_ = 0;
+  int64_t buffered_ = 0, most_buffered_ = 0;
 };
 
 void Shuffle(KernelContext& c) {

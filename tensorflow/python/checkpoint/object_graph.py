@@ -62,7 +62,12 @@ class Saved:
     def key_for(self, number: int, holder: Variable | Saveable) -> str | None:
         """The key of the node's value for such an object, or None if it was of another kind."""
         keys: list[str] = [attribute.checkpoint_key for attribute in self.nodes[number].attributes]
-        return next((key for key in keys if key.endswith(f"/{_state_name(holder)}")), None)
+        own = [key for key in keys if key.endswith(f"/{_state_name(holder)}")]
+        if not own and isinstance(holder, Saveable):
+            # TensorFlow saves an iterator as a variant, of whose key the node has only the start.
+            variants = (key for key, value in self.values.items() if value is None)
+            own = [key for key in variants if key.startswith(tuple(keys))]
+        return own[0] if own else None
 
     def prepare(self, key: str, holder: Variable | Saveable) -> Callable[[], object]:
         """Fails unless the value fits, and returns the function that restores it."""

@@ -36,7 +36,7 @@ class LoadStatus:
         objects = tracking.paths(self._root)  # First, as this notices new items in containers.
         matched = restoration.matched_ids()
         for path, value in objects:
-            if tracking.has_state(value) and id(value) not in matched and path != ("save_counter",):
+            if tracking.has_state(value) and id(value) not in matched:
                 raise self._failure(f"The checkpoint has no value for {'.'.join(path)}")
         return self
 

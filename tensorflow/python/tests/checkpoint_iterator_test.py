@@ -141,10 +141,10 @@ def test_a_state_that_cannot_be_saved_is_named(tmp_path, dataset, words):
 
 
 def stored_pipeline():
-    dataset = Dataset.range(30).take(20)
+    dataset = Dataset.range(90).take(80)
     for stage in STAGES.values():
         dataset = stage(dataset)
-    return dataset.batch(2).repeat(2)
+    return dataset.enumerate().map(lambda i, x: 10 * i + x).shuffle(4, 7).batch(2).repeat(2)
 
 
 def test_an_iterator_of_version_1_opens():

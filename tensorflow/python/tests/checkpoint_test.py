@@ -51,8 +51,10 @@ SAVED, BLANK = [[1, 2], 3, [b"four", b""]], [[0, 0], 0, [b"", b""]]
 
 
 def test_round_trip(saved, blank):
-    blank.restore(saved).assert_consumed()
+    blank.read(saved).assert_consumed()
     assert values(blank) == SAVED
+    with pytest.raises(AssertionError, match="no value for save_counter"):  # `write` saves none.
+        blank.restore(saved).assert_consumed()
 
 
 def test_a_checkpoint_of_version_1_opens(blank):

@@ -68,11 +68,22 @@ def twice(value: Any) -> Any:
     return [value, value]
 
 
+DIFFERENCES = {
+    "restored([V(1.0), V(2.0)], [None, None], 'm.x[:] = [V(0.0), V(0.0)]')": (
+        "The original fails on a slice that replaces None."
+    ),
+    "restored(module(Slotted, w=V(1.0)), module(Slotted, w=V(0.0)))": (
+        "The original's `variables` leaves out slots."
+    ),
+    "restored(twice(V(1.0)), [V(0.0), V(0.0)])": (
+        "Here a warning names the variable that is left out."
+    ),
+}
+
 PROGRAMS = """restored([V(1.0)], [], 'm.x.append(V(0.0))')
 restored([V(1.0), V(2.0)], [V(0.0)], 'm.x += [V(0.0)]')
 restored([V(1.0), V(2.0)], [], 'm.x.extend([V(0.0), V(0.0)])')
 restored([V(1.0), V(2.0)], [None, None], 'm.x[1] = V(0.0)')
-restored([V(1.0), V(2.0)], [None, None], 'm.x[:] = [V(0.0), V(0.0)]')
 restored([V(1.0)], [], 'm.x.append(V(0.0)); assert len(held) == 1')
 restored([[V(1.0)]], [], 'm.x.append([]); m.x[0].append(V(0.0))')
 restored(([V(1.0)], V(2.0)), ([], V(0.0)), 'm.x[0].append(V(0.0))')
@@ -85,13 +96,11 @@ restored({'a': V(1.0)}, collections.OrderedDict(), "m.x['a'] = V(0.0); m.x.move_
 restored({'a': V(1.0)}, {'a': None}, "m.x['a'] = None; m.x['a'] = V(0.0)")
 restored([V(1.0)], None, 'm.x = []; m.x.append(V(0.0))')
 restored([V(1.0)], [], 'copy.deepcopy(m.x).append(V(0.0))')
-restored(module(Slotted, w=V(1.0)), module(Slotted, w=V(0.0)))
 restored(module(w=V(1.0)), module(), 'm.x.w = V(0.0); m.x.w = V(5.0)')
 restored(module(w=V(1.0)), module(), 'C(m=m).restore(path); m.x.w = V(0.0)')
 restored(module(w=V(1.0)), module(renamed=V(0.0)))
 restored(module(w=V(1.0)), module(), 'status.expect_partial()')
 restored([V(1.0)], [V(0.0), V(0.0)])
-restored(twice(V(1.0)), [V(0.0), V(0.0)])
 restored([V(1.0), V(2.0)], twice(V(0.0)))
 restored(V(1.0), V(0.0), '', 'write', 'restore')
 restored(V(1.0), V(0.0), '', 'write', 'read')

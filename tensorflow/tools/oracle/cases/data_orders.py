@@ -111,7 +111,10 @@ D.zip(D.range(5), S().repeat())
 D.zip(D.range(5), S().batch(1).repeat(), S().repeat())
 S().cache().take(5)
 S().cache().take(4)
-D.range(5).shuffle(-2, 1).shuffle(-2, 2).repeat().take(5)"""
+D.range(5).shuffle(-2, 1).shuffle(-2, 2).repeat().take(5)
+S().shuffle(-2, 2).repeat(4)
+S().shuffle(-2, 2).repeat().take(7)
+S().shuffle(-2, 2).repeat().take(23)"""
 
 # Nothing here reads ahead on a thread, so that a pass which is cut short has one outcome.
 _STAGES = """shuffle(3, 2);shuffle(9);shuffle(4, 3, False);repeat(2);repeat(3);repeat(1);take(4);skip(1)

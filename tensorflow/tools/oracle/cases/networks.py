@@ -44,6 +44,7 @@ _ACTIVATIONS = (
 TOLERANCES = {"batch_norm": 10, "gelu(d)": 1e4}  # The original rounds sqrt(1/2) to float32.
 
 GRADIENTS = [
+    *(f"tf.raw_ops.{op}Grad(gradients=f * f, outputs=f / 4)" for op in ("Elu", "Selu")),
     *(f"tf.nn.{op}({x})" for op in _ACTIVATIONS for x in ("f * 1.5", "d")),
     *(
         f"batch_norm('{version}', x, scale, offset, is_training={training})[0]"
