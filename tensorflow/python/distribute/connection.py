@@ -33,10 +33,12 @@ def connect_eagerly(cluster: Any, job: str, index: int, name: str | None, tls: T
     devices.remote_tasks[:] = peers.addresses
 
 
-def open_session(target: str, config: Any, tls: TLS | None) -> tuple[Any, list[Any]]:
+def open_session(
+    target: str, config: Any, tls: TLS | None
+) -> tuple[Any, tuple[commands.Cluster, str]]:
     """Returns what is left of `config` for the runtime, and the cluster with the target's task."""
     peers, task, rest = _reach(target, config, tls)
-    return rest, [coordinator.new_member(peers), task]
+    return rest, (coordinator.new_member(peers), task)
 
 
 def reset(target: str, config: Any, tls: TLS | None) -> None:

@@ -48,7 +48,8 @@ def frozen_graph_def(graph: Graph, roots: list[Operation], values: dict[Operatio
 
 def _reader(graph: Graph, variable: Operation) -> Tensor:
     """A read that runs nothing else. It adds no node if there is one, as `graph` may be final."""
-    for operation in variable.outputs[0].consumers():
+    consumers: list[Operation] = variable.outputs[0].consumers()
+    for operation in consumers:
         if operation.type == "ReadVariableOp" and not operation.control_inputs:
             return operation.outputs[0]
     with graph.as_default(), graph.control_dependencies(None):

@@ -40,7 +40,7 @@ def _as_message(graph_def: Any) -> Any:
     return graph_def
 
 
-def _serialize(graph_def: Any) -> tuple[bytes, list[tuple[str, object]]]:
+def _serialize(graph_def: Any) -> tuple[bytes, list[tuple[str, commands.Content]]]:
     """Takes the weights out one by one, which saves several copies of the whole model."""
     rest = type(graph_def)(library=graph_def.library, versions=graph_def.versions)
     weights = []

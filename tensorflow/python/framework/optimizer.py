@@ -8,7 +8,6 @@ from collections.abc import Mapping
 
 from tensorflow.python import commands
 
-# In the order of the runtime's RewriteOptions.
 _PASSES = (
     "constant_folding",
     "shape_optimization",
@@ -75,9 +74,16 @@ def set_experimental_options(options: Mapping[str, int | None]) -> None:
                 _options.pop(name, None)
             else:
                 _options[name] = value
+        is_on = {name: bool(_options.get(name, True)) for name in _PASSES}
         commands.set_rewrite_options(
             not _options["disable_meta_optimizer"],
             _options.get("min_graph_nodes", 0),
-            *(_options.get(name, True) for name in _PASSES),
+            is_on["constant_folding"],
+            is_on["shape_optimization"],
+            is_on["common_subgraph_elimination"],
+            is_on["arithmetic_optimization"],
+            is_on["dependency_optimization"],
+            is_on["function_optimization"],
+            is_on["remapping"],
             not _options["disable_model_pruning"],
         )

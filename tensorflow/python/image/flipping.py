@@ -84,4 +84,4 @@ def rot90(image: Any, k: Any = 1, name: str | None = None) -> Tensor:
     ]
     is_static = not isinstance(k, TensorLike)
     turned = turns[k % 4]() if is_static else control_flow_ops.switch_case(count % 4, turns)
-    return array_ops.identity(turned, name)
+    return array_ops.identity(convert(turned), name)

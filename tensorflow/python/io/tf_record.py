@@ -79,7 +79,7 @@ class TFRecordWriter:
                 "example.SerializeToString(), or tensor.numpy()."
             )
         with self._lock:
-            data = record if isinstance(record, (bytes, str)) else bytes(record)
+            data = record.encode() if isinstance(record, str) else bytes(record)
             commands.write_record(self._open_stream(), data)
 
     def flush(self) -> None:

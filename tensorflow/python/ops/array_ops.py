@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
@@ -176,6 +176,10 @@ def rank(input: Any, name: str | None = None) -> Tensor:
     return apply("Rank", convert(input), name=name)
 
 
+@overload
+def identity(input: Tensor, name: str | None = None) -> Tensor: ...
+@overload
+def identity(input: Any, name: str | None = None) -> Any: ...
 def identity(input: Any, name: str | None = None) -> Any:
     """Returns a new tensor with the same value."""
     return indexed_slices.like(input, apply("Identity", indexed_slices.values_of(input), name=name))

@@ -29,7 +29,7 @@ def _all_captures(graphs: Sequence[FuncGraph]) -> list[Tensor]:
     return list({x._id(): x for graph in graphs for x in graph.external_captures}.values())
 
 
-def _choose_op(op: str, bodies: Sequence[object]) -> str:
+def _choose_op(op: str, bodies: Sequence[commands.FunctionBody]) -> str:
     return op if any(commands.is_stateful(body) for body in bodies) else f"Stateless{op}"
 
 

@@ -147,7 +147,8 @@ class Variable(PartialUpdates):
 
     @property
     def op(self) -> Operation:
-        return self.handle.op
+        operation: Operation = self.handle.op
+        return operation
 
     def eval(self, session: Any = None) -> Any:
         """Returns its value in `session`, or in the default one."""

@@ -21,11 +21,12 @@ tf_py_test(
 # bazel test //tensorflow/tools/oracle:oracle_test --test_env=TF_ORACLE_PYTHON=VENV/bin/python
 tf_py_test(
     name = "oracle_test",
-    size = "large",
+    size = "enormous",
     srcs = ["conftest.py"] + glob(["*oracle_test.py"]),
     data = SUPPORT + [
         "//examples:programs",
         "//examples/filesystem_plugin:memory_plugin.so",
+        "//tensorflow/tools/docs:public_api.py",
     ],
     tags = [
         "external",  # Bazel cannot see the oracle, so it must not cache the result.

@@ -5,14 +5,18 @@ They are read from its installed package. A statement that fails there too is le
 
 import collections
 import json
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import examples_runner
 import pytest
 from asking import ask_original, public_names
 from examples_runner import ABSENT, REFUSED, RIGHT, WRONG
 from original import run_original
+
+import tensorflow as tf
 
 # For each docstring: how many statements differ on purpose, and why.
 DIFFERENT = {
@@ -37,7 +41,10 @@ def outcomes(tmp_path_factory):
     asked, here, there = (folder / f"{x}.json" for x in ("asked", "here", "there"))
     asked.write_text(json.dumps({name: text for text, name in names_by_text.items()}))
     run_original(examples_runner.__file__, asked, there)
-    subprocess.run([sys.executable, examples_runner.__file__, asked, here], check=True)
+    # In a new process, since examples change settings. It must find the same `tensorflow`.
+    paths = os.pathsep.join([str(Path(tf.__file__).parents[1]), *sys.path])
+    command = [sys.executable, examples_runner.__file__, asked, here]
+    subprocess.run(command, env=os.environ | {"PYTHONPATH": paths}, check=True)
     ours, theirs = json.loads(here.read_text()), json.loads(there.read_text())
     return {
         name: [a for a, b in zip(ours[name], theirs[name], strict=True) if b["verdict"] == RIGHT]

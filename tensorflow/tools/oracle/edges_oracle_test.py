@@ -8,10 +8,15 @@ import pytest
 from edges import comparison, evaluation, known
 from original import run_original
 
-# With oneDNN, which only some CPUs get, the original would treat a NaN differently on each machine.
+from tensorflow.python import commands
+
+# These only pass on or move what other ops have computed. cases/ compares them.
+NOT_ON_EDGES = """Case If PartitionedCall PlaceholderWithDefault StatefulPartitionedCall
+TensorListConcatV2 TensorListGather TensorListResize TensorListScatterIntoExistingList
+TensorListSplit"""
+
 PROGRAM = """
 import os, sys
-os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
 sys.path.insert(0, sys.argv[1])
 from edges import evaluation
 for group in evaluation.GROUPS:
@@ -45,6 +50,11 @@ def test_each_difference_has_a_known_reason(differences, group):
 def test_no_reason_is_out_of_date(differences):
     used = {known.reason(d) for group in differences.values() for d in group}
     assert [rule.reason for rule in known.RULES if rule.reason not in used] == []
+
+
+def test_each_op_with_a_gradient_has_run(differences):
+    unused = set(commands.ops_with_gradient()) - set(commands.ops_run())
+    assert {op for op in unused if not op.startswith("_")} <= set(NOT_ON_EDGES.split())
 
 
 def test_a_wrong_gradient_would_be_found():

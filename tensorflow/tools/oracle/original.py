@@ -17,8 +17,10 @@ def run_original(*arguments: str | Path) -> str:
     python = os.environ.get("TF_ORACLE_PYTHON")
     if not python:
         pytest.fail("Set TF_ORACLE_PYTHON to a Python that has tensorflow-cpu.", pytrace=False)
+    # oneDNN, which only some CPUs get, would change what the original does with NaN and bad shapes.
+    environ = os.environ | {"TF_ENABLE_ONEDNN_OPTS": "0"}
     result = subprocess.run(
-        [python, "-I", *arguments], capture_output=True, errors="replace", check=False
+        [python, "-I", *arguments], env=environ, capture_output=True, errors="replace", check=False
     )
     assert result.returncode == 0, result.stderr
     return result.stdout

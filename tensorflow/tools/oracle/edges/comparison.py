@@ -21,7 +21,7 @@ _NO_KERNEL = re.compile(r"Could not find device for node|Value for attr '\w+' of
 class Difference(NamedTuple):
     case: Case
     part: str  # "value", "gradient", "untaken" or "steep"
-    index: int  # Which of the results or gradients it is.
+    number: int  # Which of the results or gradients it is.
     inputs: dict[str, Any]  # The elements or rows of the operands, if the case has such.
     ours: Any  # A number, or else a text that describes the whole outcome.
     theirs: Any
@@ -30,7 +30,7 @@ class Difference(NamedTuple):
         inputs = {name: np.asarray(x).tolist() for name, x in self.inputs.items()}
         return (
             f"{self.case.expression} [{self.case.dtype} {self.case.variant}] {self.part}"
-            f" {self.index} at {inputs}: got {self.ours}, want {self.theirs}"
+            f" {self.number} at {inputs}: got {self.ours}, want {self.theirs}"
         )
 
 

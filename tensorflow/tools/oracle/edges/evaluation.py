@@ -103,12 +103,18 @@ def _nonzero(y: Any) -> Any:
     return tf.where(y == 0, tf.ones_like(y), y) if y.dtype.is_integer else y
 
 
+def _pooled_twice(x: Any, grad: Any) -> Any:
+    window = {"ksize": [1, 1, 2, 1], "strides": [1, 1, 1, 1], "padding": "SAME"}
+    pooled = tf.raw_ops.MaxPool(input=x, **window)
+    return tf.raw_ops.MaxPoolGradGrad(orig_input=x, orig_output=pooled, grad=grad, **window)
+
+
 def _compute(case: Case, tensors: dict[str, Any]) -> Any:
     if case.group in expressions.AREAS:
         source = area(case.group)
         return source.evaluate(case.expression, source.operands | tensors)
     names = {"tf": tf, "np": np, "m": tf.math, "nn": tf.nn, "raw": tf.raw_ops, "T": tf.transpose}
-    names["nonzero"] = _nonzero
+    names |= {"nonzero": _nonzero, "pooled_twice": _pooled_twice}
     names["each"] = lambda function, x: tf.stack([function(row) for row in tf.unstack(x)])
     if case.group == "rows":
         width = int(case.variant)

@@ -114,6 +114,7 @@ nn.softmax_cross_entropy_with_logits(tf.one_hot(tf.ones(len(x), tf.int32), len(i
 nn.softmax_cross_entropy_with_logits(y, x)
 nn.sparse_softmax_cross_entropy_with_logits(tf.ones(len(x), tf.int32), x)
 nn.max_pool1d(x[..., None], 2, 1, 'SAME')
+pooled_twice(x[:, None, :, None], y[:, None, :, None])
 nn.avg_pool1d(x[..., None], 2, 1, 'SAME')
 tf.matmul(x[:, None], y[..., None])
 tf.einsum('ij,ij->i', x, y)""".splitlines(),
