@@ -162,6 +162,16 @@ _UNDEFINED = [
         [_variants("np.array([0.1, 300.7])", "ties", "inf", "-inf"), _is_number],
     ),
     Rule(
+        "A window with a NaN, or with only -inf, has no place that its second gradient comes from.",
+        "pooled_twice",
+        [_has_nonfinite],
+    ),
+    Rule(
+        "The third gradient of a pooled maximum by its input is None here, and zeros there.",
+        "pooled_twice",
+        [lambda d: str(d.ours) == "None" and d.theirs.endswith("[0.0, 0.0, 0.0]")],
+    ),
+    Rule(
         "A matrix that is not finite, or has lost its rank to rounding, has no defined factors.",
         r"la\.(inv|det|cholesky|eigvalsh|qr|svd|solve|lstsq)\(",
         [_variants("nan", "inf", "-inf", "large")],
