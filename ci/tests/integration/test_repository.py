@@ -132,8 +132,10 @@ def test_one_c_program_prints_the_same_with_the_original_tensorflow(tree, oracle
         assert subprocess.check_output([tmp_path / "tour"]) == (tour / "expected.txt").read_bytes()
 
 
+# The random programs take as long as all the rest, and together they would outlast a driver's time.
 @pytest.mark.slow
-def test_the_wheel_agrees_with_the_original_tensorflow(tree, oracle, tmp_path):
+@pytest.mark.parametrize("chosen", ["programs_oracle_test", "not programs_oracle_test"])
+def test_the_wheel_agrees_with_the_original_tensorflow(tree, oracle, tmp_path, chosen):
     tree.tfci("wheel.sh").expect(0)
     (wheel,) = tree.output.glob("*cp311*.whl")
     shutil.unpack_archive(wheel, tmp_path, "zip")
@@ -147,7 +149,8 @@ def test_the_wheel_agrees_with_the_original_tensorflow(tree, oracle, tmp_path):
         wheel,
         TFCI=HOST,
         TFCI_WHL_BAZEL_TEST_ENABLE="0",
-        TFCI_WHL_TEST_COMMAND="pytest -o 'python_files=*oracle_test.py' {project}/tensorflow/tools/oracle",
+        TFCI_WHL_TEST_COMMAND=f"pytest -o 'python_files=*oracle_test.py' -k '{chosen}' "
+        "{project}/tensorflow/tools/oracle",
         TFCI_PASS_ENV="TF_ORACLE_PYTHON TF_EXAMPLE_PLUGIN",
         TF_EXAMPLE_PLUGIN=tmp_path / "plugin.so",
         TF_ORACLE_PYTHON=oracle,
