@@ -25,8 +25,9 @@ CONTAINER = "py311,linux_x86"
 
 
 def clean_environ(**variables):
-    """Return the caller's environment without its tfci settings. A value of None unsets."""
-    kept = {k: v for k, v in os.environ.items() if not k.startswith(("TFCI", "TF_", "GITHUB_"))}
+    """Return the caller's environment without what tfci heeds. A value of None unsets."""
+    heeded = ("TFCI", "TF_", "GITHUB_", "PYTEST_", "GTEST_")
+    kept = {k: v for k, v in os.environ.items() if not k.startswith(heeded)}
     own = {"TFCI_CACHE_DIR": os.environ["TFCI_CACHE_DIR"], "GIT_CONFIG_GLOBAL": os.devnull}
     merged = kept | own | variables
     return {name: str(value) for name, value in merged.items() if value is not None}

@@ -64,6 +64,7 @@ def snapshot(project):
     return files, project.git("worktree", "list")
 
 
+@pytest.mark.slow
 @pytest.mark.bazel
 def test_it_skips_what_does_not_build_and_names_the_commit_and_its_failure(project, tmp_path):
     project.write("BUILD", BUILD)

@@ -65,13 +65,11 @@ def test_the_source_archive_gives_the_same_wheel(built, tmp_path):
     assert (tmp_path / "dist" / built["wheel"].name).read_bytes() == built["wheel"].read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.bazel
 @pytest.mark.parametrize(
     ("kind", "listing"),
-    [
-        pytest.param("wheel", CONTAINER, marks=pytest.mark.container),
-        pytest.param("git", HOST, marks=pytest.mark.slow),
-    ],
+    [pytest.param("wheel", CONTAINER, marks=pytest.mark.container), ("git", HOST)],
 )
 def test_init_then_wheel_outside_the_checkout(kind, listing, built, repository, tmp_path, request):
     if listing == CONTAINER:

@@ -75,6 +75,7 @@ def statuses(result):
     return [case["status"] for target in result.record["tests"] for case in target["cases"]]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("docker")
 def test_an_arm_wheel_is_tested_under_qemu_in_the_container(cross):
     cross.append("tests/add_test.py", ON_ARM)

@@ -56,6 +56,7 @@ def warnings(result):
     return [f["message"] for step in result.record["steps"] for f in step["findings"]]
 
 
+@pytest.mark.slow
 def test_the_wheel_is_compiled_and_linked_on_the_worker(project, server):
     result = project.tfci("wheel", TFCI=f"{HOST},rbe", **server).expect(0)
     assert result.step("build")["note"] == "5 actions ran, 4 of them remotely"

@@ -36,6 +36,7 @@ def assert_only_whole_wheels(output):
         assert receipt["sha256"] == sha256_file(wheel)
 
 
+@pytest.mark.slow
 def test_sigkill_at_each_step(tiny):
     tiny.tfci("wheel").expect(0)
     for number, step in enumerate(STEPS, start=1):
