@@ -28,11 +28,11 @@ def leaf_types(value: Any, depth: int = 0) -> set[type]:
     return types
 
 
-def _element_types(value: Any) -> set[type]:
-    """The types of the elements of the arrays in nested lists and tuples."""
-    if isinstance(value, (list, tuple)):
-        return set().union(*map(_element_types, value))
-    return {value.dtype.type} if isinstance(value, np.ndarray) else set()
+def _first_type(value: Any) -> type:
+    """The type of the first element of nested lists, tuples and arrays."""
+    while isinstance(value, (list, tuple)) and value:
+        value = value[0]
+    return value.dtype.type if isinstance(value, np.ndarray) else type(value)
 
 
 def encode(text: Any) -> bytes:
@@ -57,7 +57,9 @@ def from_numpy(value: Any, dtype: dtypes.DType | None) -> NDArray[Any]:
     return np.asarray(array, wanted._numpy, order="C")
 
 
-def from_python(value: Any, types: set[type], dtype: dtypes.DType | None) -> NDArray[Any]:
+def from_python(
+    value: Any, types: set[type], dtype: dtypes.DType | None, for_graph: bool = False
+) -> NDArray[Any]:
     """Python floats default to float32 and ints to int32, and no conversion drops a fraction."""
     if any(issubclass(kind, (str, bytes, bytearray)) for kind in types):
         if dtype is not None and dtype is not dtypes.string:
@@ -71,10 +73,6 @@ def from_python(value: Any, types: set[type], dtype: dtypes.DType | None) -> NDA
     has_arrays = any(issubclass(leaf, np.ndarray) for leaf in types)
     if kind == "V" or (has_arrays and kind not in "biuf"):
         return from_numpy(array, dtype)
-    if has_arrays and dtype is None:
-        if float not in types:
-            return from_numpy(array, None)
-        types = types | _element_types(value)
     if types == {int} and kind != "i":
         array, kind = np.array(value, object), "i"  # Too large for int64.
     elif kind == "c":
@@ -85,7 +83,7 @@ def from_python(value: Any, types: set[type], dtype: dtypes.DType | None) -> NDA
     if dtype is None:
         if kind != "b" and bool in types:
             raise ValueError(f"Cannot convert {reprlib.repr(value)}: it mixes bools and numbers.")
-        dtype = _default_type(array, types)
+        dtype = _default_type(value, array, for_graph)
     if array.size > 0 and not dtype.is_floating:
         if kind == "f" or dtype is dtypes.string or (dtype.is_bool and kind != "b"):
             raise TypeError(f"Cannot convert {reprlib.repr(value)} to {dtype.name}. Use tf.cast.")
@@ -117,15 +115,22 @@ def _fits_float32(array: NDArray[Any]) -> bool:
     return array.size == 0 or float(np.abs(array).max()) <= _FLOAT32_MAX
 
 
-def _default_type(array: NDArray[Any], types: set[type]) -> dtypes.DType:
+def _default_type(value: Any, array: NDArray[Any], for_graph: bool) -> dtypes.DType:
+    """TensorFlow has two rules for a list that holds NumPy numbers.
+
+    Eagerly, a first element that is a NumPy float sets the type. For a graph, NumPy's common type
+    holds unless it is int64 or float64. What is left gets the type that Python numbers would.
+    """
+    if for_graph and array.dtype not in (np.int64, np.float64, object):
+        return dtypes.as_dtype(array.dtype)
+    if array.size == 0:
+        return dtypes.float32
+    if not for_graph and (first := _first_type(value)) in (np.float16, np.float64):
+        return dtypes.as_dtype(first)
     if array.dtype.kind == "b":
         return dtypes.bool_
     if array.dtype.kind in "iuO":
         return dtypes.int32 if _fits(array, dtypes.int32) else dtypes.int64
-    if np.float64 in types:
-        return dtypes.float64
-    if np.float16 in types and np.float32 not in types:
-        return dtypes.float16
     if not _fits_float32(array) and not _fits_float32(array[np.isfinite(array)]):
         raise ValueError("A value is too large for float32. Pass dtype=tf.float64.")
     return dtypes.float32

@@ -283,8 +283,16 @@ def convert(value: Any, dtype: DType | None = None) -> Tensor:
         types = arrays.leaf_types(value)
         if any(map(has_tensor, types)):
             return convert(apply("Pack", *convert_together(value, dtype)), dtype)
-        array = arrays.from_python(value, types, dtype)
+        array = arrays.from_python(value, types, dtype, _native.is_tracing())
     return Tensor(values.from_array(array, dtype or dtypes.as_dtype(array.dtype)))
+
+
+def type_in_graph(value: Any) -> DType | None:
+    """The type that a graph gives a plain list, for those who convert it outside of the graph."""
+    types = arrays.leaf_types(value)
+    if not isinstance(value, (list, tuple)) or any(map(has_tensor, types)):
+        return None
+    return dtypes.as_dtype(arrays.from_python(value, types, None, for_graph=True).dtype)
 
 
 def has_tensor(kind: type) -> bool:

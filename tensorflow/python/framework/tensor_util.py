@@ -9,7 +9,7 @@ import numpy as np
 
 from tensorflow.python import commands
 from tensorflow.python.framework import dtypes, errors, graph
-from tensorflow.python.framework.tensor import Tensor, convert
+from tensorflow.python.framework.tensor import Tensor, convert, type_in_graph
 
 
 def make_tensor_proto(
@@ -34,7 +34,7 @@ def make_tensor_proto(
     if isinstance(values, TensorProto):
         return values
     with graph.building(None):
-        tensor = convert(values, None if dtype is None else dtypes.as_dtype(dtype))
+        tensor = convert(values, type_in_graph(values) if dtype is None else dtypes.as_dtype(dtype))
         if shape is not None:
             array, sizes = tensor.numpy(), tuple(map(int, shape))
             tensor = convert(_fill(array, sizes, verify_shape, allow_broadcast), tensor.dtype)

@@ -20,6 +20,7 @@ from tensorflow.python.framework.tensor import (
     has_tensor,
     is_tensor,
     static_value,
+    type_in_graph,
 )
 from tensorflow.python.framework.tensor_shape import TensorShape
 
@@ -84,7 +85,7 @@ def constant(value: Any, dtype: Any = None, shape: Any = None, name: str = "Cons
         raise TypeError(f"Expected {dtype.name}, but got {value.dtype.name}. Use tf.cast.")
     if name != "Const" and _native.is_tracing() and not isinstance(value, TensorLike):
         with building(None):
-            x = constant(value, dtype, shape)
+            x = constant(value, dtype or type_in_graph(value), shape)
         return apply("Const", name=name, value=x._handle, dtype=x.dtype._number)
     x = convert(value, dtype)
     if not _native.has_data(x._handle):

@@ -115,13 +115,28 @@ def test_arrays_in_a_list_are_neither_cut_nor_wrapped(value, dtype, error):
 
 
 @pytest.mark.parametrize(
-    ("value", "dtype"),
+    ("value", "eagerly", "in_a_graph"),
     [
-        ([np.array([1]), [2.5]], tf.float32),
-        ([np.array([1], np.float32), [0.1]], tf.float32),
-        ([np.array([1.0]), [0.1]], tf.float64),
-        ([np.float16(1), 0.1], tf.float16),
+        ([np.array([1]), [2.5]], tf.float32, tf.float32),
+        ([np.array([1], np.float32), [0.1]], tf.float32, tf.float32),
+        ([np.array([1.0]), [0.1]], tf.float64, tf.float32),
+        ([[0.1], np.array([1.0])], tf.float32, tf.float32),
+        ([0.1, np.float64(1)], tf.float32, tf.float32),
+        ([np.float16(1), 0.1], tf.float16, tf.float32),
+        ([100_000, np.float16(1)], tf.float32, tf.float32),
+        ([np.array([1]), np.array([2])], tf.int32, tf.int32),
+        ([np.array(1), np.array(2**40)], tf.int64, tf.int64),
+        ([np.uint8(1)], tf.int32, tf.uint8),
     ],
 )
-def test_a_python_float_takes_the_type_of_the_numpy_floats_beside_it(value, dtype):
-    assert tf.constant(value).dtype == dtype
+def test_the_type_of_a_list_that_holds_numpy_numbers(value, eagerly, in_a_graph):
+    assert tf.constant(value).dtype == eagerly
+    assert tf.make_tensor_proto(value).dtype == in_a_graph.as_datatype_enum
+    with tf.Graph().as_default():
+        assert tf.constant(value).dtype == in_a_graph
+        assert tf.constant(value, name="named").dtype == in_a_graph
+        assert tf.compat.v1.constant(value, shape=[2]).dtype == in_a_graph
+
+
+def test_a_list_with_no_element_is_float32():
+    assert tf.constant([np.array([], int)]).dtype == tf.float32

@@ -25,6 +25,8 @@ def constant(
     """Like `tf.constant`. In a graph, the last value repeats if `shape` needs more of them."""
     if shape is None:
         return array_ops.constant(value, dtype, name=name)
+    if dtype is None and _native.is_tracing():
+        dtype = tensors.type_in_graph(value)
     with building(None):
         given = array_ops.constant(value, dtype)
     wanted = TensorShape(shape)

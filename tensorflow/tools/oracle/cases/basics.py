@@ -49,7 +49,6 @@ tf.constant(1, tf.bool)
 tf.constant([[], []])
 tf.constant([[1], [1, 2]])
 tf.constant(None)
-tf.constant([np.float64(1), 2.0])
 tf.constant([np.int64(1), 2])
 tf.constant(7, shape=[2, 1])
 tf.constant([1, 2, 3], shape=[2, 2])
@@ -90,6 +89,8 @@ FIRST_GRADIENTS = [
 ]
 
 PROGRAMS = """(tf.get_logger().name, tf.version.VERSION == tf.__version__)
+tf.constant([np.float64(1), 2.0])
+traced(lambda: tf.constant([np.float64(1), 2.0]))
 tf.Variable(f).assign_sub(f * f).numpy().tolist()
 tf.Variable(f).assign(row)
 tf.Variable(f).assign_add(row)

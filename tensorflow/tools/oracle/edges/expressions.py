@@ -132,6 +132,8 @@ np.array([0.1, 300.7]) | np.array([2**40, -1]) | np.array([200], np.uint8) | np.
 np.array([1j]) | np.array([1, 2], object) | [np.float64(1.5)] | [np.float32(1.5), 1]
 [np.float16(1), 0.1] | [np.int64(2**40)] | [np.int64(1), 2] | [np.int8(1), 300]
 [np.int32(1), 2**40] | [np.uint8(1)] | [np.array(1.5)] | [np.array([1.5]), np.array([2.5])]
+[0.5, np.float64(1.5)] | [1, np.float16(2.5)] | [np.float32(1.5), np.array(0.1)] | [np.array(1)]
+[np.array([1]), np.array([2])] | [np.array([200], np.uint8)] | [np.array([], int)] | [np.array([True])]
 [np.array([2**40])] | [np.array([1]), [2.5]] | [np.array([1], np.float32), [0.1]]
 [tf.constant(1), 2.5] | [tf.constant(1), 2**40] | [tf.constant(1), np.float32(2.5)]"""
 
@@ -157,6 +159,8 @@ tf.Variable(tf.zeros([], t)).assign(v)
 tf.make_ndarray(tf.make_tensor_proto(v, t))""".splitlines()
 
 CONVERSIONS = """tf.constant(v)
+tf.function(lambda: tf.convert_to_tensor(v), autograph=False)()
+tf.function(lambda: tf.constant(v, name='named'), autograph=False)()
 tf.fill([1], v)
 tf.add(1, v)
 tf.stack([1, v])
