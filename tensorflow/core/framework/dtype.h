@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <string_view>
 
@@ -51,6 +52,14 @@ constexpr bool IsUnsigned(DType dtype) {
 constexpr bool IsInteger(DType dtype) {
   return dtype == DType::kInt32 || dtype == DType::kInt64 || dtype == DType::kInt8 ||
          dtype == DType::kInt16 || IsUnsigned(dtype);
+}
+
+// The largest finite value of a floating type.
+constexpr double LargestFloat(DType dtype) {
+  if (dtype == DType::kFloat16) return 65504;
+  if (dtype == DType::kBfloat16) return 0x1.fep127;
+  return dtype == DType::kFloat32 ? std::numeric_limits<float>::max()
+                                  : std::numeric_limits<double>::max();
 }
 
 // Whether the buffer is an object, and not an array of elements.

@@ -57,8 +57,8 @@ void AddN(KernelContext& c) {
 
 void Clip(KernelContext& c) {
   const Tensor& out = c.Allocate(0);
-  Combine(Binary::kMin, out, c.input(0), c.input(2));
-  Combine(Binary::kMax, out, out, c.input(1));
+  Combine(Binary::kAtMost, out, c.input(0), c.input(2));
+  Combine(Binary::kAtLeast, out, out, c.input(1));
 }
 
 TF_REGISTER_KERNEL(Abs, kGpu, UnaryKernel<Unary::kAbs>, {.accepts = Numbers});

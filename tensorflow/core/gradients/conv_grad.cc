@@ -76,6 +76,9 @@ Attrs MaxPoolAttrs(GradientContext& c) {
 
 // MaxPoolGrad and MaxPoolGradGrad are linear in their last input, and each other's transposes.
 void Transposed(GradientContext& c, const char* op) {
+  for (const int i : {0, 1}) {
+    if (c.needs(i)) c.Set(i, Emit("ZerosLike", {c.input(i)}));
+  }
   if (c.needs(2)) c.Set(2, Emit(op, {c.input(0), c.input(1), c.grad()}, MaxPoolAttrs(c)));
 }
 

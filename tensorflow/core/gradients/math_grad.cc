@@ -86,7 +86,7 @@ void CumprodGrad(GradientContext& c) {
 void CumulativeLogsumexpGrad(GradientContext& c) {
   const auto positive_part = [&](const Expr& g) {
     const Expr counts = Emit("Greater", {g, g.Scalar(0)});
-    const Expr nothing = g.Scalar(g.dtype() == DType::kFloat16 ? -6e4 : -1e30);
+    const Expr nothing = g.Scalar(-LargestFloat(g.dtype()));
     const Expr logarithm = Select(counts, Emit("Log", {Select(counts, g, g.Scalar(1))}), nothing);
     return Emit("Exp", {Scan(c, "CumulativeLogsumexp", logarithm - c.output(), true) + c.input()});
   };

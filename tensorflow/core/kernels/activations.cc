@@ -44,23 +44,30 @@ void Relu6(const Stage& s) {
   s.Do(s.loops.min, s.y, 6.0, s.y);
 }
 
-// x where it is positive, and otherwise factor * x or factor * (exp(x) - 1).
-void Rectify(const Stage& s, double factor, bool exponential) {
-  s.Do(s.loops.min, s.x, 0.0, s.t);
-  if (exponential) {
-    s.loops.exp(s.t, s.t, s.n);
-    s.Do(s.loops.sub, s.t, 1.0, s.t);
-  }
-  if (factor != 1) s.Do(s.loops.mul, s.t, factor, s.t);
-  s.loops.relu(s.x, s.y, s.n);
-  s.Do(s.loops.add, s.y, s.t, s.y);
+// Takes `t` where x is negative, and x elsewhere.
+void ReplaceNegatives(const Stage& s) {
+  constexpr auto pick = [](auto x, auto t) { return x < 0 ? t : x; };
+  const bool is_float = s.dtype == DType::kFloat32;
+  s.Do(is_float ? ScalarBinary<float, pick> : ScalarBinary<double, pick>, s.x, s.t, s.y);
 }
 
-void LeakyRelu(const Stage& s) { Rectify(s, s.alpha, false); }
-void Elu(const Stage& s) { Rectify(s, 1, true); }
+void LeakyRelu(const Stage& s) {
+  s.Do(s.loops.mul, s.x, s.alpha, s.t);
+  ReplaceNegatives(s);
+}
+
+// factor * (exp(x) - 1) where x is negative.
+void Saturate(const Stage& s, double factor) {
+  s.loops.exp(s.x, s.t, s.n);
+  s.Do(s.loops.sub, s.t, 1.0, s.t);
+  if (factor != 1) s.Do(s.loops.mul, s.t, factor, s.t);
+  ReplaceNegatives(s);
+}
+
+void Elu(const Stage& s) { Saturate(s, 1); }
 
 void Selu(const Stage& s) {
-  Rectify(s, kSeluAlpha, true);
+  Saturate(s, kSeluAlpha);
   s.Do(s.loops.mul, s.y, kSeluScale, s.y);
 }
 

@@ -16,6 +16,11 @@ inline Tensor Compute(const char* op, const std::vector<Tensor>& inputs, const A
   return output;
 }
 
+inline Tensor ReplaceNaN(const Tensor& x, double number) {
+  if (!IsFloating(x.dtype())) return x;
+  return Compute("SelectV2", {Compute("IsNan", {x}), Tensor::Scalar(x.dtype(), number), x});
+}
+
 }  // namespace tf
 
 #endif  // TENSORFLOW_CORE_KERNELS_COMPUTE_H_

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <type_traits>
 
 #include "tensorflow/core/framework/convert.h"
+#include "tensorflow/core/kernels/compute.h"
 #include "tensorflow/core/kernels/tensor_list.h"
 #include "tensorflow/core/platform/threads.h"
 
@@ -41,7 +43,7 @@ constexpr auto kIsInf = [](auto x) -> bool { return std::isinf(x); };
 constexpr auto kIsFinite = [](auto x) -> bool { return std::isfinite(x); };
 constexpr auto kDivNoNan = [](auto x, auto y) { return y == 0 ? 0 : x / y; };
 constexpr auto kMulNoNan = [](auto x, auto y) { return y == 0 ? 0 : x * y; };
-constexpr auto kXdivy = [](auto x, auto y) { return x == 0 ? 0 : x / y; };
+constexpr auto kXdivy = [](auto x, auto y) { return x == 0 ? x : x / y; };
 // Where no gradient arrives, as in the branch of a `where` that was not taken, these three give 0
 // even though their slope is infinite or NaN.
 constexpr auto kSqrtGrad = [](auto y, auto g) { return g == 0 ? 0 : g / (y + y); };
@@ -64,7 +66,8 @@ constexpr auto kTruncateMod = []<typename T>(T x, T y) -> T {
     Require(y != 0, "Integer division by zero");
     return y == -1 ? 0 : x % y;
   } else {
-    return std::fmod(x, y);
+    // The C library reads the bits, so it would not take a subnormal y for 0.
+    return y == 0 ? std::numeric_limits<T>::quiet_NaN() : std::fmod(x, y);
   }
 };
 
@@ -90,7 +93,7 @@ constexpr auto kPow = []<typename T>(T x, T y) -> T {
     }
     return result;
   } else {
-    return y == 2 ? x * x : y == 1 ? x : std::pow(x, y);
+    return y == 2 ? x * x : y == 1 ? x : y == 0 ? 1 : std::pow(x, y);
   }
 };
 
@@ -143,10 +146,11 @@ void AddN(KernelContext& c) {
   });
 }
 
+// As in TensorFlow, a NaN is no bound.
 void ClipByValue(KernelContext& c) {
   const Tensor& out = c.Allocate(0);
-  Combine(LoopsFor(out.dtype()).min, c.input(0), c.input(2), out);
-  Combine(LoopsFor(out.dtype()).max, out, c.input(1), out);
+  Combine(LoopsFor(out.dtype()).min, c.input(0), ReplaceNaN(c.input(2), INFINITY), out);
+  Combine(LoopsFor(out.dtype()).max, out, ReplaceNaN(c.input(1), -INFINITY), out);
 }
 
 void Cast(KernelContext& c) { c.set_output(0, Convert(c.input(0), c.output_spec(0).dtype)); }

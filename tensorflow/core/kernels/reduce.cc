@@ -241,10 +241,7 @@ Tensor SumRows(const Tensor& x, int64_t length) {
 
 Tensor FiniteBound(DType dtype, bool lowest) {
   if (IsFloating(dtype)) {
-    const double largest = dtype == DType::kFloat16    ? 65504
-                           : dtype == DType::kBfloat16 ? 0x1.fep127
-                           : dtype == DType::kFloat32  ? std::numeric_limits<float>::max()
-                                                       : std::numeric_limits<double>::max();
+    const double largest = LargestFloat(dtype);
     return Tensor::Scalar(ComputeType(dtype), lowest ? -largest : largest);
   }
   const uint64_t largest = ~uint64_t{0} >> (64 - 8 * SizeOf(dtype) + !IsUnsigned(dtype));

@@ -32,7 +32,7 @@ double Digamma(double x) {
 double Zeta(double s, double q) {
   if (s == 1) return kInfinity;
   if (!(s > 1) || (q <= 0 && s != std::floor(s))) return kNaN;
-  if (IsPole(q)) return std::fmod(s, 2) == 0 ? kInfinity : kNaN;
+  if (IsPole(q)) return s / 2 == std::floor(s / 2) ? kInfinity : kNaN;
   if (q < -100) {
     // The terms below -100 are those of two other series, mirrored.
     const double near = q - std::floor(q) - 100;
@@ -53,7 +53,7 @@ double Zeta(double s, double q) {
 }
 
 double Polygamma(double n, double x) {
-  if (n < 0 || n != std::floor(n)) return kNaN;
+  if (n < 0 || n != std::floor(n) || (n == 0 && x == 0)) return kNaN;
   return n == 0 ? Digamma(x) : std::pow(-1, n + 1) * std::tgamma(n + 1) * Zeta(n + 1, x);
 }
 
@@ -70,8 +70,8 @@ double Erfinv(double y) {
   return std::copysign(x, y);
 }
 
-constexpr auto kXlogy = [](auto x, auto y) { return x == 0 ? 0 : x * std::log(y); };
-constexpr auto kXlog1py = [](auto x, auto y) { return x == 0 ? 0 : x * std::log1p(y); };
+constexpr auto kXlogy = [](auto x, auto y) { return x == 0 ? x : x * std::log(y); };
+constexpr auto kXlog1py = [](auto x, auto y) { return x == 0 ? x : x * std::log1p(y); };
 
 #define UNARY_KERNEL(name, function)                                         \
   constexpr auto k##name = []<typename T>(T x) -> T { return function(x); }; \

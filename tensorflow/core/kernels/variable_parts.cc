@@ -1,6 +1,7 @@
 // Kernels that read and update parts of a variable. An update checks all its indices first.
 
 #include <algorithm>
+#include <cmath>
 
 #include "tensorflow/core/framework/variable.h"
 #include "tensorflow/core/kernels/compute.h"
@@ -27,8 +28,8 @@ void Change(KernelContext& c, const Tensor& updates, FunctionRef<void(const Tens
 
 // Combines slices with the updates by the op `combine`, or replaces them if that is null. `loop`
 // does the same without the cost of an op for each slice, where the type has one.
-void Scatter(KernelContext& c, const char* combine, BinaryLoop Loops::* loop, bool by_coordinates) {
-  const Tensor& updates = c.input(2);
+void Scatter(KernelContext& c, const Tensor& updates, const char* combine, BinaryLoop Loops::* loop,
+             bool by_coordinates) {
   const Ints indices = c.input(1).ToInts();
   Ints dims = c.input(1).shape().dims();
   Require(!by_coordinates || !dims.empty(), "the indices must have at least one axis");
@@ -91,11 +92,20 @@ void Divide(KernelContext& c) {
   const Tensor is_nonzero = Compute("Cast", {c.input(2)}, {{"DstT", DType::kBool}});
   const bool* first = is_nonzero.data<bool>();
   Require(std::count(first, first + is_nonzero.size(), false) == 0, "updates must not contain 0");
-  Scatter(c, "Div", nullptr, false);
+  Scatter(c, c.input(2), "Div", nullptr, false);
 }
 
-#define SCATTER_KERNEL(name, ...)                                                   \
-  TF_REGISTER_KERNEL(name, kCpu, [](KernelContext& c) { Scatter(c, __VA_ARGS__); }, \
+// As in TensorFlow, these two pass over an update that is NaN.
+void Lower(KernelContext& c) {
+  Scatter(c, ReplaceNaN(c.input(2), INFINITY), "Minimum", &Loops::min, false);
+}
+
+void Raise(KernelContext& c) {
+  Scatter(c, ReplaceNaN(c.input(2), -INFINITY), "Maximum", &Loops::max, false);
+}
+
+#define SCATTER_KERNEL(name, ...)                                                               \
+  TF_REGISTER_KERNEL(name, kCpu, [](KernelContext& c) { Scatter(c, c.input(2), __VA_ARGS__); }, \
                      {.all_types = true})
 
 SCATTER_KERNEL(ResourceScatterUpdate, nullptr, nullptr, false);
@@ -103,8 +113,8 @@ SCATTER_KERNEL(ResourceScatterAdd, "AddV2", &Loops::add, false);
 SCATTER_KERNEL(ResourceScatterSub, "Sub", &Loops::sub, false);
 SCATTER_KERNEL(ResourceScatterMul, "Mul", &Loops::mul, false);
 TF_REGISTER_KERNEL(ResourceScatterDiv, kCpu, Divide, {.all_types = true});
-SCATTER_KERNEL(ResourceScatterMin, "Minimum", &Loops::min, false);
-SCATTER_KERNEL(ResourceScatterMax, "Maximum", &Loops::max, false);
+TF_REGISTER_KERNEL(ResourceScatterMin, kCpu, Lower, {.all_types = true});
+TF_REGISTER_KERNEL(ResourceScatterMax, kCpu, Raise, {.all_types = true});
 SCATTER_KERNEL(ResourceScatterNdUpdate, nullptr, nullptr, true);
 SCATTER_KERNEL(ResourceScatterNdAdd, "AddV2", &Loops::add, true);
 SCATTER_KERNEL(ResourceScatterNdSub, "Sub", &Loops::sub, true);

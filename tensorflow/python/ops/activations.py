@@ -7,7 +7,8 @@ from typing import Any
 
 from tensorflow.python.framework import dtypes
 from tensorflow.python.framework.tensor import Tensor, apply, convert
-from tensorflow.python.ops import joining, math_ops
+from tensorflow.python.ops import array_ops, joining, math_ops
+from tensorflow.python.ops.custom_gradient import attach_gradient
 
 
 def relu(features: Any, name: str | None = None) -> Tensor:
@@ -61,10 +62,23 @@ def softsign(features: Any, name: str | None = None) -> Tensor:
 def silu(features: Any, beta: Any = 1.0) -> Tensor:
     """Returns features * sigmoid(beta * features), which is also called swish."""
     x = convert(features)
-    unscaled = type(beta) is float and beta == 1
-    return math_ops.multiply(
-        x, apply("Sigmoid", x if unscaled else math_ops.cast(beta, x.dtype) * x)
-    )
+    if type(beta) is float and beta == 1:
+        return _gated(x, x)
+    logits = math_ops.cast(beta, x.dtype) * x
+    return _gated(array_ops.broadcast_to(x, array_ops.shape(logits)), logits)
+
+
+def _gated(x: Tensor, logits: Tensor) -> Tensor:
+    """x * sigmoid(logits). The product rule would overflow in gradient * x under a scaled loss."""
+
+    def backward(upstream: Tensor) -> list[Tensor | None]:
+        gate = apply("Sigmoid", logits)
+        slope = apply("SigmoidGrad", gate, x)
+        if logits is x:
+            return [upstream * (gate + slope), None]
+        return [upstream * gate, upstream * slope]
+
+    return attach_gradient([x * apply("Sigmoid", logits)], [x, logits], backward)[0]
 
 
 def gelu(features: Any, approximate: bool = False, name: str | None = None) -> Tensor:

@@ -77,6 +77,39 @@ def test_the_extreme_of_a_segment_is_within_the_finite_bound():
     assert tf.math.unsorted_segment_min(x, ids, 2).numpy().tolist() == [-INF, -LOWEST]
 
 
+@pytest.mark.parametrize("traced", [False, True])
+@pytest.mark.parametrize("beta", [1.0, 2.0])
+def test_silu_does_not_overflow_under_a_scaled_loss(beta, traced):
+    def silu(x):
+        return tf.nn.silu(x, beta)
+
+    x, scale = np.float16([30, -30]), np.float16([2**15, 2**15])
+    assert gradient(tf.function(silu) if traced else silu, x, scale).numpy().tolist() == [2**15, 0]
+
+
+def test_a_huge_term_takes_the_gradient_of_a_running_logsumexp():
+    assert gradient(tf.math.cumulative_logsumexp, [1.0, 1e35], [0.0, 1.0])[1] == 1
+
+
+@pytest.mark.parametrize("function", [tf.nn.elu, tf.nn.selu, tf.nn.leaky_relu])
+def test_an_activation_keeps_the_sign_of_zero(function):
+    assert np.signbit(function([-0.0, 0.0])).tolist() == [True, False]
+
+
+def test_nan_is_no_bound():
+    clipped = tf.raw_ops.ClipByValue(t=[NAN, 1.0, 9.0], clip_value_min=NAN, clip_value_max=2.0)
+    np.testing.assert_equal(clipped.numpy(), [NAN, 1, 2])
+    updates = tf.IndexedSlices([NAN, 2.0], [0, 1])
+    assert tf.Variable([1.0, 1.0]).scatter_max(updates).numpy().tolist() == [1, 2]
+    assert tf.Variable([3.0, 3.0]).scatter_min(updates).numpy().tolist() == [3, 2]
+
+
+def test_a_subnormal_divisor_or_exponent_is_zero():
+    tiny = np.float64(5e-324)
+    assert np.isnan(tf.math.floormod(np.float64(1), tiny))
+    assert tf.pow(np.float64(-6), tiny) == 1
+
+
 def test_a_determinant_of_nan_has_no_sign():
     assert np.isnan(tf.linalg.slogdet([[NAN]])).all()
 

@@ -135,6 +135,8 @@ class KernelsOnGpu(GpuTestCase):
             self.compare("AddN", x, y, z)
             self.compare("ClipByValue", x, np.array(-1, dtype), np.array(2, dtype))
             self.compare("ClipByValue", x, y, z)
+        x, bound = pairs_of_specials("float32")
+        self.compare("ClipByValue", x, bound, bound[::-1])
         for dtype, (left, right) in itertools.product(WIDTHS, BROADCASTS):
             yes, no = self.random(right, dtype), self.random(left, dtype)
             self.compare("SelectV2", self.random(left, "bool"), yes, no)

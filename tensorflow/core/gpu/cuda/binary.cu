@@ -14,6 +14,10 @@ struct Arithmetic {
     switch (op) {
       case Binary::kAdd:
         return a + b;
+      case Binary::kAtLeast:  // Unlike kMax and kMin, these two pass over a NaN in y.
+        return x < y ? y : x;
+      case Binary::kAtMost:
+        return y < x ? y : x;
       case Binary::kMax:
         return Larger(x, y);
       case Binary::kMin:
@@ -64,7 +68,7 @@ struct Floating {
 
   __device__ T Quotient(T x, T y) const {
     if ((op == Binary::kDivNoNan || op == Binary::kSqrtGrad) && y == 0) return 0;
-    if (op == Binary::kXdivy && x == 0) return 0;
+    if (op == Binary::kXdivy && x == 0) return x;
     if (op == Binary::kSoftsignGrad) y = (fabs(y) + 1) * (fabs(y) + 1);
     const T quotient = op == Binary::kSqrtGrad ? T(0.5) * y / x : x / y;
     return op == Binary::kFloorDiv ? floor(quotient) : quotient;
@@ -84,9 +88,9 @@ struct Costly {
       case Binary::kSoftplusGrad:
         return x / (1 + exp(-y));
       case Binary::kXlog1py:
-        return x == 0 ? 0 : x * log1p(y);
+        return x == 0 ? x : x * log1p(y);
       case Binary::kXlogy:
-        return x == 0 ? 0 : x * log(y);
+        return x == 0 ? x : x * log(y);
       default: {
         const T rest = fmod(x, y);
         return op == Binary::kFloorMod && rest != 0 && (rest < 0) != (y < 0) ? rest + y : rest;

@@ -39,7 +39,7 @@ enum class Unary {
 
 // Those before kFirstFloating also take integers, and kMax and kMin take bools.
 enum class Binary {
-  kAdd, kMax, kMin, kMul, kSquaredDifference, kSub,
+  kAdd, kAtLeast, kAtMost, kMax, kMin, kMul, kSquaredDifference, kSub,
   kFirstFloating, kDiv = kFirstFloating, kDivNoNan, kEluGrad, kFloorDiv, kLeakyReluGrad, kMulNoNan,
   kReciprocalGrad, kRelu6Grad, kReluGrad, kRsqrtGrad, kSeluGrad, kSigmoidGrad, kSoftsignGrad,
   kSqrtGrad, kTanhGrad, kXdivy,

@@ -140,7 +140,7 @@ _FAULTS_OF_THE_ORIGINAL = [
     ),
     Rule(
         "The original skips a NaN, or puts it wherever its comparisons happen to leave it.",
-        r"cumulative_logsumexp|sort\(|top_k|\.scatter_m(in|ax)|raw\.ClipByValue",
+        r"cumulative_logsumexp|sort\(|top_k",
         [_has_nan],
     ),
     Rule(
@@ -167,11 +167,6 @@ _UNDEFINED = [
         [_has_nonfinite],
     ),
     Rule(
-        "The third gradient of a pooled maximum by its input is None here, and zeros there.",
-        "pooled_twice",
-        [lambda d: str(d.ours) == "None" and d.theirs.endswith("[0.0, 0.0, 0.0]")],
-    ),
-    Rule(
         "A matrix that is not finite, or has lost its rank to rounding, has no defined factors.",
         r"la\.(inv|det|cholesky|eigvalsh|qr|svd|solve|lstsq)\(",
         [_variants("nan", "inf", "-inf", "large")],
@@ -184,11 +179,7 @@ _UNDEFINED = [
 ]
 
 _ROUNDING = [
-    Rule(
-        "A zero has the other sign.",
-        r"erfinv|elu\(|m\.x(div|log)|Grad\(",
-        [_are_zeros],
-    ),
+    Rule("A zero has the other sign.", "erfinv|RsqrtGrad", [_are_zeros]),
     Rule(
         "The original's constant -0.0 is 0.0 once it has cached the latter.",
         "",
@@ -196,8 +187,7 @@ _ROUNDING = [
     ),
     Rule(
         "Both results are not finite, but one is an infinity and the other NaN.",
-        r"silu|sigmoid\(|tanh\(|polygamma|zeta|weighted_cross|moments|batch_norm|l2_normalize"
-        r"|cumulative_logsumexp",
+        r"sigmoid\(|tanh\(|polygamma|zeta|moments|batch_norm|cumulative_logsumexp",
         [_neither_is_finite],
     ),
     Rule(
@@ -207,7 +197,7 @@ _ROUNDING = [
     ),
     Rule(
         "A subnormal input counts as zero in one implementation, and not in the other.",
-        r"m\.log\(|[Mm]od\(|m\.pow|cast\(|tf\.norm",
+        r"m\.log\(|[Ff]loor[Mm]od\(|m\.pow|cast\(|tf\.norm",
         [_has_subnormal],
     ),
     Rule(
@@ -222,7 +212,7 @@ _ROUNDING = [
     ),
     Rule(
         "Beside a huge input, the order of the steps decides what overflows or is rounded away.",
-        r"silu|reduce_(std|variance)|cumulative_logsumexp|batch_norm|adjust_contrast|tf\.norm",
+        r"reduce_(std|variance)|batch_norm|adjust_contrast|tf\.norm",
         [_has_largest],
     ),
     Rule(
@@ -237,17 +227,15 @@ _TYPES_OF_PLAIN_VALUES = [
     Rule(
         "The original refuses a bool or a TensorShape in place of numbers of this type.",
         "",
-        [_variants("True", "[True, 2]", "tf.TensorShape([2**40])"), _is_conversion],
+        [
+            _variants("True", "[True, 2]", "[np.array([True])]", "tf.TensorShape([2**40])"),
+            _is_conversion,
+        ],
     ),
     Rule(
-        "The original takes this list in `convert_to_tensor`, with our result, but not here.",
-        r"tf\.constant\(v|make_tensor_proto",
+        "The original takes this list in an eager `convert_to_tensor`, with our result, but not here.",
+        r"tf\.constant\(v|make_tensor_proto|tf\.function",
         [_they_raise(), lambda d: re.match(r"\[(np\.array|tf\.constant)|range", d.case.variant)],
-    ),
-    Rule(
-        "The original gives the same NumPy numbers another type here than in `tf.constant`.",
-        r"make_tensor_proto\(v\)|tf\.stack",
-        [lambda d: re.match(r"\[?np\.(float16|float64|uint8\(1|array\(1)", d.case.variant)],
     ),
 ]
 
