@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable
 from typing import Any, ClassVar
 
@@ -65,14 +66,9 @@ class SymbolicMembers:
             return
         owner = self.graph
         # In a function the check belongs where the program is, which may be a branch or a loop.
-        if not owner.building_function:
-            commands.push_trace(owner._trace)
-        try:
+        with contextlib.nullcontext() if owner.building_function else owner.as_default():
             attrs = {"shape": merged._dims}
             (checked,) = _native.apply("EnsureShape", [self._handle], attrs, "set_shape")
-        finally:
-            if not owner.building_function:
-                commands.pop_trace()
         self._handle = checked  # type: ignore[misc]  # Tensor has the slot.
 
     def consumers(self) -> list[Any]:

@@ -103,6 +103,17 @@ def test_a_long_array_keeps_its_earlier_versions():
     assert empty.numpy().tolist() == [-1]
 
 
+def test_a_tape_in_a_graph_sees_through_set_shape():
+    with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+        x = tf.compat.v1.placeholder(tf.float32, [None])
+        with tf.GradientTape() as tape:
+            tape.watch(x)
+            doubled = x * 2
+            doubled.set_shape([2])
+            y = doubled * doubled
+        assert session.run(tape.gradient(y, x), {x: [1, 2]}).tolist() == [8, 16]
+
+
 def test_set_shape_keeps_the_name_and_is_checked():
     with tf.Graph().as_default(), v1.Session() as session:
         x = v1.placeholder(tf.float32, name="x")
