@@ -1,9 +1,9 @@
 """Checkpoints, clusters, and the messages of training data."""
 
 from tensorflow.core.example import example_pb2, feature_pb2
-from tensorflow.python.checkpoint.checkpoint import Checkpoint, list_variables, load_variable
+from tensorflow.python.checkpoint.checkpoint import Checkpoint
 from tensorflow.python.checkpoint.manager import CheckpointManager
-from tensorflow.python.checkpoint.reader import load_checkpoint
+from tensorflow.python.checkpoint.reader import list_variables, load_checkpoint, load_variable
 from tensorflow.python.checkpoint.state import (
     get_checkpoint_state,
     latest_checkpoint,

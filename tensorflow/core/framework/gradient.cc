@@ -5,13 +5,6 @@
 #include "tensorflow/core/platform/error.h"
 
 namespace tf {
-namespace {
-
-Expr CastTo(const Expr& x, DType dtype) {
-  return x.dtype() == dtype ? x : Emit("Cast", {x}, {{"DstT", dtype}});
-}
-
-}  // namespace
 
 Expr::Expr(Emitter& emitter, Value value) : emitter_(&emitter), value_(std::move(value)) {}
 Expr::Expr(const Expr&) = default;
@@ -51,6 +44,10 @@ Expr operator-(const Expr& x, const Expr& y) { return Emit("Sub", {x, y}); }
 Expr operator*(const Expr& x, const Expr& y) { return Emit("Mul", {x, y}); }
 Expr operator/(const Expr& x, const Expr& y) { return Emit("RealDiv", {x, y}); }
 Expr operator-(const Expr& x) { return Emit("Neg", {x}); }
+
+Expr CastTo(const Expr& x, DType dtype) {
+  return x.dtype() == dtype ? x : Emit("Cast", {x}, {{"DstT", dtype}});
+}
 
 RowsGradient::RowsGradient(Expr values, Expr indices, Expr dense_shape, Shape shape)
     : values(values),

@@ -66,6 +66,9 @@ Expr operator*(const Expr& x, const Expr& y);
 Expr operator/(const Expr& x, const Expr& y);
 Expr operator-(const Expr& x);
 
+// Adds no op if `x` has that type already.
+Expr CastTo(const Expr& x, DType dtype);
+
 // A gradient that is zero but for some rows, as that of a gather is: TensorFlow's IndexedSlices.
 // It is no input for an op, so whoever receives a gradient from a tape must call Dense first.
 class RowsGradient final : public AbstractValue {

@@ -50,9 +50,7 @@ Expr ReduceKeepingDims(const char* op, const Expr& x, const Expr& axes) {
   return Emit(op, {x, axes}, {{"keep_dims", true}});
 }
 
-Expr CastLike(const Expr& x, const Expr& like) {
-  return x.dtype() == like.dtype() ? x : Emit("Cast", {x}, {{"DstT", like.dtype()}});
-}
+Expr CastLike(const Expr& x, const Expr& like) { return CastTo(x, like.dtype()); }
 
 Expr Select(const Expr& condition, const Expr& yes, const Expr& no) {
   return Emit("SelectV2", {condition, yes, no});

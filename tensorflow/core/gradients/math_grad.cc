@@ -76,7 +76,7 @@ Expr Scan(GradientContext& c, const char* op, const Expr& value, bool backward) 
 void CumprodGrad(GradientContext& c) {
   const Expr x = c.input(), zero = x.Scalar(0), is_zero = Emit("Equal", {x, zero});
   const Expr by_nonzero = Emit("DivNoNan", {Scan(c, "Cumsum", c.output() * c.grad(), true), x});
-  const Expr zeros = Scan(c, "Cumsum", Emit("Cast", {is_zero}, {{"DstT", DType::kInt32}}), false);
+  const Expr zeros = Scan(c, "Cumsum", CastTo(is_zero, DType::kInt32), false);
   const Expr rest = Scan(c, "Cumprod", Select(is_zero, x.Scalar(1), x), false);
   const Expr terms = Select(Emit("Equal", {zeros, zeros.Scalar(1)}), rest * c.grad(), zero);
   c.Set(0, Select(is_zero, Scan(c, "Cumsum", terms, true), by_nonzero));

@@ -104,10 +104,9 @@ class Liveness:
         # To use the name of an inner function is to read its free variables.
         self._closures: dict[str, set[str]] = {}
         for node in walk(body):
-            if isinstance(node, (ast.FunctionDef, ast.Assign)) and any(
-                isinstance(part, FUNCTIONS) for part in walk([node])
-            ):
-                functions = [part for part in walk([node]) if isinstance(part, FUNCTIONS)]
+            if not isinstance(node, (ast.FunctionDef, ast.Assign)):
+                continue
+            if functions := [part for part in walk([node]) if isinstance(part, FUNCTIONS)]:
                 for name in assigned([node]):
                     self._closures.setdefault(name, set()).update(loaded(functions))
         self._before(body, set(), set())

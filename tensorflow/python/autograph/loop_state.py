@@ -260,8 +260,7 @@ class LoopState(State):
         for place, slot in self._slots.items():
             final[place] = _with_tensors(slot.result, remaining)
             pairs = zip(_tensors(slot.given), _tensors(slot.result), strict=True)
+            # A Python value stays one if no round changes it.
             if not slot.is_blank and all(given is result for given, result in pairs):
-                final[place] = self.before[
-                    place
-                ]  # A Python value stays one if no round changes it.
+                final[place] = self.before[place]
         self.put(final)

@@ -20,10 +20,13 @@ def is_library(function: types.FunctionType) -> bool:
     return package in _LIBRARIES and package not in ("test", "__main__")
 
 
+def _functions_in(tree: ast.Module) -> list[Any]:
+    return [node for node in ast.walk(tree) if isinstance(node, (ast.FunctionDef, ast.Lambda))]
+
+
 @functools.lru_cache(maxsize=16)
 def _definitions(source: str) -> list[Any]:
-    nodes = ast.walk(ast.parse(source))
-    return [node for node in nodes if isinstance(node, (ast.FunctionDef, ast.Lambda))]
+    return _functions_in(ast.parse(source))
 
 
 def codes(code: types.CodeType) -> Iterator[types.CodeType]:
@@ -44,9 +47,8 @@ def _essence(code: types.CodeType) -> Any:
 def _compiled_lambdas(source: str) -> dict[int, Any]:
     """The essence of each lambda, by its position in `_definitions`."""
     tree = ast.parse(source)
-    nodes = [node for node in ast.walk(tree) if isinstance(node, (ast.FunctionDef, ast.Lambda))]
     # A code object keeps only the line of its node, so that is where the position goes.
-    for position, node in enumerate(nodes):
+    for position, node in enumerate(_functions_in(tree)):
         if isinstance(node, ast.Lambda):
             node.lineno, node.end_lineno = position + 1, position + 2
     # A notebook's cell may `await` outside any function.

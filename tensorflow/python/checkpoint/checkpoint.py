@@ -1,4 +1,4 @@
-"""tf.train.Checkpoint, and reading checkpoints by name."""
+"""tf.train.Checkpoint."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import os
 from typing import Any
 
 from tensorflow.python import _native
-from tensorflow.python.checkpoint import bundle, object_graph, state, tracking
+from tensorflow.python.checkpoint import object_graph, state, tracking
 from tensorflow.python.checkpoint.state import Path
 from tensorflow.python.checkpoint.status import LoadStatus
 from tensorflow.python.eager.function import Function
@@ -93,27 +93,3 @@ class Checkpoint(Trackable):
         _check_call("restore", options)
         _ = self.save_counter  # So that it is restored too.
         return self.read(save_path)
-
-
-def _prefix(ckpt_dir_or_file: Path) -> str:
-    path = os.fsdecode(ckpt_dir_or_file)
-    return path if bundle.exists(path) else state.latest_checkpoint(path) or path
-
-
-def list_variables(ckpt_dir_or_file: Path) -> list[tuple[str, list[Any]]]:
-    """Returns the name and shape of each tensor in a checkpoint, or in a folder's latest."""
-    return sorted(bundle.shapes(_prefix(ckpt_dir_or_file)).items())
-
-
-def load_variable(ckpt_dir_or_file: Path, name: str) -> Any:
-    """Returns one tensor of a checkpoint as an array."""
-    prefix, name = _prefix(ckpt_dir_or_file), name.removesuffix(":0")
-    tensors = bundle.read(prefix)
-    if name not in tensors:
-        raise errors.NotFoundError(
-            None, None, f"The checkpoint has no '{name}'. See tf.train.list_variables."
-        )
-    tensor = tensors[name]
-    if tensor is None:
-        raise bundle.unreadable(name, prefix)
-    return tensor.numpy()

@@ -40,7 +40,6 @@ def unpack(activity: Any, parcel: Any, lease: Callable[[str, bytes], object]) ->
     variable = parcel.variable
     shape = [None if size < 0 else size for size in variable.sizes] if variable.has_rank else None
     kept = lease(variable.task, variable.holding) if variable.holding else None
-    handle: _native.Value = commands.resolve_variable(
+    return commands.resolve_variable(
         activity, variable.task, variable.id, variable.dtype, shape, kept
     )
-    return handle

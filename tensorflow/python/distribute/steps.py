@@ -35,9 +35,7 @@ class Step:
     def run(self, part: Any, feeds: list[_native.Value]) -> list[_native.Value]:
         """Returns the fetches, once all calls have ended."""
         try:
-            fetches: list[_native.Value] = commands.run_part(
-                self._activity, part, feeds, self._receive, self._send_all
-            )
+            fetches = commands.run_part(self._activity, part, feeds, self._receive, self._send_all)
             self._finish()
         except errors.CancelledError:
             if self._error is None:

@@ -273,7 +273,7 @@ class Graph:
 
     def get_name_scope(self) -> str:
         """Returns the prefix of new names, without its last slash."""
-        return str(commands.get_scope(self._trace)[0][:-1])
+        return commands.get_scope(self._trace)[0][:-1]
 
     @contextlib.contextmanager
     def name_scope(self, name: str | None) -> Iterator[str]:

@@ -289,8 +289,10 @@ def convert(value: Any, dtype: DType | None = None) -> Tensor:
 
 def type_in_graph(value: Any) -> DType | None:
     """The type that a graph gives a plain list, for those who convert it outside of the graph."""
+    if not isinstance(value, (list, tuple)):
+        return None
     types = arrays.leaf_types(value)
-    if not isinstance(value, (list, tuple)) or any(map(has_tensor, types)):
+    if any(map(has_tensor, types)):
         return None
     return dtypes.as_dtype(arrays.from_python(value, types, None, for_graph=True).dtype)
 

@@ -51,8 +51,7 @@ def from_array(array: NDArray[Any], dtype: dtypes.DType) -> _native.Value:
     if dtype is not dtypes.string:
         return _native.constant(array, dtype._number)
     items = [arrays.encode(item) for item in array.ravel()]
-    handle: _native.Value = commands.string_constant(items, array.shape)
-    return handle
+    return commands.string_constant(items, array.shape)
 
 
 def to_capsule(view: NDArray[Any], max_version: Any, copy: bool | None, **options: Any) -> Any:

@@ -16,6 +16,7 @@ from tensorflow.python.framework.tensor import (
     convert,
     convert_together,
     has_tensor,
+    is_tensor,
 )
 from tensorflow.python.framework.tensor import static_value as _static
 from tensorflow.python.ops import array_ops
@@ -182,8 +183,7 @@ def check_rank(x: Any, rank: Any, message: Any, summarize: int | None, name: str
 
 def assert_type(tensor: Any, tf_type: Any, message: Any = None, name: str | None = None) -> None:
     """Raises `TypeError` unless `tensor` has that type."""
-    is_sparse = getattr(tensor, "is_tensor_like", False)
-    found = tensor.dtype if is_sparse else convert(tensor).dtype
+    found = tensor.dtype if is_tensor(tensor) else convert(tensor).dtype
     wanted = dtypes.as_dtype(tf_type)
     if found is not wanted:
         raise TypeError(f"{message or ''} Expected {wanted.name}, but got {found.name}.".strip())

@@ -112,6 +112,14 @@ def dropout(
     return array_ops.where(noise >= rate, scaled, array_ops.zeros([], values.dtype), name)
 
 
+def stitch_lookups(ids: Tensor, owners: Tensor, found: list[Tensor], name: str | None) -> Tensor:
+    """Puts the rows that each part of a table gave into the order and the shape of `ids`."""
+    numbers = sequences.range(array_ops.size(owners))
+    rows = gathering.dynamic_stitch(gathering.dynamic_partition(numbers, owners, len(found)), found)
+    shape = joining.concat([array_ops.shape(ids), array_ops.shape(rows)[1:]], 0)
+    return array_ops.reshape(rows, shape, name)
+
+
 def _lookup_in_parts(tables: list[Any], ids: Tensor, name: str | None) -> Tensor:
     """Gathers from each part by itself, so that each gets its rows as its gradient."""
     sizes = [table.shape[0] for table in tables]
@@ -127,11 +135,8 @@ def _lookup_in_parts(tables: list[Any], ids: Tensor, name: str | None) -> Tensor
     within = gathering.dynamic_partition(
         flat - gathering.gather(starts, owners), owners, len(tables)
     )
-    places = gathering.dynamic_partition(sequences.range(array_ops.size(flat)), owners, len(tables))
     found = [gathering.gather(table, rows) for table, rows in zip(tables, within, strict=True)]
-    joined = gathering.dynamic_stitch(places, found)
-    shape = joining.concat([array_ops.shape(ids), array_ops.shape(joined)[1:]], 0)
-    return array_ops.reshape(joined, shape, name)
+    return stitch_lookups(ids, owners, found, name)
 
 
 def embedding_lookup(

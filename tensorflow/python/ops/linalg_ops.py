@@ -19,13 +19,6 @@ from tensorflow.python.ops import array_ops, math_ops
 from tensorflow.python.ops.array_ops import apply_all, known_rank
 from tensorflow.python.ops.math_ops import cast, matmul
 
-_SMALLEST_NORMAL = {
-    dtypes.float16: 2.0**-14,
-    dtypes.bfloat16: 2.0**-126,
-    dtypes.float32: 2.0**-126,
-    dtypes.float64: 2.0**-1022,
-}
-
 
 class Qr(NamedTuple):
     q: Tensor
@@ -187,7 +180,8 @@ def _vector_norm(x: Tensor, order: Any, axis: Any) -> Tensor:
     if order in ("euclidean", 2):
         squares = math_ops.reduce_sum(x * x, axis, keepdims=True)
         # The root is infinitely steep at 0, so it must not see one. The norm's gradient there is 0.
-        root = math_ops.sqrt(math_ops.maximum(squares, _SMALLEST_NORMAL.get(x.dtype, 0)))
+        least = float(x.dtype._limits().smallest_normal) if x.dtype.is_floating else 0
+        root = math_ops.sqrt(math_ops.maximum(squares, least))
         return array_ops.where(math_ops.equal(squares, 0), 0, root)
     if isinstance(order, str) or not order > 0:
         raise ValueError(f"`ord` of a vector must be 'euclidean' or above 0, not {order!r}.")

@@ -6,10 +6,8 @@ from tensorflow.python import _native, commands
 
 
 def encode(value: _native.Value) -> bytes:
-    data: bytes = commands.tensor_to_proto(value)
-    return data
+    return commands.tensor_to_proto(value)
 
 
 def decode(data: bytes) -> _native.Value:
-    value: _native.Value = commands.tensor_from_proto(data)
-    return value
+    return commands.tensor_from_proto(data)

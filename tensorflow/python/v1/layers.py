@@ -10,11 +10,9 @@ from tensorflow.python.ops import (
     activations,
     array_ops,
     gathering,
-    joining,
     layer_ops,
     math_ops,
     nn_ops,
-    sequences,
     sort_ops,
 )
 from tensorflow.python.v1.arguments import either, needed
@@ -99,10 +97,7 @@ def embedding_lookup(
         layer_ops.embedding_lookup(convert(part) if isinstance(part, list) else part, own, max_norm)
         for part, own in zip(params, wanted, strict=True)
     ]
-    places = gathering.dynamic_partition(sequences.range(array_ops.size(flat)), owners, count)
-    rows = gathering.dynamic_stitch(places, found)
-    sizes = joining.concat([array_ops.shape(ids), array_ops.shape(rows)[1:]], 0)
-    result = array_ops.reshape(rows, sizes, name)
+    result = layer_ops.stitch_lookups(ids, owners, found, name)
     result.set_shape(ids.shape + found[0].shape[1:])
     return result
 

@@ -73,7 +73,7 @@ def main(side: int = 4096, repeats: int = 30) -> None:
         arrays = [rng.standard_normal(shape, np.float32) for shape in case.shapes]
         with tf.device("/GPU:0"):
             call = functools.partial(case.ours, *map(tf.identity, arrays))
-            ours = microseconds(call, lambda: commands.synchronize(), repeats)
+            ours = microseconds(call, commands.synchronize, repeats)
         line = f"{name:<12}{ours:>10.1f}"
         if torch:
             call = functools.partial(case.theirs, *(torch.from_numpy(a).cuda() for a in arrays))
