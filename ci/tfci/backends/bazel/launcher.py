@@ -101,6 +101,9 @@ def _options(workspace: Workspace, engine: str, jobs: int) -> list[str]:
     if not layout.settings.bazel.program:
         # The size limit may take a file from the disk cache that Bazel 7 still counts on.
         options.append("--experimental_remote_cache_eviction_retries=2")
+        # A query makes Bazel doubt its analysis, and the tests would then drop the wheel's part.
+        # The window counts Bazel's evaluations, of which one command has many.
+        options.append("--version_window_for_dirty_node_gc=1000")
     options += _target_options(workspace)
     if workspace.uses_glue:
         options.append(f"--override_repository=tfci={layout.support / 'glue'}")
