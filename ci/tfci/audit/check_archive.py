@@ -10,8 +10,8 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 
+from tfci.audit.member import Member
 from tfci.audit.rules import finding, some
-from tfci.audit.scan import Member
 from tfci.audit.wheel import SCHEMES, Wheel, installed_path, scheme_of
 from tfci.base.findings import Finding
 from tfci.base.sizes import format_size

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
 
+from tfci.audit.member import Binary
 from tfci.audit.rules import finding
-from tfci.audit.scan import Binary
 from tfci.base.findings import Finding
 
 _RULE = "cuda-architectures"

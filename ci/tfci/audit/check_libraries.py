@@ -8,10 +8,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from tfci.audit.linkage import ORIGIN, Linkage
+from tfci.audit.member import Binary
 from tfci.audit.modules import is_module
 from tfci.audit.platforms import Policy
 from tfci.audit.rules import finding, some
-from tfci.audit.scan import Binary
 from tfci.audit.wheel import installed_path
 from tfci.base.findings import Finding
 

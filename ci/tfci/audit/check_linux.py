@@ -13,10 +13,10 @@ from tfci.audit.check_metadata import requirements
 from tfci.audit.check_platform import check_platform, earned_tag, libc_of
 from tfci.audit.elf import ARCHITECTURES
 from tfci.audit.linkage import Linkage
+from tfci.audit.member import Binary, Member
 from tfci.audit.modules import is_module, module_name
 from tfci.audit.platforms import GLIBC, MUSL, Platform, Policy, policies, policy_for
 from tfci.audit.rules import finding
-from tfci.audit.scan import Binary, Member
 from tfci.audit.wheel import Wheel
 from tfci.base.findings import Finding
 

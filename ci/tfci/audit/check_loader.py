@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from tfci.audit import elf as abi
 from tfci.audit.dynamic import symbol_key
+from tfci.audit.member import Binary
 from tfci.audit.rules import finding, some
-from tfci.audit.scan import Binary
 from tfci.base.findings import Finding, Severity
 from tfci.base.sizes import format_size
 

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from packaging.tags import Tag
 
 from tfci.audit.linkage import Linkage
+from tfci.audit.member import Binary
 from tfci.audit.modules import ModuleName, is_module, module_name
 from tfci.audit.rules import finding, some
-from tfci.audit.scan import Binary
 from tfci.audit.wheel import Wheel
 from tfci.base.findings import Finding
 

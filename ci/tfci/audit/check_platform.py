@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 
 from tfci.audit.linkage import Linkage
+from tfci.audit.member import Binary
 from tfci.audit.platforms import GLIBC, MUSL, Platform, Policy, is_loader, policies, policy_for
 from tfci.audit.rules import finding, some
-from tfci.audit.scan import Binary
 from tfci.base.findings import Finding, Severity
 
 _FPECTL = frozenset({"PyFPE_jbuf", "PyFPE_dummy", "PyFPE_counter"})

@@ -6,8 +6,8 @@ import csv
 import io
 from collections.abc import Iterator
 
+from tfci.audit.member import Member
 from tfci.audit.rules import finding
-from tfci.audit.scan import Member
 from tfci.audit.wheel import Wheel
 from tfci.base.findings import Finding
 from tfci.base.wheel_record import record_hash

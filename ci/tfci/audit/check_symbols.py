@@ -9,10 +9,10 @@ from collections.abc import Iterator
 
 from tfci.audit.dynamic import symbol_key
 from tfci.audit.linkage import Linkage, Load
+from tfci.audit.member import Binary
 from tfci.audit.modules import is_module
 from tfci.audit.platforms import is_loader
 from tfci.audit.rules import finding, some
-from tfci.audit.scan import Binary
 from tfci.base.diagnostics import demangle
 from tfci.base.findings import Finding
 

@@ -12,8 +12,8 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from tfci.audit.member import Binary
 from tfci.audit.modules import is_module
-from tfci.audit.scan import Binary
 from tfci.audit.wheel import installed_path
 
 ORIGIN = re.compile(r"\$(?:ORIGIN\b|\{ORIGIN\})")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from tfci.audit.scan import Binary
+from tfci.audit.member import Binary
 
 _FILE = re.compile(r"([^.]+)(?:\.(abi3t?|(?:cpython|pypy|graalpy)[^.]*))?\.so")
 _CPYTHON = re.compile(r"cpython-([0-9]+[a-z]*)(?:-(.+))?")

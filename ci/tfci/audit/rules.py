@@ -5,31 +5,13 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Collection, Iterable, Mapping
 
+from tfci.audit.native_rules import NATIVE_RULES
 from tfci.base.errors import UsageError, did_you_mean
 from tfci.base.findings import Finding, Severity
 from tfci.base.text import one_line
 
-LINUX_RULES: Mapping[str, str] = {
-    "platform-tag": "The contents do not earn a manylinux or musllinux tag that the wheel claims.",
-    "machine-type": "A binary is built for another processor than the tag names.",
-    "python-tag": "The Python or ABI tag does not fit the extension modules.",
-    "external-library": "A needed library is neither in the wheel nor allowed by the tag.",
-    "unreachable-library": "A needed library is in the wheel, but no RPATH leads to it.",
-    "absolute-rpath": "An RPATH or RUNPATH entry does not start at $ORIGIN.",
-    "libpython": "A binary links to libpython.",
-    "executable-stack": "A binary asks for an executable stack.",
-    "cuda-driver": "The wheel holds a library of the NVIDIA driver.",
-    "unloadable": "The dynamic loader would refuse a binary.",
-    "module-init": "An extension module does not export its init function.",
-    "undefined-symbol": "A binary needs a symbol or a symbol version that nothing provides.",
-    "debug-sections": "A binary holds debug sections.",
-    "cxx-runtime-exports": "A library exports C++ runtime symbols that can clash with others.",
-    "cuda-coverage": "A library's GPU code has no PTX for later GPUs, or cannot be read.",
-}
 RULES: Mapping[str, str] = {
-    **LINUX_RULES,
-    "cuda-architectures": "The GPU code is not for the compute capabilities that were asked for.",
-    "pure-wheel": "A wheel that claims to be pure holds native code.",
+    **NATIVE_RULES,
     "record": "RECORD lacks a file, or has a wrong or missing hash or size.",
     "duplicate-path": "Two members would be installed at one path.",
     "unsafe-path": "A member would be installed outside its folder, or is a link.",

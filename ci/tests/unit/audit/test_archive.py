@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from tfci.audit import AuditOptions, audit_release, audit_wheel
-from tfci.audit.rules import LINUX_RULES
+from tfci.audit.native_rules import LINUX_RULES
 from wheel_factory import make_wheel, record_hash
 
 INFO = "demo-1.0.dist-info"
