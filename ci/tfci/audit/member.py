@@ -14,11 +14,17 @@ from tfci.audit.elf import Elf
 class Member:
     name: str
     size: int
+    mode: int = 0
+    """The Unix mode in the archive, or 0 where the packer stored none."""
     head: bytes = b""
     algorithm: str = "sha256"
     digest: bytes = b""
     loads_libraries: bool = False
     """Whether this is Python code that loads libraries by hand, which no ELF header shows."""
+    extends_dll_path: bool = False
+    """Whether this is Python code that adds a folder in which Windows looks for DLLs."""
+    changes_modes: bool = False
+    """Whether this is Python code that may give a file its exec bit at run time."""
     binary: Binary | None = None
     corrupt: str = ""
 

@@ -16,6 +16,15 @@ from tfci.base.text import one_line
 
 _IN_MEMORY = 8 * 1024**2
 _LIBRARY_NAME = re.compile(r"\.so(\.[0-9][\w.]*)?$")
+_LOADING_CALLS = (b"RTLD_", b"DLL(", b"LoadLibrary", b"load_library(", b"dlopen")
+_DLL_PATH_CALLS = (b"add_dll_directory", b"DllDirectory")
+
+
+def note_python(member: Member, source: bytes) -> None:
+    """Note in `member` what this Python code, or this block of it, does with native files."""
+    member.loads_libraries |= any(call in source for call in _LOADING_CALLS)
+    member.extends_dll_path |= any(call in source for call in _DLL_PATH_CALLS)
+    member.changes_modes |= b"chmod" in source
 
 
 def is_native(first_block: bytes) -> bool:
