@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
-
 from tfci.base.errors import UsageError
+from tfci.platforms import pythons
 from tfci.runner.layout import Layout
 from tfci.settings.checks import require
 from tfci.settings.variables import Bazel, General, Gpu, Macos, Platform
@@ -53,7 +52,7 @@ def _check_pythons(layout: Layout, *, dry_run: bool) -> list[str]:
     for version in layout.pythons:
         if python_group(version, tests=True) in lock.groups:
             continue
-        locked = [f"3.{m[1]}" for g in lock.groups if (m := re.fullmatch(r"py3(\d+)-test", g))]
+        locked = pythons.named_by(lock.groups, "-test")
         error = UsageError(
             f"{settings.origin(General.python)}: the lock has no Python {version}.",
             hint=f"Choose from {', '.join(locked)}, or add it with `tfci lock --python {version}`.",

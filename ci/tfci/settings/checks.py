@@ -131,7 +131,7 @@ def _check_every_gate_is_on(settings: Settings) -> None:
 def _suggest(settings: Settings) -> str:
     project = settings.project
     names = project.env_names()
-    pythons = [name for name in names if re.fullmatch(r"py3\d+", name)]
+    pythons = [name for name in names if re.fullmatch(r"py3\d+t?", name)]
     platforms = [name for name in names if re.match(r"(linux|macos|windows|android)_", name)]
     given = [name for name in re.split(r"[,\s]+", settings.listing) if name]
     python = [name for name in given if name in pythons]

@@ -6,7 +6,7 @@ shows as the variable's name, and of which `settings.origin` tells where it was 
 
 from __future__ import annotations
 
-from tfci.platforms import TARGETS
+from tfci.platforms import TARGETS, pythons
 from tfci.settings import variable as v
 from tfci.settings.variable import Section
 
@@ -17,7 +17,7 @@ _VERSION_SUFFIX = r"((a|b|rc)[0-9]+)?(\.post[0-9]+)?(\.dev[0-9]+)?(\+[a-z0-9]+(\
 # fmt: off
 class General(Section):
     title = "General"
-    python = v.shaped("PYTHON_VERSION", "The Python to build for, such as 3.12.", pattern=r"3\.[0-9]{1,2}", what="a Python version", example="3.12")
+    python = v.shaped("PYTHON_VERSION", "The Python to build for, such as 3.12, or 3.14t for the free-threaded build.", pattern=pythons.PATTERN, what="a Python version", example="3.12")
     output_dir = v.path("OUTPUT_DIR", "build_output", "Where artifacts and reports go.")
     cache_dir = v.path("CACHE_DIR", "", "Toolchains, the store and each checkout's state; by default ~/.cache/tfci.")
     git_dir = v.path("GIT_DIR", "", "The project's root. Computed; env files may read it.")

@@ -11,7 +11,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from tfci.base.errors import UsageError, did_you_mean
-from tfci.platforms import Target, split_variant, this_machine
+from tfci.platforms import Target, pythons, split_variant, this_machine
 from tfci.toolchain import Toolchain, python_group, sources
 from tfci.toolchain.lock import Group, Lock
 from tfci.toolchain.solve import solve_conda, solve_pypi, spec_name
@@ -30,7 +30,10 @@ def requirement_name(text: str) -> str:
 
 
 def test_groups(lock: Lock) -> list[str]:
-    """Return each Python's group of test packages, the oldest Python first."""
+    """Return each Python's group of test packages, the oldest Python first.
+
+    A free-threaded Python is not among them, as many packages have no wheels for it.
+    """
     names = (name for name in lock.groups if re.fullmatch(r"py3\d+-test", name))
     return sorted(names, key=lambda name: (len(name), name))
 
@@ -146,11 +149,10 @@ class Editor:
         base, tests = python_group(version), python_group(version, tests=True)
         if base not in self.groups:
             # From 3.13 on, the same version also has a free-threaded build.
-            build = f" *_cp{base[2:]}" if int(version[2:]) >= 13 else ""
+            build = f" *_{pythons.abi_tag(version)}" if pythons.minor(version) >= pythons.FIRST_FREE_THREADED else ""
             self.groups[base] = Group()
-            self.change_conda(
-                base, [f"python {version}.*{build}", "pip"], remove=False, update=False
-            )
+            specs = [f"python 3.{pythons.minor(version)}.*{build}", "pip"]
+            self.change_conda(base, specs, remove=False, update=False)
         if tests not in self.groups:
             newest = self.groups[test_groups(self._toolchain.lock)[-1]]
             self.groups[tests] = Group(extends=base)

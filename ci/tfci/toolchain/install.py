@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -129,8 +130,16 @@ def _record(package: CondaPackage, channel: str) -> rattler.RepoDataRecord:
         noarch=package.noarch or None,
         sha256=bytes.fromhex(package.sha256),
         size=package.size or None,
+        python_site_packages_path=_site_packages(package),
     )
     return rattler.RepoDataRecord(record, file_name, f"{base}/{package.subdir}/{file_name}", base)
+
+
+def _site_packages(package: CondaPackage) -> str | None:
+    """A free-threaded Python does not look where conda puts pure packages by default (CEP 17)."""
+    if package.name == "python" and (build := re.search(r"_cp3([0-9]+t)$", package.build)):
+        return f"lib/python3.{build[1]}/site-packages"
+    return None
 
 
 def _python_commands(group: Group, prefix: Path, installer: Path) -> list[list[str]]:

@@ -25,7 +25,7 @@ def add_workflow(plan: Plan, pythons: list[str], *, bazel: bool) -> None:
 
 def supported_pythons(requires_python: str) -> list[str]:
     """Return the versions in that range that have an env file; if there is none, all of them."""
-    versions = sorted(f"3.{path.name[3:]}" for path in resources.ENVS.glob("py3*"))
+    versions = sorted(f"3.{path.name[3:]}" for path in resources.ENVS.glob("py3??"))
     try:
         allowed = SpecifierSet(requires_python)
     except InvalidSpecifier as error:

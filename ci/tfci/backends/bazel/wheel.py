@@ -22,6 +22,7 @@ from tfci.engine.command import SCRATCH, Word
 from tfci.engine.graph import Output
 from tfci.engine.plan import Plan
 from tfci.engine.step import Work
+from tfci.platforms.pythons import abi_tag
 from tfci.runner.layout import Layout, Mounts
 from tfci.settings.variables import Wheel, WheelTests
 
@@ -182,7 +183,7 @@ class BuildWheel(BuildArtifact[Built]):
         parts = file_name.split("-")
         if len(parts) not in (5, 6):
             return "is not NAME-VERSION-PYTHON-ABI-PLATFORM.whl"
-        if parts[-2].startswith("cp") and parts[-3] != f"cp{self.python.replace('.', '')}":
+        if parts[-2].startswith("cp") and parts[-2] != abi_tag(self.python):
             return f"is not for Python {self.python}"
         if not parts[1].endswith(self.version_suffix):
             return f"lacks the version suffix {self.version_suffix}"

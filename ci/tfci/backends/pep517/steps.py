@@ -18,6 +18,7 @@ from tfci.engine.command import SCRATCH, Command
 from tfci.engine.graph import Maybe, Output
 from tfci.engine.step import Needs, Reuse, Step, Work
 from tfci.engine.store import Blob
+from tfci.platforms import pythons
 from tfci.toolchain.lock import PypiPackage
 
 
@@ -170,11 +171,10 @@ def suits(wheel_name: str, python: str) -> bool:
     """Say whether that CPython can install the wheel, given that its platform can."""
     from packaging import tags
 
-    version = tuple(map(int, python.split(".")))
-    interpreter = f"cp{python.replace('.', '')}"
+    version = (3, pythons.minor(python))
     supported = [
-        *tags.cpython_tags(version, abis=[interpreter], platforms=["any"]),
-        *tags.compatible_tags(version, interpreter, platforms=["any"]),
+        *tags.cpython_tags(version, abis=[pythons.abi_tag(python)], platforms=["any"]),
+        *tags.compatible_tags(version, pythons.interpreter_tag(python), platforms=["any"]),
     ]
-    *_, pythons, abis, _ = wheel_name.split("-")
-    return not tags.parse_tag(f"{pythons}-{abis}-any").isdisjoint(supported)
+    *_, interpreters, abis, _ = wheel_name.split("-")
+    return not tags.parse_tag(f"{interpreters}-{abis}-any").isdisjoint(supported)

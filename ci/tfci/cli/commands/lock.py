@@ -97,7 +97,7 @@ def _check_arguments(args: argparse.Namespace) -> None:
 
     for option, value, pattern, example in (
         ("--group", args.group, GROUP_NAME, "images"),
-        ("--python", args.python, r"3\.[1-9][0-9]?", "3.12"),
+        ("--python", args.python, r"3\.([1-9][0-9]?|1[3-9]t)", "3.12"),
         ("--glibc", args.glibc, r"2\.[0-9]{1,2}", "2.28"),
     ):
         if value is not None and not re.fullmatch(pattern, value):

@@ -12,6 +12,7 @@ from tfci.base.errors import UsageError
 from tfci.base.files import copy_file, remove_tree
 from tfci.engine.graph import Output
 from tfci.engine.step import Reuse, Step, Work
+from tfci.platforms.pythons import abi_tag
 from tfci.runner.layout import Layout
 
 
@@ -20,12 +21,12 @@ def check(path: Path, pythons: Sequence[str]) -> None:
         raise UsageError(
             f"--from {path} is not a wheel.", hint="Give a file named NAME-VERSION-TAGS.whl."
         )
-    _, python, abi, _ = path.name.rsplit("-", 3)
+    abi = path.name.split("-")[-2]
     for version in pythons:
-        if abi.startswith("cp") and python != f"cp{version.replace('.', '')}":
+        if abi.startswith("cp") and abi != abi_tag(version):
             raise UsageError(
                 f"{path.name} is not for Python {version}.",
-                hint=f"Put py{python.removeprefix('cp')} in TFCI.",
+                hint=f"Put py{abi.removeprefix('cp')} in TFCI.",
             )
 
 
