@@ -13,18 +13,17 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tfci.audit.archive import Archive
 from tfci.audit.member import Member
-from tfci.audit.native import is_native, read_native
+from tfci.audit.native import is_native, note_python, read_native
 from tfci.base.errors import UsageError
 
 _LARGE = 64 * 1024**2
 _MAX_THREADS = 4
-_LOADING_CALLS = (b"RTLD_", b"CDLL(", b"PyDLL(", b"LoadLibrary(", b"load_library(", b"dlopen")
 
 
 def scan(archive: Archive, algorithms: Mapping[str, str]) -> list[Member]:
     """Return the files in the archive's order, hashed by `algorithms`, or else by SHA-256."""
     jobs = [
-        (entry, Member(name=entry.orig_filename, size=entry.file_size))
+        (entry, Member(name=entry.orig_filename, size=entry.file_size, mode=entry.external_attr >> 16))
         for entry in archive.entries
         if not entry.orig_filename.endswith("/")
     ]
@@ -70,7 +69,7 @@ def _scan_member(
 
     rest = hashed()
     first = next(rest, b"")
-    member.head = first[:8]
+    member.head = first[:64]
     blocks = itertools.chain([first], rest)
     if is_native(first):
         try:
@@ -81,8 +80,8 @@ def _scan_member(
     else:
         is_python = member.name.endswith(".py")
         for block in blocks:
-            if is_python and any(call in block for call in _LOADING_CALLS):
-                member.loads_libraries = True
+            if is_python:
+                note_python(member, block)
     member.digest = digest.digest()
 
 

@@ -34,7 +34,7 @@ def as_text(report: WheelReport, changes: list[Change] | None, *, full: bool) ->
     if changes is not None:
         yield from _change_lines(changes, full=full)
     if report.not_applied:
-        yield f"  These rules are for Linux wheels and did not apply: {_list(report.not_applied)}."
+        yield f"  These rules are for other platforms and did not apply: {_list(report.not_applied)}."
     yield from (f"  note: {note}" for note in report.notes)
     failed = len(errors(report.findings))
     warnings = count(len(report.findings) - failed, "warning")
