@@ -28,6 +28,8 @@ class WheelJob:
     version_suffix: str = ""
     afresh: bool = False
     """Whether no earlier test result may count."""
+    sdist: Output[Sdist] | None = None
+    """What to build the wheel from, if not the checkout."""
 
     @property
     def python(self) -> str:
@@ -48,6 +50,20 @@ class Built:
     """The wheels that were installed to build it. The receipt lists them."""
     libraries: tuple[Blob, ...] = ()
     """Shared libraries that only the build had, for the repair to graft."""
+    sdist_sha256: str = ""
+    """The source archive that it was built from, if any."""
+
+
+@dataclass(frozen=True)
+class Sdist:
+    """A source archive, named NAME-VERSION.tar.gz."""
+
+    archive: Blob
+    requirements: tuple[Blob, ...] = ()
+
+    @property
+    def version(self) -> str:
+        return self.archive.name.removesuffix(".tar.gz").rpartition("-")[2]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import zipfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tfci.backends import pip_settings
@@ -15,6 +15,7 @@ from tfci.base.network import NETWORK_HINT
 from tfci.engine.command import SCRATCH, Command, Ref, Word
 from tfci.engine.step import Reuse, Step, Work
 from tfci.engine.store import Blob
+from tfci.platforms import TARGETS
 from tfci.runner.layout import Layout
 from tfci.toolchain import pypi
 
@@ -52,6 +53,12 @@ class Python:
             project=layout.root,
             pip_args=layout.settings.gates.pip_args,
         )
+
+    @classmethod
+    def of_host(cls, layout: Layout, version: str) -> Python:
+        """Return the one that runs a build's own tools, also in a cross build."""
+        subdir = TARGETS[layout.target.host].subdir
+        return replace(cls.of(layout, version), target=layout.python(version), subdir=subdir)
 
     @property
     def pinned(self) -> Path:

@@ -18,6 +18,7 @@ from tfci.cli.context import Context
 
 COMMANDS = {
     "wheel": "build, audit, size-check, install and test the wheel",
+    "sdist": "make and check the source archive",
     "pycpp": "run the filtered Python and C++ suites",
     "any": "build, test or run chosen targets",
     "libtensorflow": "make and check the C library archive",
@@ -36,7 +37,7 @@ COMMANDS = {
     "init": "set a project up for tfci",
     "completion": "print a shell completion script",
 }
-_RECORDED = ("wheel", "pycpp", "any", "libtensorflow", "installer-wheel", "code-check")
+_RECORDED = ("wheel", "sdist", "pycpp", "any", "libtensorflow", "installer-wheel", "code-check")
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 

@@ -86,6 +86,7 @@ class Outlet:
         gates: Mapping[str, GateStatus],
         built_elsewhere: bool = False,
         build_requirements: Sequence[Requirement] = (),
+        sdist_sha256: str = "",
         other_steps: Sequence[StepRecord] = (),
     ) -> None:
         """Copy out the very file that the gates saw. Its receipt is there before it is.
@@ -111,13 +112,15 @@ class Outlet:
             weakenings=[masked(each, work.mask) for each in weakened],
             built_elsewhere=built_elsewhere,
             build_requirements=list(build_requirements),
-            linked=[] if built_elsewhere else self._linked(work, artifact, build_requirements),
+            sdist_sha256=sdist_sha256,
             run=run.id,
             tfci_version=__version__,
             lock_sha256=lock.sha256(),
             toolchain_groups=list(self.groups),
             settings=dict(self.settings),
         )
+        has_our_code = not built_elsewhere and not receipt.is_sdist
+        receipt.linked = self._linked(work, artifact, build_requirements) if has_our_code else []
         path = self.folder / artifact.name
         owned.check_free(path, same_as=artifact.sha256)
         owned.check_release_files(self.folder)
@@ -161,6 +164,11 @@ class Outlet:
         return linked_packages(artifact.name, file, work.runner.toolchain, self.built_with, wheels)
 
 
+def requirement_of(wheel: Blob) -> Requirement:
+    name, version = wheel.name.split("-")[:2]
+    return Requirement(name=name, version=version, sha256=wheel.sha256)
+
+
 def _members(artifact: Path) -> dict[str, int]:
     if artifact.suffix != ".whl":
         return {}
@@ -194,7 +202,10 @@ def replace_earlier(
     plan, settings = pipeline.plan, pipeline.layout.settings
     folder, earlier_preparation = settings.output_dir, plan.prepare
 
+    earlier_check = plan.check_output
+
     def check_output() -> None:
+        earlier_check()
         owned.check_release_files(folder)
         replaced = owned.replaced(folder, pattern, is_replaced)
         owned.check_movable(replaced)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from tfci.backends import Backend, Purpose, pep517
@@ -49,13 +49,21 @@ class Pipeline(Generic[_B_co]):
 
 
 def start(
-    request: Request, *, pythons: Sequence[str] = (), purpose: Purpose = "build"
+    request: Request,
+    *,
+    pythons: Sequence[str] = (),
+    purpose: Purpose = "build",
+    programs: Sequence[str] = (),
 ) -> Pipeline[Backend]:
-    """Return a plan with only its set-up, for the backend that the settings choose."""
+    """Return a plan with only its set-up, for the backend that the settings choose.
+
+    `programs` are further groups for a project's own backend.
+    """
     settings, toolchain = request.settings, request.toolchain
     if settings.build.backend == "bazel":
         return start_bazel(request, pythons=pythons, purpose=purpose)
     groups = pep517.groups(settings, toolchain.lock)
+    groups = replace(groups, programs=[*groups.programs, *programs])
     layout = Layout(settings, toolchain, pythons or [settings.general.python], groups)
     return _with_set_up(request, layout, pep517.Pep517(layout, request.arguments), purpose)
 

@@ -21,6 +21,10 @@ from tfci.release.receipts import Receipt
 
 _ARCHIVES = (".whl", ".tar.gz", ".tgz", ".tar.xz", ".tar.zst", ".zip", ".jar")
 _REBUILD = "Build it again from a clean checkout of the release's commit."
+_ONE_OF_A_NAME = (
+    "Keep only one. Build the Pythons that one wheel serves in one run, "
+    "as `tfci matrix --together` does."
+)
 
 
 @dataclass(frozen=True)
@@ -68,10 +72,11 @@ def gather(
         first = by_name.setdefault(artifact.path.name, artifact)
         if first.receipt.sha256 != artifact.receipt.sha256:
             message = f"{first.path} has the same name and another hash."
-            release.findings.append(_error("same-name", artifact.path, message, "Keep only one."))
+            release.findings.append(_error("same-name", artifact.path, message, _ONE_OF_A_NAME))
     release.artifacts = [by_name[name] for name in sorted(by_name)]
     release.findings += _mixed("commit", found, lambda receipt: receipt.source.commit)
     release.findings += _mixed("version", found, lambda receipt: _version(receipt.version))
+    release.findings += _check_sdists(release.artifacts)
     for pattern in matrix:
         if not any(fnmatch.fnmatchcase(name, pattern) for name in by_name):
             message = f"No artifact matches {pattern}, which TFCI_RELEASE_MATRIX asks for."
@@ -176,6 +181,17 @@ def _check_run(artifact: Artifact, checked_out: str) -> Iterator[Finding]:
             yield _error("narrowed", path, message, fix)
         elif weakening.kind != "host":
             yield _warning("weakened", path, weakening.detail)
+
+
+def _check_sdists(artifacts: Sequence[Artifact]) -> Iterator[Finding]:
+    """A wheel proves only the sdist that it was built from."""
+    hashes = {artifact.receipt.sha256 for artifact in artifacts}
+    has_sdist = any(artifact.receipt.is_sdist for artifact in artifacts)
+    for artifact in artifacts:
+        built_from = artifact.receipt.sdist_sha256
+        if has_sdist and built_from and built_from not in hashes:
+            message = f"It was built from another sdist than the release's: SHA-256 {built_from}."
+            yield _error("other-sdist", artifact.path, message, _REBUILD)
 
 
 def _version_fault(artifact: Artifact) -> str:

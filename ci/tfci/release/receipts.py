@@ -45,6 +45,8 @@ class Receipt:
     """True for `wheel --from`: `source` then describes the tests, not the wheel."""
     build_requirements: list[Requirement] = field(default_factory=list)
     """The Python packages that the project's own backend was run with."""
+    sdist_sha256: str = ""
+    """The source archive that a wheel was built from, if it was."""
     linked: list[str] | None = None
     """The hashes of those, and of the locked packages, whose code is in the artifact."""
     run: str = ""
@@ -52,6 +54,11 @@ class Receipt:
     lock_sha256: str = ""
     toolchain_groups: list[str] = field(default_factory=list)
     settings: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def is_sdist(self) -> bool:
+        """The archive of a C library has the same suffix, but its name ends in a platform."""
+        return self.file.endswith(f"-{self.version}.tar.gz")
 
 
 def path_for(artifact: Path) -> Path:

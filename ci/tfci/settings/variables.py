@@ -67,6 +67,7 @@ class Build(Section):
     config_settings = v.words("BUILD_CONFIG_SETTINGS", "", "KEY=VALUE settings for the build backend. A key may be repeated.")
     may_fail = v.words("BUILD_OPTIONAL_EXTENSIONS", "", "Extension modules that may fail to build, and be left out of the wheel.")
     skip = v.switch("BUILD_SKIP", "0", "Leave this Python out of `tfci wheel`. cibuildwheel's build and skip set it.")
+    sdist = v.switch("SDIST_ENABLE", "1", "In a release, make the source archive, build the wheels from it, and publish it with them.")
     keep_debug = v.switch("BUILD_DEBUG_ENABLE", "0", "Keep the debug sections of what is compiled.")
 
 

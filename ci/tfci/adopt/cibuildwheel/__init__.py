@@ -34,7 +34,7 @@ def read(
 
     `given` names the variables that the user has set. The table gives no value for those.
     """
-    path = next((root / name for name in _FILES if (root / name).is_file()), None)
+    path = _file_in(root)
     # Without the NULs, a file in UTF-16 is noticed too, and gets its message.
     if path is None or b"cibuildwheel" not in path.read_bytes().replace(b"\0", b""):
         return Fallbacks()
@@ -59,6 +59,17 @@ def read(
         values={name: value for name, value in values.items() if name not in given},
         warnings=[*_unknown_keys(every), *_not_honoured(applying)],
     )
+
+
+def is_used(root: Path) -> bool:
+    """Whether the project has a `[tool.cibuildwheel]` table."""
+    path = _file_in(root)
+    tools = read_toml(path).get("tool") if path else None
+    return isinstance(tools, dict) and "cibuildwheel" in tools
+
+
+def _file_in(root: Path) -> Path | None:
+    return next((root / name for name in _FILES if (root / name).is_file()), None)
 
 
 def _deselected_by(plain: Sequence[Layer], build: str) -> str:

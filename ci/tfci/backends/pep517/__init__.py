@@ -11,24 +11,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tfci.backends import Built, Installed, Purpose, WheelJob, pip_settings
+from tfci.backends import Built, Installed, Purpose, Sdist, WheelJob, pip_settings
 from tfci.backends.pep517.doctor import TryCompiler
 from tfci.backends.pep517.inside.request import Exchange
 from tfci.backends.pep517.recipe import BUILD_TOOLS, Recipe, prepare
 from tfci.backends.pep517.requires import pin_group
 from tfci.backends.pep517.source import CopySource, Source
 from tfci.backends.pep517.source_copy import SourceCopy
-from tfci.backends.pep517.steps import AskRequirements, BuildWheel, RebuildWheel
+from tfci.backends.pep517.steps import AskRequirements, BuildSdist, BuildWheel, RebuildWheel
 from tfci.backends.requirements import Python
 from tfci.backends.testing import add_tests
 from tfci.base.errors import UsageError
 from tfci.engine.graph import Maybe, Output
 from tfci.engine.plan import Lane, Plan
-from tfci.platforms import DEFAULT, split_variant
+from tfci.platforms import split_variant
 from tfci.runner.layout import Groups, Layout, Mounts
 from tfci.settings import Settings, variables
 from tfci.toolchain import lock as lock_file
-from tfci.toolchain.lock import Group, Lock
+from tfci.toolchain.lock import Group, Lock, PypiPackage
 
 _NO_LIBRARY = re.compile(
     rf"cc|tools|{BUILD_TOOLS}|bazel|podman|lint|buildbox|sysroot_.*|py3\d+t?(-test|-build)?"
@@ -99,13 +99,25 @@ class Pep517:
         place = SourceCopy.of(self._copy_source(job.lane.plan), Recipe.of(job.layout, job.settings))
         return add_tests(job, installed, place, after=after)
 
+    def sdist(self, lane: Lane, settings: Settings) -> Output[Sdist]:
+        """Add the step that makes the source archive, with the Python that `settings` name."""
+        python = settings.general.python
+        step = BuildSdist(
+            source=self._copy_source(lane.plan),
+            recipe=Recipe.of(self._layout, settings).without_hooks(),
+            python=Python.of_host(self._layout, python),
+            pins=self._pins(python),
+            is_release=settings.general.release,
+        )
+        return lane.add("build", f"make the source archive, with Python {python}", step)
+
     def ask(self, lane: Lane) -> Output[tuple[str, ...]]:
         """Add the steps that find out all the build requirements, whatever the lock pins."""
         layout = self._layout
         step = AskRequirements(
             source=self._copy_source(lane.plan),
             recipe=Recipe.of(layout, layout.settings),
-            python=Python.of(layout, layout.settings.general.python),
+            python=Python.of_host(layout, layout.settings.general.python),
         )
         return lane.add("build requirements", "ask the backend what it needs", step)
 
@@ -124,15 +136,18 @@ class Pep517:
         self, kind: type[BuildWheel], job: WheelJob, earlier: Sequence[Output[Built]]
     ) -> BuildWheel:
         layout = self._layout
-        pinned = layout.toolchain.lock.groups.get(pin_group(job.python), Group())
         return kind(
             source=self._copy_source(job.lane.plan),
             recipe=Recipe.of(layout, job.settings),
-            python=Python.of(layout, job.python),
-            pins=tuple(pinned.pypi),
+            python=Python.of_host(layout, job.python),
+            pins=self._pins(job.python),
+            sdist=job.sdist,
             earlier=tuple(map(Maybe, earlier)),
             is_release=job.settings.general.release,
         )
+
+    def _pins(self, python: str) -> tuple[PypiPackage, ...]:
+        return tuple(self._layout.toolchain.lock.groups.get(pin_group(python), Group()).pypi)
 
     def _copy_source(self, plan: Plan) -> Output[Source]:
         if self._source is None:
@@ -153,11 +168,11 @@ class Pep517:
 
 def _refuse_what_only_bazel_does(job: WheelJob) -> None:
     settings, wheel = job.settings, variables.Wheel
-    if settings.target.name != DEFAULT:
+    if settings.target.system != "linux":
         raise settings.refusal(
             variables.Platform.target,
-            f"is {settings.target.name}, but the pep517 backend builds only for {DEFAULT}",
-            hint=f"Use the env file {DEFAULT}. Builds for other platforms need Bazel.",
+            f"is {settings.target.name}, but the pep517 backend builds only for Linux",
+            hint="Use the env file linux_x86 or linux_arm64. Builds for other platforms need Bazel.",
         )
     version = "The project's backend decides the version: set it there, or with a git tag."
     name = "The project's backend decides the name: set it in pyproject.toml."

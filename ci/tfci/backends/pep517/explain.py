@@ -49,7 +49,7 @@ def check_build(work: Work, exchange: Exchange, status: int, *, subfolder: str) 
             f"{Build.environment} cannot be evaluated.", hint='Write it like A=1 B="$A 2".'
         )
     if outcome.stage == "finish":
-        raise BuildError(f"The backend's wheel is damaged: {outcome.error}")
+        raise BuildError(f"What the backend made is damaged: {outcome.error}")
 
     subject = "The build"
     if outcome.stage in _SETTINGS:

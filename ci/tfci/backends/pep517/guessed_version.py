@@ -12,8 +12,7 @@ from tfci.base.findings import Finding
 _GUESS = re.compile(r"(0|0\.0|0\.0\.0|0\.(0|1|0\.0|0\.1)\.(post|dev)\d+(\.dev\d+)?)(\+.*)?")
 
 
-def check_version(wheel_name: str, source: Source, *, is_release: bool) -> Iterator[Finding]:
-    version = wheel_name.split("-")[1]
+def check_version(version: str, source: Source, *, is_release: bool) -> Iterator[Finding]:
     lacks_tags = any(r.path == "." and r.shallow and not r.tags for r in source.repositories)
     if lacks_tags and _GUESS.fullmatch(version):
         yield Finding(

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tfci.backends.pep517 import inside
-from tfci.backends.pep517.inside.request import FOLDER, Exchange, Outcome, Request
+from tfci.backends.pep517.inside.request import FOLDER, Cross, Exchange, Outcome, Request
 from tfci.backends.shell import shell_command
 from tfci.engine.command import Command, Ref, Word
 from tfci.runner.layout import Layout
@@ -30,6 +30,7 @@ class Recipe:
     cc: Path
     libraries: tuple[Path, ...]
     locked_packages: tuple[str, ...]
+    cross: Cross | None
     users_image: bool
     keep_debug: bool
     before_all: str
@@ -42,14 +43,26 @@ class Recipe:
     def of(cls, layout: Layout, settings: Settings) -> Recipe:
         toolchain, build = layout.toolchain, settings.build
         libraries = [group for group in layout.wanted.built_with if group != "cc"]
+        compiler, cross = "cc", None
+        if layout.emulation and settings.target == layout.target:
+            cross = Cross(
+                machine=layout.target.machine,
+                python=str(layout.emulation.real_python(settings.general.python)),
+                emulator=str(layout.emulation.launcher),
+                programs=[str(toolchain.prefix(group)) for group in libraries],
+            )
+            compiler = layout.for_target("cc")
+            # A group with no variant can only be meant for its programs.
+            libraries = [layout.for_target(g) for g in libraries if layout.for_target(g) != g]
         packages = {p.name for group in libraries for p in toolchain.lock.group(group).packages}
         return cls(
             python=layout.python(settings.general.python),
             tools=layout.tools,
             build_tools=toolchain.prefix(BUILD_TOOLS),
-            cc=toolchain.prefix("cc"),
+            cc=toolchain.prefix(compiler),
             libraries=tuple(map(toolchain.prefix, libraries)),
             locked_packages=tuple(sorted(packages)),
+            cross=cross,
             users_image=settings.container.enabled and bool(settings.container.image),
             keep_debug=build.keep_debug,
             before_all=build.before_all.strip(),
@@ -62,6 +75,10 @@ class Recipe:
     def only_tools(self) -> Recipe:
         """Return the recipe without the project's hooks and variables."""
         return replace(self, environment="", before_all="", before="")
+
+    def without_hooks(self) -> Recipe:
+        """What hooks make is for one platform and one Python, and does not belong in an sdist."""
+        return replace(self, before_all="", before="")
 
     def start(self, exchange: Path | Ref) -> list[Word]:
         """Return the command that does what `prepare` has asked for in that folder."""
@@ -82,6 +99,7 @@ class Recipe:
             cc=str(self.cc),
             libraries=[str(prefix) for prefix in self.libraries],
             locked_packages=list(self.locked_packages),
+            cross=self.cross,
             users_image=self.users_image,
             keep_debug=self.keep_debug,
             subfolder=subfolder,

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Literal
 
-from tfci.backends import Built, pip_settings
+from tfci.backends import Built, Sdist, pip_settings
 from tfci.backends.pep517 import explain, requires
 from tfci.backends.pep517.guessed_version import check_version
 from tfci.backends.pep517.inside.request import Exchange
@@ -19,15 +20,22 @@ from tfci.engine.graph import Maybe, Output
 from tfci.engine.step import Needs, Reuse, Step, Work
 from tfci.engine.store import Blob
 from tfci.platforms import pythons
+from tfci.settings.variables import Build
 from tfci.toolchain.lock import PypiPackage
+
+_NO_SDIST = f"An sdist is made without the hooks. For a release with none, set {Build.sdist}=0."
+_LACKS_A_FILE = (
+    "A release builds from the sdist. If the build passes without `release`, the sdist lacks a "
+    "file: add it in MANIFEST.in, or in your backend's settings."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
 class _Answer:
     asked: tuple[str, ...]
     """The requirements that the backend named."""
-    wheel: Blob | None = None
-    """None if some of those were missing, or if no wheel was wanted."""
+    file: Blob | None = None
+    """The wheel or the sdist. None if some of those were missing, or if no file was wanted."""
     libraries: tuple[Blob, ...] = ()
 
 
@@ -39,6 +47,8 @@ class _RunBackend(Step[_Answer]):
     recipe: Recipe
     requirements: tuple[Blob, ...]
     after_before_all: Path | None
+    makes: Literal["wheel", "sdist"] = "wheel"
+    sdist: Blob | None = None
     only_ask: bool = False
 
     def commands(self) -> Sequence[Command]:
@@ -58,6 +68,8 @@ class _RunBackend(Step[_Answer]):
                 str(work.take(wheel, work.scratch / "requires")) for wheel in self.requirements
             ],
             after_before_all=str(self.after_before_all or ""),
+            makes=self.makes,
+            sdist=str(work.take(self.sdist)) if self.sdist else "",
             only_ask=self.only_ask,
         )
         prepare(exchange, request)
@@ -71,14 +83,14 @@ class _RunBackend(Step[_Answer]):
         explain.check_build(work, exchange, status, subfolder=source.subfolder)
 
         asked = requires.checked(exchange.read_outcome().asked, "What the build backend asks for")
-        wheel = next(exchange.wheel.glob("*.whl"), None)
-        if wheel is None:
-            return _Answer(asked=asked)
+        file = next(exchange.wheel.glob("*"), None)
+        if file is None or self.makes == "sdist":
+            return _Answer(asked=asked, file=work.keep(file) if file else None)
         explain.check_extensions(
-            work, exchange, wheel, subfolder=source.subfolder, may_fail=self.recipe.may_fail
+            work, exchange, file, subfolder=source.subfolder, may_fail=self.recipe.may_fail
         )
         libraries = tuple(map(work.keep, sorted(exchange.libraries.iterdir())))
-        return _Answer(asked=asked, wheel=work.keep(wheel), libraries=libraries)
+        return _Answer(asked=asked, file=work.keep(file), libraries=libraries)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -108,17 +120,31 @@ class _WithRequirements:
     def commands(self) -> Sequence[Command]:
         return [*self.python.fetching, *_commands(self.recipe)]
 
-    def _backend(
-        self, work: Work, asked: Sequence[str], kind: type[_RunBackend] = _RunBackend
-    ) -> _RunBackend:
-        source = work[self.source]
-        wanted = tuple(sorted({*source.requires, *asked}))
+    def _backend(self, work: Work, kind: type[_RunBackend] = _RunBackend) -> _RunBackend:
         return kind(
-            source=source,
+            source=work[self.source],
             recipe=self.recipe,
-            requirements=requires.fetch(work, self.python, wanted, self.pins),
+            requirements=self._fetch(work, ()),
             after_before_all=self.after_before_all,
         )
+
+    def _fetch(self, work: Work, asked: Sequence[str]) -> tuple[Blob, ...]:
+        wanted = tuple(sorted({*work[self.source].requires, *asked}))
+        return requires.fetch(work, self.python, wanted, self.pins)
+
+    def _make(self, work: Work, step: _RunBackend) -> Built:
+        """Run the backend, and once more if it asks for more than pyproject.toml names. Few do."""
+        answer = work.include(step)
+        if answer.file is None:
+            step = replace(step, requirements=self._fetch(work, answer.asked))
+            answer = work.include(step)
+        if answer.file is None:
+            raise BuildError(
+                f"The build backend keeps asking for more: {', '.join(answer.asked)}.",
+                hint="Name those in build-system.requires of pyproject.toml.",
+            )
+        work.account.note = answer.file.name
+        return Built(answer.file, step.requirements, answer.libraries)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,8 +152,24 @@ class AskRequirements(_WithRequirements, Step[tuple[str, ...]]):
     """Gives all that a build needs: what pyproject.toml names, and what the backend adds."""
 
     def run(self, work: Work) -> tuple[str, ...]:
-        answer = work.include(replace(self._backend(work, ()), only_ask=True))
+        answer = work.include(replace(self._backend(work), only_ask=True))
         return tuple(sorted({*work[self.source].requires, *answer.asked}))
+
+
+@dataclass(frozen=True, kw_only=True)
+class BuildSdist(_WithRequirements, Step[Sdist]):
+    reuse = Reuse.WITHIN_KIND
+
+    is_release: bool = False
+
+    def run(self, work: Work) -> Sdist:
+        try:
+            built = self._make(work, replace(self._backend(work), makes="sdist"))
+        except BuildError as error:
+            raise BuildError(error.message, hint=f"{error.hint} {_NO_SDIST}".strip()) from error
+        sdist = Sdist(built.wheel, built.requirements)
+        work.report(check_version(sdist.version, work[self.source], is_release=self.is_release))
+        return sdist
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,6 +180,7 @@ class BuildWheel(_WithRequirements, Step[Built]):
 
     earlier: tuple[Maybe[Built], ...] = ()
     """The builds for other Pythons. A pure wheel or an abi3 wheel among them may serve this one."""
+    sdist: Output[Sdist] | None = None
     is_release: bool = False
 
     def run(self, work: Work) -> Built:
@@ -147,19 +190,16 @@ class BuildWheel(_WithRequirements, Step[Built]):
                 return built
 
         kind = _RunBackendAgain if self.reuse is Reuse.NEVER else _RunBackend
-        step = self._backend(work, (), kind)
-        answer = work.include(step)
-        if answer.wheel is None:  # Few backends ask for more than pyproject.toml names.
-            step = self._backend(work, answer.asked, kind)
-            answer = work.include(step)
-        if answer.wheel is None:
-            raise BuildError(
-                f"The build backend keeps asking for more: {', '.join(answer.asked)}.",
-                hint="Name those in build-system.requires of pyproject.toml.",
-            )
-        work.report(check_version(answer.wheel.name, work[self.source], is_release=self.is_release))
-        work.account.note = answer.wheel.name
-        return Built(answer.wheel, step.requirements, answer.libraries)
+        sdist = work[self.sdist].archive if self.sdist else None
+        try:
+            built = self._make(work, replace(self._backend(work, kind), sdist=sdist))
+        except BuildError as error:
+            if sdist is None:
+                raise
+            raise BuildError(error.message, hint=f"{_LACKS_A_FILE} {error.hint}".strip()) from error
+        version = built.wheel.name.split("-")[1]
+        work.report(check_version(version, work[self.source], is_release=self.is_release))
+        return replace(built, sdist_sha256=sdist.sha256 if sdist else "")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,6 +12,7 @@ from tfci.backends import Backend, Built, WheelJob
 from tfci.base.errors import UsageError
 from tfci.engine.graph import Output
 from tfci.engine.store import Blob
+from tfci.pipelines import sdist
 from tfci.pipelines.checks import need_python
 from tfci.pipelines.collect import replace_earlier
 from tfci.pipelines.machine import add_qemu_check
@@ -22,6 +23,7 @@ from tfci.pipelines.wheel.collect import Candidate, add_collect
 from tfci.release.receipts import GateStatus, Receipt
 from tfci.settings import Settings
 from tfci.settings.variables import Bazel, General, Installer, Wheel
+from tfci.toolchain import python_group
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,10 +33,15 @@ class WheelOptions:
     given: Path | None = None
     """A wheel that was built elsewhere."""
     check_reproducible: bool = False
+    for_sdist: Settings | None = None
+    """The settings that make the source archive, if the wheels are to be built from one."""
 
 
 def plan_wheel(request: Request, options: WheelOptions) -> Pipeline[Backend]:
-    pipeline = start(request, pythons=[settings.general.python for settings in options.settings])
+    pythons = [settings.general.python for settings in options.settings]
+    for_sdist = options.for_sdist
+    programs = [python_group(for_sdist.general.python, tests=True)] if for_sdist else []
+    pipeline = start(request, pythons=pythons, programs=programs)
     plan, layout = pipeline.plan, pipeline.layout
     need_python(layout, "wheel")
     add_qemu_check(plan, layout)
@@ -45,6 +52,7 @@ def plan_wheel(request: Request, options: WheelOptions) -> Pipeline[Backend]:
     names = [] if options.given else _extra_names(layout.settings)
     has_lanes = len(options.settings) > 1 or names
     suffix = version_suffix(layout.settings, layout.toolchain.environ)
+    archive = sdist.add_sdist(pipeline, plan.lane("sdist"), for_sdist) if for_sdist else None
     jobs = [
         WheelJob(
             lane=plan.lane(f"{settings.general.python} {name}".strip() if has_lanes else ""),
@@ -53,13 +61,18 @@ def plan_wheel(request: Request, options: WheelOptions) -> Pipeline[Backend]:
             extra_name=name,
             version_suffix=suffix,
             afresh=request.afresh,
+            sdist=archive.built if archive else None,
         )
         for settings in options.settings
         for name in ["", *names]
     ]
     candidates = [_add_wheel(pipeline.backend, job, options) for job in jobs]
-    for job, candidate in zip(jobs, candidates, strict=True):
+    collected = [
         add_collect(job, candidate, candidates, built_elsewhere=options.given is not None)
+        for job, candidate in zip(jobs, candidates, strict=True)
+    ]
+    if archive:
+        sdist.add_collect(pipeline, archive, wheels=collected)
 
     if options.given:
         plan.prepare = functools.partial(given.set_aside, options.given, layout)

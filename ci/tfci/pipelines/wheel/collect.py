@@ -10,8 +10,8 @@ from tfci.base.errors import CheckError
 from tfci.engine.graph import Maybe, Output
 from tfci.engine.step import Reuse, Step, Work
 from tfci.engine.store import Blob
-from tfci.pipelines.collect import COLLECTING, Gate, Outlet
-from tfci.release.receipts import GateStatus, Requirement
+from tfci.pipelines.collect import COLLECTING, Gate, Outlet, requirement_of
+from tfci.release.receipts import GateStatus
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,7 +44,7 @@ class _Sibling:
 
 def add_collect(
     job: WheelJob, own: Candidate, every: Sequence[Candidate], *, built_elsewhere: bool
-) -> None:
+) -> Output[None]:
     plan = job.lane.plan
     siblings = [
         _Sibling(
@@ -67,7 +67,7 @@ def add_collect(
         built_elsewhere=built_elsewhere,
     )
     does = f"copy the wheel, with its receipt, to {job.settings.output_dir}"
-    job.lane.add("collect", does, step, after=own.also)
+    return job.lane.add("collect", does, step, after=own.also)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,7 +106,8 @@ class CollectWheel(Step[None]):
             version=wheel.name.split("-")[1],
             gates={**gates, **self.left_out},
             built_elsewhere=self.built_elsewhere,
-            build_requirements=[_requirement(blob) for blob in built.requirements],
+            build_requirements=[requirement_of(blob) for blob in built.requirements],
+            sdist_sha256=built.sdist_sha256,
             other_steps=[records[gate.output] for gate in judges.values()],
         )
 
@@ -115,8 +116,3 @@ class CollectWheel(Step[None]):
         name = work[self.built].wheel.name
         found = [s for s in self.siblings if (b := work.maybe(s.built)) and b.wheel.name == name]
         return sorted(found, key=lambda sibling: sibling.has_passed(work))
-
-
-def _requirement(wheel: Blob) -> Requirement:
-    name, version = wheel.name.split("-")[:2]
-    return Requirement(name=name, version=version, sha256=wheel.sha256)

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from . import compilers, package_managers, prefixes
+from . import compilers, cross, package_managers, prefixes
 from .folder import Folder
 from .request import SOURCE_DATE, Exchange, Request
 
@@ -38,7 +38,10 @@ def create(folder: Folder, request: Request, exchange: Exchange) -> dict[str, st
     ]
     installed = [folder.local, *groups]
     libraries = [folder.local / "lib64", *(prefix / "lib" for prefix in installed)]
-    prefixes.mirror_python(Path(request.python), folder.python, keep_debug=request.keep_debug)
+    of_target = cross.python_settings(request.cross) if request.cross else {}
+    prefixes.mirror_python(
+        Path(request.python), folder.python, keep_debug=request.keep_debug, of_target=of_target
+    )
     _link_programs(folder, request, exchange)
 
     image_path = _image_path(request)
@@ -64,7 +67,8 @@ def create(folder: Folder, request: Request, exchange: Exchange) -> dict[str, st
         ],
         "LD_LIBRARY_PATH": list(libraries),
     }
-    commands = compilers.of_image(_joined(image_path))
+    # An image's compiler is for this machine.
+    commands = {} if request.cross else compilers.of_image(_joined(image_path))
     if not commands:
         search["LD_LIBRARY_PATH"].append(folder.root / "cc" / "lib")  # For OpenMP's runtime.
         commands = compilers.of_lock(folder, Path(request.cc), search["LD_LIBRARY_PATH"])
@@ -77,7 +81,11 @@ def create(folder: Folder, request: Request, exchange: Exchange) -> dict[str, st
         records=exchange.compilations,
     )
     env |= {name: _joined([*paths, os.environ.get(name, "")]) for name, paths in search.items()}
-    first = [folder.compilers, *(prefix / "bin" for prefix in installed)]
+    with_programs = installed
+    if request.cross:
+        cross.set_up(folder, request.cross)
+        with_programs = [folder.local, *map(Path, request.cross.programs)]
+    first = [folder.compilers, *(prefix / "bin" for prefix in with_programs)]
     env["PATH"] = _joined([*first, *image_path, folder.programs])
     if exchange.pip_config.exists():
         env["PIP_CONFIG_FILE"] = str(exchange.pip_config)

@@ -12,7 +12,7 @@ from typing import Any
 import build  # type: ignore[import-not-found, unused-ignore]
 import tomllib  # type: ignore[import-not-found, unused-ignore]
 
-from . import environment
+from . import cross, environment, sdist
 from .finish import CannotFinishError, finish
 from .folder import Folder
 from .request import Exchange, Request
@@ -29,17 +29,24 @@ def main() -> int:
     ) -> None:
         _run_logged(cmd, cwd, {**os.environ, **(extra_environ or {})}, exchange.log)
 
+    if request.sdist:
+        sdist.replace_checkout(folder, request)
+    if request.cross:
+        os.environ.update(cross.backend_variables(request.cross))
     outcome.stage = "backend"
     try:
         builder = build.ProjectBuilder(project, str(folder.venv / "bin" / "python"), run_backend)
         settings = _config_settings(request, folder, project)
-        outcome.asked = sorted(builder.get_requires_for_build("wheel", settings))
+        outcome.asked = sorted(builder.get_requires_for_build(request.makes, settings))
         outcome.unmet = not _are_installed(outcome.asked, folder)
         if outcome.unmet or request.only_ask:
             return 0
-        wheel = Path(builder.build("wheel", folder.root / "dist", settings))
+        built = Path(builder.build(request.makes, folder.root / "dist", settings))
         outcome.stage = "finish"
-        finish(wheel, folder, request, exchange)
+        if request.makes == "sdist":
+            sdist.repack(built, exchange.wheel)
+        else:
+            finish(built, folder, request, exchange)
     except (build.BuildException, build.BuildBackendException, CannotFinishError) as error:
         outcome.error = str(error)
         return 1
@@ -83,6 +90,9 @@ def _config_settings(request: Request, folder: Folder, project: Path) -> dict[st
     backend = table.get("build-system", {}).get("build-backend")
     if backend == "mesonpy" and "builddir" not in settings:
         settings.setdefault("build-dir", str(project / ".mesonpy-build"))
+    if backend == "mesonpy" and request.cross:
+        own = request.config_settings.get("setup-args", [])
+        settings["setup-args"] = [*own, f"--cross-file={cross.meson_file(folder)}"]
     if backend == "scikit_build_core.build":
         own = [*table.get("tool", {}).get("scikit-build", {}), *settings]
         if not any(key.endswith("build-dir") for key in own):

@@ -17,13 +17,19 @@ def mirror(prefix: Path, view: Path) -> Path:
     return view
 
 
-def mirror_python(prefix: Path, view: Path, *, keep_debug: bool) -> None:
-    """Make `view` a Python with no packages, which compiles extensions as manylinux's does."""
+def mirror_python(
+    prefix: Path, view: Path, *, keep_debug: bool, of_target: Mapping[str, object]
+) -> None:
+    """Make `view` a Python with no packages, which compiles extensions as manylinux's does.
+
+    `of_target` has further values for `sysconfig`, in a cross build.
+    """
+    settings = {**of_target, **_compiler_settings(keep_debug)}
     changes: dict[str, bytes | None] = dict(_relocated(prefix, view))
     for name, content in list(changes.items()):
         path = Path(name)
         if content and path.match("_sysconfigdata_*.py"):
-            update = f"\nbuild_time_vars.update({_compiler_settings(keep_debug)!r})\n"
+            update = f"\nbuild_time_vars.update({settings!r})\n"
             changes[name] = content + update.encode()
             # Its bytecode would be used without a look at the source.
             for cached in (prefix / path.parent).glob(f"__pycache__/{path.stem}.*"):

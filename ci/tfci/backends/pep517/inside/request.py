@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 SOURCE_DATE = 946684800
 """The date of the source files, and the one that a build takes for today."""
@@ -13,6 +13,19 @@ TREE_IN_BINARIES = "/project"
 """What `__FILE__` and debug information call the copy of the checkout."""
 FOLDER = "<build folder>"
 """In the commands of a request, this stands for the build folder, which is chosen later."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cross:
+    """What a build needs to know of another processor."""
+
+    machine: str
+    python: str
+    """The prefix of the target's Python."""
+    emulator: str
+    """A program that runs a command, under qemu if need be."""
+    programs: list[str]
+    """The project's groups for this machine, of which the build gets only the programs."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +40,7 @@ class Request:
     """Like the four above, prefixes of groups: those that the project has added."""
     locked_packages: list[str] = field(default_factory=list)
     """The names of the packages in `libraries`."""
+    cross: Cross | None = None
     users_image: bool = False
     keep_debug: bool = False
     archive: str = ""
@@ -34,6 +48,9 @@ class Request:
     repositories: list[dict[str, Any]] = field(default_factory=list)
     subfolder: str = "."
     """Where the project lies in that archive."""
+    makes: Literal["wheel", "sdist"] = "wheel"
+    sdist: str = ""
+    """A source archive, which takes the place of the checkout once the hooks have run."""
     wheels: list[str] = field(default_factory=list)
     """The build requirements."""
     hooks: dict[str, list[str]] = field(default_factory=dict)
@@ -66,6 +83,7 @@ class Exchange:
 
     @property
     def wheel(self) -> Path:
+        """The folder for the wheel, or the sdist."""
         return self.root / "wheel"
 
     @property
@@ -98,7 +116,9 @@ class Exchange:
             file.unlink(missing_ok=True)
 
     def read_request(self) -> Request:
-        return Request(**json.loads((self.root / "request.json").read_bytes()))
+        fields = json.loads((self.root / "request.json").read_bytes())
+        cross = fields.pop("cross")
+        return Request(**fields, cross=cross and Cross(**cross))
 
     def read_outcome(self) -> Outcome:
         return Outcome(**json.loads((self.root / "outcome.json").read_bytes()))

@@ -1,0 +1,89 @@
+"""Lets a build that runs on this machine compile for another processor.
+
+The backend runs on this machine's Python, at full speed. That Python has the target's headers, and
+answers questions about the platform as the target's would.
+"""
+
+from __future__ import annotations
+
+import runpy
+import shlex
+from pathlib import Path
+from typing import Any
+
+from . import compilers
+from .folder import Folder
+from .request import Cross
+
+# Besides the numbers, which come from pyconfig.h.
+_NAMING_THE_TARGET = ("EXT_SUFFIX", "SO", "SOABI", "MULTIARCH", "HOST_GNU_TYPE")
+
+# Many a setup.py picks its sources and compiler options by the machine's name. Only the backend
+# has the variable: pip, in a hook, must still install programs that run here.
+_SITE_CUSTOMIZE = """\
+import os
+
+if "_PYTHON_HOST_PLATFORM" in os.environ:
+    _uname = os.uname_result([*os.uname()[:4], {machine!r}])
+    os.uname = lambda: _uname
+"""
+
+_MESON_FILE = """\
+[binaries]
+c = 'cc'
+cpp = 'c++'
+ar = 'ar'
+strip = 'strip'
+cmake = 'cmake'
+pkg-config = 'pkg-config'
+exe_wrapper = '{emulator}'
+
+[host_machine]
+system = 'linux'
+cpu_family = '{machine}'
+cpu = '{machine}'
+endian = 'little'
+"""
+
+
+def python_settings(cross: Cross) -> dict[str, Any]:
+    """Return the values of `sysconfig` in which the target's Python differs from this machine's."""
+    file = next(Path(cross.python).glob("lib/python3*/_sysconfigdata_*-linux-gnu.py"))
+    values = runpy.run_path(str(file))["build_time_vars"]
+    return {k: v for k, v in values.items() if k in _NAMING_THE_TARGET or isinstance(v, int)}
+
+
+def set_up(folder: Folder, cross: Cross) -> None:
+    """Change a build folder that is otherwise complete."""
+    headers = folder.python / "include"
+    headers.unlink()
+    headers.symlink_to(Path(cross.python, "include"))
+    library = next(folder.python.glob("lib/python3*/os.py")).parent
+    (library / "sitecustomize.py").write_text(_SITE_CUSTOMIZE.format(machine=cross.machine))
+
+    uname = folder.programs / "uname"
+    real = shlex.quote(str(uname.readlink()))
+    uname.unlink()
+    compilers.write_script(folder, uname, f'{real} "$@" | sed s/x86_64/{cross.machine}/g')
+
+    # CMake and Meson run their probes with this. Its own path may have a blank.
+    emulator = folder.programs / "emulate"
+    compilers.write_script(folder, emulator, f'exec {shlex.quote(cross.emulator)} "$@"')
+    meson_file(folder).write_text(_MESON_FILE.format(emulator=emulator, machine=cross.machine))
+    with (folder.root / "toolchain.cmake").open("a") as cmake:
+        cmake.write(
+            "set(CMAKE_SYSTEM_NAME Linux)\n"
+            f"set(CMAKE_SYSTEM_PROCESSOR {cross.machine})\n"
+            f"set(CMAKE_CROSSCOMPILING_EMULATOR {emulator})\n"
+        )
+    with (folder.root / "config.site").open("a") as autoconf:
+        autoconf.write(f"cross_compiling=yes\nhost_alias={cross.machine}-linux-gnu\n")
+
+
+def backend_variables(cross: Cross) -> dict[str, str]:
+    """This gives the wheel its tag."""
+    return {"_PYTHON_HOST_PLATFORM": f"linux-{cross.machine}"}
+
+
+def meson_file(folder: Folder) -> Path:
+    return folder.root / "meson-cross.ini"
