@@ -89,6 +89,18 @@ def build_archive(folder, version="1.0"):
     return vouch(path, version)
 
 
+def build_sdist(folder, version="1.0"):
+    folder.mkdir(exist_ok=True)
+    path = folder / f"demo_pkg-{version}.tar.gz"
+    metadata = f"Metadata-Version: 2.2\nName: Demo.Pkg\nVersion: {version}\n".encode()
+    with tarfile.open(path, "w:gz") as archive:
+        for name, data in (("PKG-INFO", metadata), ("pyproject.toml", b"")):
+            member = tarfile.TarInfo(f"demo_pkg-{version}/{name}")
+            member.size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+    return vouch(path, version)
+
+
 def summed(folder):
     """Return the names that `sha256sum` itself finds in order."""
     output = subprocess.check_output(["sha256sum", "--strict", "-c", SUMS], cwd=folder, text=True)

@@ -143,5 +143,5 @@ def test_the_workflow_calls_drivers_that_exist():
     rows = [{"driver": d, "python": p} for d in matrix["driver"] for p in matrix["python"]]
     (command,) = (step["run"] for step in job["steps"] if "run" in step)
     for row in [*rows, *matrix["include"]]:
-        line = f"TFCI={job['env']['TFCI']} {command}"
+        line = f"TFCI={job['env']['TFCI']} {command}".replace("$DRIVER", job["env"]["DRIVER"])
         check_line(re.sub(r"\$\{\{ matrix\.(\w+) }}", r"{\1}", line).format(**row))

@@ -6,7 +6,6 @@ import subprocess
 import zipfile
 
 import pytest
-import yaml
 
 from harness import Project, locked_prefix
 from init_samples import BARE, WITH_BACKEND, fill
@@ -26,10 +25,10 @@ def test_what_it_writes_passes_the_linters(project, files):
         [tools / "buildifier", "-mode=check", "BUILD", "WORKSPACE"], cwd=project.root, check=True
     )
     subprocess.run([tools / "shellcheck", *project.root.glob("ci/*.sh")], check=True)
-    job = yaml.safe_load((project.root / ".github/workflows/tfci.yml").read_text())["jobs"]["wheel"]
-    for python in job["strategy"]["matrix"]["python"]:
-        listing = job["env"]["TFCI"].replace("${{ matrix.python }}", python)
-        project.tfci("wheel", "--dry-run", TFCI=listing).expect(0, ", cuda\n")
+    listed = project.tfci("matrix", "--platform=linux_x86", TFCI="disk_cache").expect(0).stdout
+    for build in json.loads(listed)["builds"]:
+        command = build["command"].split()
+        project.tfci(*command, "--dry-run", TFCI=build["env_files"]).expect(0, ", cuda\n")
 
 
 def test_a_project_with_a_backend_builds_and_keeps_its_own_test_command(project):

@@ -1,57 +1,20 @@
 """twine's trusted publishing, against a stand-in on loopback for PyPI's and GitHub's endpoints."""
 
-import base64
 import json
-import ssl
+import os
 import time
 
 import pytest
 import twine.utils
 
-from certificates import self_signed
-from indexes import PASSWORD, Handler, Proxy, answer, relay, running, serving_pypiserver
-from output_folders import build, contents
-
-LIFETIME = 900
-
-
-class Publisher(Handler):
-    """Mints tokens, and lets an upload through to pypiserver while its token lasts."""
-
-    def do_GET(self):
-        if self.path == "/_/oidc/audience":
-            self.answer(200, b'{"audience": "loopback"}')
-        elif self.path.startswith("/identity"):
-            claims = base64.urlsafe_b64encode(b'{"aud": "loopback"}').decode()
-            self.answer(200, json.dumps({"value": f"head.{claims}.signature"}).encode())
-        else:
-            self.handle_request()
-
-    def do_POST(self):
-        server = self.server
-        self.body = self.rfile.read(int(self.headers["Content-Length"]))
-        if self.path == "/_/oidc/mint-token":
-            token = f"minted-secret-{len(server.tokens)}"
-            server.tokens[token] = time.time() + LIFETIME
-            minted = json.dumps({"token": token, "expires": int(server.tokens[token])})
-            (server.refusal or answer(200, minted.encode()))(self)
-            return
-        server.skipped += server.durations.pop(0) if server.durations else 0
-        token = base64.b64decode(self.headers["Authorization"].split()[1]).decode().split(":")[1]
-        server.used.append(token)
-        if time.time() > server.tokens[token]:
-            self.answer(403, f"Invalid API Token: {token} is expired".encode())
-        else:
-            login = base64.b64encode(f"__token__:{PASSWORD}".encode()).decode()
-            self.headers.replace_header("Authorization", f"Basic {login}")
-            relay(self)
+from indexes import PASSWORD, answer, serving_pypiserver
+from output_folders import build, build_sdist, contents, final, upload
+from publisher import LIFETIME, attested, publishing, write_signer
 
 
 @pytest.fixture(scope="module")
 def behind(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("pypiserver")
-    (folder / "cert.pem").write_bytes(self_signed(folder / "key.pem"))
-    with serving_pypiserver(folder) as server:
+    with serving_pypiserver(tmp_path_factory.mktemp("pypiserver")) as server:
         yield server
 
 
@@ -62,27 +25,10 @@ def index(behind, tmp_path, monkeypatch):
         path.unlink()
     for python in ("cp310", "cp311", "cp312"):
         build(tmp_path / "out", python)
-    # twine mints only over HTTPS. The job's identity comes from a second server, over HTTP.
-    index, github = Proxy(port, packages), Proxy(port, packages)
-    index.RequestHandlerClass = github.RequestHandlerClass = Publisher
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(packages.parent / "key.pem")
-    index.socket = tls.wrap_socket(index.socket, server_side=True)
-    index.tokens, index.used, index.durations, index.skipped, index.refusal = {}, [], [], 0, None
-    url = index.url.replace("http:", "https:")
-    index.login = {
-        "TFCI_ARTIFACT_FINAL_PYPI_URL": url,
-        "REQUESTS_CA_BUNDLE": packages.parent / "cert.pem",
-        "https_proxy": github.url,
-        "no_proxy": "127.0.0.1",
-        "GITHUB_ACTIONS": "true",
-        "ACTIONS_ID_TOKEN_REQUEST_URL": f"{github.url}identity",
-        "ACTIONS_ID_TOKEN_REQUEST_TOKEN": "the-jobs-token",
-    }
-    now = time.time
-    monkeypatch.setattr(time, "time", lambda: now() + index.skipped)
-    monkeypatch.setattr(twine.utils, "TEST_REPOSITORY", url)  # It mints for no other index.
-    with running(index), running(github):
+    with publishing(port, packages) as index:
+        now, url = time.time, index.login["TFCI_ARTIFACT_FINAL_PYPI_URL"]
+        monkeypatch.setattr(time, "time", lambda: now() + index.skipped)
+        monkeypatch.setattr(twine.utils, "TEST_REPOSITORY", url)  # It mints for no other index.
         yield index
 
 
@@ -111,3 +57,37 @@ def test_a_refusal_to_mint_is_quoted(tmp_path, index):
     result = index.upload(tmp_path)
     assert (result.status, "No publisher has these claims." in result.output) == (2, True)
     assert "trusted publisher" in result.output
+
+
+def path_with_signer(tmp_path, **options):
+    return f"{write_signer(tmp_path / 'bin', **options)}:{os.environ['PATH']}"
+
+
+def test_each_file_that_is_sent_has_its_own_attestation(tmp_path, index):
+    sdist = build_sdist(tmp_path / "out")
+    before = contents(tmp_path / "out")
+    there, *wheels = sorted(name for name in before if name.endswith(".whl"))
+    (index.packages / there).write_bytes(before[there])
+    for _ in range(2):  # The second time, there is nothing to sign.
+        result = index.upload(tmp_path, "--attest", PATH=path_with_signer(tmp_path))
+        assert (result.status, attested(index)) == (0, [*wheels, sdist.name]), result.output
+    assert contents(tmp_path / "out") == before
+
+
+def test_no_destination_gets_a_file_if_signing_fails(tmp_path, index):
+    path = path_with_signer(tmp_path, fails=True)
+    assert index.upload(tmp_path, "--attest", "--dry-run", PATH=path).status == 0
+    result = index.upload(tmp_path, "--attest", PATH=path, **final())
+    assert (result.status, "Failed to detect identity" in result.output) == (3, True)
+    assert (index.forms, list(tmp_path.glob("final/*/*"))) == ([], [])
+
+
+def test_attestations_need_the_signer_trusted_publishing_and_an_index(tmp_path, index):
+    result = index.upload(tmp_path, "--attest", PATH="/usr/bin:/bin")
+    assert (result.status, "pipx install pypi-attestations" in result.output) == (3, True)
+    path = path_with_signer(tmp_path)
+    result = index.upload(tmp_path, "--attest", PATH=path, TFCI_ARTIFACT_FINAL_PYPI_TOKEN=PASSWORD)
+    assert (result.status, "needs trusted publishing" in result.output) == (2, True)
+    result = upload(tmp_path, "out", "--attest", **final())
+    assert (result.status, "is for a package index" in result.output) == (2, True)
+    assert (index.forms, index.tokens) == ([], {})

@@ -24,7 +24,7 @@ from indexes import (
     serving_pypiserver,
     store_then,
 )
-from output_folders import build, build_archive, contents, final, upload
+from output_folders import build, build_archive, build_sdist, contents, final, upload
 from support import REPO
 from tfci.release import simple
 
@@ -62,6 +62,16 @@ def test_the_real_command_sends_wheels_once_and_prints_no_password(tmp_path, ind
     assert contents(index.packages) == wheels
     assert index.upload(tmp_path).output.endswith("0 files stored, 2 already there.\n")
     assert index.posts == 2
+
+
+def test_an_sdist_goes_alone_or_after_the_wheels(tmp_path, index):
+    sdist = build_sdist(tmp_path / "out")
+    wheel = build(tmp_path / "other")
+    planned = index.upload(tmp_path, "other", "--dry-run").output
+    assert planned.index(f"send    {wheel.name}") < planned.index(f"send    {sdist.name}")
+    assert index.upload(tmp_path).status == 0
+    assert contents(index.packages) == {sdist.name: sdist.read_bytes()}
+    assert index.upload(tmp_path, "other").output.endswith("1 file stored, 1 already there.\n")
 
 
 def test_a_dry_run_needs_no_login_and_sends_nothing(tmp_path, index, wheels):

@@ -26,6 +26,7 @@ COMMANDS = {
     "code-check": "run the linters and the build hygiene checks",
     "bisect": "find the first bad commit",
     "upload": "publish what passed",
+    "matrix": "print the selected builds as JSON, for a CI service",
     "env": "show each setting, and where it was set",
     "audit": "check any wheel's contents, tag and size",
     "verify": "install and import any wheel, on old systems too",

@@ -9,6 +9,7 @@ from __future__ import annotations
 import contextlib
 import io
 import re
+import tarfile
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,15 +17,17 @@ from typing import Any
 
 import requests
 import requests.adapters
+from packaging.utils import InvalidSdistFilename, parse_sdist_filename
 from twine.exceptions import TwineException
 from twine.package import PackageFile
 from twine.repository import Repository
 
-from tfci.base.errors import CheckError
+from tfci.base.errors import CheckError, UsageError
 from tfci.base.findings import Finding
 from tfci.base.network import ca_bundle
 from tfci.release import answers, simple, twine_options
-from tfci.release.artifacts import Release
+from tfci.release.artifacts import Artifact, Release
+from tfci.release.attestations import Signer
 from tfci.release.delivery import Plan, TransientError
 from tfci.release.login import Login
 from tfci.settings import Settings
@@ -44,17 +47,36 @@ class _Adapter(requests.adapters.HTTPAdapter):
         return super().send(request, *args, **{**kwargs, "timeout": self._timeout})
 
 
+def distributions(release: Release) -> list[Artifact]:
+    """Return what an index takes. The sdist is last, so that pip never finds it alone, and builds."""
+    sdists = []
+    for artifact in release.artifacts:
+        with contextlib.suppress(InvalidSdistFilename):  # As for the archive of a C library.
+            if parse_sdist_filename(artifact.path.name)[1] == release.version:
+                sdists.append(artifact)
+    return [*release.wheels, *sdists]
+
+
 class Index:
     unlisted_hint = simple.INDEX_HINT
     # PyPI's cache keeps a new project's 404 for a minute, and may serve a stale page for five.
     listing_delay = 360.0
 
-    def __init__(self, settings: Settings, environ: Mapping[str, str], *, dry_run: bool) -> None:
+    def __init__(
+        self, settings: Settings, environ: Mapping[str, str], *, dry_run: bool, attest: bool
+    ) -> None:
         options = twine_options.resolve(settings, environ)
+        self._signer = Signer(environ) if attest else None
+        self._attestations: dict[str, Path] = {}
         self.address = options.repository_config["repository"] or ""
         self._comment = options.comment
         self._login = Login(options, self.address, dry_run=dry_run)
         self.mask = self._login.mask
+        if attest and self._login.pair and not self._login.is_minted:
+            raise UsageError(
+                f"--attest needs trusted publishing, and {self.address} is reached with a password.",
+                hint="Take the token or password away, or leave --attest out.",
+            )
 
         self._repository = Repository(self.address, None, None, disable_progress_bar=True)
         self._repository.set_certificate_authority(options.cacert or ca_bundle(environ))
@@ -81,19 +103,27 @@ class Index:
 
     def plan(self, release: Release) -> Plan:
         plan = Plan("Index", self)
-        for wheel in release.wheels:
+        for file in distributions(release):
             try:
-                PackageFile.from_filename(str(wheel.path), None)
-            except (TwineException, ValueError, zipfile.BadZipFile) as error:
+                PackageFile.from_filename(str(file.path), None)
+            except (TwineException, ValueError, zipfile.BadZipFile, tarfile.TarError) as error:
                 message, fix = f"twine refuses it: {error}", "Correct it, and build again."
                 plan.findings.append(
-                    Finding(rule="metadata", path=str(wheel.path), message=message, fix=fix)
+                    Finding(rule="metadata", path=str(file.path), message=message, fix=fix)
                 )
-            plan.add(wheel.path, wheel.receipt.sha256)
+            plan.add(file.path, file.receipt.sha256)
         return plan
+
+    def attest(self, plan: Plan, scratch: Path) -> None:
+        """Sign what the plan will send, if that was asked for. An index takes no attestation later."""
+        if self._signer:
+            files = [transfer.path for transfer in plan.transfers]
+            self._attestations = self._signer.sign(files, scratch)
 
     def send(self, path: Path, *, replace: bool) -> None:
         package = PackageFile.from_filename(str(path), self._comment)
+        if self._signer:
+            package.add_attestations([str(self._attestations[path.name])])
         self._login.renew()
         self._repository.session.auth = self._login.pair
         try:

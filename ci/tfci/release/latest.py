@@ -13,7 +13,7 @@ from tfci.engine import facts, output
 from tfci.engine.record import RunRecord, load
 from tfci.settings import Settings
 
-_MAKING = ("wheel", "libtensorflow", "installer-wheel")
+_MAKING = ("wheel", "sdist", "libtensorflow", "installer-wheel")
 
 
 def check_latest_run(folder: Path) -> Iterator[Finding]:

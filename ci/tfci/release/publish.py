@@ -16,10 +16,11 @@ from tfci.release.artifacts import Release, gather, is_artifact
 from tfci.release.delivery import Plan, Retry, carry_out
 from tfci.release.destinations import Destinations
 from tfci.release.files import is_sbom
-from tfci.release.index import Index
+from tfci.release.index import Index, distributions
 from tfci.release.latest import checked_out_for
 from tfci.release.store import Store
 from tfci.settings import Settings
+from tfci.settings.variables import Upload
 
 
 def publish(
@@ -29,9 +30,13 @@ def publish(
     environ: Mapping[str, str],
     *,
     dry_run: bool,
+    attest: bool,
 ) -> None:
     """`sources` are absolute paths, or URIs of staging folders."""
-    index = Index(settings, environ, dry_run=dry_run) if to.index else None
+    if attest and not to.index:
+        hint = f"Turn {Upload.to_index} on, or leave --attest out."
+        raise UsageError("--attest is for a package index, and none is turned on.", hint=hint)
+    index = Index(settings, environ, dry_run=dry_run, attest=attest) if to.index else None
     # A password from .pypirc or a keyring is not among those that the settings know.
     mask_login = index.mask if index else Masker()
 
@@ -47,6 +52,9 @@ def publish(
             expected = checked_out_for(local, settings, environ)
             release = gather(local, matrix=settings.upload.matrix, expected=expected)
             plans = _plan(release, to, index, Path(scratch), retry)
+            for plan in plans:  # Signing may fail, so it comes before any destination gets a file.
+                if index and plan.place is index and not dry_run:
+                    index.attest(plan, Path(scratch))
             for plan in plans:
                 carry_out(plan, retry, dry_run=dry_run)
     except TfciError as error:
@@ -61,9 +69,9 @@ def _plan(
     release: Release, to: Destinations, index: Index | None, scratch: Path, retry: Retry
 ) -> list[Plan]:
     _judge(release.findings, retry.say)
-    if not (release.wheels or to.staging or to.final):
+    if not (distributions(release) or to.staging or to.final):
         hint = "Turn TFCI_ARTIFACT_FINAL_GCS_ENABLE on to publish other artifacts."
-        raise UsageError("There is no wheel, and an index takes nothing else.", hint=hint)
+        raise UsageError("There is no wheel or sdist, and an index takes nothing else.", hint=hint)
     artifacts = count(len(release.artifacts), "artifact")
     retry.say(f"Checked {artifacts} of version {release.version}, commit {release.commit[:12]}.")
 
@@ -74,7 +82,7 @@ def _plan(
     store = functools.partial(Store, key_file=to.key_file)
     if to.final:
         plans.append(retry(lambda: folders.plan_final(store(final), release, scratch)))
-    if index and release.wheels:
+    if index and distributions(release):
         plans.append(retry(lambda: index.plan(release)))
     if to.latest:  # Last, so that it never shows a release that stopped half-way.
         plans.append(retry(lambda: folders.plan_latest(store(to.latest), release, scratch)))

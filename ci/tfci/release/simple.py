@@ -13,7 +13,7 @@ from typing import NamedTuple
 from urllib.parse import unquote, urljoin, urlsplit
 
 import requests
-from packaging.utils import parse_wheel_filename
+from packaging.utils import parse_sdist_filename, parse_wheel_filename
 
 from tfci.base.errors import CheckError, TfciError, UsageError
 from tfci.base.secrets import Masker
@@ -25,6 +25,7 @@ _HEADERS = {
     "Accept": "application/vnd.pypi.simple.v1+json, text/html;q=0.1",
     "Cache-Control": "max-age=0",
 }
+_FILES = (".whl", ".tar.gz")
 _MOST_REDIRECTS = 5
 _DEVPI_HEADER = "X-Devpi-Api-Version"
 
@@ -50,8 +51,9 @@ class SimpleIndex:
         self._login, self._login_url = login, login_url
 
     def stored(self, name: str) -> str | None:
+        parse = parse_wheel_filename if name.endswith(".whl") else parse_sdist_filename
         try:
-            link = self._links(parse_wheel_filename(name)[0]).get(name)
+            link = self._links(parse(name)[0]).get(name)
             if link is None:
                 return None
             return link.sha256.lower() or self._download(link.url)
@@ -64,7 +66,7 @@ class SimpleIndex:
             with contextlib.suppress(UsageError, CheckError):
                 response = self._page(url, project)
                 is_devpi = _DEVPI_HEADER in response.headers
-                if is_devpi or any(name.endswith(".whl") for name in self._read(response)):
+                if is_devpi or any(name.endswith(_FILES) for name in self._read(response)):
                     self._urls = [url]
                     break
         return self._read(self._page(self._urls[-1], project))

@@ -36,9 +36,9 @@ def resolve(settings: Settings, environ: Mapping[str, str]) -> twine.settings.Se
     twine.settings.Settings.register_argparse_arguments(parser)
     parser.set_defaults(**dict.fromkeys(_FROM_ENVIRONMENT))
     options = parser.parse_args(settings.upload.twine_args)
-    for name in ("sign", "attestations"):
+    for name, hint in (("sign", "Remove it."), ("attestations", "Use `tfci upload --attest`.")):
         if getattr(options, name):
-            raise UsageError(f"{_ARGS}: --{name} is not supported.", hint="Remove it.")
+            raise UsageError(f"{_ARGS}: --{name} is not supported.", hint=hint)
     named = options.repository is not None
     for name in _FROM_ENVIRONMENT:
         if getattr(options, name) is None and not (named and name == "repository_url"):

@@ -42,7 +42,7 @@ def plan_backend(root: Path, *, cuda: bool) -> Plan:
     selected = [python for python in supported if not _is_skipped(root, python)]
     add_workflow(plan, selected or supported, bazel=False)
     if not requires_python and selected == supported:
-        plan.notes.append(f"{WORKFLOW} lists every Python. Remove those that you do not support.")
+        plan.notes.append(f"{WORKFLOW} builds every Python. Set requires-python to leave some out.")
 
     if _discovers_packages(root, document) and not (root / "envs").exists():
         plan.notes.append(
@@ -56,7 +56,7 @@ def plan_backend(root: Path, *, cuda: bool) -> Plan:
 
 
 def _is_skipped(root: Path, python: str) -> bool:
-    """`tfci wheel` refuses a Python that [tool.cibuildwheel] leaves out, so its job would fail."""
+    """`tfci wheel` refuses a Python that [tool.cibuildwheel] leaves out, so none is suggested."""
     return Build.skip.name in cibuildwheel.read(root, python, TARGETS[DEFAULT]).values
 
 

@@ -1,4 +1,4 @@
-"""The GitHub Actions workflow, with a job for each Python that the project supports."""
+"""The GitHub Actions workflow, whose jobs are those that `tfci matrix` lists."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ def add_workflow(plan: Plan, pythons: list[str], *, bazel: bool) -> None:
     names = [f"py{version.replace('.', '')}" for version in pythons]
     if plan.python not in names:
         plan.python = names[0]
-    plan.add(WORKFLOW, "workflow.yml", pythons=names, requirement=_requirement(), bazel=bazel)
+    plan.add(WORKFLOW, "workflow.yml", requirement=_requirement(), bazel=bazel)
 
 
 def supported_pythons(requires_python: str) -> list[str]:

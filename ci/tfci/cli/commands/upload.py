@@ -20,6 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="check the set and read the destinations, but change nothing",
     )
+    parser.add_argument(
+        "--attest", action="store_true", help="send the index a PEP 740 attestation with each file"
+    )
 
 
 def run(args: argparse.Namespace, context: Context) -> int:
@@ -32,5 +35,5 @@ def run(args: argparse.Namespace, context: Context) -> int:
 
     environ = {**context.environ, **settings.extra}
     sources = sources or [str(settings.output_dir)]
-    publish(sources, destinations, settings, environ, dry_run=args.dry_run)
+    publish(sources, destinations, settings, environ, dry_run=args.dry_run, attest=args.attest)
     return 0

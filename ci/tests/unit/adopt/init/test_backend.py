@@ -1,7 +1,6 @@
 """`tfci init` in a project that has a build backend."""
 
 import pytest
-import yaml
 
 from init_samples import MODULE, WITH_BACKEND, fill
 from tfci.adopt.init import make_plan
@@ -58,18 +57,9 @@ def test_setuptools_gets_no_folder_that_it_would_take_for_a_package(project, fil
     assert "envs/ is left out" in " ".join(made.notes)
 
 
-def test_the_workflow_builds_each_supported_python_with_its_tags(project):
-    job = yaml.safe_load(planned(project, WITH_BACKEND).files[WORKFLOW])["jobs"]["wheel"]
-    assert job["strategy"]["matrix"]["python"] == ["py311", "py312", "py313", "py314"]
-    assert job["env"]["TFCI"] == "${{ matrix.python }},linux_x86"
-    assert job["steps"][0]["with"] == {"fetch-depth": 0}
-    assert {"run": "ci/wheel.sh"} in job["steps"]
-
-
-def test_the_workflow_leaves_out_what_cibuildwheel_skips(project):
+def test_it_suggests_no_python_that_cibuildwheel_skips(project):
     table = WITH_BACKEND["pyproject.toml"] + 'skip = "cp311-* cp314-*"\n'
     made = planned(project, {**WITH_BACKEND, "pyproject.toml": table})
-    assert "python: [py312, py313]" in made.files[WORKFLOW]
     assert made.python == "py312"
 
 

@@ -106,7 +106,7 @@ def test_what_the_build_will_lack_is_named(project):
     assert overlay(made) == {"version": "0.0.0"}
     for phrase in ("keywords is dynamic", "No version was found", "tfci lock --pypi six"):
         assert phrase in " ".join(made.notes)
-    assert "python: [py313, py314]" in made.files[".github/workflows/tfci.yml"]
+    assert made.python == "py313"
 
 
 def test_a_version_from_git_is_the_latest_tag(project):
