@@ -45,20 +45,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, context: Context) -> int:
     jobs: list[Job] = []
-    sdists: list[Job] = []
     for platform in _items(args.platform) or [""]:
         selected = _selected(context, platform, _items(args.python))
-        if not selected:
-            continue
-        jobs += _wheel_jobs(selected, platform, together=args.together)
-        if selected[0].build.backend == "pep517":
-            sdists.append(_job("sdist", selected[:1], "sdist"))
+        if selected:
+            jobs += _jobs(selected, platform, together=args.together)
     if not jobs:
         raise UsageError(
             "The project selects no build.",
             hint="See requires-python, and `build` and `skip` in [tool.cibuildwheel].",
         )
-    builds = [asdict(job) for job in [*jobs, *sdists[:1]]]
+    builds = [asdict(job) for job in jobs]
     # A CI service takes a step's output as one line.
     indent = 2 if sys.stdout.isatty() else None
     print(json.dumps({"schema_version": SCHEMA_VERSION, "builds": builds}, indent=indent))
@@ -76,7 +72,7 @@ def _selected(context: Context, platform: str, pythons: Sequence[str]) -> list[S
     add_ons = [item for item in listed if not _PYTHON_FILE.fullmatch(item)]
     selected = []
     for python in pythons:
-        # A job that takes no --python, such as the sdist's, needs the Python's env file.
+        # A project's own file for this Python may set more than its version.
         own_file = f"py{python.replace('.', '')}"
         first = [own_file] if own_file in context.project().env_names() else []
         listing = ",".join(filter(None, [*first, platform, *add_ons]))
@@ -90,7 +86,7 @@ def default_pythons(context: Context) -> list[str]:
     return ["3.11", "3.12"]
 
 
-def _wheel_jobs(selected: list[Settings], platform: str, *, together: bool) -> list[Job]:
+def _jobs(selected: list[Settings], platform: str, *, together: bool) -> list[Job]:
     stem = Path(platform).name or selected[0].target.name
     if together or _may_share_a_wheel(selected[0]):
         groups = {stem: selected}
@@ -98,19 +94,16 @@ def _wheel_jobs(selected: list[Settings], platform: str, *, together: bool) -> l
         groups = {f"{stem}-{settings.general.python}": [settings] for settings in selected}
     jobs = []
     for name, group in groups.items():
-        pythons = ",".join(settings.general.python for settings in group)
-        jobs.append(_job(name, group, f"wheel --python {pythons}"))
+        pythons = [settings.general.python for settings in group]
+        job = Job(
+            name=name,
+            platform=group[0].target.name,
+            pythons=pythons,
+            env_files=group[0].listing,
+            command=f"wheel --python {','.join(pythons)}",
+        )
+        jobs.append(job)
     return jobs
-
-
-def _job(name: str, group: list[Settings], command: str) -> Job:
-    return Job(
-        name=name,
-        platform=group[0].target.name,
-        pythons=[settings.general.python for settings in group],
-        env_files=group[0].listing,
-        command=command,
-    )
 
 
 def _may_share_a_wheel(settings: Settings) -> bool:
