@@ -6,12 +6,12 @@ import argparse
 import json
 import re
 import sys
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from tfci.base.errors import UsageError
 from tfci.cli.context import Context
+from tfci.cli.selection import default_pythons, for_python, missing_pythons
 from tfci.settings import Settings
 from tfci.settings.variables import General
 
@@ -44,19 +44,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, context: Context) -> int:
+    named, given = _items(args.python), context.settings(complete=False)
+    if not named and given.origin(General.python) != "default":
+        named = [given.general.python]
+    add_ons = [
+        item for item in given.listing.split(",") if not _PYTHON_FILE.fullmatch(item.strip())
+    ]
     jobs: list[Job] = []
     for platform in _items(args.platform) or [""]:
-        selected = _selected(context, platform, _items(args.python))
-        if selected:
-            jobs += _jobs(selected, platform, together=args.together)
+        on_platform = context.with_variables(TFCI=_listing(platform, *add_ons))
+        jobs += _jobs(on_platform, Path(platform).name, named, together=args.together)
     if not jobs:
         raise UsageError(
-            "The project selects no build.",
-            hint="See requires-python, and `build` and `skip` in [tool.cibuildwheel].",
+            f"The project leaves out Python {', '.join(named)}, so there is nothing to build.",
+            hint="See `build` and `skip` in [tool.cibuildwheel].",
         )
     builds = [asdict(job) for job in jobs]
-    # A CI service takes a step's output as one line.
-    indent = 2 if sys.stdout.isatty() else None
+    indent = 2 if sys.stdout.isatty() else None  # A CI service takes a step's output as one line.
     print(json.dumps({"schema_version": SCHEMA_VERSION, "builds": builds}, indent=indent))
     return 0
 
@@ -65,45 +69,39 @@ def _items(text: str | None) -> list[str]:
     return list(dict.fromkeys((text or "").replace(",", " ").split()))
 
 
-def _selected(context: Context, platform: str, pythons: Sequence[str]) -> list[Settings]:
-    """Return each Python's settings as its job will find them, so that a mistake shows here."""
-    pythons = pythons or default_pythons(context)
-    listed = [item.strip() for item in context.environ.get("TFCI", "").split(",")]
-    add_ons = [item for item in listed if not _PYTHON_FILE.fullmatch(item)]
-    selected = []
-    for python in pythons:
-        # A project's own file for this Python may set more than its version.
-        own_file = f"py{python.replace('.', '')}"
-        first = [own_file] if own_file in context.project().env_names() else []
-        listing = ",".join(filter(None, [*first, platform, *add_ons]))
-        settings = context.with_variables(TFCI=listing, **{General.python.name: python}).settings()
-        if not settings.build.skip:
-            selected.append(settings)
-    return selected
+def _listing(*files: str) -> str:
+    return ",".join(filter(None, files))
 
 
-def default_pythons(context: Context) -> list[str]:
-    return ["3.11", "3.12"]
+def _jobs(context: Context, name: str, pythons: list[str], *, together: bool) -> list[Job]:
+    """Return those of one platform. Its settings are read for each, so that a mistake shows here."""
+    if not pythons:
+        pythons = default_pythons(context)
+        for warning in missing_pythons(context):
+            print(f"tfci: warning: {warning}", file=sys.stderr)
+    every = [for_python(context, python).settings() for python in pythons]
+    selected = [settings for settings in every if not settings.build.skip]
+    if not selected:
+        return []
+    name = name or selected[0].target.name
+    if together or any(map(_may_share_a_wheel, selected)):
+        return [_job(name, selected)]
+    return [_job(f"{name}-{settings.general.python}", [settings]) for settings in selected]
 
 
-def _jobs(selected: list[Settings], platform: str, *, together: bool) -> list[Job]:
-    stem = Path(platform).name or selected[0].target.name
-    if together or _may_share_a_wheel(selected[0]):
-        groups = {stem: selected}
-    else:
-        groups = {f"{stem}-{settings.general.python}": [settings] for settings in selected}
-    jobs = []
-    for name, group in groups.items():
-        pythons = [settings.general.python for settings in group]
-        job = Job(
-            name=name,
-            platform=group[0].target.name,
-            pythons=pythons,
-            env_files=group[0].listing,
-            command=f"wheel --python {','.join(pythons)}",
-        )
-        jobs.append(job)
-    return jobs
+def _job(name: str, group: list[Settings]) -> Job:
+    first, pythons = group[0], [settings.general.python for settings in group]
+    # A project's own file for a Python may set more than the version.
+    own_file = f"py{pythons[0].replace('.', '')}"
+    if len(group) > 1 or own_file not in first.project.env_names():
+        own_file = ""
+    return Job(
+        name=name,
+        platform=first.target.name,
+        pythons=pythons,
+        env_files=_listing(own_file, first.listing),
+        command=f"wheel --python {','.join(pythons)}",
+    )
 
 
 def _may_share_a_wheel(settings: Settings) -> bool:
