@@ -51,7 +51,9 @@ def test_the_linters_pass_them(texts, tmp_path):
     inputs = {name: {"type": "string"} for name in action["inputs"]}
     job = {"runs-on": "ubuntu-24.04", "steps": action["runs"]["steps"]}
     as_workflow = tmp_path / "action.yaml"
-    as_workflow.write_text(yaml.dump({"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"j": job}}))
+    as_workflow.write_text(
+        yaml.dump({"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"j": job}})
+    )
     workflows = sorted(tmp_path.glob("*.yml"))
     for done in (
         lint("actionlint", as_workflow, *workflows),
@@ -83,9 +85,17 @@ def test_no_action_runs_on_a_retired_node(texts):
 @pytest.mark.slow
 def test_the_gitlab_file_passes_the_schema(tmp_path):
     subprocess.run([sys.executable, "-m", "venv", tmp_path], check=True)
-    subprocess.run([tmp_path / "bin/pip", "install", "--quiet", "check-jsonschema==0.40.0"], check=True)
-    check = [tmp_path / "bin/check-jsonschema", "--builtin-schema=vendor.gitlab-ci", tmp_path / "a.yml"]
-    for status, text in enumerate([example("gitlab.md"), example("gitlab.md").replace("aud:", "a:")]):
+    subprocess.run(
+        [tmp_path / "bin/pip", "install", "--quiet", "check-jsonschema==0.40.0"], check=True
+    )
+    check = [
+        tmp_path / "bin/check-jsonschema",
+        "--builtin-schema=vendor.gitlab-ci",
+        tmp_path / "a.yml",
+    ]
+    for status, text in enumerate(
+        [example("gitlab.md"), example("gitlab.md").replace("aud:", "a:")]
+    ):
         (tmp_path / "a.yml").write_text(text)
         assert subprocess.run(check).returncode == status
 

@@ -13,6 +13,7 @@ from tfci.base.text import count, format_seconds, printable, shorten
 from tfci.engine import facts
 from tfci.engine.record import RunRecord
 from tfci.report import treemap
+from tfci.report.critical_path import critical_path
 from tfci.report.logs import LogReader
 
 _HERE = Path(__file__).parent
@@ -34,6 +35,7 @@ def write(record: RunRecord, run_dir: Path, *, cache_dir: Path | None = None) ->
         run_dir=run_dir,
         facts=facts,
         treemap=treemap,
+        critical=critical_path(record.steps),
         logs=LogReader(record, run_dir),
         span=max([record.seconds, 1e-3, *(step.start + step.seconds for step in record.steps)]),
         style=Markup((_HERE / "page.css").read_text(encoding="utf-8")),

@@ -11,6 +11,7 @@ from tfci.base.sizes import format_size
 from tfci.base.text import count, format_seconds, one_line, printable
 from tfci.engine import facts
 from tfci.engine.record import RunRecord, StepRecord, TargetRecord
+from tfci.report.critical_path import critical_path
 
 _T = TypeVar("_T")
 _BOLD, _DIM, _RED, _GREEN, _YELLOW = "1", "2", "1;31", "32", "33"
@@ -25,6 +26,7 @@ _STYLES = {
 }
 _MOST_ITEMS = 15
 _MOST_CASES = 5
+_MOST_CRITICAL = 5
 _EXCERPT_LINES = 60
 _INDENT = " " * 11
 
@@ -34,6 +36,7 @@ def render(record: RunRecord, run_dir: Path, output_dir: Path, *, color: bool) -
     page = _Page(run_dir, color=color)
     _steps(page, record.steps)
     page.gap()
+    _critical_path(page, record.steps)
     _engine(page, record)
     page.field("Remote", facts.remote_work(record))
     _tests(page, record)
@@ -103,6 +106,19 @@ def _steps(page: _Page, steps: Sequence[StepRecord]) -> None:
         time = format_seconds(step.seconds) if ran else "-"
         row = f"{name:<{width}}  {time:>11}  {one_line(step.note)}".rstrip()
         page.lines.append(page.paint(status, _STYLES[step.status]) + row)
+
+
+def _critical_path(page: _Page, steps: Sequence[StepRecord]) -> None:
+    """Name its longest steps, if so much ran beside it that the table's times mislead."""
+    path = critical_path(steps)
+    total = sum(step.seconds for step in path)
+    beside = sum(step.seconds for step in steps) - total
+    if beside < max(1.0, total / 10):
+        return
+    longest = sorted(path, key=lambda step: step.seconds)[-_MOST_CRITICAL:]
+    named = [step for step in path if step in longest and step.seconds >= total / 20]
+    parts = [f"{one_line(step.name)} {format_seconds(step.seconds)}" for step in named]
+    page.field("Critical", " > ".join(parts))
 
 
 def _engine(page: _Page, record: RunRecord) -> None:
