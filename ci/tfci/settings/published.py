@@ -27,6 +27,7 @@ _NAMES = (
     v.Gates.waive,
     v.Gates.not_modules,
     v.Gates.import_names,
+    v.Gates.verify_skip,
     v.WheelTests.extras,
     v.WheelTests.groups,
     v.Library.target,
