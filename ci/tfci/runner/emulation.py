@@ -29,14 +29,14 @@ class Emulation:
 
     def python(self, version: str) -> Path:
         """Return a prefix like the target's own, but whose `python3` the host can start."""
-        real = self.real_python(version)
+        real = self._real_python(version)
         return self.folder / f"{real.name}-{fingerprint(self._qemu.name, SLOWDOWN)[:8]}"
 
     def create(self, versions: list[str]) -> None:
         is_binary = 'read -r -n 4 magic <"$1"; [[ $magic == $\'\\177ELF\' ]] || exec "$@"'
         self._write_script(self.launcher, is_binary, f'{self._start} "$@"')
         for version in versions:
-            real, prefix = self.real_python(version), self.python(version)
+            real, prefix = self._real_python(version), self.python(version)
             if is_complete(prefix):
                 continue
             # Python takes sys.executable, and its venv, from its first argument. So its children
@@ -48,8 +48,7 @@ class Emulation:
                 (prefix / name).symlink_to(real / name)
             mark_complete(prefix)
 
-    def real_python(self, version: str) -> Path:
-        """Return the prefix of the target's own Python."""
+    def _real_python(self, version: str) -> Path:
         return self.toolchain.prefix(self.target.variant(python_group(version, tests=True)))
 
     @property

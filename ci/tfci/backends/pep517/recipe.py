@@ -47,7 +47,7 @@ class Recipe:
         if layout.emulation and settings.target == layout.target:
             cross = Cross(
                 machine=layout.target.machine,
-                python=str(layout.emulation.real_python(settings.general.python)),
+                python=str(layout.target_python(settings.general.python)),
                 emulator=str(layout.emulation.launcher),
                 programs=[str(toolchain.prefix(group)) for group in libraries],
             )

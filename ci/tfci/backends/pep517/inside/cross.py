@@ -8,25 +8,16 @@ from __future__ import annotations
 
 import runpy
 import shlex
+import shutil
 from pathlib import Path
 from typing import Any
 
-from . import compilers
+from . import compilers, cross_site
 from .folder import Folder
 from .request import Cross
 
 # Besides the numbers, which come from pyconfig.h.
 _NAMING_THE_TARGET = ("EXT_SUFFIX", "SO", "SOABI", "MULTIARCH", "HOST_GNU_TYPE")
-
-# Many a setup.py picks its sources and compiler options by the machine's name. Only the backend
-# has the variable: pip, in a hook, must still install programs that run here.
-_SITE_CUSTOMIZE = """\
-import os
-
-if "_PYTHON_HOST_PLATFORM" in os.environ:
-    _uname = os.uname_result([*os.uname()[:4], {machine!r}])
-    os.uname = lambda: _uname
-"""
 
 _MESON_FILE = """\
 [binaries]
@@ -59,7 +50,7 @@ def set_up(folder: Folder, cross: Cross) -> None:
     headers.unlink()
     headers.symlink_to(Path(cross.python, "include"))
     library = next(folder.python.glob("lib/python3*/os.py")).parent
-    (library / "sitecustomize.py").write_text(_SITE_CUSTOMIZE.format(machine=cross.machine))
+    shutil.copyfile(cross_site.__file__, library / "sitecustomize.py")
 
     uname = folder.programs / "uname"
     real = shlex.quote(str(uname.readlink()))
@@ -81,8 +72,10 @@ def set_up(folder: Folder, cross: Cross) -> None:
 
 
 def backend_variables(cross: Cross) -> dict[str, str]:
-    """This gives the wheel its tag."""
-    return {"_PYTHON_HOST_PLATFORM": f"linux-{cross.machine}"}
+    return {
+        "_PYTHON_HOST_PLATFORM": f"linux-{cross.machine}",  # This gives the wheel its tag.
+        cross_site.TARGET_PYTHON: cross.python,
+    }
 
 
 def meson_file(folder: Folder) -> Path:

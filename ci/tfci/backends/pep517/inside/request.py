@@ -21,7 +21,7 @@ class Cross:
 
     machine: str
     python: str
-    """The prefix of the target's Python."""
+    """The prefix of the target's Python, whose `python3` starts under qemu."""
     emulator: str
     """A program that runs a command, under qemu if need be."""
     programs: list[str]
