@@ -87,7 +87,7 @@ def test_other_failures_name_their_cause(made_up, files, variables, status, phra
         ([], {"TFCI_VERSION_SUFFIX": "rc1"}, "TFCI_VERSION_SUFFIX"),
         ([], {"TFCI_NIGHTLY_UPDATE_VERSION_ENABLE": "1"}, "TFCI_NIGHTLY_UPDATE_VERSION_ENABLE"),
         ([], {"TFCI_BUILD_PIP_PACKAGE_ADDITIONAL_WHEEL_NAMES": "other"}, "WHEEL_NAMES"),
-        ([], {"TFCI": "py311,linux_arm64"}, "builds only for linux_x86"),
+        ([], {"TFCI_TARGET_PLATFORM": "macos_arm64"}, "builds only for Linux"),
         (["--", "--config=opt"], {}, "--config=opt"),
     ],
 )

@@ -8,7 +8,17 @@ import pytest
 from fsspec.implementations.local import LocalFileSystem
 from fsspec.implementations.memory import MemoryFileSystem
 
-from output_folders import build, build_archive, contents, final, needs, summed, upload, vouch
+from output_folders import (
+    build,
+    build_archive,
+    build_sdist,
+    contents,
+    final,
+    needs,
+    summed,
+    upload,
+    vouch,
+)
 from tfci.base.git import Source
 from tfci.engine import output
 from tfci.engine.record import RunRecord, Weakening
@@ -49,6 +59,7 @@ FAULTS = [
     ("failed-run", lambda b: build(b) and ran(b, ("wheel", "passed"), ("wheel", "running"))),
     ("missing-member", lambda b: build(b, "cp312")),
     ("same-name", lambda b: build(b, "cp310", contents={"library": b"other"})),
+    ("other-sdist", lambda b: build_sdist(b) and build(b, sdist_sha256="0" * 64)),
     ("bad-version", lambda b: vouch(build(b, version="1.1"), "1.0")),
     ("bad-version", lambda b: vouch(build(b), "../up")),
     ("release-metadata", lambda b: build(b, contents={"metadata": "Requires-Dist: six\n"})),

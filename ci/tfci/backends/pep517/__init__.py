@@ -75,6 +75,7 @@ class Pep517:
         self.mounts = Mounts(read_only=apart)
 
     def set_up(self, plan: Plan, purpose: Purpose) -> None:
+        plan.warnings += _without_a_variant(self._layout)
         if purpose == "doctor":
             step = TryCompiler(Recipe.of(self._layout, self._layout.settings))
             plan.first("compiler", "compile and run a C++ program, as a build would", step)
@@ -164,6 +165,16 @@ class Pep517:
             )
             self._source = plan.lane().add("source", "copy the source, for builds to run in", step)
         return self._source
+
+
+def _without_a_variant(layout: Layout) -> list[str]:
+    target = layout.target.name
+    return [
+        f"The lock has no {group} for {target}, so the build gets only its programs. "
+        f"For its libraries, run `tfci lock --group {group} --target {target}`."
+        for group in layout.wanted.built_with
+        if layout.emulation and layout.for_target(group) == group
+    ]
 
 
 def _refuse_what_only_bazel_does(job: WheelJob) -> None:
