@@ -28,7 +28,7 @@ _UNIVERSAL = tuple(b"\xca\xfe\xba\xbe\0\0\0" + bytes([slices]) for slices in ran
 def check_paths(entries: list[zipfile.ZipInfo]) -> Iterator[Finding]:
     for entry in entries:
         name = entry.orig_filename
-        if fault := _path_fault(name):
+        if fault := path_fault(name) or _scheme_fault(name):
             yield finding(
                 "unsafe-path", name, fault, "Store it under a plain path, relative to the wheel."
             )
@@ -41,7 +41,7 @@ def check_paths(entries: list[zipfile.ZipInfo]) -> Iterator[Finding]:
             )
 
 
-def _path_fault(name: str) -> str:
+def path_fault(name: str) -> str:
     if name.startswith("/") or _DRIVE.match(name):
         return "The path is absolute."
     if ".." in name.replace("\\", "/").split("/"):
@@ -50,6 +50,10 @@ def _path_fault(name: str) -> str:
         return "The path has a backslash, which installers read differently on each system."
     if not name or _CONTROL.search(name):
         return "The path is empty or has a control character."
+    return ""
+
+
+def _scheme_fault(name: str) -> str:
     if scheme_of(name) not in ("", *SCHEMES):
         return f"The folder {scheme_of(name)} is none of {', '.join(SCHEMES)}."
     return ""

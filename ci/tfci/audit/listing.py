@@ -24,11 +24,19 @@ def damaged(path: Path, cause: str) -> UsageError:
     )
 
 
-def list_members(path: Path) -> list[zipfile.ZipInfo]:
-    """Return every entry of the central directory, folders and repeated names included."""
+def require_file(path: Path) -> None:
     if not path.is_file():
         state = "is not a file" if path.exists() else "does not exist"
         raise UsageError(one_line(f"{path} {state}."), hint="Give the path of a .whl file.")
+
+
+def expansion_limit(path: Path) -> int:
+    return min(MAX_EXPANDED, max(ANY_RATIO_UP_TO, MAX_RATIO * path.stat().st_size))
+
+
+def list_members(path: Path) -> list[zipfile.ZipInfo]:
+    """Return every entry of the central directory, folders and repeated names included."""
+    require_file(path)
     try:
         with zipfile.ZipFile(path) as archive:
             members = archive.infolist()
@@ -50,7 +58,7 @@ def _check_limits(path: Path, members: list[zipfile.ZipInfo]) -> None:
             hint="Split the wheel, or pack its small files together.",
         )
     expanded = sum(member.file_size for member in members)
-    limit = min(MAX_EXPANDED, max(ANY_RATIO_UP_TO, MAX_RATIO * path.stat().st_size))
+    limit = expansion_limit(path)
     if expanded > limit:
         largest = max(members, key=lambda member: member.file_size)
         raise UsageError(

@@ -14,6 +14,8 @@ class AuditOptions:
     exclude: tuple[str, ...] = ()
     """Names or shell patterns of libraries that a declared dependency provides."""
     waive: tuple[str, ...] = ()
+    not_modules: tuple[str, ...] = ()
+    """Shell patterns of the .py files that are data, and so need not compile or import."""
     cuda_architectures: tuple[str, ...] = ()
     """Exactly the SASS (sm_80) and PTX (compute_80) that each library with GPU code must hold."""
 

@@ -8,6 +8,8 @@ from collections.abc import Collection, Iterable, Mapping
 from tfci.audit.native_rules import NATIVE_RULES
 from tfci.base.errors import UsageError, did_you_mean
 from tfci.base.findings import Finding, Severity
+from tfci.base.secret_search import URL_PASSWORD
+from tfci.base.secret_signs import TOKEN_FORMS
 from tfci.base.text import one_line
 
 RULES: Mapping[str, str] = {
@@ -17,8 +19,21 @@ RULES: Mapping[str, str] = {
     "unsafe-path": "A member would be installed outside its folder, or is a link.",
     "name-version": "The name or version differs between the file name and the metadata.",
     "metadata": "An index or an installer would refuse the metadata.",
+    "upload": "PyPI would refuse the file, though installers take it.",
+    "requires-python": "Requires-Python excludes every Python of the wheel's tags.",
+    "no-code": "The wheel installs no code, or the sdist cannot be built.",
+    "missing-module": "The code imports a module of its own that is not in the wheel.",
+    "undeclared-import": "The code imports a package that the wheel does not require.",
+    "standard-library": "The code imports what the standard library of an allowed Python lacks.",
+    "syntax": "A module does not compile on the oldest Python that the wheel allows.",
+    "entry-point": "An entry point is malformed, or its target does not exist.",
+    "stray-file": "Tests, bytecode or other leftovers would be installed.",
+    "secret": "A file holds a login, a token or a private key.",
     "duplicate-file": "Several files have the same contents.",
-    "release-metadata": "Wheels of one release differ in Requires-Dist or Requires-Python.",
+    "release-metadata": "Files of one release differ in Requires-Dist or Requires-Python.",
+    "release-version": "A folder holds several versions of one project.",
+    "release-modules": "Files of one release differ in their modules.",
+    "vanished-module": "A public module of the baseline is gone.",
     "size": "The wheel is larger than the limit.",
     "size-growth": "The wheel has grown over its baseline by more than the limit.",
 }
@@ -32,10 +47,19 @@ def finding(
     return Finding(
         rule=rule,
         path=one_line(path),
-        message=one_line(message, limit=2000),
+        message=one_line(_without_secrets(message), limit=2000),
         fix=one_line(fix),
         severity=severity,
     )
+
+
+def _without_secrets(message: str) -> str:
+    """A message may quote a field of the metadata, such as a URL with a password."""
+    message = URL_PASSWORD.sub("://***@", message)
+    for start, form in TOKEN_FORMS.items():
+        if start in message:
+            message = form.sub("***", message)
+    return message
 
 
 def some(items: Iterable[str], *, most: int = 5) -> str:

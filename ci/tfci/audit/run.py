@@ -6,39 +6,75 @@ from pathlib import Path
 
 from tfci.audit import check_archive
 from tfci.audit.archive import Archive
+from tfci.audit.check_layout import check_layout
 from tfci.audit.check_metadata import check_metadata
-from tfci.audit.check_native import check_native
+from tfci.audit.check_native import NativeVerdict, check_native
 from tfci.audit.check_record import Record
+from tfci.audit.index.check_upload import check_upload
+from tfci.audit.member import Member
 from tfci.audit.platforms import require_platform
+from tfci.audit.python.run import check_python
+from tfci.audit.python.sources import LARGEST_SOURCE, Sources
 from tfci.audit.report import AuditOptions, WheelReport
 from tfci.audit.rules import apply_waivers, in_order, require_known
 from tfci.audit.scan import scan
+from tfci.audit.secret_files import find_secret
 from tfci.audit.wheel import read_wheel
+from tfci.base.findings import Finding
 
 
 def audit(path: Path, options: AuditOptions) -> WheelReport:
-    require_known(options.waive)
-    if options.plat:
-        require_platform(options.plat)  # A mistyped tag is refused before the long pass.
-    with Archive(path) as archive:
+    _require_sound(options)
+    secrets: list[Finding] = []
+    with Archive(path) as archive, Sources() as sources:
+
+        def read(member: Member, data: bytes) -> None:
+            if member.name.endswith(".py") and member.size <= LARGEST_SOURCE:
+                sources.add(member.name, data)
+            if secret := find_secret(member.name, data):
+                secrets.append(secret)
+
         wheel = read_wheel(archive)
         record = Record(wheel)
-        members = scan(archive, record.algorithms())
+        members = scan(archive, record.algorithms(), read)
+        names = [member.name for member in members]
+        findings = [
+            *check_archive.check_paths(archive.entries),
+            *check_archive.check_duplicate_paths(wheel, members),
+            *record.check(members),
+            *check_metadata(wheel, set(names)),
+            *check_upload(wheel, archive),
+            *check_archive.check_duplicate_files(members),
+            *check_layout(wheel, names),
+            *sorted(secrets, key=lambda item: item.path),
+            *check_python(wheel, names, sources, options.not_modules),
+        ]
+    return _report(path, check_native(wheel, members, options), findings, options)
 
-    native = check_native(wheel, members, options)
-    findings = [
-        *check_archive.check_paths(archive.entries),
-        *check_archive.check_duplicate_paths(wheel, members),
-        *record.check(members),
-        *check_metadata(wheel, {member.name for member in members}),
-        *check_archive.check_duplicate_files(members),
-        *native.findings,
-    ]
+
+def audit_native_code(path: Path, options: AuditOptions) -> WheelReport:
+    _require_sound(options)
+    with Archive(path) as archive:
+        wheel = read_wheel(archive)
+        members = scan(archive, {}, lambda member, data: None)
+    return _report(path, check_native(wheel, members, options), [], options)
+
+
+def _require_sound(options: AuditOptions) -> None:
+    """A mistyped rule or tag is refused before the long pass."""
+    require_known(options.waive)
+    if options.plat:
+        require_platform(options.plat)
+
+
+def _report(
+    path: Path, native: NativeVerdict, findings: list[Finding], options: AuditOptions
+) -> WheelReport:
     return WheelReport(
         file=path.name,
         size=path.stat().st_size,
         platform_tag=native.platform_tag,
-        findings=in_order(apply_waivers(findings, options.waive)),
+        findings=in_order(apply_waivers([*findings, *native.findings], options.waive)),
         needs_repair=native.needs_repair,
         cuda=native.cuda,
         not_applied=native.not_applied,

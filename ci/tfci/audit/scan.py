@@ -8,22 +8,32 @@ import os
 import threading
 import zipfile
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 
 from tfci.audit.archive import Archive
 from tfci.audit.member import Member
 from tfci.audit.native import is_native, note_python, read_native
+from tfci.audit.python.sources import LARGEST_SOURCE
 from tfci.base.errors import UsageError
 
 _LARGE = 64 * 1024**2
 _MAX_THREADS = 4
 
 
-def scan(archive: Archive, algorithms: Mapping[str, str]) -> list[Member]:
-    """Return the files in the archive's order, hashed by `algorithms`, or else by SHA-256."""
+Reader = Callable[[Member, bytes], None]
+
+
+def scan(archive: Archive, algorithms: Mapping[str, str], read: Reader) -> list[Member]:
+    """Return the files in the archive's order, hashed by `algorithms`, or else by SHA-256.
+
+    `read` is called on any thread, with all of a Python file, or the start of one that is not native.
+    """
     jobs = [
-        (entry, Member(name=entry.orig_filename, size=entry.file_size, mode=entry.external_attr >> 16))
+        (
+            entry,
+            Member(name=entry.orig_filename, size=entry.file_size, mode=entry.external_attr >> 16),
+        )
         for entry in archive.entries
         if not entry.orig_filename.endswith("/")
     ]
@@ -39,7 +49,7 @@ def scan(archive: Archive, algorithms: Mapping[str, str]) -> list[Member]:
                 except IndexError:
                     return
                 member.algorithm = algorithms.get(member.name, member.algorithm)
-                _scan_member(archive, entry, member, stop)
+                _scan_member(archive, entry, member, read, stop)
         except BaseException:
             stop.set()
             raise
@@ -55,7 +65,7 @@ def scan(archive: Archive, algorithms: Mapping[str, str]) -> list[Member]:
 
 
 def _scan_member(
-    archive: Archive, entry: zipfile.ZipInfo, member: Member, stop: threading.Event
+    archive: Archive, entry: zipfile.ZipInfo, member: Member, read: Reader, stop: threading.Event
 ) -> None:
     digest = hashlib.new(member.algorithm)
 
@@ -77,11 +87,13 @@ def _scan_member(
         except UsageError:
             if not stop.is_set():  # Otherwise the blocks were only cut short.
                 raise
+    elif member.name.endswith(".py") and member.size <= LARGEST_SOURCE:
+        source = b"".join(blocks)
+        note_python(member, source)
+        read(member, source)
     else:
-        is_python = member.name.endswith(".py")
-        for block in blocks:
-            if is_python:
-                note_python(member, block)
+        read(member, first)
+        deque(blocks, maxlen=0)  # The rest is only hashed.
     member.digest = digest.digest()
 
 

@@ -1,4 +1,4 @@
-"""The size of a wheel's file, and its growth over a baseline. Standard library only."""
+"""The size of a wheel's file, and what changed since a baseline. Standard library only."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tfci.audit.listing import list_members
+from tfci.audit.release.check_modules import check_vanished
 from tfci.audit.rules import finding
 from tfci.base.errors import UsageError
 from tfci.base.findings import Finding
@@ -81,6 +82,7 @@ def check_size(
             )
         )
     if baseline:
+        findings += check_vanished(path, baseline)
         grown = [change for change in changes(path, baseline) if change.growth > 0]
         old_size = baseline.stat().st_size
         most = allowed.bytes_over(old_size) if allowed else 0

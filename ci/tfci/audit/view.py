@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from pathlib import Path
 
 from tfci.audit.report import WheelReport
 from tfci.audit.size import Change, signed
@@ -36,9 +37,24 @@ def as_text(report: WheelReport, changes: list[Change] | None, *, full: bool) ->
     if report.not_applied:
         yield f"  These rules are for other platforms and did not apply: {_list(report.not_applied)}."
     yield from (f"  note: {note}" for note in report.notes)
-    failed = len(errors(report.findings))
-    warnings = count(len(report.findings) - failed, "warning")
-    yield f"  {'FAILED' if failed else 'passed'}: {count(failed, 'error')}, {warnings}"
+    yield _verdict(report.findings)
+
+
+def sdist_as_json(path: Path, findings: list[Finding]) -> dict[str, object]:
+    listed = [asdict(item) for item in findings]
+    return {"file": path.name, "size": path.stat().st_size, "findings": listed}
+
+
+def sdist_as_text(path: Path, findings: list[Finding], *, full: bool) -> Iterator[str]:
+    yield one_line(f"{path.name}: {format_size(path.stat().st_size)}, an sdist")
+    yield from finding_lines(findings, full=full)
+    yield _verdict(findings)
+
+
+def _verdict(findings: list[Finding]) -> str:
+    failed = len(errors(findings))
+    warnings = count(len(findings) - failed, "warning")
+    return f"  {'FAILED' if failed else 'passed'}: {count(failed, 'error')}, {warnings}"
 
 
 def finding_lines(findings: list[Finding], *, full: bool) -> Iterator[str]:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from packaging.metadata import RawMetadata, parse_email
+from packaging.metadata import RawMetadata
 from packaging.tags import Tag
-from packaging.utils import canonicalize_name, parse_wheel_filename
+from packaging.utils import canonicalize_name, canonicalize_version, parse_wheel_filename
 from packaging.version import Version
 
 from tfci.audit.archive import Archive
+from tfci.audit.index.fields import Fields
 from tfci.base.errors import UsageError
 from tfci.base.text import one_line
 
@@ -36,9 +37,17 @@ class Wheel:
     dist_infos: list[str]
     """The folder that fits the file name comes first."""
     texts: dict[str, bytes]
-    """METADATA, WHEEL and RECORD, where the first folder has them."""
-    metadata: RawMetadata
-    unparsed: list[str]
+    """METADATA, WHEEL, RECORD and entry_points.txt, where the first folder has them."""
+    fields: Fields
+
+    @property
+    def metadata(self) -> RawMetadata:
+        return self.fields.raw
+
+    def owns(self, folder: str) -> bool:
+        """Whether a .dist-info folder has this wheel's name and version, however they are spelled."""
+        name, version = split_folder(folder)
+        return canonicalize_name(name) == self.name and is_version(version, self.version)
 
     def info_path(self, name: str) -> str:
         return f"{self.dist_infos[0]}/{name}" if self.dist_infos else name
@@ -62,10 +71,9 @@ def read_wheel(archive: Archive) -> Wheel:
     texts = {
         text: archive.read(entries[f"{folder}/{text}"])
         for folder in dist_infos[:1]
-        for text in ("METADATA", "WHEEL", "RECORD")
+        for text in ("METADATA", "WHEEL", "RECORD", "entry_points.txt")
         if f"{folder}/{text}" in entries
     }
-    metadata, unparsed = parse_email(texts.get("METADATA", b"").decode("utf-8-sig", "replace"))
     return Wheel(
         file=file,
         name=name,
@@ -74,9 +82,15 @@ def read_wheel(archive: Archive) -> Wheel:
         platforms=file.removesuffix(".whl").rpartition("-")[2].lower().split("."),
         dist_infos=dist_infos,
         texts=texts,
-        metadata=metadata,
-        unparsed=sorted(unparsed),
+        fields=Fields.parse(texts.get("METADATA", b"")),
     )
+
+
+def is_version(text: str, version: Version) -> bool:
+    try:
+        return canonicalize_version(text) == canonicalize_version(version)
+    except ValueError:  # A number with thousands of digits.
+        return False
 
 
 def split_folder(folder: str) -> tuple[str, str]:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-import re
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tfci.audit import AuditOptions, audit_wheel
+from tfci.audit import AuditOptions, audit_description, audit_wheel
 from tfci.audit.rules import apply_waivers
 from tfci.audit.size import check_size
 from tfci.backends import WheelJob
@@ -33,6 +33,7 @@ def audit_options(job: WheelJob) -> AuditOptions:
         plat=gates.platform_tag if job.layout.target.system == "linux" else "",
         exclude=gates.exclude,
         waive=gates.waive,
+        not_modules=gates.not_modules,
         cuda_architectures=job.settings.gpu.architectures,
     )
 
@@ -56,7 +57,7 @@ def add_file_gates(
     )
     # Many published projects have no long description, or no type for it. An index takes them.
     strict = job.settings.build.backend == "bazel"
-    metadata = CheckMetadata(wheel=wheel, tools=job.layout.tools, strict=strict)
+    metadata = CheckMetadata(wheel=wheel, strict=strict)
     auditing = f"apply every rule of `tfci audit`, for {audit.goal}"
     sizing = f"hold the final file to {settings.text(Gates.size_limit)}"
     return [
@@ -93,6 +94,7 @@ class AuditWheel(Step[None]):
     def run(self, work: Work) -> None:
         wheel, options = work.take(work[self.wheel]), self.options
         flags = [f"--exclude={name}" for name in options.exclude]
+        flags += [f"--not-module={pattern}" for pattern in options.not_modules]
         if options.plat:
             flags.append(f"--plat={options.plat}")
         if options.cuda_architectures:
@@ -125,25 +127,13 @@ class CheckSize(Step[None]):
 @dataclass(frozen=True, kw_only=True)
 class CheckMetadata(Step[None]):
     wheel: Output[Blob]
-    tools: Path
     strict: bool
-    """Whether twine's warnings fail the gate."""
-
-    def commands(self) -> Sequence[Command]:
-        twine = ["-I", "-m", "twine", "--no-color", "check"]
-        if self.strict:
-            twine.append("--strict")
-        return [Command([self.tools / "bin" / "python3", *twine, WHEEL])]
+    """Whether a missing description fails the gate."""
 
     def run(self, work: Work) -> None:
-        work.provide(WHEEL, work.take(work[self.wheel]))
-        failure = "An index would refuse the metadata"
-        work.execute(self.commands()[0], failure=failure, hint="Mend the project's metadata.")
-        fix = "Name a `readme` in pyproject.toml."
-        work.report(
-            Finding(rule="description", severity="warning", message=message.strip(), fix=fix)
-            for message in re.findall(r"^WARNING +(.*)", work.log.tail, re.MULTILINE)
-        )
+        wheel = work.take(work[self.wheel])
+        work.reproduce = shlex.join(["twine", "check", *["--strict"] * self.strict, str(wheel)])
+        work.report(audit_description(wheel, strict=self.strict))
 
 
 def add_compile(job: WheelJob, wheel: Output[Blob]) -> Output[None]:

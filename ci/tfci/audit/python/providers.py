@@ -1,0 +1,130 @@
+"""Judges by names alone which of a wheel's requirements may provide an import."""
+
+from __future__ import annotations
+
+import functools
+import re
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from tfci.audit.check_metadata import requirements
+from tfci.audit.python import standard_library
+from tfci.audit.python.targets import Target, spell
+from tfci.audit.wheel import Wheel
+
+# Well-known imports whose name is no part of their project's name.
+_PROJECTS = {
+    "Crypto": "pycryptodome",
+    "Cryptodome": "pycryptodomex",
+    "MySQLdb": "mysqlclient",
+    "OpenGL": "pyopengl",
+    "PIL": "pillow",
+    "_distutils_hack": "setuptools",
+    "bs4": "beautifulsoup4",
+    "bson": "pymongo",
+    "cairo": "pycairo",
+    "cv2": "opencv",
+    "distutils": "setuptools",
+    "dns": "dnspython",
+    "fitz": "pymupdf",
+    "gi": "pygobject",
+    "google": "protobuf",
+    "gridfs": "pymongo",
+    "mpl_toolkits": "matplotlib",
+    "objc": "pyobjc",
+    "pkg_resources": "setuptools",
+    "pylab": "matplotlib",
+    "pythoncom": "pywin32",
+    "pywintypes": "pywin32",
+    "pywt": "pywavelets",
+    "skimage": "scikitimage",
+    "sklearn": "scikitlearn",
+}
+_MARKER_SYSTEMS = {
+    "linux": ("posix", "Linux"),
+    "darwin": ("posix", "Darwin"),
+    "win32": ("nt", "Windows"),
+}
+# A marker about any of these may hold for some user, so the requirement counts as installed.
+_OPEN_MARKER = re.compile(r"implementation|platform_(machine|release|version)")
+
+
+class Providers:
+    def __init__(self, wheel: Wheel) -> None:
+        self._project = wheel.name
+        self._requirements = requirements(wheel)
+        self.installed = functools.cache(self._installed)
+
+    def _installed(self, target: Target) -> list[Requirement]:
+        """Return what an installer adds to the wheel there, if no extra is asked for."""
+        return [item for item in self._requirements if _applies(item, target)]
+
+    def is_installed(self, module: str, target: Target) -> bool:
+        return any(_may_provide(item.name, module) for item in self.installed(target))
+
+    def is_in_extra(self, module: str) -> bool:
+        return any(
+            _is_extra(item) and _may_provide(item.name, module) for item in self._requirements
+        )
+
+    def is_named(self, module: str) -> bool:
+        return any(_may_provide(item.name, module) for item in self._requirements)
+
+    def may_fill_namespace(self, module: str) -> bool:
+        """Whether another distribution may hold this member of a namespace package."""
+        top = module.partition(".")[0]
+        is_our_own = canonicalize_name(top) == self._project
+        if top in standard_library.TOP_NAMES:
+            return True
+        return self.may_share_package(module) if is_our_own else bool(self._requirements)
+
+    def may_share_package(self, module: str) -> bool:
+        """Whether a requirement installs into the same package, as pyside6-addons does."""
+        top = _letters(module.partition(".")[0])
+        return any(
+            top in _letters(item.name) and canonicalize_name(item.name) != self._project
+            for item in self._requirements
+            if not _is_extra(item) or _letters(module.rpartition(".")[2]) in _letters(item.name)
+        )
+
+
+def _is_extra(requirement: Requirement) -> bool:
+    return "extra " in str(requirement.marker or "")
+
+
+def _applies(requirement: Requirement, target: Target) -> bool:
+    marker = requirement.marker
+    if marker is None:
+        return True
+    if _OPEN_MARKER.search(str(marker)) or not target.system:
+        return not _is_extra(requirement)
+    os_name, system = _MARKER_SYSTEMS[target.system]
+    environment = {
+        "extra": "",
+        "os_name": os_name,
+        "platform_system": system,
+        "sys_platform": target.system,
+        "python_version": spell(target.python),
+        "python_full_version": f"{spell(target.python)}.99",
+    }
+    try:
+        return marker.evaluate(environment)
+    except (ValueError, LookupError):
+        return True
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", name.lower())
+
+
+@functools.lru_cache(4096)
+def _may_provide(project: str, module: str) -> bool:
+    """PyYAML gives yaml, python-dateutil gives dateutil, and pytest gives _pytest."""
+    top = module.partition(".")[0]
+    name, wanted = _letters(project), _letters(top)
+    if top.startswith("win32") or top in _PROJECTS:
+        wanted_too = _PROJECTS.get(top, "pywin32")
+        if wanted_too in name:
+            return True
+    return wanted in name or (len(name) > 2 and name.removeprefix("py") in wanted)

@@ -1,0 +1,43 @@
+"""Applies the rules for Python code."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+
+from tfci.audit.python import entry_points, ruff
+from tfci.audit.python.check_dependencies import check_dependencies
+from tfci.audit.python.check_imports import check_missing_modules
+from tfci.audit.python.check_syntax import check_syntax
+from tfci.audit.python.providers import Providers
+from tfci.audit.python.reach import Reach, main_packages
+from tfci.audit.python.sources import Sources
+from tfci.audit.python.targets import check_requires_python, targets_of
+from tfci.audit.python.tree import Tree
+from tfci.audit.wheel import Wheel
+from tfci.base.findings import Finding
+
+
+def check_python(
+    wheel: Wheel, members: Collection[str], sources: Sources, not_modules: Sequence[str]
+) -> list[Finding]:
+    points, findings = entry_points.read_entry_points(wheel)
+    findings += check_requires_python(wheel)
+    targets = targets_of(wheel)
+    if not targets:
+        return findings
+    # ruff runs while the imports are checked. The context lets a cancelled step end it.
+    with ThreadPoolExecutor(1) as pool:
+        complaints = pool.submit(
+            copy_context().run, ruff.complaints, sources.folder, targets.oldest
+        )
+        tree = Tree(members, sources, targets, not_modules)
+        packages = {name: f"`import {name}`" for name in main_packages(tree, wheel.name)}
+        reach = Reach(tree, entry_points.starts(points) | packages)
+        providers = Providers(wheel)
+        findings += check_missing_modules(tree, reach, providers)
+        findings += check_dependencies(tree, reach, providers)
+        findings += entry_points.check_targets(wheel, points, tree, providers)
+        findings += check_syntax(tree, reach, complaints.result())
+    return findings
