@@ -104,5 +104,5 @@ def test_the_light_modules_import_no_third_party_package():
 def test_the_manual_and_the_command_list_every_rule(tmp_path):
     listed = run_tfci("audit", "--list-rules", cwd=tmp_path).stdout
     assert [line.split()[0] for line in listed.splitlines()] == sorted(RULES)
-    manual = (REPO / "docs" / "audit.md").read_text()
-    assert sorted(re.findall(r"^\| `([a-z][a-z-]+)` \|", manual, re.MULTILINE)) == sorted(RULES)
+    manual = "".join(page.read_text() for page in (REPO / "docs").glob("audit*.md"))
+    assert set(re.findall(r"^(?:\||###) `([a-z][a-z\d-]+)`(?: \||$)", manual, re.M)) == set(RULES)

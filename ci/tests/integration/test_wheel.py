@@ -125,12 +125,19 @@ def test_metadata_that_twine_warns_about_fails(built):
 )
 def test_a_broken_import_fails(built, code, phrase):
     built.append("tiny/__init__.py", code)
-    expect_stop(built, "import", phrase)
+    expect_stop(built, "import", phrase, TFCI_WHL_AUDIT_WAIVE="undeclared-import")
+
+
+def test_a_script_without_its_function_fails(built):
+    built.write("tiny/keys.py", "import os\n")
+    built.append("pyproject.toml", '[project.scripts]\ntiny = "tiny.keys:main"\n')
+    expect_stop(built, "audit", "[entry-point]", "tiny.keys does not define main")
 
 
 def test_a_module_that_does_not_compile_fails_though_nothing_imports_it(built):
     built.write("tiny/later.py", "x = 1\nprint 'two'\n")
-    expect_stop(built, "compile", "tiny/later.py", "Line 2", "TFCI_WHL_NOT_MODULES")
+    phrases = ("tiny/later.py", "Line 2", "TFCI_WHL_NOT_MODULES")
+    expect_stop(built, "compile", *phrases, TFCI_WHL_AUDIT_WAIVE="syntax")
     built.tfci("wheel", TFCI_WHL_NOT_MODULES="tiny/lat*").expect(0)
 
 

@@ -117,9 +117,9 @@ def check_description(path: Path, *, strict: bool) -> Iterator[Finding]:
         yield finding("metadata", place, fault, _FIX)
     missing = []
     if not wheel.fields.description:
-        missing.append("`long_description` is missing, so the project's page on an index is empty.")
+        missing.append("`long_description` missing, so the project's page on an index is empty.")
     if "description_content_type" not in wheel.metadata:
-        missing.append("`long_description_content_type` is missing, so an index takes it for RST.")
+        missing.append("`long_description_content_type` missing, so an index takes it for RST.")
     for message in missing:
         yield Finding(
             rule="description",

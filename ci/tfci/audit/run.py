@@ -16,11 +16,12 @@ from tfci.audit.platforms import require_platform
 from tfci.audit.python.run import check_python
 from tfci.audit.python.sources import LARGEST_SOURCE, Sources
 from tfci.audit.report import AuditOptions, WheelReport
-from tfci.audit.rules import apply_waivers, in_order, require_known
+from tfci.audit.rules import apply_waivers, in_order, require_known, some
 from tfci.audit.scan import scan
 from tfci.audit.secret_files import find_secret
 from tfci.audit.wheel import read_wheel
 from tfci.base.findings import Finding
+from tfci.base.text import one_line
 
 
 def audit(path: Path, options: AuditOptions) -> WheelReport:
@@ -49,7 +50,10 @@ def audit(path: Path, options: AuditOptions) -> WheelReport:
             *sorted(secrets, key=lambda item: item.path),
             *check_python(wheel, names, sources, options.not_modules),
         ]
-    return _report(path, check_native(wheel, members, options), findings, options)
+    report = _report(path, check_native(wheel, members, options), findings, options)
+    if unread := [name for name in names if name.endswith(".py") and name not in sources.of_member]:
+        report.notes.append(one_line(f"Too large to be read as Python code: {some(unread)}."))
+    return report
 
 
 def audit_native_code(path: Path, options: AuditOptions) -> WheelReport:

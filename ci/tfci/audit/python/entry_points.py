@@ -64,9 +64,13 @@ def read_entry_points(wheel: Wheel) -> tuple[list[EntryPoint], list[Finding]]:
             if group not in _SCRIPT_GROUPS:
                 continue
             if not _SCRIPT_NAME.fullmatch(name):
-                faults.append(f"PyPI refuses the script name {name!r}: it takes letters, digits, `_.-`.")
+                faults.append(
+                    f"PyPI refuses the script name {name!r}: it takes letters, digits, `_.-`."
+                )
             if not match or not match[2]:
-                faults.append(f"pip refuses the script {name!r}, as {value!r} is no MODULE:FUNCTION.")
+                faults.append(
+                    f"pip refuses the script {name!r}, as {value!r} is no MODULE:FUNCTION."
+                )
     return points, [finding("entry-point", path, fault, _FIX) for fault in faults]
 
 

@@ -55,7 +55,14 @@ def _around_crashes(
 
 def _run(folder: Path, files: Sequence[str], python: Python) -> dict[str, list[Complaint]] | None:
     argv = [
-        *(str(_program()), "check", "--isolated", "--no-cache", "--no-respect-gitignore", "--quiet"),
+        *(
+            str(_program()),
+            "check",
+            "--isolated",
+            "--no-cache",
+            "--no-respect-gitignore",
+            "--quiet",
+        ),
         *("--ignore-noqa", "--exit-zero", "--output-format=concise"),
         f"--select={_RULES if python < (3, 10) else _RULES.removesuffix(',FA102')}",
         f"--target-version=py{python[0]}{python[1]}",
