@@ -30,5 +30,6 @@ def verify_wheel(
     toolchain cannot be reached.
     """
     from tfci.verify.run import verify
+    from tfci.verify.subject import read_subject
 
-    return verify(path, options, toolchain, on_check)
+    return verify(read_subject(path), options, toolchain, on_check)

@@ -18,7 +18,7 @@ def check_cpu(session: Session) -> Check:
     qemu = find_qemu(session.toolchain.environ)
     if not qemu:
         return Check(name="cpu", status="not run", summary=f"{NOT_FOUND}; {FIX}")
-    trial = session.repeat([qemu, "-cpu", _CPU, session.python])
+    trial = session.repeat([qemu, "-cpu", _CPU, session.environment.program])
     if not trial.started:
         summary = f"{qemu} cannot run Python: {one_line(trial.failure)}"
         return Check(name="cpu", status="not run", summary=summary)
@@ -27,9 +27,10 @@ def check_cpu(session: Session) -> Check:
     fix = "It works on this machine's CPU, so look for code that assumes newer instructions."
     if trial.status == -signal.SIGILL:
         fix = "Build without -march=native or -mavx2, and choose such code at run time."
+    path = session.subject.file_of(trial.step)
     return Check(
         name="cpu",
         status="failed",
         summary=f"it does not run on a {_CPU}",
-        findings=[problem("old-cpu", f"On a CPU with no AVX, {trial.failure}", fix)],
+        findings=[problem("old-cpu", f"On a CPU with no AVX, {trial.failure}", fix, path=path)],
     )

@@ -40,10 +40,10 @@ def check_glibc(session: Session) -> Check:
     groups = map(_SYSROOT_GROUP.fullmatch, session.toolchain.lock.groups)
     sysroots = {int(match[1]) for match in groups if match}
     why = f"the lock has no glibc 2.{promised}"
-    wheels = [] if session.requirements else session.wheels
+    wheels = [] if session.environment.requirements else session.environment.wheels
     for minor in sorted(m for m in {promised, *sysroots} if promised <= m < host):
         try:
-            wheels = wheels or session.installer.resolve(glibc_minor=minor)
+            wheels = wheels or session.environment.installer.resolve(glibc_minor=minor)
         except UnresolvedError as error:
             why = f"pip cannot install its dependencies on glibc 2.{minor}"
             fix = "Users of that system would have to build them. Consider a newer tag."
@@ -85,7 +85,7 @@ def _import_on(
             f"Python did not start on glibc 2.{minor}: {trial.failure or f'it has {trial.glibc}'}",
             hint="Remove the toolchain with `tfci clean`, and try again.",
         )
-    installer = session.installer
+    installer = session.environment.installer
     ours = [p.resolve() for p in (session.work, sysroot, installer.python_prefix, installer.tools)]
     policy = policy_for(promise)
     allowed = {name.partition(".so")[0] for name in policy.libraries} if policy else set()
@@ -110,10 +110,14 @@ def _import_on(
             return [problem("host-library", message, fix, severity="warning")], False
         if not blamed:
             fix = f"Build against glibc 2.{promise.version[1]}, or give the wheel a newer tag."
-            return [problem("old-glibc", f"On glibc 2.{minor}, {trial.failure}", fix)], True
+            message, file = (
+                f"On glibc 2.{minor}, {trial.failure}",
+                session.subject.file_of(trial.step),
+            )
+            return [problem("old-glibc", message, fix, path=file)], True
         foreign = blamed[:1]
     else:
-        foreign = sorted(filter(is_foreign, map(Path, trial.notes["mapped"])))
+        foreign = sorted(filter(is_foreign, map(Path, trial.mapped)))
     return [
         problem(
             "host-library",
@@ -126,7 +130,7 @@ def _import_on(
 
 
 def _run_on(session: Session, sysroot: Path, wheels: list[Path]) -> Trial:
-    installer = session.installer
+    installer = session.environment.installer
     python = installer.install(wheels)
     # One folder, without the rest of the toolchain's libraries, which could hide a missing graft.
     system = python.parents[1] / "system"

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import re
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import parse_wheel_filename
-from packaging.version import Version
+from packaging.version import VERSION_PATTERN, Version
 
 from tfci.base.errors import CheckError, MachineError
 from tfci.base.network import NETWORK_HINT, pip_environment
@@ -19,6 +19,7 @@ from tfci.toolchain import Toolchain, pypi, python_group
 
 _TIME_LIMIT = 3600
 _ONLY_WHEELS = "--only-binary=:all:"
+_VERSION = re.compile(VERSION_PATTERN, re.VERBOSE | re.IGNORECASE)
 _UNREACHABLE = re.compile(
     r"Retrying \(|Connection(?:Reset)?Error|connection broken|Max retries|ProxyError|SSLError"
     r"|timed out|HTTP error [45]|No space left|Could not fetch URL"
@@ -28,12 +29,21 @@ _UNREACHABLE = re.compile(
 class UnresolvedError(CheckError):
     """pip finds no set of wheels that meets the requirements."""
 
+    @property
+    def lacking(self) -> Requirement | None:
+        """The requirement for which there was no wheel at all, if that was the cause."""
+        match = re.search(r"No matching distribution found for ([^;\n]+)", self.message)
+        try:
+            return Requirement(match[1]) if match else None
+        except InvalidRequirement:
+            return None
+
 
 class Installer:
     def __init__(
         self, wheel: Path, work: Path, toolchain: Toolchain, *, python: str, pip_args: Sequence[str]
     ) -> None:
-        group = python_group(python.rpartition(".")[0])
+        group = python_group(python)
         toolchain.ensure(group, "tools")
         self.python_prefix = toolchain.prefix(group)
         self.tools = toolchain.prefix("tools")
@@ -56,9 +66,15 @@ class Installer:
 
     def releases(self, name: str) -> list[Version]:
         """Return the versions that have a wheel for this Python and machine, oldest first."""
-        said = self._pip("index", "versions", "--json", name)
-        answer = next(line for line in reversed(said.splitlines()) if line.startswith("{"))
-        return sorted(map(Version, json.loads(answer)["versions"]))
+        return _versions(self._pip("index", "versions", name))
+
+    def has_source(self, requirement: Requirement) -> bool:
+        """Whether pip would find something to build. This only reads the index's listing."""
+        try:
+            said = self._pip("index", "versions", requirement.name, last="--only-binary=:none:")
+        except UnresolvedError:
+            return False
+        return any(version in requirement.specifier for version in _versions(said))
 
     def install(self, wheels: Sequence[Path]) -> Path:
         """Return the Python of a new environment with `wheels`, or raise `CheckError`."""
@@ -86,9 +102,9 @@ class Installer:
             raise
         return python
 
-    def _pip(self, *words: str) -> str:
+    def _pip(self, *words: str, last: str = _ONLY_WHEELS) -> str:
         # The last word on binaries wins, so no option or configuration can allow a source build.
-        argv = [*pypi.pip(self.python_prefix), *words, *self._pip_args, _ONLY_WHEELS]
+        argv = [*pypi.pip(self.python_prefix), *words, *self._pip_args, last]
         try:
             return capture(
                 argv, what="pip", env=self._environment, timeout=_TIME_LIMIT, error=UnresolvedError
@@ -99,6 +115,12 @@ class Installer:
                 raise MachineError(said, hint=NETWORK_HINT) from None
             causes = [line.partition("ERROR: ")[2] for line in said.splitlines()]
             raise UnresolvedError("\n".join(filter(None, causes))) from None
+
+
+def _versions(said: str) -> list[Version]:
+    # The pip of Python 3.8 has no --json. A very old release may have no valid version.
+    listed = said.partition("Available versions: ")[2].partition("\n")[0].split(", ")
+    return sorted(Version(text) for text in listed if _VERSION.fullmatch(text))
 
 
 def version_among(wheels: Sequence[Path], name: str) -> Version | None:

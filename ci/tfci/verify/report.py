@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -17,15 +18,19 @@ Status = Literal["passed", "failed", "partial", "not run", "not applicable"]
 @dataclass(frozen=True, kw_only=True)
 class VerifyOptions:
     python: str = ""
-    """A version such as 3.12; by default the oldest locked one that the wheel accepts."""
+    """Such as 3.12 or 3.14t; by default the oldest locked one that the wheel accepts."""
     imports: tuple[str, ...] = ()
-    """By default the wheel's top-level modules, and then its extension modules."""
+    """The main modules, which must import. By default they are found in the wheel."""
+    only_imports: bool = False
+    """Whether to leave out the wheel's other modules, and its entry points."""
+    skip: tuple[str, ...] = ()
+    """Patterns for modules to leave out, with all below them."""
     code: str = ""
     """Python code to run after the imports, in every check."""
     pip_args: tuple[str, ...] = ()
     checks: tuple[str, ...] = CHECKS
     timeout: float = 600
-    """Seconds for one run of the imports and the code."""
+    """Seconds for one import, or for the code."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,11 +51,23 @@ class VerifyReport:
     @property
     def status(self) -> Status:
         """The worst among the checks."""
-        order: tuple[Status, ...] = ("failed", "not run", "partial")
-        found = {check.status for check in self.checks}
-        return next((status for status in order if status in found), "passed")
+        return worst(check.status for check in self.checks)
 
 
-def problem(rule: str, message: str, fix: str, *, severity: Severity = "error") -> Finding:
+def worst(statuses: Iterable[Status]) -> Status:
+    found = set(statuses)
+    order: tuple[Status, ...] = ("failed", "not run", "partial")
+    return next((status for status in order if status in found), "passed")
+
+
+def problem(
+    rule: str, message: str, fix: str, *, path: str = "", severity: Severity = "error"
+) -> Finding:
     """The message may have several lines, as it quotes the output of pip or of the wheel."""
-    return Finding(rule=rule, message=printable(message), fix=one_line(fix), severity=severity)
+    return Finding(
+        rule=rule,
+        message=printable(message),
+        path=one_line(path),
+        fix=one_line(fix),
+        severity=severity,
+    )

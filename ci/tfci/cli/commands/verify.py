@@ -61,6 +61,7 @@ def run(args: argparse.Namespace, context: Context) -> int:
     options = VerifyOptions(
         python=args.python,
         imports=tuple(args.imports),
+        only_imports=bool(args.imports),
         code=args.code,
         pip_args=pip_args,
         checks=tuple(args.checks.replace(",", " ").split()),

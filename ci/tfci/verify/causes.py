@@ -1,0 +1,193 @@
+"""Tells a fault of the wheel from a module that was never meant to import here."""
+
+from __future__ import annotations
+
+import functools
+import linecache
+import re
+from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
+
+from tfci.audit.check_libraries import is_driver
+from tfci.audit.platforms import policy_for
+from tfci.verify.pythons import Python
+from tfci.verify.subject import Subject
+from tfci.verify.targets import Role, Target
+from tfci.verify.trial import Failure
+
+# Words in the names of modules that serve another system, Python or device.
+_ELSEWHERE = re.compile(
+    r"(?<![a-z])((ms|ps|py)?win(32|64|dows|api|reg|con|console|term|types|dll)?|nt|msvc(rt)?|cygwin"
+    r"|darwin|mac(os)?x?|(ps)?osx|cocoa|scproxy|(ps|free|open|net)?bsd|kqueue|(ps)?(aix|sunos)"
+    r"|solaris|android|ios|emscripten|pyodide|wasm|wasi|jython|java|pypy|ironpython|py(thon)?2\d?"
+    r"|arm64|aarch64|cuda|gpu|rocm|tpu)(?![a-z])"
+)
+# What the standard library has only on other systems.
+_NOT_ON_LINUX = re.compile(
+    r"\b(windll|oledll|WinDLL|OleDLL|WinError|WINFUNCTYPE|HRESULT|WindowsError|get_last_error"
+    r"|getwindowsversion|startfile|STARTUPINFO|kqueue|_overlapped|winsound|_?winreg|msvcrt)\b"
+)
+_NEW_IN_PYTHON = {"graphlib": 9, "zoneinfo": 9, "tomllib": 11, "annotationlib": 14}
+_DEVELOPERS_EXTRA = re.compile(r"dev.*|test.*|docs?|lint.*|typ(e|ing).*|build|ci|check|cover.*")
+_NO_LIBRARY = re.compile(r"([^\s:'\"]+): cannot open shared object file")
+_LOADER_ERROR = re.compile(r"undefined symbol|version `[^']+' not found|ELF |file too short")
+
+
+class Fault(Enum):
+    """The values are the rules' names."""
+
+    MODULE = "missing-module"
+    FILE = "missing-file"
+    DEPENDENCY = "missing-dependency"
+    SYNTAX = "syntax"
+    EXTENSION = "extension"
+    CRASH = "crash"
+    ENTRY_POINT = "entry-point"
+    OTHER = "import"
+
+
+class Excuse(Enum):
+    """Why a module that did not import is no fault. The values finish "It ..."."""
+
+    EXTRA = "needs an extra"
+    OPTIONAL = "needs a package that the wheel does not ask for"
+    ELSEWHERE = "is for another system"
+    LIBRARY = "needs a library of the system"
+    REFUSES = "refuses, as it lacks something or needs setting up"
+    SCRIPT = "acts as a program when it is imported"
+    UNCLEAR = "fails, but the wheel may not be to blame"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judge:
+    subject: Subject
+    python: Python
+    site: Path
+    """The site-packages that the wheel is installed in."""
+
+    def own(self, path: str) -> str:
+        """Return the wheel's name for an installed file, or "" if it is not the wheel's."""
+        name = path.removeprefix(f"{self.site}/")
+        return name if name in self.subject.files else ""
+
+    def verdict(self, target: Target, failure: Failure) -> Fault | Excuse:
+        verdict = self._cause(target, failure)
+        if target.role is Role.MAIN and isinstance(verdict, Excuse):
+            is_foreign = failure.missing and not self._is_ours(failure.missing)
+            return Fault.DEPENDENCY if is_foreign else Fault.OTHER
+        if target.role is Role.LOOSE and isinstance(verdict, Fault):
+            return verdict if verdict in (Fault.CRASH, Fault.EXTENSION) else Excuse.UNCLEAR
+        return verdict
+
+    def _cause(self, target: Target, failure: Failure) -> Fault | Excuse:
+        if failure.is_crash:
+            return Fault.CRASH
+        if not failure.kinds or {"SystemExit", "EOFError"} & {*failure.kinds}:
+            return Excuse.SCRIPT
+        if "SyntaxError" in failure.kinds and self.own(failure.about):
+            # Such as `compat_py312.py`, which its package imports only where it can.
+            is_for_one_python = re.search(r"py(thon)?_?[23]", Path(failure.about).stem)
+            is_direct = not failure.file and target.role is Role.PUBLIC
+            return Excuse.ELSEWHERE if is_for_one_python and is_direct else Fault.SYNTAX
+        if self._is_for_elsewhere(target, failure):
+            return Excuse.ELSEWHERE
+        if library := _NO_LIBRARY.search(failure.message):
+            return self._lacks_library(library[1], target, failure)
+        if failure.missing:
+            return self._lacks_module(target, failure)
+        if _LOADER_ERROR.search(failure.message) or self._is_own_extension(target, failure):
+            return Fault.EXTENSION
+        if "FileNotFoundError" in failure.kinds:
+            is_ours = self._is_ours(failure.about.removeprefix(f"{self.site}/").replace("/", "."))
+            return Fault.FILE if is_ours else Excuse.REFUSES
+        if target.label and not failure.file:  # Its module imported, but lacks the attribute.
+            return Excuse.EXTRA if target.is_for_extra else Fault.ENTRY_POINT
+        return self._raises(failure)
+
+    def _is_for_elsewhere(self, target: Target, failure: Failure) -> bool:
+        # The package's own name says nothing: all of `cuda_tools` is meant to import here.
+        names = [target.module.partition(".")[2], self.own(failure.file).partition("/")[2]]
+        is_ours = self._is_ours(failure.missing)
+        names.append(failure.missing.partition(".")[2] if is_ours else failure.missing)
+        if target.role is Role.TOP:
+            names.append(target.module)
+        return bool(
+            _ELSEWHERE.search(" ".join(names).lower()) or _NOT_ON_LINUX.search(failure.message)
+        )
+
+    def _is_own_extension(self, target: Target, failure: Failure) -> bool:
+        if target.is_extension and not failure.file:
+            return "SystemError" in failure.kinds or "export function" in failure.message
+        return False
+
+    def _lacks_library(self, library: str, target: Target, failure: Failure) -> Fault | Excuse:
+        policy = policy_for(self.subject.promise) if self.subject.promise else None
+        if is_driver(library) or (policy and library in policy.libraries):
+            return Excuse.LIBRARY
+        if library.startswith(f"{self.site}/"):
+            return Fault.FILE
+        return Fault.EXTENSION if self.own(failure.about) else Excuse.LIBRARY
+
+    def _lacks_module(self, target: Target, failure: Failure) -> Fault | Excuse:
+        missing = failure.missing
+        is_target = f"{target.module}.".startswith(f"{missing}.")
+        if target.label and is_target and not failure.file:
+            is_in_extra = target.is_for_extra or self._extra_has(missing)
+            return Excuse.EXTRA if is_in_extra and not self._is_ours(missing) else Fault.ENTRY_POINT
+        if self._is_ours(missing):
+            # If the code caught the error and raised its own, it expects builds without the module.
+            return Excuse.REFUSES if failure.is_raised else Fault.MODULE
+        if target.is_for_extra or self._extra_has(missing):
+            return Excuse.EXTRA
+        is_unguarded = self.own(failure.file) and not failure.is_raised
+        if is_unguarded and _NEW_IN_PYTHON.get(missing, 0) > self.python.minor:
+            return Fault.DEPENDENCY
+        # An extra may bring the module under another name, or through its own dependencies.
+        if is_unguarded and target.role in (Role.TOP, Role.SCRIPT) and not self._extras:
+            return Fault.DEPENDENCY
+        return Excuse.OPTIONAL
+
+    def _raises(self, failure: Failure) -> Fault | Excuse:
+        is_installed = failure.file.startswith(f"{self.site}/")
+        if failure.is_raised and is_installed:
+            # With no condition around it, the module can never be imported. One that has been
+            # retired says so with an ImportError.
+            is_certain = linecache.getline(failure.file, failure.line).startswith("raise ")
+            is_retired = {"ImportError", "NotImplementedError", "Warning"} & {*failure.kinds}
+            return Fault.OTHER if is_certain and not is_retired else Excuse.REFUSES
+        if "KeyError" in failure.kinds and "environ" in failure.trace:
+            return Excuse.REFUSES
+        # What `except ImportError: thing = None` leaves behind.
+        if "NoneType" in failure.message and "for |" not in failure.message:
+            return Excuse.UNCLEAR
+        mistakes = {"ImportError", "NameError", "AttributeError", "TypeError", "ArithmeticError"}
+        if self.own(failure.file) and "OSError" not in failure.kinds:
+            return Fault.OTHER
+        is_in_python = failure.file and not is_installed
+        return Fault.OTHER if is_in_python and mistakes & {*failure.kinds} else Excuse.UNCLEAR
+
+    def _is_ours(self, module: str) -> bool:
+        """Whether it belongs in a package of this wheel. Other wheels share a namespace package."""
+        parts = module.split(".")
+        return any(".".join(parts[:n]) in self._modules for n in range(1, len(parts) + 1))
+
+    def _extra_has(self, module: str) -> bool:
+        wanted = module.partition(".")[0].lower().replace("_", "")
+        return any(wanted in name for name in self._extras)
+
+    @functools.cached_property
+    def _modules(self) -> set[str]:
+        return {module.name for module in self.subject.modules}
+
+    @functools.cached_property
+    def _extras(self) -> set[str]:
+        """The projects that the extras for users bring, with no separators in their names."""
+        always = self.subject.requirements(self.python)
+        return {
+            re.sub(r"[-_.]", "", requirement.name.lower())
+            for extra in self.subject.wheel.metadata.get("provides_extra", [])
+            if not _DEVELOPERS_EXTRA.fullmatch(extra)
+            for requirement in self.subject.requirements(self.python, extra)
+            if requirement not in always
+        }

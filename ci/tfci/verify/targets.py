@@ -1,0 +1,157 @@
+"""What there is to load in a wheel: its modules, sorted by their role, and its entry points."""
+
+from __future__ import annotations
+
+import configparser
+import re
+import zipfile
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import Enum
+
+from tfci.audit.archive import Archive
+from tfci.audit.modules import module_name
+
+_NOT_FOR_USERS = re.compile(
+    r"(unit_?)?tests?|test_?(suite|data|cases)|selftests?|test_.*|.*_tests?|conftest"
+    r"|examples?|samples?|demos?|benchmarks?|docs?|setup|__main__",
+    re.IGNORECASE,
+)
+_VENDORED = re.compile(r"_*(vendor(ed|s)?|extern(als?)?|third_?party|bundled)(_\w+)?")
+# A package picks among such modules by the CPU that it finds, so none is expected to run anywhere.
+_FOR_ONE_CPU = re.compile(r"avx|(?<![a-z])fma|haswell|skylake|x86_64_v[34]", re.IGNORECASE)
+_REFERENCE = re.compile(r"([\w.]+)\s*(?::\s*([\w.]+))?\s*(\[.*\])?")
+
+
+class Role(Enum):
+    MAIN = "must import, whatever the cause"
+    TOP = "another top-level module"
+    PUBLIC = "a public module, or an extension module"
+    LOOSE = "in a folder with no __init__.py, so it may be data or a script"
+    SCRIPT = "the entry point of a command"
+    PLUGIN = "another entry point"
+
+
+class LeftOut(Enum):
+    """Why a module is not imported at all. The values are for the summary."""
+
+    PRIVATE = "private"
+    NOT_FOR_USERS = "not for users"
+    VENDORED = "vendored"
+    FOR_ONE_CPU = "for one CPU"
+    SKIPPED = "on request"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Target:
+    name: str
+    """`module`, or `module:attribute`."""
+    file: str
+    role: Role | LeftOut
+    label: str = ""
+    """For an entry point, what its user calls it."""
+    is_for_extra: bool = False
+
+    @property
+    def module(self) -> str:
+        return self.name.partition(":")[0]
+
+    @property
+    def is_extension(self) -> bool:
+        return self.file.endswith(".so")
+
+
+def find_modules(
+    archive: Archive, files: Mapping[str, zipfile.ZipInfo], project: str
+) -> list[Target]:
+    """`files` are by their paths in site-packages. A package comes before its modules."""
+    found: dict[tuple[str, ...], str] = {}
+    for file in sorted(files):
+        *folders, last = file.split("/")
+        parts = (*folders, last.partition(".")[0])
+        if not all(part.isidentifier() for part in parts) or parts == ("__init__",):
+            continue
+        name = parts[:-1] if parts[-1] == "__init__" else parts
+        if last == f"{parts[-1]}.py":
+            found.setdefault(name, file)
+        elif _is_extension(archive, file, files[file]):
+            found[name] = file  # Python prefers it to the source beside it.
+
+    roles = {name: _role(name, found, project) for name in sorted(found)}
+    outer = [name for name in roles if not _has_package(name, found)]
+    tops = [name for name, role in roles.items() if role is Role.TOP]
+    main = [name for name in tops if _plain("".join(name)) == _plain(project)]
+    if not any(isinstance(roles[name], Role) for name in outer):
+        main = outer  # All that it has looks private, so that is what its users import.
+    elif len(tops) == 1:
+        main = tops
+    roles |= dict.fromkeys(main, Role.MAIN)
+    return [Target(name=".".join(name), file=found[name], role=roles[name]) for name in roles]
+
+
+def _role(
+    name: tuple[str, ...], found: Mapping[tuple[str, ...], str], project: str
+) -> Role | LeftOut:
+    is_extension = found[name].endswith(".so")
+    # A project may itself be called "test_tools" or "demo".
+    parts = [part for part in name if _plain(part) != _plain(project)]
+    if any(map(_NOT_FOR_USERS.fullmatch, parts)) or name == ("testing",):
+        return LeftOut.NOT_FOR_USERS
+    if any(map(_VENDORED.fullmatch, parts)):
+        return LeftOut.VENDORED
+    if _FOR_ONE_CPU.search(".".join(parts)):
+        return LeftOut.FOR_ONE_CPU
+    is_private = any(part.startswith("_") for part in name)
+    if is_private and not is_extension:
+        return LeftOut.PRIVATE
+    if not _has_package(name, found):
+        # In a namespace package, the outermost real packages are the top level.
+        is_top = len(name) == 1 or "/__init__." in found[name]
+        return Role.TOP if is_top and not is_private else Role.PUBLIC
+    outermost = next(n for n in range(1, len(name)) if name[:n] in found)
+    is_loose = any(name[:n] not in found for n in range(outermost, len(name)))
+    return Role.LOOSE if is_loose and not is_extension else Role.PUBLIC
+
+
+def _has_package(name: tuple[str, ...], found: Mapping[tuple[str, ...], str]) -> bool:
+    return any(name[:n] in found for n in range(1, len(name)))
+
+
+def _plain(name: str) -> str:
+    """Make a project's name and its module's alike: PyYAML and yaml, python-dateutil and dateutil."""
+    return re.sub(r"^(python|py)|(python|py)$", "", re.sub(r"[-_.]", "", name.lower())) or name
+
+
+def _is_extension(archive: Archive, file: str, entry: zipfile.ZipInfo) -> bool:
+    native = module_name(file)
+    if not native or native.suffix:
+        return bool(native)
+    # A plain `.so` is as often a library or a plugin as a module.
+    if native.name.startswith("lib"):
+        return False
+    wanted = [f"{function}\0".encode() for function in native.init_functions]
+    tail = b""
+    for block in archive.blocks(entry):
+        if any(function in tail + block for function in wanted):
+            return True
+        tail = block[-500:]
+    return False
+
+
+def find_entry_points(text: str, file: str) -> Iterator[Target]:
+    """Raise `configparser.Error` if `text`, which is that of `file`, cannot be read."""
+    parser = configparser.ConfigParser(delimiters="=", interpolation=None, strict=False)
+    parser.optionxform = str  # type: ignore[method-assign, assignment]
+    parser.read_string("\n".join(line.strip() for line in text.splitlines()), source=file)
+    for group in parser.sections():
+        is_script = group in ("console_scripts", "gui_scripts")
+        for name, value in parser[group].items():
+            # A group may give its values another meaning. An installer refuses such a script.
+            if match := _REFERENCE.fullmatch(value):
+                yield Target(
+                    name=f"{match[1]}:{match[2] or ''}",
+                    file=file,
+                    role=Role.SCRIPT if is_script else Role.PLUGIN,
+                    label=f"the command {name}" if is_script else f"the {group} entry {name}",
+                    is_for_extra=bool(match[3]),
+                )
