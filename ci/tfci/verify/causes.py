@@ -31,7 +31,11 @@ _NOT_ON_LINUX = re.compile(
 _NEW_IN_PYTHON = {"graphlib": 9, "zoneinfo": 9, "tomllib": 11, "annotationlib": 14}
 _DEVELOPERS_EXTRA = re.compile(r"dev.*|test.*|docs?|lint.*|typ(e|ing).*|build|ci|check|cover.*")
 _NO_LIBRARY = re.compile(r"([^\s:'\"]+): cannot open shared object file")
-_LOADER_ERROR = re.compile(r"undefined symbol|version `[^']+' not found|ELF |file too short")
+_BAD_BINARY = re.compile(
+    r"undefined symbol|version `[^']+' not found|ELF |file too short|module export function"
+    r"|size changed, may indicate binary|multiarray failed to import|_ARRAY_API"  # NumPy's ABI.
+)
+_PLACEHOLDER = re.compile(r"name '__[A-Z_]+__' is not defined")
 
 
 class Fault(Enum):
@@ -54,9 +58,9 @@ class Excuse(Enum):
     OPTIONAL = "needs a package that the wheel does not ask for"
     ELSEWHERE = "is for another system"
     LIBRARY = "needs a library of the system"
-    REFUSES = "refuses, as it lacks something or needs setting up"
+    REFUSES = "says that it lacks something, or needs setting up"
     SCRIPT = "acts as a program when it is imported"
-    UNCLEAR = "fails, but the wheel may not be to blame"
+    UNCLEAR = "fails, though the wheel may not be to blame"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -96,14 +100,14 @@ class Judge:
             return self._lacks_library(library[1], target, failure)
         if failure.missing:
             return self._lacks_module(target, failure)
-        if _LOADER_ERROR.search(failure.message) or self._is_own_extension(target, failure):
+        if _BAD_BINARY.search(failure.message):
             return Fault.EXTENSION
         if "FileNotFoundError" in failure.kinds:
             is_ours = self._is_ours(failure.about.removeprefix(f"{self.site}/").replace("/", "."))
             return Fault.FILE if is_ours else Excuse.REFUSES
         if target.label and not failure.file:  # Its module imported, but lacks the attribute.
             return Excuse.EXTRA if target.is_for_extra else Fault.ENTRY_POINT
-        return self._raises(failure)
+        return self._raises(target, failure)
 
     def _is_for_elsewhere(self, target: Target, failure: Failure) -> bool:
         # The package's own name says nothing: all of `cuda_tools` is meant to import here.
@@ -115,11 +119,6 @@ class Judge:
         return bool(
             _ELSEWHERE.search(" ".join(names).lower()) or _NOT_ON_LINUX.search(failure.message)
         )
-
-    def _is_own_extension(self, target: Target, failure: Failure) -> bool:
-        if target.is_extension and not failure.file:
-            return "SystemError" in failure.kinds or "export function" in failure.message
-        return False
 
     def _lacks_library(self, library: str, target: Target, failure: Failure) -> Fault | Excuse:
         policy = policy_for(self.subject.promise) if self.subject.promise else None
@@ -148,24 +147,29 @@ class Judge:
             return Fault.DEPENDENCY
         return Excuse.OPTIONAL
 
-    def _raises(self, failure: Failure) -> Fault | Excuse:
+    def _raises(self, target: Target, failure: Failure) -> Fault | Excuse:
+        """Tell a deliberate exception from a mistake."""
+        kinds, message = set(failure.kinds), failure.message
         is_installed = failure.file.startswith(f"{self.site}/")
-        if failure.is_raised and is_installed:
-            # With no condition around it, the module can never be imported. One that has been
-            # retired says so with an ImportError.
-            is_certain = linecache.getline(failure.file, failure.line).startswith("raise ")
-            is_retired = {"ImportError", "NotImplementedError", "Warning"} & {*failure.kinds}
-            return Fault.OTHER if is_certain and not is_retired else Excuse.REFUSES
-        if "KeyError" in failure.kinds and "environ" in failure.trace:
+        # Compiled code has no `raise` to be seen, but only Python itself says "cannot import name".
+        if "ImportError" in kinds and "cannot import name" not in message:
             return Excuse.REFUSES
-        # What `except ImportError: thing = None` leaves behind.
-        if "NoneType" in failure.message and "for |" not in failure.message:
-            return Excuse.UNCLEAR
-        mistakes = {"ImportError", "NameError", "AttributeError", "TypeError", "ArithmeticError"}
-        if self.own(failure.file) and "OSError" not in failure.kinds:
-            return Fault.OTHER
-        is_in_python = failure.file and not is_installed
-        return Fault.OTHER if is_in_python and mistakes & {*failure.kinds} else Excuse.UNCLEAR
+        if failure.is_raised and is_installed:
+            # With no condition around it, the module can never be imported.
+            is_certain = linecache.getline(failure.file, failure.line).startswith("raise ")
+            is_retired = kinds & {"ImportError", "NotImplementedError", "Warning"}
+            return Fault.OTHER if is_certain and not is_retired else Excuse.REFUSES
+        if "LookupError" in kinds:  # Mostly in os.environ, sys.argv or a registry of plugins.
+            return Excuse.REFUSES if "environ" in failure.trace else Excuse.UNCLEAR
+        if "NoneType" in message and "for |" not in message:
+            return Excuse.UNCLEAR  # What `except ImportError: thing = None` leaves behind.
+        if _PLACEHOLDER.search(message):
+            return Excuse.UNCLEAR  # A template.
+        if "partially initialized" in message and target.is_private:
+            return Excuse.UNCLEAR  # Its package enters this circle of imports at another point.
+        if "OSError" in kinds or (is_installed and not self.own(failure.file)):
+            return Excuse.UNCLEAR  # The machine, or a dependency.
+        return Fault.EXTENSION if target.is_extension and not failure.file else Fault.OTHER
 
     def _is_ours(self, module: str) -> bool:
         """Whether it belongs in a package of this wheel. Other wheels share a namespace package."""

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import fnmatch
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -71,7 +70,12 @@ def check_import(
         status = "failed"
     elif not main and not sweep.loaded and not options.code:
         status = "not run"
-    elif found or excused or any(t.role is LeftOut.SKIPPED for t in targets) or (gap and not options.python):
+    elif (
+        found
+        or excused
+        or any(t.role is LeftOut.SKIPPED for t in targets)
+        or (gap and not options.python)
+    ):
         status = "partial"
     check = Check(
         name="import",
@@ -172,12 +176,20 @@ def _account(
         phrases.append(f"{failed:,} failed")
     if excused:
         phrases.append(f"{excused:,} not imported")
-    left_out = Counter(target.role for target in targets if isinstance(target.role, LeftOut))
-    if left_out:
-        phrases.append("left out " + ", ".join(f"{n:,} {why.value}" for why, n in left_out.items()))
+    if left_out := list(_left_out(targets)):
+        phrases.append(f"left out {', '.join(left_out)}")
     if options.only_imports:
         phrases.append("no other module was asked for")
     return phrases
+
+
+def _left_out(targets: Sequence[Target]) -> Iterator[str]:
+    for why in LeftOut:
+        names = dict.fromkeys(target.module for target in targets if target.role is why)
+        outermost = [name for name in names if name.rpartition(".")[0] not in names]
+        if names:
+            which = "" if why is LeftOut.PRIVATE else f" ({some(outermost, most=3)})"
+            yield f"{len(names):,} {why.value}{which}"
 
 
 def _python_gap(subject: Subject, environment: Environment, options: VerifyOptions) -> str:

@@ -16,6 +16,7 @@ import os
 import re
 import sys
 import traceback
+import types
 import warnings
 
 _GIL_WARNING = re.compile(r"\(GIL\) has been enabled to load module '([^']+)'")
@@ -87,6 +88,8 @@ def _load(target: str) -> object:
     __import__(name)
     found: object = sys.modules.get(name)
     for attribute in filter(None, attributes.split(".")):
+        if isinstance(found, types.ModuleType) and not hasattr(found, attribute):
+            __import__(found.__name__, fromlist=[attribute])  # It may be a module of the package.
         found = getattr(found, attribute)
     return found
 

@@ -33,26 +33,41 @@ class Python:
         return f"3.{self.minor}{'t' if self.is_free_threaded else ''}"
 
 
-def candidates(wheel: Wheel, lock: Lock, wanted: str) -> list[Python]:
-    """Return the locked Pythons that the wheel accepts, oldest first, or only the `wanted` one."""
-    locked = sorted(
+def locked(lock: Lock) -> list[Python]:
+    """Oldest first, and the free-threaded ones last."""
+    groups = filter(None, map(_GROUP.fullmatch, lock.groups))
+    return sorted(
         Python(
-            is_free_threaded=bool(m[2]), minor=int(m[1]), version=lock.version_of(m[0], "python")
+            is_free_threaded=bool(group[2]),
+            minor=int(group[1]),
+            version=lock.version_of(group[0], "python"),
         )
-        for m in map(_GROUP.fullmatch, lock.groups)
-        if m
+        for group in groups
     )
-    fitting = [python for python in locked if accepts(wheel, python)]
+
+
+def named(lock: Lock, name: str) -> Python:
+    by_name = {str(python): python for python in locked(lock)}
+    if name not in by_name:
+        raise UsageError(
+            f"The toolchain has no Python {name}.", hint=f"It has {', '.join(by_name)}."
+        )
+    return by_name[name]
+
+
+def candidates(wheel: Wheel, lock: Lock, wanted: str) -> list[Python]:
+    """Return the locked Pythons that the wheel accepts, or only the `wanted` one."""
+    fitting = [python for python in locked(lock) if accepts(wheel, python)]
     if not wanted:
         return fitting
-    names = [str(python) for python in fitting]
-    if wanted not in names:
-        cause = f"{wheel.file} is not for" if wanted in map(str, locked) else "The toolchain has no"
+    python = named(lock, wanted)
+    if python not in fitting:
+        names = ", ".join(map(str, fitting)) or "none"
         raise UsageError(
-            f"{cause} Python {wanted}.",
-            hint=f"The locked Pythons that the wheel accepts: {', '.join(names) or 'none'}.",
+            f"{wheel.file} is not for Python {wanted}.",
+            hint=f"The locked Pythons that the wheel accepts: {names}.",
         )
-    return [fitting[names.index(wanted)]]
+    return [python]
 
 
 def accepts(wheel: Wheel, python: Python) -> bool:

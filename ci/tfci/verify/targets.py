@@ -13,11 +13,15 @@ from tfci.audit.archive import Archive
 from tfci.audit.modules import module_name
 
 _NOT_FOR_USERS = re.compile(
-    r"(unit_?)?tests?|test_?(suite|data|cases)|selftests?|test_.*|.*_tests?|conftest"
-    r"|examples?|samples?|demos?|benchmarks?|docs?|setup|__main__",
+    r"(\w+_)?((unit_?|self)?tests?|examples?|demos?|bench(marks?)?)|test_\w+|testsuite|testdata"
+    r"|samples|conftest|__main__",
     re.IGNORECASE,
 )
-_VENDORED = re.compile(r"_*(vendor(ed|s)?|extern(als?)?|third_?party|bundled)(_\w+)?")
+_STRAY = re.compile(r"docs?|testing|setup|scripts|tools")
+"""At the top level these are parts of the source tree that got into the wheel."""
+_VENDORED = re.compile(r"_*(vendor(ed|s)?(_\w+)?|extern(als?)?|third_?party|bundled)")
+_SUPPORT = re.compile(r"testing|templates?|skeleton|scripts|setup|internal")
+"""Such modules are often not meant for `import`."""
 # A package picks among such modules by the CPU that it finds, so none is expected to run anywhere.
 _FOR_ONE_CPU = re.compile(r"avx|(?<![a-z])fma|haswell|skylake|x86_64_v[34]", re.IGNORECASE)
 _REFERENCE = re.compile(r"([\w.]+)\s*(?::\s*([\w.]+))?\s*(\[.*\])?")
@@ -27,7 +31,7 @@ class Role(Enum):
     MAIN = "must import, whatever the cause"
     TOP = "another top-level module"
     PUBLIC = "a public module, or an extension module"
-    LOOSE = "in a folder with no __init__.py, so it may be data or a script"
+    LOOSE = "by its name, or as its folder has no __init__.py, it may be data or a script"
     SCRIPT = "the entry point of a command"
     PLUGIN = "another entry point"
 
@@ -55,6 +59,10 @@ class Target:
     @property
     def module(self) -> str:
         return self.name.partition(":")[0]
+
+    @property
+    def is_private(self) -> bool:
+        return any(part.startswith("_") for part in self.module.split("."))
 
     @property
     def is_extension(self) -> bool:
@@ -95,9 +103,9 @@ def _role(
     is_extension = found[name].endswith(".so")
     # A project may itself be called "test_tools" or "demo".
     parts = [part for part in name if _plain(part) != _plain(project)]
-    if any(map(_NOT_FOR_USERS.fullmatch, parts)) or name == ("testing",):
+    if any(map(_NOT_FOR_USERS.fullmatch, parts)) or _is_stray(name[0], project):
         return LeftOut.NOT_FOR_USERS
-    if any(map(_VENDORED.fullmatch, parts)):
+    if any(_VENDORED.fullmatch(folder) for folder in found[name].split("/")[:-1]):
         return LeftOut.VENDORED
     if _FOR_ONE_CPU.search(".".join(parts)):
         return LeftOut.FOR_ONE_CPU
@@ -110,7 +118,12 @@ def _role(
         return Role.TOP if is_top and not is_private else Role.PUBLIC
     outermost = next(n for n in range(1, len(name)) if name[:n] in found)
     is_loose = any(name[:n] not in found for n in range(outermost, len(name)))
+    is_loose |= any(map(_SUPPORT.fullmatch, parts))
     return Role.LOOSE if is_loose and not is_extension else Role.PUBLIC
+
+
+def _is_stray(top: str, project: str) -> bool:
+    return bool(_STRAY.fullmatch(top)) and _plain(top) != _plain(project)
 
 
 def _has_package(name: tuple[str, ...], found: Mapping[tuple[str, ...], str]) -> bool:

@@ -8,13 +8,24 @@ import json
 import math
 import shlex
 import textwrap
+from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
+from tfci.audit import ReleaseFiles, audit_release, release_files
 from tfci.base.errors import CheckError, MachineError, UsageError
-from tfci.base.text import one_line
+from tfci.base.findings import errors
+from tfci.base.text import count, one_line
 from tfci.cli.context import Context
-from tfci.verify import CHECKS, Check, VerifyOptions, verify_wheel
+from tfci.verify import (
+    CHECKS,
+    Check,
+    VerifyOptions,
+    VerifyReport,
+    verify_release,
+    verify_wheel,
+    worst,
+)
 
 SCHEMA_VERSION = 1
 _VERDICTS = {
@@ -27,7 +38,13 @@ _VERDICTS = {
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("wheel", type=Path, metavar="WHEEL", help="the wheel; its code is run on this machine")
+    add(
+        "paths",
+        nargs="+",
+        type=Path,
+        metavar="WHEEL",
+        help="a wheel, or a release's wheels or folder; their code is run on this machine",
+    )
     add("--json", action="store_true", help="print JSON")
     add("--python", default="", metavar="3.X", help="by default the oldest that the wheel accepts")
     add(
@@ -38,6 +55,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="MODULE",
         help="a module to import, in place of those found in the wheel (may be repeated)",
     )
+    add(
+        "--skip",
+        action="append",
+        default=[],
+        metavar="MODULE",
+        help="a module or a pattern to leave out, with all below it (may be repeated)",
+    )
     add("--code", default="", help="Python code to run after the imports, in every check")
     add("--checks", default=",".join(CHECKS), metavar="LIST", help="some of %(default)s")
     add("--pip-args", default="", metavar="OPTIONS", help="such as --pip-args='--find-links dist'")
@@ -46,48 +70,93 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=float,
         default=VerifyOptions.timeout,
         metavar="SECONDS",
-        help="for one run of the imports and the code (default: %(default)s)",
+        help="for one import, or for the code (default: %(default)s)",
     )
     add("--strict", action="store_true", help="exit with 3 if a check could only run in part")
 
 
 def run(args: argparse.Namespace, context: Context) -> int:
+    options = _options(args)
+    is_release = len(args.paths) > 1 or args.paths[0].is_dir()
+
+    def say(text: str) -> None:
+        if not args.json:
+            print(context.mask(text), flush=True)
+
+    def show(check: Check) -> None:
+        say(_as_text(check))
+
+    context.need_packages()
+    with contextlib.closing(context.toolchain()) as toolchain:
+        if is_release:
+            files = release_files(args.paths)
+            if not files.wheels:
+                raise UsageError("There is no wheel to verify.", hint="Build one from the sdist.")
+            agreement = _agreement(args.paths, files)
+            reports = []
+            for report in verify_release(files.wheels, options, toolchain, on_check=show):
+                say(f"{_verdict(report, options)}\n")
+                reports.append(report)
+            status = worst([agreement.status, *(report.status for report in reports)])
+            show(agreement)
+            say(f"{_tally(reports)}. The release: {_VERDICTS[status]}")
+            body = {"checks": [asdict(agreement)], "wheels": [_as_json(item) for item in reports]}
+            value = {"status": status, **body}
+        else:
+            report = verify_wheel(args.paths[0], options, toolchain, on_check=show)
+            say(_verdict(report, options))
+            status, value = report.status, _as_json(report)
+    if args.json:
+        print(context.mask(json.dumps({"schema_version": SCHEMA_VERSION, **value}, indent=2)))
+    if status == "failed":
+        return CheckError.exit_code
+    if status == "not run" or (args.strict and status == "partial"):
+        return MachineError.exit_code
+    return 0
+
+
+def _options(args: argparse.Namespace) -> VerifyOptions:
     if not (math.isfinite(args.timeout) and args.timeout > 0):
         raise UsageError(f"{args.timeout:g} is not a timeout.", hint="Give seconds above 0.")
     try:
         pip_args = tuple(shlex.split(args.pip_args))
     except ValueError as error:
         raise UsageError(f"--pip-args: {error}.", hint="Quote it as for a shell.") from error
-    options = VerifyOptions(
+    return VerifyOptions(
         python=args.python,
         imports=tuple(args.imports),
         only_imports=bool(args.imports),
+        skip=tuple(args.skip),
         code=args.code,
         pip_args=pip_args,
         checks=tuple(args.checks.replace(",", " ").split()),
         timeout=args.timeout,
     )
 
-    def show(check: Check) -> None:
-        if not args.json:
-            print(context.mask(_as_text(check)), flush=True)
 
-    context.need_packages()
-    with contextlib.closing(context.toolchain()) as toolchain:
-        report = verify_wheel(args.wheel, options, toolchain, on_check=show)
-    if args.json:
-        value = {"schema_version": SCHEMA_VERSION, "status": report.status, **asdict(report)}
-        print(context.mask(json.dumps(value, indent=2)))
-    else:
-        python = f" on Python {report.python}" if report.python else ""
-        left_out = [name for name in CHECKS if name not in options.checks]
-        unasked = f" (not asked for: {', '.join(left_out)})" if left_out else ""
-        print(f"{one_line(report.file)}{python}: {_VERDICTS[report.status]}{unasked}")
-    if report.status == "failed":
-        return CheckError.exit_code
-    if report.status == "not run" or (args.strict and report.status == "partial"):
-        return MachineError.exit_code
-    return 0
+def _agreement(paths: list[Path], files: ReleaseFiles) -> Check:
+    findings = audit_release(files.wheels)
+    if errors(findings):
+        return Check(name="release", status="failed", summary="its files differ", findings=findings)
+    summary = f"compared {count(len(files.wheels) + len(files.sdists), 'file')}"
+    return Check(name="release", status="passed", summary=summary, findings=findings)
+
+
+def _tally(reports: list[VerifyReport]) -> str:
+    statuses = Counter(report.status for report in reports)
+    parts = ", ".join(f"{number} {status}" for status, number in statuses.items())
+    return f"{count(len(reports), 'wheel')}: {parts}"
+
+
+def _verdict(report: VerifyReport, options: VerifyOptions) -> str:
+    python = f" on Python {report.python}" if report.python else ""
+    left_out = [name for name in CHECKS if name not in options.checks]
+    unasked = f" (not asked for: {', '.join(left_out)})" if left_out else ""
+    return f"{one_line(report.file)}{python}: {_VERDICTS[report.status]}{unasked}"
+
+
+def _as_json(report: VerifyReport) -> dict[str, object]:
+    return {"status": report.status, **asdict(report)}
 
 
 def _as_text(check: Check) -> str:

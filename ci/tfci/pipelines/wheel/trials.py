@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tfci.backends import WheelJob
 from tfci.base.errors import CheckError, MachineError
@@ -10,7 +10,7 @@ from tfci.engine.graph import Output
 from tfci.engine.step import Needs, Reuse, Step, Work
 from tfci.engine.store import Blob
 from tfci.release.compare import differences
-from tfci.verify import VerifyOptions, verify_wheel
+from tfci.verify import Check, VerifyOptions, has_older_python, verify_wheel
 
 
 def add_verify(job: WheelJob, wheel: Output[Blob], *, after: Output[object]) -> Output[None]:
@@ -21,7 +21,7 @@ def add_verify(job: WheelJob, wheel: Output[Blob], *, after: Output[object]) -> 
         code=gates.import_code,
         pip_args=gates.pip_args,
     )
-    does = "on the host, try the oldest glibc, an old CPU, and the oldest and newest NumPy"
+    does = "on the host, import every module, and try an old Python, glibc, CPU and NumPy"
     return job.lane.add("verify", does, VerifyWheel(wheel, options), after=[after])
 
 
@@ -34,15 +34,21 @@ class VerifyWheel(Step[None]):
     options: VerifyOptions
 
     def run(self, work: Work) -> None:
-        report = verify_wheel(
-            work.take(work[self.wheel]),
-            self.options,
-            work.runner.toolchain,
-            on_check=lambda check: work.log.say(f"{check.name}: {check.status}: {check.summary}"),
-        )
-        work.account.note = ", ".join(f"{check.name} {check.status}" for check in report.checks)
-        work.report(finding for check in report.checks for finding in check.findings)
-        for check in report.checks:
+        wheel, toolchain = work.take(work[self.wheel]), work.runner.toolchain
+
+        def tell(check: Check) -> None:
+            work.log.say(f"{check.name}: {check.status}: {check.summary}")
+
+        checks = verify_wheel(wheel, self.options, toolchain, on_check=tell).checks
+        # An abi3 or pure wheel also promises Pythons older than the one that built it.
+        if has_older_python(wheel, toolchain, than=self.options.python):
+            options = replace(self.options, python="", checks=())
+            (oldest,) = verify_wheel(wheel, options, toolchain).checks
+            checks.append(replace(oldest, name="oldest Python"))
+            tell(checks[-1])
+        work.account.note = ", ".join(f"{check.name} {check.status}" for check in checks)
+        work.report(dict.fromkeys(finding for check in checks for finding in check.findings))
+        for check in checks:
             if check.status in ("failed", "not run"):
                 error = CheckError if check.status == "failed" else MachineError
                 fix = next((finding.fix for finding in check.findings), "")
