@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import sys
@@ -14,14 +15,15 @@ from made_up import scripted
 from support import missing
 from tfci.base.errors import MachineError, UsageError
 from tfci.verify import VerifyOptions, verify_wheel
-from tfci.verify.subject import read_subject
 from wheel_factory import (
     MODULE,
     TAG,
+    build,
     importable,
     library,
     make_wheel,
     module,
+    prefix,
     run_tfci,
     toolchain,
 )
@@ -136,26 +138,18 @@ def test_bad_options(verify):
         verify({}, "glib")
 
 
-def test_the_modules_are_found(tmp_path):
-    names = ["ns/a/__init__.py", "ns/a/b.py", "single.py", "_private.py", "tests/__init__.py"]
-    names += [MODULE, "demo/_fast_avx2.abi3.so", "demo/libx.so", "demo.libs/y.so"]
-    subject = read_subject(make_wheel(tmp_path, dict.fromkeys(names, "")))
-    assert (subject.top_level, subject.extensions) == (["demo", "ns.a", "single"], ["demo._core"])
-
-
 def test_an_extension_module_is_imported_though_its_package_does_not(verify):
     broken = module("int helper(); int f(void) { return helper(); }")
     assert "undefined symbol: helper" in said(check := verify({MODULE: broken}))
     assert check.status == "failed"
-    check = verify({MODULE: importable(), "demo/optional/_core.abi3.so": broken})
-    assert (check.status, len(check.findings)) == ("partial", 1)
+    assert [(item.rule, item.path) for item in check.findings] == [("extension", MODULE)]
 
 
 @pytest.mark.parametrize(
     ("source", "words"),
     [
         ("import os; os._exit(0)", "ended the process early"),
-        ("import sys; sys.exit()", "ended the process early"),
+        ("import sys; sys.exit()", "SystemExit"),
         ("import os; os.abort()", "died of SIGABRT"),
         ("import atexit, os; atexit.register(os.abort)", "Python's exit died of SIGABRT"),
         ("import pip", "No module named 'pip'"),
@@ -246,9 +240,9 @@ def test_no_dependency_is_built_from_source(verify, index, tmp_path):
     (source / "backend.py").write_text(f"open({str(tmp_path / 'built')!r}, 'w')")
     archive = shutil.make_archive(index / source.name, "gztar", tmp_path, source.name)
     pip_args = ("--no-index", f"-f{index}", "--no-binary=other")
-    for requirement in ("other", f"other @ file://{archive}"):
+    for requirement, status in (("other", "not run"), (f"other @ file://{archive}", "failed")):
         check = verify({}, metadata=f"Requires-Dist: {requirement}\n", pip_args=pip_args)
-        assert (check.status, check.findings[0].rule) == ("failed", "dependencies")
+        assert (check.status, check.findings[0].rule) == (status, "dependencies")
     assert not (tmp_path / "built").exists()
 
 
@@ -300,3 +294,245 @@ def test_the_oldest_numpy_is_the_oldest_that_other_dependencies_permit(verify, i
     make_wheel(index, name="other", tag="py3-none-any", metadata="Requires-Dist: numpy>=1.2\n")
     check = verify({}, "numpy", metadata="Requires-Dist: other\nRequires-Dist: numpy\n")
     assert said(check).startswith("passed: ran with NumPy 1.2 and 2.0;")
+
+
+@pytest.mark.slow
+def test_the_oldest_numpy_is_tried_with_every_module(verify, index):
+    fake_numpy(index, "1.0", "2.0")
+    files = {"demo/plot.py": "import numpy\nif numpy.version == '1.0':\n    numpy.newer"}
+    check = verify(files, "numpy", metadata="Requires-Dist: numpy\n")
+    assert [(item.rule, item.path) for item in check.findings] == [("oldest-numpy", "demo/plot.py")]
+
+
+@pytest.mark.slow
+def test_the_old_cpu_runs_only_the_modules_that_load_native_code(verify, qemu):
+    files = {
+        "demo/libfast.so": library("libfast.so", f"{AVX} void go(void) {{ call(); }}")[1],
+        "demo/fast.py": "import ctypes, demo; ctypes.CDLL(demo.__path__[0] + '/libfast.so').go()",
+    }
+    assert "import demo.fast died of SIGILL" in said(verify(files, "cpu"))
+
+
+# Each module's source, and the rule that it breaks or the words that excuse it.
+FAULTS = {
+    "lacks": ("import demo.gone", "missing-module"),
+    "lacks_too": ("from demo import gone", "missing-module"),
+    "data": ("open(__file__.replace('data.py', 'table.txt'))", "missing-file"),
+    "newer": ("type Pair = tuple[int, int]", "syntax"),
+    "typo": ("prnt()", "import"),
+    "never": ("raise RuntimeError('boom')", "import"),
+    "younger": ("from typing import TypeIs", "import"),
+    "crash": ("import ctypes; ctypes.string_at(0)", "crash"),
+}
+EXCUSED = {
+    "web": ("import flask", "needs an extra"),
+    "plugin": ("import django", "does not ask for"),
+    "registry": ("import winreg", "another system"),
+    "console": ("from ctypes import windll", "another system"),
+    "darwin": ("import demo._native", "another system"),
+    "settings": ("import os; os.environ['KEY']", "needs setting up"),
+    "retired": ("raise ImportError('It has moved.')", "needs setting up"),
+    "exits": ("import sys; sys.exit(1)", "acts as a program"),
+    "asks": ("input()", "acts as a program"),
+    "leaves": ("import os; os._exit(0)", "acts as a program"),
+    "fast": ("import demo._accelerator", "carries on without it"),
+    "snippet": ("__NAME__", "may not be to blame"),
+    "loose/snippet": ("{{ name }} = 1", "may not be to blame"),
+}
+NEVER_RUN = ["__main__", "_private", "tests/test_it", "examples/run", "_vendor/six", "fast_avx2"]
+EXTRA = "Provides-Extra: web\nRequires-Dist: Flask; extra == 'web'\n"
+ENTRY_POINTS = "demo-1.0.dist-info/entry_points.txt"
+OPTIONAL = {"demo/__init__.py": "try:\n    from . import fast\nexcept ImportError:\n    pass"}
+
+
+def sources(table):
+    return {f"demo/{name}.py": source for name, (source, _) in table.items()}
+
+
+def test_each_fault_is_found_and_hides_no_other(verify):
+    check = verify({**sources(FAULTS), "demo/zebra.py": ""})
+    found = {item.path: (item.rule, item.severity) for item in check.findings}
+    assert found == {f"demo/{name}.py": (rule, "error") for name, (_, rule) in FAULTS.items()}
+    assert said(check).startswith(f"failed: imported demo and 1 more module; {len(FAULTS)} failed")
+    assert all(item.fix for item in check.findings)
+
+
+def test_what_is_no_fault_is_told_as_not_imported(verify):
+    never_run = {f"demo/{name}.py": "import os; os.abort()" for name in NEVER_RUN}
+    check = verify({**sources(EXCUSED), **never_run, **OPTIONAL}, metadata=EXTRA)
+    assert check.status == "partial", said(check)
+    for name, (_, words) in EXCUSED.items():
+        (told,) = (
+            f.message for f in check.findings if f"demo.{name.replace('/', '.')}:" in f.message
+        )
+        assert words in told.partition("\n")[0], name
+    assert f"{len(EXCUSED)} not imported; left out 1 private, 3 not for users" in check.summary
+
+
+def test_a_module_is_not_blamed_for_what_another_did(verify):
+    files = {
+        "demo/a.py": "import json, os; json.loads = None; os.fork()",
+        "demo/b.py": "import json; assert json.loads('1') == 1",
+    }
+    assert said(verify(files)) == "passed: imported demo and 2 more modules"
+
+
+@pytest.mark.slow
+def test_a_module_that_hangs_hides_no_other(verify):
+    check = verify({"demo/a.py": "import time; time.sleep(60)", "demo/b.py": "prnt()"}, timeout=5)
+    assert "demo.a: It did not finish in 5 s" in said(check)
+    assert [item.path for item in check.findings if item.severity == "error"] == ["demo/b.py"]
+
+
+def test_a_broken_main_package_is_one_finding_and_hides_no_other(verify):
+    files = {"demo/__init__.py": "import flask", "demo/a.py": "", "other/__init__.py": "prnt()"}
+    check = verify(files, metadata=EXTRA)
+    assert [item.rule for item in check.findings] == ["missing-dependency", "import"]
+    assert "import demo fails, and so does demo.a" in said(check)
+
+
+def test_modules_can_be_skipped_or_named(verify):
+    files = {"demo/old/__init__.py": "", "demo/old/a.py": "prnt()", "demo/web.py": "import flask"}
+    check = verify(files, skip=("demo.ol?", "demo.web"))
+    assert said(check) == "partial: imported demo; left out 3 on request (demo.old, demo.web)"
+    check = verify(files, imports=("demo.web",), only_imports=True)
+    assert [item.rule for item in check.findings] == ["missing-dependency"]
+
+
+def test_entry_points(verify):
+    listing = """[console_scripts]\r
+        sound = demo.cli:main\r
+        no-module = demo.gone:main
+        no-function = demo.cli:start
+        a-number = demo.cli:VERSION
+        needy = demo._needy:main
+        for-extra = demo._web:main [web]
+        [pytest11]
+        host = demo._plugin
+        submodule = demo:_quiet
+        lost = demo.lost
+        [notes]
+        text = This is no reference.
+    """
+    files = {
+        ENTRY_POINTS: listing,
+        "demo/cli.py": "VERSION = 1\ndef main(): raise SystemExit('It was run.')",
+        "demo/_needy.py": "import click",
+        "demo/_web.py": "import flask",
+        "demo/_plugin.py": "import pytest",
+        "demo/_quiet.py": "",
+    }
+    check = verify(files, metadata="Provides-Extra: test\nRequires-Dist: pytest; extra == 'test'\n")
+    failed = {
+        re.search(r"(?:command|entry) (\S+)", item.message)[1]: item.rule
+        for item in check.findings
+        if item.severity == "error"
+    }
+    assert failed == {
+        **dict.fromkeys(["no-module", "no-function", "a-number", "lost"], "entry-point"),
+        "needy": "missing-dependency",
+    }
+    assert "loaded 2 entry points; 5 failed; 2 not imported" in check.summary
+
+
+def test_a_second_package_may_need_an_extra_but_nothing_undeclared(verify):
+    files = {"demod/__init__.py": "import flask", ENTRY_POINTS: "[gui_scripts]\nd = demod:main"}
+    assert verify(files, metadata=EXTRA).status == "partial"
+    assert [item.rule for item in verify(files).findings] == ["missing-dependency"]
+
+
+@pytest.mark.slow
+def test_a_library_that_is_linked_but_not_bundled(verify):
+    files = {MODULE: importable(libraries=(library("libgear.so"),))}
+    assert [(item.rule, item.path) for item in verify(files).findings] == [("extension", MODULE)]
+    optional = {"demo/pool.py": "try:\n    from . import _core\nexcept ImportError:\n    pass"}
+    assert "needs a library of the system" in said(verify({**files, **optional}))
+
+
+@pytest.mark.slow
+def test_a_library_that_is_named_like_a_module(verify):
+    files = {"demo/_cipher.abi3.so": library("libcipher.so")[1]}
+    assert verify(files).status == "failed"
+    assert verify({**files, "demo/cipher.py": "import ctypes"}).status == "partial"
+
+
+def test_flush_to_zero_is_laid_at_the_right_door(verify, index):
+    fast = importable("", "-l:crtfastmath.o")
+    check = verify({MODULE: fast})
+    assert [(f.rule, f.path, f.severity) for f in check.findings] == [
+        ("flush-to-zero", MODULE, "error")
+    ]
+    make_wheel(index, {MODULE.replace("demo", "other"): fast}, name="other")
+    check = verify({"demo/a.py": "import other._core"}, metadata="Requires-Dist: other\n")
+    assert (check.status, "other/_core" in said(check)) == ("partial", True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("declared", "status"), [("NOT_USED", "passed"), ("USED", "failed")])
+def test_a_free_threaded_wheel_must_leave_the_gil_off(verify, declared, status):
+    source = f"""#include <Python.h>
+        static PyModuleDef_Slot slots[] = {{{{Py_mod_gil, Py_MOD_GIL_{declared}}}, {{0}}}};
+        static PyModuleDef definition = {{PyModuleDef_HEAD_INIT, "_core", 0, 0, 0, slots}};
+        PyMODINIT_FUNC PyInit__core(void) {{ return PyModuleDef_Init(&definition); }}"""
+    path = MODULE.replace("311", "314t")
+    files = {path: build(source, f"-I{prefix('py314t')}/include/python3.14t"), **EAGER}
+    check = verify(files, "glibc", tag=TAG.replace("311-cp311", "314-cp314t"), python="")
+    assert check.status == "passed"
+    check = verify(files, tag=TAG.replace("311-cp311", "314-cp314t"), python="3.14t")
+    assert check.status == status
+    assert [(f.rule, f.path) for f in check.findings] == [("gil", path)] * (status == "failed")
+
+
+@pytest.mark.slow
+def test_the_oldest_python_that_is_claimed(verify):
+    def claiming(oldest, source):
+        metadata = f"Requires-Python: >={oldest}\n"
+        return verify({"demo/a.py": source}, tag="py3-none-any", metadata=metadata, python="")
+
+    assert "[import] demo/a.py: On Python 3.9" in said(claiming("3.9", "Number = int | float"))
+    assert claiming("3.10", "Number = int | float").status == "passed"
+    assert claiming("3.10", "import tomllib").findings[0].rule == "missing-dependency"
+    check = claiming("3.6", "")
+    assert check.status == "partial"
+    assert "it claims Python 3.6, but the oldest in the lock is 3.8" in check.summary
+
+
+@pytest.mark.slow
+def test_a_dependency_that_needs_a_newer_python(verify, index):
+    make_wheel(index, name="other", tag="py3-none-any", metadata="Requires-Python: >=3.9\n")
+    options = {"tag": "py3-none-any", "python": ""}
+    check = verify({}, metadata="Requires-Dist: other\nRequires-Python: >=3.8\n", **options)
+    assert (check.status, "pip cannot install it on Python 3.8" in said(check)) == ("failed", True)
+    check = verify({}, metadata="Requires-Dist: other\n", **options)
+    assert (check.status, "only from 3.9" in check.summary) == ("partial", True)
+
+
+def test_a_wheel_that_cannot_be_installed_fails_even_if_nothing_could_be_imported(verify):
+    assert verify({}, metadata="Requires-Python: <3.11\n", python="").status == "failed"
+    no_code = {"demo/__init__.py": None}
+    assert verify({**no_code, "demo-1.0.dist-info/WHEEL": None}).status == "failed"
+    assert verify(no_code).status == "not run"
+
+
+def test_a_folder_is_one_release(tmp_path, index):
+    folder = tmp_path / "my release"
+    make_wheel(folder, {"demo/a.py": "from core import ours"}, metadata="Requires-Dist: core\n")
+    make_wheel(folder, {"core/ours.py": ""}, name="core")
+    make_wheel(index, name="core", version="2.0")  # An index may have a newer one.
+    make_wheel(folder, {"core/ours.py": ""}, name="core", tag="cp311-cp311-win_amd64")
+    options = ["--checks=", f"--pip-args=--no-index -f {index}"]
+    done = run_tfci("verify", folder, "--json", *options, cwd=tmp_path)
+    report = json.loads(done.stdout)
+    assert (done.returncode, report["status"]) == (3, "not run")
+    assert [wheel["status"] for wheel in report["wheels"]] == ["passed", "not run", "passed"]
+    assert [(check["name"], check["status"]) for check in report["checks"]] == [
+        ("release", "passed")
+    ]
+
+
+def test_a_release_whose_wheels_differ_fails(tmp_path):
+    make_wheel(tmp_path, tag="cp311-cp311-win_amd64", metadata="Requires-Dist: other\n")
+    make_wheel(tmp_path, tag="cp312-cp312-win_amd64")
+    done = run_tfci("verify", tmp_path, cwd=tmp_path)
+    assert (done.returncode, "Requires-Dist differs" in done.stdout) == (1, True)
+    assert "2 wheels: 2 not run. The release: FAILED" in done.stdout

@@ -12,6 +12,7 @@ from pathlib import Path
 from tfci.audit.check_libraries import is_driver
 from tfci.audit.platforms import policy_for
 from tfci.verify.pythons import Python
+from tfci.verify.sources import Sources
 from tfci.verify.subject import Subject
 from tfci.verify.targets import Role, Target
 from tfci.verify.trial import Failure
@@ -35,6 +36,7 @@ _BAD_BINARY = re.compile(
     r"undefined symbol|version `[^']+' not found|ELF |file too short|module export function"
     r"|size changed, may indicate binary|multiarray failed to import|_ARRAY_API"  # NumPy's ABI.
 )
+_NO_NAME = re.compile(r"cannot import name '?(\w+)")
 _PLACEHOLDER = re.compile(r"name '__[A-Z_]+__' is not defined")
 
 
@@ -58,6 +60,8 @@ class Excuse(Enum):
     OPTIONAL = "needs a package that the wheel does not ask for"
     ELSEWHERE = "is for another system"
     LIBRARY = "needs a library of the system"
+    NO_MODULE = "is a library for ctypes or cffi, and only named like a module"
+    GUARDED = "is optional: its package carries on without it"
     REFUSES = "says that it lacks something, or needs setting up"
     SCRIPT = "acts as a program when it is imported"
     UNCLEAR = "fails, though the wheel may not be to blame"
@@ -82,6 +86,8 @@ class Judge:
             return Fault.DEPENDENCY if is_foreign else Fault.OTHER
         if target.role is Role.LOOSE and isinstance(verdict, Fault):
             return verdict if verdict in (Fault.CRASH, Fault.EXTENSION) else Excuse.UNCLEAR
+        if target.role is Role.PUBLIC and verdict in (Fault.MODULE, Fault.OTHER):
+            return Excuse.GUARDED if self._sources.only_try(target.module) else verdict
         return verdict
 
     def _cause(self, target: Target, failure: Failure) -> Fault | Excuse:
@@ -100,6 +106,9 @@ class Judge:
             return self._lacks_library(library[1], target, failure)
         if failure.missing:
             return self._lacks_module(target, failure)
+        is_itself = target.is_extension and not failure.file
+        if is_itself and "export function" in failure.message and self._sources.load_libraries:
+            return Excuse.NO_MODULE
         if _BAD_BINARY.search(failure.message):
             return Fault.EXTENSION
         if "FileNotFoundError" in failure.kinds:
@@ -114,6 +123,7 @@ class Judge:
         names = [target.module.partition(".")[2], self.own(failure.file).partition("/")[2]]
         is_ours = self._is_ours(failure.missing)
         names.append(failure.missing.partition(".")[2] if is_ours else failure.missing)
+        names += _NO_NAME.findall(failure.message)
         if target.role is Role.TOP:
             names.append(target.module)
         return bool(
@@ -126,7 +136,10 @@ class Judge:
             return Excuse.LIBRARY
         if library.startswith(f"{self.site}/"):
             return Fault.FILE
-        return Fault.EXTENSION if self.own(failure.about) else Excuse.LIBRARY
+        # Where the loader names the extension's file, the extension was linked with the library.
+        if not self.own(failure.about) or self._sources.only_try(target.module):
+            return Excuse.LIBRARY
+        return Fault.EXTENSION
 
     def _lacks_module(self, target: Target, failure: Failure) -> Fault | Excuse:
         missing = failure.missing
@@ -151,8 +164,8 @@ class Judge:
         """Tell a deliberate exception from a mistake."""
         kinds, message = set(failure.kinds), failure.message
         is_installed = failure.file.startswith(f"{self.site}/")
-        # Compiled code has no `raise` to be seen, but only Python itself says "cannot import name".
-        if "ImportError" in kinds and "cannot import name" not in message:
+        # Compiled code has no `raise` to be seen, but Python's own words are known.
+        if "ImportError" in kinds and not _NO_NAME.search(message) and "relative" not in message:
             return Excuse.REFUSES
         if failure.is_raised and is_installed:
             # With no condition around it, the module can never be imported.
@@ -169,6 +182,8 @@ class Judge:
             return Excuse.UNCLEAR  # Its package enters this circle of imports at another point.
         if "OSError" in kinds or (is_installed and not self.own(failure.file)):
             return Excuse.UNCLEAR  # The machine, or a dependency.
+        if _NO_NAME.search(message) and self.own(failure.about).endswith("/__init__.py"):
+            return Fault.MODULE  # `from package import module`
         return Fault.EXTENSION if target.is_extension and not failure.file else Fault.OTHER
 
     def _is_ours(self, module: str) -> bool:
@@ -179,6 +194,10 @@ class Judge:
     def _extra_has(self, module: str) -> bool:
         wanted = module.partition(".")[0].lower().replace("_", "")
         return any(wanted in name for name in self._extras)
+
+    @functools.cached_property
+    def _sources(self) -> Sources:
+        return Sources(self.site, self.subject.files)
 
     @functools.cached_property
     def _modules(self) -> set[str]:

@@ -56,6 +56,8 @@ def not_imported(setbacks: Sequence[Setback], judge: Judge) -> Iterator[Finding]
             if setback.verdict is excuse:
                 failure = setback.failure
                 cause = f"no module {failure.missing}" if failure.missing else failure.message
+                if excuse is Excuse.NO_MODULE:
+                    cause = "no init function"
                 causes[cause.replace(f"{judge.site}/", "")] += setback.targets
         if not causes:
             continue

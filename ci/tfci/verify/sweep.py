@@ -17,7 +17,14 @@ from tfci.verify.trial import Failure, Trial, run_trial
 
 _PATIENCE = 60
 """Seconds for a module other than the main ones. One that takes longer is probably a server."""
-_CERTAIN = (Excuse.EXTRA, Excuse.OPTIONAL, Excuse.ELSEWHERE, Excuse.LIBRARY, Fault.SYNTAX)
+_CERTAIN = (
+    Excuse.EXTRA,
+    Excuse.OPTIONAL,
+    Excuse.ELSEWHERE,
+    Excuse.LIBRARY,
+    Excuse.NO_MODULE,
+    Fault.SYNTAX,
+)
 """No earlier import brings these about."""
 
 

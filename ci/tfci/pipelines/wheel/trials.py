@@ -18,6 +18,7 @@ def add_verify(job: WheelJob, wheel: Output[Blob], *, after: Output[object]) -> 
     options = VerifyOptions(
         python=job.python,
         imports=gates.import_names,
+        skip=gates.verify_skip,
         code=gates.import_code,
         pip_args=gates.pip_args,
     )
