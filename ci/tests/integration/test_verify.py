@@ -286,7 +286,7 @@ def test_the_newest_numpy_even_if_pip_prefers_an_older_one(verify, index):
     check = verify(files, "numpy", metadata="Requires-Dist: other==2\nRequires-Dist: numpy\n")
     assert "passed: ran with NumPy 1.0; its other dependencies rule out the rest" in said(check)
     check = verify(files, "numpy", metadata="Requires-Dist: other>=1\nRequires-Dist: numpy\n")
-    assert "[newest-numpy] With NumPy 2.0" in said(check)
+    assert "[newest-numpy] demo/__init__.py: With NumPy 2.0" in said(check)
 
 
 def test_the_oldest_numpy_is_the_oldest_that_other_dependencies_permit(verify, index):
@@ -327,6 +327,7 @@ FAULTS = {
 EXCUSED = {
     "web": ("import flask", "needs an extra"),
     "plugin": ("import django", "does not ask for"),
+    "cloud": ("try:\n    import boto\nexcept ImportError:\n    pass\nboto.S3", "does not ask for"),
     "registry": ("import winreg", "another system"),
     "console": ("from ctypes import windll", "another system"),
     "darwin": ("import demo._native", "another system"),

@@ -12,7 +12,7 @@ from pathlib import Path
 from tfci.audit.check_libraries import is_driver
 from tfci.audit.platforms import policy_for
 from tfci.verify.pythons import Python
-from tfci.verify.sources import Sources
+from tfci.verify.sources import Sources, tries_to_define
 from tfci.verify.subject import Subject
 from tfci.verify.targets import Role, Target
 from tfci.verify.trial import Failure
@@ -37,6 +37,7 @@ _BAD_BINARY = re.compile(
     r"|size changed, may indicate binary|multiarray failed to import|_ARRAY_API"  # NumPy's ABI.
 )
 _NO_NAME = re.compile(r"cannot import name '?(\w+)")
+_UNDEFINED = re.compile(r"name '(\w+)' is not defined")
 _PLACEHOLDER = re.compile(r"name '__[A-Z_]+__' is not defined")
 
 
@@ -93,7 +94,8 @@ class Judge:
     def _cause(self, target: Target, failure: Failure) -> Fault | Excuse:
         if failure.is_crash:
             return Fault.CRASH
-        if not failure.kinds or {"SystemExit", "EOFError"} & {*failure.kinds}:
+        is_exit = {"SystemExit", "EOFError"} & {*failure.kinds} and not failure.missing
+        if is_exit or not failure.kinds:
             return Excuse.SCRIPT
         if "SyntaxError" in failure.kinds and self.own(failure.about):
             # Such as `compat_py312.py`, which its package imports only where it can.
@@ -152,7 +154,8 @@ class Judge:
             return Excuse.REFUSES if failure.is_raised else Fault.MODULE
         if target.is_for_extra or self._extra_has(missing):
             return Excuse.EXTRA
-        is_unguarded = self.own(failure.file) and not failure.is_raised
+        is_direct = "ModuleNotFoundError" in failure.kinds and not failure.is_raised
+        is_unguarded = is_direct and self.own(failure.file)
         if is_unguarded and _NEW_IN_PYTHON.get(missing, 0) > self.python.minor:
             return Fault.DEPENDENCY
         # An extra may bring the module under another name, or through its own dependencies.
@@ -176,6 +179,10 @@ class Judge:
             return Excuse.REFUSES if "environ" in failure.trace else Excuse.UNCLEAR
         if "NoneType" in message and "for |" not in message:
             return Excuse.UNCLEAR  # What `except ImportError: thing = None` leaves behind.
+        lacked = _NO_NAME.search(message) or _UNDEFINED.search(message)
+        source = failure.about or failure.file
+        if lacked and self.own(source) and tries_to_define(Path(source), lacked[1]):
+            return Excuse.OPTIONAL
         if _PLACEHOLDER.search(message):
             return Excuse.UNCLEAR  # A template.
         if "partially initialized" in message and target.is_private:

@@ -123,7 +123,7 @@ def _unresolved(
         return problem("dependencies", message, fix, path=path, severity="warning")
     message = f"pip cannot install it on Python {python}:\n{error.message}"
     # A wheel that names no oldest Python leaves that to its dependencies, and pip tells its users.
-    if not pythons.oldest_claimed(subject.wheel) and "different python version" in error.message:
+    if not pythons.oldest_claimed(subject.wheel) and "a different python" in error.message.lower():
         fix = "Set Requires-Python to the oldest Python that works."
         return problem("dependencies", message, fix, path=path, severity="warning")
     fix = "Depend on versions that exist for that Python, or tell pip where they are."

@@ -136,6 +136,8 @@ def _main() -> None:
         request = json.load(stream)
     del sys.argv[1:]
     faulthandler.enable()
+    # Later runs, the emulated one above all, are spared the compiling, and the toolchain stays clean.
+    sys.pycache_prefix, sys.dont_write_bytecode = request["bytecode"], False
     # The loader has read it by now, and this machine's own programs would crash on it.
     os.environ.pop("LD_LIBRARY_PATH", None)
     probe = _Probe(request["log"])

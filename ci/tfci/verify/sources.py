@@ -22,14 +22,12 @@ class Sources:
     def only_try(self, module: str) -> bool:
         """Whether they import the module, and always within a `try` that has an `except`."""
         name = module.rpartition(".")[2]
-        guards = []
-        for source in self._having(name):
-            try:
-                with warnings.catch_warnings():
-                    warnings.simplefilter("ignore")  # Of escapes in other people's strings.
-                    guards += _imports(ast.parse(source), name, is_guarded=False)
-            except (SyntaxError, ValueError, RecursionError):
-                continue
+        guards = [
+            is_guarded
+            for source in self._having(name)
+            for node, is_guarded in _walk(_parse(source), is_guarded=False)
+            if name in _imported(node)
+        ]
         return bool(guards) and all(guards)
 
     def _having(self, word: str) -> Iterator[bytes]:
@@ -37,12 +35,43 @@ class Sources:
         return (source for source in sources if word.encode() in source)
 
 
-def _imports(node: ast.AST, name: str, *, is_guarded: bool) -> Iterator[bool]:
-    """For each import of a module of that name, yield whether it is guarded."""
-    if isinstance(node, ast.Import | ast.ImportFrom):
-        dotted = [getattr(node, "module", None) or "", *(alias.name for alias in node.names)]
-        if any(item.rpartition(".")[2] == name for item in dotted):
-            yield is_guarded
-    tried = node.body if isinstance(node, ast.Try) and node.handlers else []
-    for child in ast.iter_child_nodes(node):
-        yield from _imports(child, name, is_guarded=is_guarded or child in tried)
+def tries_to_define(path: Path, name: str) -> bool:
+    """Whether the file binds the name within a `try`, and so may well be left without it."""
+    if path.suffix != ".py" or not path.is_file():
+        return False
+    nodes = _walk(_parse(path.read_bytes()), is_guarded=False)
+    return any(is_guarded and _bound(node) == name for node, is_guarded in nodes)
+
+
+def _parse(source: bytes) -> ast.AST:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Of escapes in other people's strings.
+            return ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError):
+        return ast.Module([], [])  # It may be written for a newer Python than tfci's own.
+
+
+def _walk(node: ast.AST, *, is_guarded: bool) -> Iterator[tuple[ast.AST, bool]]:
+    """Yield each statement and its direct parts, and whether an `except` can make up for it."""
+    yield node, is_guarded
+    if not isinstance(node, ast.expr):
+        tried = node.body + node.orelse if isinstance(node, ast.Try) and node.handlers else []
+        for child in ast.iter_child_nodes(node):
+            yield from _walk(child, is_guarded=is_guarded or child in tried)
+
+
+def _imported(node: ast.AST) -> list[str]:
+    """Return the last part of each dotted name in an import statement."""
+    if not isinstance(node, ast.Import | ast.ImportFrom):
+        return []
+    dotted = [getattr(node, "module", None) or "", *(alias.name for alias in node.names)]
+    return [name.rpartition(".")[2] for name in dotted]
+
+
+def _bound(node: ast.AST) -> str:
+    if isinstance(node, ast.alias):
+        return node.asname or node.name.partition(".")[0]
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+        return node.id
+    return node.name if isinstance(node, ast.FunctionDef | ast.ClassDef) else ""

@@ -92,9 +92,10 @@ def run_trial(
     home.mkdir()
     log.touch()
     asked = {"imports": imports, "code": code, "further": further, "scripts": scripts}
-    request.write_text(json.dumps({"log": str(log), "skip_exit": skip_exit, **asked}))
+    places = {"log": str(log), "bytecode": str(work / "bytecode")}
+    request.write_text(json.dumps({"skip_exit": skip_exit, **asked, **places}))
     environment = {"PATH": os.defpath, "HOME": str(home), "TMPDIR": str(home), **(variables or {})}
-    flags = ["-I", "-X", "utf8", "-X", f"pycache_prefix={work / 'bytecode'}"]
+    flags = ["-I", "-B", "-X", "utf8"]
     argv = [str(word) for word in (*launcher, *flags, _PROBE, request)]
     status, output = _run(argv, environment, home, log, timeout)
 
