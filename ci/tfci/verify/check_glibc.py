@@ -10,7 +10,7 @@ import re
 import shutil
 from pathlib import Path
 
-from tfci.audit import AuditOptions, audit_wheel
+from tfci.audit import AuditOptions, audit_native
 from tfci.audit.check_libraries import is_driver
 from tfci.audit.platforms import Platform, policy_for
 from tfci.base.errors import MachineError
@@ -33,7 +33,7 @@ def check_glibc(session: Session) -> Check:
         return _check("not applicable", "the tag promises no glibc version")
     promised = promise.version[1]
     # The runtime libraries here are newer than an old system's, so their versions are read instead.
-    audit = audit_wheel(session.subject.path, AuditOptions(exclude=("*",)))
+    audit = audit_native(session.subject.path, AuditOptions(exclude=("*",)))
     findings = [item for item in errors(audit.findings) if item.rule == "platform-tag"]
 
     host = int(session.glibc.split(".")[1])

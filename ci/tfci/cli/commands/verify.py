@@ -12,7 +12,7 @@ from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 
-from tfci.audit import ReleaseFiles, audit_release, release_files
+from tfci.audit import ReleaseFiles, audit_folder, audit_release, release_files
 from tfci.base.errors import CheckError, MachineError, UsageError
 from tfci.base.findings import errors
 from tfci.base.text import count, one_line
@@ -135,10 +135,16 @@ def _options(args: argparse.Namespace) -> VerifyOptions:
 
 
 def _agreement(paths: list[Path], files: ReleaseFiles) -> Check:
-    findings = audit_release(files.wheels)
+    total = len(files.wheels) + len(files.sdists)
+    if total == 1:
+        return Check(name="release", status="not applicable", summary="it has only one file")
+    is_folder = len(paths) == 1
+    findings = (
+        audit_folder(paths[0]) if is_folder else audit_release([*files.wheels, *files.sdists])
+    )
     if errors(findings):
         return Check(name="release", status="failed", summary="its files differ", findings=findings)
-    summary = f"compared {count(len(files.wheels) + len(files.sdists), 'file')}"
+    summary = f"compared {total} files"
     return Check(name="release", status="passed", summary=summary, findings=findings)
 
 
