@@ -140,7 +140,8 @@ def _sibling_options(siblings: Sequence[Subject], python: Python, work: Path) ->
     usable = [other for other in siblings if _runs_on(other, python)]
     # The wheel for the oldest glibc serves every check.
     usable.sort(key=lambda other: other.promise.version if other.promise else (0, 0))
-    lines, options = {}, []
+    lines: dict[str, str] = {}
+    options = []
     for other in usable:
         name, uri = other.wheel.name, other.path.absolute().as_uri()
         if len({rival.wheel.version for rival in usable if rival.wheel.name == name}) == 1:

@@ -101,7 +101,7 @@ def run(args: argparse.Namespace, context: Context) -> int:
             show(agreement)
             say(f"{_tally(reports)}. The release: {_VERDICTS[status]}")
             body = {"checks": [asdict(agreement)], "wheels": [_as_json(item) for item in reports]}
-            value = {"status": status, **body}
+            value: dict[str, object] = {"status": status, **body}
         else:
             report = verify_wheel(args.paths[0], options, toolchain, on_check=show)
             say(_verdict(report, options))
