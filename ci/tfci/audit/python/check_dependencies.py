@@ -31,22 +31,20 @@ def check_dependencies(tree: Tree, reach: Reach, providers: Providers) -> Iterat
             for name in _doubtful(tree, mention):
                 uses[name].append((importer, mention))
 
-    aside: dict[str, _Failure] = {}
+    likely: dict[str, _Failure] = {}
     for name, found in sorted(uses.items()):
         lacking = frozenset(t for t in tree.targets.every if _lacks(providers, name, t))
-        if not lacking:
-            continue
-        failure = _worst_failure(tree, reach, name, found, lacking)
+        failure = _worst_failure(tree, reach, name, found, lacking) if lacking else None
         if not failure:
             continue
         if name in standard_library.VARYING:
             yield from _report_standard(tree, providers, name, failure)
-        elif failure.start:
-            yield _report_undeclared(tree, providers, name, failure)
-        elif not providers.is_named(name):
-            aside[name] = failure
-    if aside:
-        yield _report_aside(tree, aside)
+        elif failure.start and _is_sure(tree, providers, name, failure):
+            yield _report_sure(tree, providers, name, failure)
+        elif failure.start or not (providers.is_named(name) or _is_adapter(failure.importer, name)):
+            likely[name] = failure
+    if likely:
+        yield _report_likely(tree, likely)
 
 
 def _doubtful(tree: Tree, mention: Mention) -> Iterator[str]:
@@ -125,8 +123,11 @@ def _report_standard(
         fix = (
             "Import it only where it exists, with a backport elsewhere, or narrow Requires-Python."
         )
-    # A dependency of a dependency may bring a removed module back, as setuptools does distutils.
-    is_sure = "." in name or name != "distutils" or not all(map(providers.installed, promised))
+    is_sure = True
+    if standard_library.is_removed(name):
+        # The Python may be newer than the wheel. And setuptools, which many require, has distutils.
+        is_sure = any(target.python in tree.targets.named for target in promised)
+        is_sure &= name != "distutils" or not all(map(providers.may_bring_more, promised))
     start = failure.start or f"`import {failure.importer}`"
     yield finding(
         "standard-library",
@@ -138,30 +139,41 @@ def _report_standard(
     )
 
 
-def _report_undeclared(tree: Tree, providers: Providers, name: str, failure: _Failure) -> Finding:
-    # With any requirement at all, that one or one of its own may bring the package along.
-    is_sure = not all(map(providers.installed, failure.targets & tree.targets.promised))
+def _is_sure(tree: Tree, providers: Providers, name: str, failure: _Failure) -> bool:
+    promised = failure.targets & tree.targets.promised
+    return not providers.is_add_on_to(name) and not all(map(providers.may_bring_more, promised))
+
+
+def _is_adapter(module: str, package: str) -> bool:
+    """Only those who have pytest import demo.pytest_plugin, and so for demo.trio or demo.Cython."""
+    last, package = module.rpartition(".")[2].lower(), package.strip("_").lower()
+    return "plugin" in last or package in last or last in package
+
+
+def _report_sure(tree: Tree, providers: Providers, name: str, failure: _Failure) -> Finding:
     cause = (
         "only an extra requires" if providers.is_in_extra(name) else "Requires-Dist does not name"
     )
-    harm = "" if is_sure else ", unless a requirement happens to bring it along"
     return finding(
         "undeclared-import",
         tree.modules[failure.importer],
-        f"Line {failure.line} imports {name}, which {cause}{tree.targets.where(failure.targets)}, "
-        f"so {failure.start} fails after a plain install{harm}.",
+        f"Line {failure.line} imports {name}, which {cause}, so {failure.start} fails after a plain "
+        f"install{tree.targets.where(failure.targets)}.",
         "Add it to the project's dependencies, or import it only where it is needed.",
-        severity="error" if is_sure else "warning",
     )
 
 
-def _report_aside(tree: Tree, failures: dict[str, _Failure]) -> Finding:
-    first = next(iter(failures.values()))
-    listed = some(f"{name} (in {item.importer})" for name, item in failures.items())
+def _report_likely(tree: Tree, failures: dict[str, _Failure]) -> Finding:
+    ordered = sorted(failures.items(), key=lambda item: not item[1].start)
+    listed = some(
+        (f"{name} ({item.importer}, line {item.line})" for name, item in ordered), most=10
+    )
+    first = ordered[0][1]
     return finding(
         "undeclared-import",
         tree.modules[first.importer],
-        f"Public modules import what no requirement or extra names, so they may fail: {listed}.",
-        "Name each in the project's dependencies, or in an extra.",
+        f"The code imports what the wheel does not require: {listed}. Unless something else brings "
+        f"that along, {first.start or f'`import {first.importer}`'} fails.",
+        "Add each to the project's dependencies, or to an extra if few users need its module.",
         severity="warning",
     )

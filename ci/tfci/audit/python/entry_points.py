@@ -84,7 +84,7 @@ def check_targets(
             if not attribute or _has_attribute(tree, point, attribute):
                 continue
             cause = f"{point.module} does not define {attribute}"
-        elif _comes_from_elsewhere(tree, providers, point.module):
+        elif _comes_from_elsewhere(tree, providers, point.module) or _is_dotted_name(tree, point):
             continue
         else:
             cause = f"{point.module} is not in the wheel"
@@ -109,6 +109,12 @@ def _comes_from_elsewhere(tree: Tree, providers: Providers, module: str) -> bool
     if tree.has(top):
         return providers.may_share_package(module)
     return top in standard_library.TOP_NAMES or providers.is_named(top) or tree.may_be_on_path(top)
+
+
+def _is_dotted_name(tree: Tree, point: EntryPoint) -> bool:
+    """Some hosts of plugins, such as fsspec, take `module.Class` in place of `module:Class`."""
+    module, _, name = point.module.rpartition(".")
+    return not point.attribute and _defines(tree, module, name)
 
 
 def _has_attribute(tree: Tree, point: EntryPoint, attribute: str) -> bool:

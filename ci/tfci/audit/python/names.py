@@ -23,8 +23,10 @@ def import_path(member: str) -> str:
 
 def module_of(member: str) -> str:
     """Return the dotted name that imports this member, or "" if none does."""
+    if not member.endswith((".py", ".pyc", ".so", ".pyd")) or "__pycache__/" in member:
+        return ""
     match = _MODULE_FILE.fullmatch(import_path(member))
-    if not match or "__pycache__/" in member:
+    if not match:
         return ""
     return match[1].removesuffix("/__init__").replace("/", ".")
 

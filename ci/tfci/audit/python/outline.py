@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import bisect
 import enum
+import functools
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -56,17 +57,33 @@ class Outline:
     def __init__(self, source: str, targets: frozenset[Target]) -> None:
         self.imports: list[Import] = []
         """Those outside of functions and classes."""
-        self.names: dict[str, int] = {}
-        """The line that first binds each name. `from . import name` does not count."""
-        self.is_whole = True
-        """Whether every statement could be read."""
         self.gate_line: int | None = None
         """Where it may first stop on a condition of its own, such as that an extra is missing."""
         self._statements = list(split(source))
         self._targets = targets
         self._inner: dict[int, list[Import]] = {}
         for statement in self._statements:
-            self._read(statement)
+            may_matter = "import" in statement.text or statement.text.startswith("if")
+            if may_matter and not statement.defines:
+                self._read(statement)
+
+    @functools.cached_property
+    def names(self) -> dict[str, int] | None:
+        """The line that first binds each name, or None if a statement cannot be read.
+
+        `from . import name` does not count, since it fails unless the name is there already.
+        """
+        lines: dict[str, int] = {}
+        for statement in self._statements:
+            if statement.defines:
+                bound = [statement.defines]
+            elif (body := statement.parse()) is not None:
+                bound = [name for node in body for name in _bound_by(node)]
+            else:
+                return None
+            for name in bound:
+                lines.setdefault(name, statement.line)
+        return lines
 
     def imports_at(self, line: int) -> list[Import]:
         """Return the imports that start on a line. The line may lie in a function."""
@@ -90,17 +107,9 @@ class Outline:
         return self._statements[index - 1] if index else None
 
     def _read(self, statement: Statement) -> None:
-        if name := statement.defines:
-            self.names.setdefault(name, statement.line)
-            return
-        body = statement.parse()
-        if body is None:
-            self.is_whole = False
-            return
+        body = statement.parse() or []
         self.imports += _imports_of(body, _Place(statement.line, self._targets))
         for node in body:
-            for name in _bound_by(node):
-                self.names.setdefault(name, statement.line)
             if isinstance(node, ast.If) and _stops(node.body):
                 self._stop_if(node.test, statement.line)
 

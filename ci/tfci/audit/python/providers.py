@@ -41,6 +41,35 @@ _PROJECTS = {
     "skimage": "scikitimage",
     "sklearn": "scikitlearn",
 }
+# What common requirements have long brought along. Those that bring nothing are listed too.
+_BRINGS = {
+    "beautifulsoup4": "soupsieve",
+    "boto3": "botocore dateutil jmespath s3transfer urllib3",
+    "botocore": "dateutil jmespath urllib3",
+    "cryptography": "cffi",
+    "fastapi": "pydantic starlette typing_extensions",
+    "flask": "click itsdangerous jinja2 markupsafe werkzeug",
+    "google-api-core": "google grpc grpc_status proto requests urllib3",
+    "httpx": "anyio certifi httpcore idna",
+    "jinja2": "markupsafe",
+    "jupyter-server": "jinja2 jupyter_client jupyter_core tornado traitlets",
+    "langchain-core": "langsmith pydantic typing_extensions yaml",
+    "matplotlib": "PIL numpy packaging",
+    "opentelemetry-api": "typing_extensions",
+    "pandas": "dateutil numpy",
+    "pydantic": "annotated_types pydantic_core typing_extensions",
+    "pytest": "packaging pluggy",
+    "scikit-learn": "joblib numpy scipy",
+    "scipy": "numpy",
+}
+_BRINGS_ONLY = {
+    "click": "colorama",
+    "python-dateutil": "six",
+    "requests": "certifi charset_normalizer idna urllib3",
+    **dict.fromkeys(("attrs", "certifi", "colorama", "idna", "lxml", "markupsafe", "numpy"), ""),
+    **dict.fromkeys(("packaging", "pillow", "pytz", "pyyaml", "six", "tomli"), ""),
+    "typing-extensions": "",
+}
 _MARKER_SYSTEMS = {
     "linux": ("posix", "Linux"),
     "darwin": ("posix", "Darwin"),
@@ -53,6 +82,7 @@ _OPEN_MARKER = re.compile(r"implementation|platform_(machine|release|version)")
 class Providers:
     def __init__(self, wheel: Wheel) -> None:
         self._project = wheel.name
+        self._about = _letters(f"{wheel.name} {wheel.metadata.get('summary', '')}")
         self._requirements = requirements(wheel)
         self.installed = functools.cache(self._installed)
 
@@ -61,7 +91,22 @@ class Providers:
         return [item for item in self._requirements if _applies(item, target)]
 
     def is_installed(self, module: str, target: Target) -> bool:
-        return any(_may_provide(item.name, module) for item in self.installed(target))
+        return any(
+            _may_provide(item.name, module) or module in _brought_by(item)
+            for item in self.installed(target)
+        )
+
+    def may_bring_more(self, target: Target) -> bool:
+        """Whether a requirement may have requirements of its own that are not known here."""
+        return any(
+            item.extras or canonicalize_name(item.name) not in _BRINGS_ONLY
+            for item in self.installed(target)
+        )
+
+    def is_add_on_to(self, module: str) -> bool:
+        """Whether the project's name or summary says that it is for users of that package."""
+        name = _PROJECTS.get(module, _letters(module)).rstrip("0123456789")
+        return len(name) > 2 and name in self._about
 
     def is_in_extra(self, module: str) -> bool:
         return any(
@@ -74,10 +119,10 @@ class Providers:
     def may_fill_namespace(self, module: str) -> bool:
         """Whether another distribution may hold this member of a namespace package."""
         top = module.partition(".")[0]
-        is_our_own = canonicalize_name(top) == self._project
-        if top in standard_library.TOP_NAMES:
-            return True
-        return self.may_share_package(module) if is_our_own else bool(self._requirements)
+        if canonicalize_name(top) == self._project and top not in standard_library.TOP_NAMES:
+            return self.may_share_package(module)
+        # A namespace such as `google` is shared, and mostly is a part of each sharer's name.
+        return bool(self._requirements) or _letters(top) in _letters(self._project)
 
     def may_share_package(self, module: str) -> bool:
         """Whether a requirement installs into the same package, as pyside6-addons does."""
@@ -87,6 +132,11 @@ class Providers:
             for item in self._requirements
             if not _is_extra(item) or _letters(module.rpartition(".")[2]) in _letters(item.name)
         )
+
+
+def _brought_by(requirement: Requirement) -> list[str]:
+    name = canonicalize_name(requirement.name)
+    return (_BRINGS.get(name) or _BRINGS_ONLY.get(name, "")).split()
 
 
 def _is_extra(requirement: Requirement) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 
 from packaging.utils import canonicalize_name
 
@@ -21,7 +21,8 @@ def main_packages(tree: Tree, project: str) -> list[str]:
     tops = [
         name for name in names.outermost(tree.modules) if "." not in name or tree.is_package(name)
     ]
-    return [name for name in tops if _is_named(name, project)] or [*filter(names.is_public, tops)]
+    named = [name for name in tops if _is_named(name, project) and "._" not in name]
+    return named or [name for name in tops if names.is_public(name)]
 
 
 def _is_named(module: str, project: str) -> bool:
@@ -35,6 +36,7 @@ class Reach:
         self._tree = tree
         self._starts = starts
         self._known: dict[str, str] = {}
+        self._packages_of: dict[str, list[str]] = {}
 
     def may_run(self, module: str) -> bool:
         """A quick guess, which is true wherever `start_of` finds a start."""
@@ -97,10 +99,16 @@ class Reach:
             for item in tree.outline(importer).imports
         )
 
-    def _run_by(self, module: str, taken: Iterable[str]) -> Iterator[str]:
-        for name in (module, *names.parents(module), *(f"{module}.{name}" for name in taken)):
-            if name in self._tree.modules:
-                yield name
+    def _run_by(self, module: str, taken: Iterable[str]) -> list[str]:
+        """Return the wheel's modules that `from module import taken` runs."""
+        modules = self._tree.modules
+        if module not in self._packages_of:
+            around = (module, *names.parents(module))
+            self._packages_of[module] = [name for name in around if name in modules]
+        if module not in self._tree.folders:
+            return self._packages_of[module]
+        inner = [f"{module}.{name}" for name in taken]
+        return self._packages_of[module] + [name for name in inner if name in modules]
 
     @functools.cached_property
     def _edges(self) -> dict[str, set[str]]:
@@ -114,7 +122,7 @@ class Reach:
                 for mention in self._tree.mentions.get(module, ()):
                     if mention.indent <= _DEEPEST_INDENT:
                         edges[module].update(self._run_by(mention.module, mention.names))
-                pending += sorted(edges[module] - edges.keys())
+                pending += sorted(name for name in edges[module] if name not in edges)
         return edges
 
     @functools.cached_property

@@ -73,7 +73,8 @@ class Sources:
         self.of_member[member] = Source(file, fault)
 
 
-def mentions(text: str) -> Iterator[Mention]:
+def mentions(text: str) -> Iterator[tuple[int, int, str, tuple[str, ...]]]:
+    """Yield the fields of each `Mention`, with the module as it is written."""
     text = "\n" + text
     line = counted = 0
     for match in _IMPORT.finditer(text):
@@ -82,6 +83,6 @@ def mentions(text: str) -> Iterator[Mention]:
         indent, module, rest = match.groups()
         names = (rest,) if rest.isidentifier() else tuple(filter(None, _NAME.findall(rest)))
         if module:
-            yield Mention(line, len(indent), module, names)
+            yield line, len(indent), module, names
         else:
-            yield from (Mention(line, len(indent), name, ()) for name in names)
+            yield from ((line, len(indent), name, ()) for name in names)

@@ -64,3 +64,7 @@ def has(name: str, target: Target) -> bool:
 
 def is_bound_to_system(name: str) -> bool:
     return name in _ONLY_ON_WINDOWS or name in _NOT_ON_WINDOWS
+
+
+def is_removed(name: str) -> bool:
+    return name in _REMOVED

@@ -39,6 +39,8 @@ class Targets:
     every: frozenset[Target]
     promised: frozenset[Target]
     """Those on which a failure is an error. A pure wheel may never be meant for Windows."""
+    named: frozenset[Python]
+    """The oldest Python, and those that a classifier names."""
     oldest: Python
     names_oldest: bool
     """Whether Requires-Python or a tag sets the oldest Python 3."""
@@ -77,9 +79,11 @@ def targets_of(wheel: Wheel) -> Targets | None:
         if (names_oldest or target.python >= SUPPORTED)
         and (target.system == "linux" or not is_pure)
     )
+    classified = re.findall(r"Python :: 3\.(\d\d?)\b", str(wheel.metadata.get("classifiers")))
     return Targets(
         every=every,
         promised=promised,
+        named=frozenset({min(pythons), *((3, int(minor)) for minor in classified)}),
         oldest=min(pythons),
         names_oldest=names_oldest,
     )

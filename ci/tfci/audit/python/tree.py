@@ -18,13 +18,24 @@ _MAKES_MODULES = re.compile(
 )
 _EXTENDS_PACKAGE = re.compile(
     r"__path__(?:\[[^\n\]]{0,9}\]|: [^\n=]{1,40})?\s*\+?=[^=]|__path__\.(?:append|extend|insert)"
-    r"|declare_namespace"
+    r"|declare_namespace|apipkg"
 )
 _EXTENDS_PATH = re.compile(r"sys\.path(?:\.(?:append|extend|insert)|(?:\[[^\n]{0,9}\])?\s*\+?=)")
 # Ways in which a module gets names that no statement binds.
 _MAKES_NAMES = re.compile(
     r"\b(?:globals|locals|vars)\(\)|\bexec\(|\bsetattr\(|modules\[|__dict__|\b_?apipkg\b"
 )
+
+
+def _shadowing_extensions(members: Collection[str]) -> dict[str, str]:
+    """An extension wins over a .py file of its name, which may be a fallback with other imports.
+
+    In a wheel that mypyc compiled, that file is the extension's source, and so is worth reading.
+    """
+    extensions = [member for member in members if member.endswith((".so", ".pyd"))]
+    if any("__mypyc" in member for member in extensions):
+        return {}
+    return names.modules_in(extensions)
 
 
 class Tree:
@@ -37,6 +48,9 @@ class Tree:
     ) -> None:
         self.targets = targets
         self.modules = names.modules_in(members)
+        for name, extension in _shadowing_extensions(members).items():
+            if names.is_package_file(extension) or not self.is_package(name):
+                self.modules[name] = extension
         self.sources = {
             name: sources.of_member[member]
             for name, member in self.modules.items()
@@ -60,10 +74,8 @@ class Tree:
     def _skim(self, module: str) -> None:
         text = self._text(module)
         self.mentions[module] = [
-            item._replace(module=self.absolute(module, item.module))
-            if item.module.startswith(".")
-            else item
-            for item in mentions(text)
+            Mention(line, indent, self.absolute(module, written), taken)
+            for line, indent, written, taken in mentions(text)
         ]
         if "sys." in text:
             if ("sys.modules" in text or "meta_path" in text) and _MAKES_MODULES.search(text):
@@ -79,10 +91,10 @@ class Tree:
 
     def absolute(self, importer: str, written: str) -> str:
         """A relative import that leaves its top-level package keeps its dots."""
+        if not written.startswith("."):
+            return written
         rest = written.lstrip(".")
         level = len(written) - len(rest)
-        if not level:
-            return written
         parts = importer.split(".")
         kept = len(parts) - level + self.is_package(importer)
         return ".".join(filter(None, [*parts[:kept], rest])) if kept > 0 else written
@@ -139,13 +151,14 @@ class Tree:
         return False
 
     def _binds(self, module: str, name: str, before: int | None) -> bool:
-        outline, text = self.outline(module), self.text(module)
+        bound, text = self.outline(module).names, self.text(module)
+        if bound is None:
+            return True
         if before:
             text = "\n".join(text.split("\n")[: before - 1])
-        lines = [outline.names.get(each) for each in (name, "__getattr__")]
+        lines = [bound.get(each) for each in (name, "__getattr__")]
         return bool(
-            not outline.is_whole
-            or any(line and line < (before or 2**63) for line in lines)
+            any(line and line < (before or 2**63) for line in lines)
             or _MAKES_NAMES.search(text)
             or re.search(rf"\bglobal\b[^\n]{{0,200}}\b{re.escape(name)}\b", text)
         )
