@@ -3,10 +3,12 @@
 import base64
 import functools
 import hashlib
+import io
 import os
 import struct
 import subprocess
 import sys
+import tarfile
 import tempfile
 import warnings
 import zipfile
@@ -62,6 +64,29 @@ def make_wheel(
         for member, data in edit(pairs) if edit else pairs:
             entry = member if isinstance(member, zipfile.ZipInfo) else zipfile.ZipInfo(member)
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED, 1)
+    return path
+
+
+def make_sdist(folder, files=None, *, name="demo", version="1.0", metadata="", members=()):
+    """Write a sound sdist with `files` below its top folder, and return its path.
+
+    A file of None leaves a standard member out. `members` are further entries, as `TarInfo`.
+    """
+    contents = {
+        "PKG-INFO": f"Metadata-Version: 2.4\nName: {name}\nVersion: {version}\n{metadata}",
+        "pyproject.toml": "",
+        f"src/{name}/__init__.py": "",
+        **(files or {}),
+    }
+    path = Path(folder, f"{name}-{version}.tar.gz")
+    with tarfile.open(path, "w:gz") as archive:
+        for file, text in contents.items():
+            if text is not None:
+                member = tarfile.TarInfo(f"{name}-{version}/{file}")
+                member.size = len(text.encode())
+                archive.addfile(member, io.BytesIO(text.encode()))
+        for member in members:
+            archive.addfile(member)
     return path
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import closing
 from pathlib import Path
 
 from tfci.audit import check_archive
@@ -14,10 +15,10 @@ from tfci.audit.index.check_upload import check_upload
 from tfci.audit.member import Member
 from tfci.audit.platforms import require_platform
 from tfci.audit.python.run import check_python
-from tfci.audit.python.sources import LARGEST_SOURCE, Sources
+from tfci.audit.python.sources import Sources
 from tfci.audit.report import AuditOptions, WheelReport
 from tfci.audit.rules import apply_waivers, in_order, require_known, some
-from tfci.audit.scan import scan
+from tfci.audit.scan import is_source, scan
 from tfci.audit.secret_files import find_secret
 from tfci.audit.wheel import read_wheel
 from tfci.base.findings import Finding
@@ -27,31 +28,32 @@ from tfci.base.text import one_line
 def audit(path: Path, options: AuditOptions) -> WheelReport:
     _require_sound(options)
     secrets: list[Finding] = []
-    with Archive(path) as archive, Sources() as sources:
+    with Archive(path) as archive, closing(Sources()) as sources:
 
         def read(member: Member, data: bytes) -> None:
-            if member.name.endswith(".py") and member.size <= LARGEST_SOURCE:
+            if is_source(member):
                 sources.add(member.name, data)
             if secret := find_secret(member.name, data):
                 secrets.append(secret)
 
         wheel = read_wheel(archive)
         record = Record(wheel)
-        members = scan(archive, record.algorithms(), read)
-        names = [member.name for member in members]
-        findings = [
-            *check_archive.check_paths(archive.entries),
-            *check_archive.check_duplicate_paths(wheel, members),
-            *record.check(members),
-            *check_metadata(wheel, set(names)),
-            *check_upload(wheel, archive),
-            *check_archive.check_duplicate_files(members),
-            *check_layout(wheel, names),
-            *sorted(secrets, key=lambda item: item.path),
-            *check_python(wheel, names, sources, options.not_modules),
-        ]
+        with scan(archive, record.algorithms(), read) as members:
+            names = [member.name for member in members]
+            findings = [
+                *check_python(wheel, names, sources, options.not_modules),
+                *check_archive.check_paths(archive.entries),
+                *check_metadata(wheel, set(names)),
+                *check_upload(wheel, archive),
+                *check_layout(wheel, names),
+            ]
+            sources.close()
+    findings += check_archive.check_duplicate_paths(wheel, members)
+    findings += record.check(members)
+    findings += check_archive.check_duplicate_files(members)
+    findings += sorted(secrets, key=lambda item: item.path)
     report = _report(path, check_native(wheel, members, options), findings, options)
-    if unread := [name for name in names if name.endswith(".py") and name not in sources.of_member]:
+    if unread := [m.name for m in members if m.name.endswith(".py") and not is_source(m)]:
         report.notes.append(one_line(f"Too large to be read as Python code: {some(unread)}."))
     return report
 
@@ -60,7 +62,8 @@ def audit_native_code(path: Path, options: AuditOptions) -> WheelReport:
     _require_sound(options)
     with Archive(path) as archive:
         wheel = read_wheel(archive)
-        members = scan(archive, {}, lambda member, data: None)
+        with scan(archive, {}, lambda member, data: None) as members:
+            pass
     return _report(path, check_native(wheel, members, options), [], options)
 
 

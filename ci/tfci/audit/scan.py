@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import itertools
 import os
@@ -9,39 +10,42 @@ import threading
 import zipfile
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from tfci.audit.archive import Archive
 from tfci.audit.member import Member
 from tfci.audit.native import is_native, note_python, read_native
-from tfci.audit.python.sources import LARGEST_SOURCE
 from tfci.base.errors import UsageError
 
 _LARGE = 64 * 1024**2
+_LARGEST_SOURCE = 16 * 1024**2
 _MAX_THREADS = 4
 
 
 Reader = Callable[[Member, bytes], None]
 
 
-def scan(archive: Archive, algorithms: Mapping[str, str], read: Reader) -> list[Member]:
-    """Return the files in the archive's order, hashed by `algorithms`, or else by SHA-256.
+@contextlib.contextmanager
+def scan(archive: Archive, algorithms: Mapping[str, str], read: Reader) -> Iterator[list[Member]]:
+    """Give the files in the archive's order, hashed by `algorithms`, or else by SHA-256.
 
+    The Python files are done when the block starts, and the others when it ends. So the block can
+    work on the Python code while a large library is still being inflated.
     `read` is called on any thread, with all of a Python file, or the start of one that is not native.
     """
     jobs = [
-        (
-            entry,
-            Member(name=entry.orig_filename, size=entry.file_size, mode=entry.external_attr >> 16),
-        )
+        (entry, Member(name=entry.orig_filename, size=entry.file_size, mode=_mode(entry)))
         for entry in archive.entries
         if not entry.orig_filename.endswith("/")
     ]
+    python = deque(job for job in jobs if is_source(job[1]))
     # The largest member decides when the pass ends, so it starts first.
-    queue = deque(sorted(jobs, key=lambda job: job[1].size))
+    rest = deque(
+        sorted((job for job in jobs if not is_source(job[1])), key=lambda job: job[1].size)
+    )
     stop = threading.Event()
 
-    def work() -> None:
+    def work(queue: deque[tuple[zipfile.ZipInfo, Member]]) -> None:
         try:
             while not stop.is_set():
                 try:
@@ -54,14 +58,32 @@ def scan(archive: Archive, algorithms: Mapping[str, str], read: Reader) -> list[
             stop.set()
             raise
 
-    threads = min(_MAX_THREADS, os.cpu_count() or 1)
-    with ThreadPoolExecutor(threads) as pool:
+    others = max(1, min(_MAX_THREADS, os.cpu_count() or 1) - 1)
+    with ThreadPoolExecutor(others) as pool:
         try:
-            for future in [pool.submit(work) for _ in range(threads)]:
-                future.result()
+            futures = [pool.submit(work, rest) for _ in range(others)]
+            work(python)
+            if stop.is_set():
+                _raise_failure(futures)
+            yield [member for _, member in jobs]
+            work(rest)
+            _raise_failure(futures)
         finally:
             stop.set()
-    return [member for _, member in jobs]
+
+
+def is_source(member: Member) -> bool:
+    return member.name.endswith(".py") and member.size <= _LARGEST_SOURCE
+
+
+def _mode(entry: zipfile.ZipInfo) -> int:
+    return entry.external_attr >> 16
+
+
+def _raise_failure(futures: list[Future[None]]) -> None:
+    """Wait for the threads, and raise what any of them raised."""
+    for future in futures:
+        future.result()
 
 
 def _scan_member(
@@ -87,7 +109,7 @@ def _scan_member(
         except UsageError:
             if not stop.is_set():  # Otherwise the blocks were only cut short.
                 raise
-    elif member.name.endswith(".py") and member.size <= LARGEST_SOURCE:
+    elif is_source(member):
         source = b"".join(blocks)
         note_python(member, source)
         read(member, source)

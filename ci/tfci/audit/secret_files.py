@@ -41,6 +41,7 @@ _LOGIN_FILE = re.compile(
     r"(^|/)(\.env(\.[\w.-]+)?|[\w.-]+\.env|\.envrc|\.pypirc|\.npmrc|[._]netrc|\.git-credentials"
     r"|\.aws/credentials|\.git/config|pip\.(conf|ini))$"
 )
+_PATTERN_FILE = re.compile(r"(example|sample|template|dist|defaults?)(\.env)?$")
 _SETTING = re.compile(r"""(?:export[ \t]+)?(?://\S*:)?([\w.-]+)[ \t]*[=:][ \t]*["']?([^\s"']*)""")
 _NETRC_PASSWORD = re.compile(r"\b(password)[ \t]+(\S+)")
 _MADE_UP = re.compile(
@@ -56,7 +57,7 @@ def find_secret(path: str, data: bytes) -> Finding | None:
     if path.endswith(_HEADERS) or b"\0" in data[:1024]:
         return None
     data = data[:SEARCHED]
-    if _LOGIN_FILE.search(path) and not is_sample(path):
+    if _LOGIN_FILE.search(path) and not is_sample(path) and not _PATTERN_FILE.search(path):
         for line, name in _logins(path, data.decode("utf-8-sig", "replace")):
             return _finding(path, line, f"a value for {name}", is_sure=True)
     starts = [start for encoded, start in _STARTS if encoded in data]

@@ -28,7 +28,7 @@ def check_dependencies(tree: Tree, reach: Reach, providers: Providers) -> Iterat
     uses: dict[str, list[tuple[str, Mention]]] = defaultdict(list)
     for importer, mentioned in tree.mentions.items():
         for mention in mentioned:
-            for name in _doubtful(tree, mention):
+            for name in _doubtful(tree, mention) if mention.may_run else ():
                 uses[name].append((importer, mention))
 
     likely: dict[str, _Failure] = {}
@@ -86,7 +86,9 @@ def _worst_failure(
         failure = _Failure(importer, mention.line, targets, reach.start_of(importer))
         if failure.start:
             return failure
-        if not worst and _is_prominent(importer) and not reach.is_only_optional(importer):
+        if worst or not _is_prominent(importer):
+            continue
+        if reach.strongest_import(importer) in (None, When.ALWAYS):
             worst = failure
     return worst
 

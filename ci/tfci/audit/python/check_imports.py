@@ -31,10 +31,9 @@ def check_missing_modules(tree: Tree, reach: Reach, providers: Providers) -> Ite
     """Each missing module gets one finding, at the import that does the most harm."""
     uses: dict[str, list[_Use]] = defaultdict(list)
     for importer, mentioned in tree.mentions.items():
-        is_aside = names.is_sample(importer) or names.is_vendored(importer)
         for mention in mentioned:
             for missing in _missing(tree, providers, importer, mention):
-                if is_aside and not reach.start_of(importer):
+                if not _matters(reach, importer):
                     break
                 uses[missing] += [
                     _Use(importer, item)
@@ -44,6 +43,15 @@ def check_missing_modules(tree: Tree, reach: Reach, providers: Providers) -> Ite
     for missing, found in sorted(uses.items()):
         if found:
             yield from _report(tree, reach, providers, missing, found)
+
+
+def _matters(reach: Reach, module: str) -> bool:
+    """A private module that is imported only on a condition is often for another system."""
+    if names.is_public(module) or reach.start_of(module):
+        return True
+    if names.is_sample(module) or names.is_vendored(module):
+        return False
+    return reach.strongest_import(module) not in (None, When.PERHAPS)
 
 
 def _missing(tree: Tree, providers: Providers, importer: str, mention: Mention) -> Iterator[str]:
@@ -60,7 +68,7 @@ def _missing(tree: Tree, providers: Providers, importer: str, mention: Mention) 
                 continue
             if importer != module and name in tree.text(module):
                 continue  # If the package imports it in vain, that is reported there.
-            before = mention.line if importer == module and not mention.indent else None
+            before = mention.line if importer == module and not mention.is_indented else None
             if module in tree.modules and tree.defines(module, name, before=before):
                 continue
             if _is_left_out(tree, providers, full, importer):

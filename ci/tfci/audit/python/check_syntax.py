@@ -6,18 +6,34 @@ import re
 from collections.abc import Iterator, Mapping
 
 from tfci.audit.python import names
+from tfci.audit.python.old_syntax import first_too_new
+from tfci.audit.python.outline import When
 from tfci.audit.python.reach import Reach
-from tfci.audit.python.ruff import Complaint
+from tfci.audit.python.ruff import OLDEST, Complaint
 from tfci.audit.python.targets import SUPPORTED, spell
 from tfci.audit.python.tree import Tree
 from tfci.audit.rules import finding
-from tfci.base.findings import Finding, Severity
+from tfci.base.findings import Finding, Severity, errors
 
+_MOST_PARSED = 100
 # Such a module is picked by the version, perhaps through importlib.
 _FOR_ONE_PYTHON = re.compile(r"(py|python|compat|_)_?[23]_?\d{0,2}(?![\da-z])")
 
 
 def check_syntax(
+    tree: Tree, reach: Reach, complaints: Mapping[str, list[Complaint] | None]
+) -> list[Finding]:
+    findings = list(_from_ruff(tree, reach, complaints))
+    if tree.targets.oldest < OLDEST and not errors(findings):
+        # One module shows that the claim is stale, and parsing all would take long.
+        for module in reach.nearest_first()[:_MOST_PARSED]:
+            complaint = first_too_new(tree.text(module), tree.targets.oldest)
+            if complaint and reach.start_of(module):
+                return [*findings, *_report(tree, reach, module, complaint)]
+    return findings
+
+
+def _from_ruff(
     tree: Tree, reach: Reach, complaints: Mapping[str, list[Complaint] | None]
 ) -> Iterator[Finding]:
     for module, source in sorted(tree.sources.items()):
@@ -45,12 +61,12 @@ def _report(tree: Tree, reach: Reach, module: str, complaint: Complaint) -> Iter
         names.is_sample(module)
         or names.is_vendored(module)
         or _FOR_ONE_PYTHON.search(module.partition(".")[2])
-        or reach.is_only_conditional(module)
+        or reach.strongest_import(module) is When.PERHAPS
     ):
         return
     # A folder with no __init__.py inside a package mostly holds data.
     is_offered = names.is_public(module) and all(map(tree.is_package, _inner_parents(tree, module)))
-    is_error = bool(start or is_offered)
+    is_error = bool(start) or (is_offered and not complaint.is_annotation)
     said = f"Line {complaint.line}: {complaint.text.rstrip('.')}"
     start = start or f"`import {module}`"
     if complaint.needs:

@@ -10,9 +10,11 @@ _LIBRARY_FOLDER = re.compile(r"[^/]+\.data/(?:pure|plat)lib/")
 _MODULE_FILE = re.compile(r"((?:\w+/)*\w+)(?:\.pyc?|(?:\.[\w-]+)?\.(?:so|pyd))")
 _TESTS = re.compile(r"_*(\w+_|unit)?tests?(_\w+|data|suite|cases|files)?|conftest|fixtures?", re.I)
 _SAMPLES = re.compile(
-    r"_*(\w+_)?(examples?|samples?|demos?|tutorials?|templates?|benchmarks?|bench|docs?)", re.I
+    r"_*(examples?|samples|demos?|tutorials?|templates|benchmarks?|bench|docs?)", re.I
 )
-_VENDORED = re.compile(r"_*(\w+_)?(vendor(ed|s)?|third_?party|extern(als?)?|bundled)_*", re.I)
+# At the top, a name such as demo or pytest_examples is the project's own.
+_TOP_SAMPLES = re.compile(r"tests?|test_\w+|\w+_tests|conftest|examples|samples|benchmarks?|docs?")
+_VENDORED = re.compile(r"_*(\w+_)?(vendor(ed|s)?|third_?party\w*|extern(als?)?|bundled)_*", re.I)
 
 
 def import_path(member: str) -> str:
@@ -58,10 +60,10 @@ def parents(module: str) -> Iterator[str]:
 
 def is_sample(path: str) -> bool:
     """Whether a path or a dotted name lies among tests, examples or documentation."""
-    return any(
-        _TESTS.fullmatch(part) or _SAMPLES.fullmatch(part)
-        for part in re.split(r"[./]", path.replace("-", "_"))
-    )
+    top, *inner = re.split(r"[./]", path.removeprefix("src/").replace("-", "_"))
+    if _TOP_SAMPLES.fullmatch(top):
+        return True
+    return any(_TESTS.fullmatch(part) or _SAMPLES.fullmatch(part) for part in inner)
 
 
 def is_vendored(module: str) -> bool:

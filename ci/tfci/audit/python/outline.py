@@ -15,6 +15,8 @@ from tfci.audit.python.statements import Statement, split
 from tfci.audit.python.targets import Target
 
 _CATCHES_IMPORTS = {"ImportError", "ModuleNotFoundError", "Exception", "BaseException"}
+# With these, code probes for another Python before it imports.
+_CATCHES_IMPORTS |= {"NameError", "AttributeError"}
 _OTHER_ERROR = re.compile(r"[A-Z]\w*(Error|Warning|Interrupt|Exit)")
 
 

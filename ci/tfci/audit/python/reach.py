@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import functools
 from collections import defaultdict, deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from packaging.utils import canonicalize_name
 
 from tfci.audit.python import names
 from tfci.audit.python.outline import When
 from tfci.audit.python.tree import Tree
-
-_DEEPEST_INDENT = 8
-"""An import that is indented further is in a function, or under several conditions."""
 
 
 def main_packages(tree: Tree, project: str) -> list[str]:
@@ -36,7 +33,12 @@ class Reach:
         self._tree = tree
         self._starts = starts
         self._known: dict[str, str] = {}
+        self._strongest: dict[str, When | None] = {}
         self._packages_of: dict[str, list[str]] = {}
+
+    def nearest_first(self) -> list[str]:
+        """Return the modules that may run."""
+        return list(self._edges)
 
     def may_run(self, module: str) -> bool:
         """A quick guess, which is true wherever `start_of` finds a start."""
@@ -71,24 +73,21 @@ class Reach:
         self._known |= dict.fromkeys(seen, "")
         return ""
 
-    def is_only_conditional(self, module: str) -> bool:
-        """Whether the wheel imports it, and each time under a condition or a guard."""
-        return self._is_imported_only(module, When.PERHAPS)
+    def strongest_import(self, module: str) -> When | None:
+        """Return when the rest of the wheel most surely imports it, or None if it never does."""
+        if module not in self._strongest:
+            self._strongest[module] = None
+            for when in self._imports_of(module):
+                self._strongest[module] = min(when, self._strongest[module] or when)
+                if when is When.ALWAYS:
+                    break
+        return self._strongest[module]
 
-    def is_only_optional(self, module: str) -> bool:
-        """The same, but an import in a function counts as a condition too."""
-        return self._is_imported_only(module, When.LATER)
-
-    def _is_imported_only(self, module: str, when: When) -> bool:
-        is_imported = False
+    def _imports_of(self, module: str) -> Iterator[When]:
         for importer, line in self._mentioned_at[module]:
-            if module in (importer, *names.parents(importer)) or names.is_sample(importer):
-                continue
-            for item in self._tree.outline(importer).imports_at(line):
-                if item.when < when and item.targets == self._tree.targets.every:
-                    return False
-                is_imported = True
-        return is_imported
+            if module not in (importer, *names.parents(importer)) and not names.is_sample(importer):
+                for item in self._tree.outline(importer).imports_at(line):
+                    yield item.when if item.targets == self._tree.targets.every else When.PERHAPS
 
     def _always_imports(self, importer: str, module: str) -> bool:
         tree = self._tree
@@ -120,7 +119,7 @@ class Reach:
             if module not in edges:
                 edges[module] = set(self._run_by(module, ())) - {module}
                 for mention in self._tree.mentions.get(module, ()):
-                    if mention.indent <= _DEEPEST_INDENT:
+                    if mention.may_run:
                         edges[module].update(self._run_by(mention.module, mention.names))
                 pending += sorted(name for name in edges[module] if name not in edges)
         return edges

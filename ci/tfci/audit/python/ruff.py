@@ -17,6 +17,9 @@ from tfci.base import cancel
 from tfci.base.errors import MachineError
 from tfci.base.process import last_lines
 
+OLDEST: Python = (3, 7)
+"""The oldest Python whose grammar ruff knows."""
+
 # What compile() refuses though it parses, and annotations that an old Python cannot evaluate.
 _RULES = "F404,F407,F701,F702,F706,F707,FA102"
 _LINE = re.compile(r"(\d+\.py):(\d+):\d+: (?:invalid-syntax:|F\d+|(FA102)) (.*)")

@@ -13,7 +13,7 @@ from tfci.audit.python.check_syntax import check_syntax
 from tfci.audit.python.providers import Providers
 from tfci.audit.python.reach import Reach, main_packages
 from tfci.audit.python.sources import Sources
-from tfci.audit.python.targets import check_requires_python, targets_of
+from tfci.audit.python.targets import NEWEST, check_requires_python, targets_of
 from tfci.audit.python.tree import Tree
 from tfci.audit.wheel import Wheel
 from tfci.base.findings import Finding
@@ -27,11 +27,10 @@ def check_python(
     targets = targets_of(wheel)
     if not targets:
         return findings
+    python = min(max(targets.oldest, ruff.OLDEST), NEWEST)
     # ruff runs while the imports are checked. The context lets a cancelled step end it.
     with ThreadPoolExecutor(1) as pool:
-        complaints = pool.submit(
-            copy_context().run, ruff.complaints, sources.folder, targets.oldest
-        )
+        complaints = pool.submit(copy_context().run, ruff.complaints, sources.folder, python)
         tree = Tree(members, sources, targets, not_modules)
         packages = {name: f"`import {name}`" for name in main_packages(tree, wheel.name)}
         reach = Reach(tree, entry_points.starts(points) | packages)

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import importlib.util
-import itertools
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from tfci.base.errors import MachineError
 
-LARGEST_SOURCE = 16 * 1024**2
-
-_IMPORT = re.compile(
-    r"\n([ \t]*)(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*"
+# An import, or the unindented line that opens a block.
+_IMPORT_OR_BLOCK = re.compile(
+    r"\n(?:([ \t]*)(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*"
     r"(\([^()]{0,65536}\)|[^\n\\#;]*(?:\\\n[^\n\\#;]*){0,500})"
+    r"|(def|class|async|except|if [\w.]*TYPE_CHECKING:)|(?:if|el(?:if|se)|try|finally)\b)"
 )
 _NAME = re.compile(r"#.*|\bas\s+\w+|([\w.]+|\*)")
 
@@ -26,7 +25,9 @@ class Mention(NamedTuple):
     """What looks like an import, though it may be a line of a docstring."""
 
     line: int
-    indent: int
+    is_indented: bool
+    may_run: bool
+    """False in a function, a class or a handler, and under TYPE_CHECKING."""
     module: str
     names: tuple[str, ...]
 
@@ -42,23 +43,19 @@ class Source:
 
 
 class Sources:
-    """Threads may add to it at once."""
-
     def __init__(self) -> None:
         self._temporary = tempfile.TemporaryDirectory(prefix="tfci-audit-")
-        self._numbers = itertools.count()
+        self._count = 0
         self.folder = Path(self._temporary.name)
         self.of_member: dict[str, Source] = {}
 
-    def __enter__(self) -> Sources:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._temporary.cleanup()
 
     def add(self, member: str, data: bytes) -> None:
         # A number for a name: nothing that the archive says becomes a path on this machine.
-        file, fault = self.folder / f"{next(self._numbers)}.py", ""
+        self._count += 1
+        file, fault = self.folder / f"{self._count}.py", ""
         try:
             data = importlib.util.decode_source(data).encode()
         except (SyntaxError, ValueError, LookupError) as error:
@@ -73,16 +70,20 @@ class Sources:
         self.of_member[member] = Source(file, fault)
 
 
-def mentions(text: str) -> Iterator[tuple[int, int, str, tuple[str, ...]]]:
-    """Yield the fields of each `Mention`, with the module as it is written."""
+def mentions(text: str, absolute: Callable[[str], str]) -> Iterator[Mention]:
     text = "\n" + text
     line = counted = 0
-    for match in _IMPORT.finditer(text):
+    block_may_run = True
+    for match in _IMPORT_OR_BLOCK.finditer(text):
+        indent, module, rest, idle_block = match.groups()
+        if rest is None:
+            block_may_run = not idle_block
+            continue
         line += text.count("\n", counted, match.start() + 1)
         counted = match.start() + 1
-        indent, module, rest = match.groups()
+        may_run = block_may_run or not indent
         names = (rest,) if rest.isidentifier() else tuple(filter(None, _NAME.findall(rest)))
         if module:
-            yield line, len(indent), module, names
+            yield Mention(line, bool(indent), may_run, absolute(module), names)
         else:
-            yield from ((line, len(indent), name, ()) for name in names)
+            yield from (Mention(line, bool(indent), may_run, name, ()) for name in names)

@@ -8,6 +8,7 @@ from tfci.audit.python.targets import Target
 
 # By the minor version of Python 3. The names with a dot are those that projects often use too early.
 _ADDED_IN = {
+    7: "contextvars dataclasses contextlib.asynccontextmanager importlib.resources",
     8: """importlib.metadata functools.cached_property functools.singledispatchmethod math.prod
         multiprocessing.shared_memory typing.Final typing.Literal typing.Protocol
         typing.SupportsIndex typing.TypedDict typing.final typing.get_args typing.get_origin

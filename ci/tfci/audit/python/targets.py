@@ -16,8 +16,8 @@ from tfci.base.findings import Finding
 
 Python = tuple[int, int]
 
-OLDEST: Python = (3, 7)
-"""The oldest Python whose grammar ruff knows. Older ones are judged as this one."""
+OLDEST: Python = (3, 6)
+"""The imports of a wheel for an older Python are judged as on this one."""
 NEWEST: Python = (3, 15)
 SUPPORTED: Python = (3, 10)
 """A wheel that names no oldest Python gets only warnings about those before this one."""
@@ -42,6 +42,7 @@ class Targets:
     named: frozenset[Python]
     """The oldest Python, and those that a classifier names."""
     oldest: Python
+    """It is 3.7 for a wheel that names none, unless the wheel is tagged for Python 2 too."""
     names_oldest: bool
     """Whether Requires-Python or a tag sets the oldest Python 3."""
 
@@ -68,8 +69,9 @@ def targets_of(wheel: Wheel) -> Targets | None:
     threes = [python for python in allowed if python[0] == 3]
     if not threes:
         return None
-    pythons = {min(max(python, OLDEST), NEWEST) for python in threes}
     names_oldest = threes[0] > (3, 0)
+    floor = OLDEST if names_oldest else (3, 7)
+    pythons = {min(max(python, floor), NEWEST) for python in threes}
     is_pure = "any" in wheel.platforms
     systems = set(_SYSTEMS.values()) if is_pure else set(map(_system, wheel.platforms))
     every = frozenset(Target(python, system) for python in pythons for system in systems)
@@ -84,7 +86,7 @@ def targets_of(wheel: Wheel) -> Targets | None:
         every=every,
         promised=promised,
         named=frozenset({min(pythons), *((3, int(minor)) for minor in classified)}),
-        oldest=min(pythons),
+        oldest=allowed[0] if allowed[0] != (3, 0) else floor,
         names_oldest=names_oldest,
     )
 

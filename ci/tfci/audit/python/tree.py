@@ -73,10 +73,7 @@ class Tree:
 
     def _skim(self, module: str) -> None:
         text = self._text(module)
-        self.mentions[module] = [
-            Mention(line, indent, self.absolute(module, written), taken)
-            for line, indent, written, taken in mentions(text)
-        ]
+        self.mentions[module] = list(mentions(text, functools.partial(self.absolute, module)))
         if "sys." in text:
             if ("sys.modules" in text or "meta_path" in text) and _MAKES_MODULES.search(text):
                 self._module_makers.append(module)
