@@ -8,6 +8,9 @@ from collections.abc import Callable
 from typing import Any
 
 MAX_TABLE = 256 * 1024**2
+MAX_SYMBOLS = 4_000_000
+INIT_PREFIXES = ("PyInit", "PyModExport", "_cffi_pypyinit_", "HPyInit_")
+PYTHON_PREFIXES = ("Py", "_Py")
 
 
 class CorruptError(Exception):
@@ -28,6 +31,10 @@ class Source:
     @classmethod
     def of_file(cls, fd: int) -> Source:
         return cls(os.fstat(fd).st_size, lambda offset, size: os.pread(fd, size, offset))
+
+    def part(self, start: int, size: int, what: str) -> Source:
+        self.require(start, size, what)
+        return Source(size, lambda offset, length: self._read(start + offset, length))
 
     def require(self, offset: int, size: int, what: str) -> None:
         if offset < 0 or size < 0 or offset + size > self.size:

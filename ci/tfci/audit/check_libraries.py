@@ -7,11 +7,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from tfci.audit.linkage import ORIGIN, Linkage
+from tfci.audit.linkage import IN_PYTHON, Linkage
 from tfci.audit.member import Binary
 from tfci.audit.modules import is_module
-from tfci.audit.platforms import Policy
+from tfci.audit.platforms import Policy, is_loader
 from tfci.audit.rules import finding, some
+from tfci.audit.usage import Usage
 from tfci.audit.wheel import installed_path
 from tfci.base.findings import Finding
 
@@ -21,6 +22,8 @@ _DRIVER = re.compile(
 )
 # auditwheel leaves these behind in sound wheels. Only root could create them on a user's machine.
 _BUILD_IMAGE = ("/opt/_internal/", "/opt/python/", "/opt/rh/")
+_ANYONE_WRITES = re.compile(r"(?![/$])|/(?:tmp|var/tmp|dev/shm)(?:/|$)")
+_SET_RPATH = "Keep only entries that start with $ORIGIN: `patchelf --set-rpath` changes them."
 
 
 def is_driver(name: str) -> bool:
@@ -37,19 +40,30 @@ def missing_libraries(linkage: Linkage, policy: Policy) -> dict[str, list[Binary
     return {name: list(users) for name, users in sorted(missing.items())}
 
 
-def check_missing(missing: dict[str, list[Binary]]) -> Iterator[Finding]:
-    for name, (first, *others) in missing.items():
+def check_missing(
+    missing: dict[str, list[Binary]], usage: Usage, *, must_earn_tag: bool
+) -> Iterator[Finding]:
+    """`must_earn_tag` says that the user asked for a tag, which any outside library forfeits."""
+    for name, users in missing.items():
         if _LIBPYTHON.fullmatch(name):
             continue
+        first, *others = sorted(users, key=lambda user: usage.severity(user))
+        severity, unless = usage.severity(first), ""
         fix = f"Graft it with `auditwheel repair`, or --exclude {name} if a dependency provides it."
         if is_driver(name):
             fix = f"It comes with the user's GPU driver: dlopen it, or --exclude {name}."
         also = f" So do {some(other.path for other in others)}." if others else ""
-        message = f"It needs {name}, which is neither in the wheel nor allowed by the tag.{also}"
-        yield finding("external-library", first.path, message, fix)
+        yield finding(
+            "external-library",
+            first.path,
+            f"It needs {name}, which is neither in the wheel nor allowed by the tag, so it does "
+            f"not load on a system without it{unless}.{also}",
+            fix,
+            severity="error" if must_earn_tag else severity,
+        )
 
 
-def check_reach(linkage: Linkage, policy: Policy, *, loads_by_hand: bool) -> Iterator[Finding]:
+def check_reach(linkage: Linkage, policy: Policy, usage: Usage) -> Iterator[Finding]:
     unreachable = {
         (binary, name): None
         for load in linkage.loads
@@ -68,7 +82,7 @@ def check_reach(linkage: Linkage, policy: Policy, *, loads_by_hand: bool) -> Ite
             posixpath.dirname(installed_path(library.path)),
             posixpath.dirname(installed_path(binary.path)),
         )
-        may_be_loaded = name in reached or (loads_by_hand and library.dynamic.soname == name)
+        may_be_loaded = name in reached or (usage.loads_by_hand and library.dynamic.soname == name)
         fix = f"Add $ORIGIN{'' if folder == '.' else '/' + folder} to its RPATH."
         if library.basename != name:
             fix = f"Name the library's file {name}. {fix}"
@@ -76,13 +90,13 @@ def check_reach(linkage: Linkage, policy: Policy, *, loads_by_hand: bool) -> Ite
             "unreachable-library",
             binary.path,
             f"It needs {name}, but its search path does not lead to {library.path}."
-            + (" It loads only if that library was loaded first." if may_be_loaded else ""),
+            + (" It loads only if that library was loaded first." if may_be_loaded else " So it does not load."),
             fix,
-            severity="warning" if may_be_loaded else "error",
+            severity="warning" if may_be_loaded else usage.severity(binary),
         )
 
 
-def check_links(binary: Binary, linkage: Linkage) -> Iterator[Finding]:
+def check_libpython(binary: Binary, linkage: Linkage) -> Iterator[Finding]:
     dynamic = binary.dynamic
     for name in filter(_LIBPYTHON.fullmatch, dynamic.needed):
         # A program may embed a Python that the wheel brings along.
@@ -93,15 +107,38 @@ def check_links(binary: Binary, linkage: Linkage) -> Iterator[Finding]:
                 f"It links to {name}, which many Pythons lack and which others would load twice.",
                 "Link without -lpython: the interpreter provides those symbols.",
             )
-    fixed = [entry for entry in (*dynamic.rpath, *dynamic.runpath) if not ORIGIN.match(entry)]
-    if fixed:
-        yield finding(
-            "absolute-rpath",
-            binary.path,
-            f"It looks for libraries outside the wheel, in {some(map(_folder_name, fixed))}.",
-            "Keep only entries that start with $ORIGIN: `patchelf --set-rpath` changes them.",
-            severity="warning" if all(e.startswith(_BUILD_IMAGE) for e in fixed) else "error",
-        )
+
+
+def check_search_paths(linkage: Linkage, usage: Usage) -> Iterator[Finding]:
+    """A folder of the build machine does harm only if the loader comes to look in it."""
+    for binary in linkage.binaries:
+        tried: dict[str, None] = {}
+        names = []
+        for name in binary.dynamic.needed:
+            # Python has loaded the C library's parts already, so nothing looks for them.
+            is_loaded = is_loader(name) or (name in IN_PYTHON and not binary.is_program)
+            if not is_loaded and (folders := linkage.tried_outside(binary, name)):
+                tried |= dict.fromkeys(folders)
+                names.append(name)
+        open_to_all = [entry for entry in tried if _ANYONE_WRITES.match(entry)]
+        if open_to_all:
+            yield finding(
+                "absolute-rpath",
+                binary.path,
+                f"It looks for {some(names)} in {some(map(_folder_name, open_to_all))}, where "
+                "someone else could put a library for it to run.",
+                _SET_RPATH,
+                severity=usage.severity(binary),
+            )
+        elif fixed := [entry for entry in tried if not entry.startswith(_BUILD_IMAGE)]:
+            yield finding(
+                "absolute-rpath",
+                binary.path,
+                f"It looks for {some(names)} in {some(fixed)} first, and takes whatever version a "
+                "machine has there.",
+                _SET_RPATH,
+                severity="warning",
+            )
 
 
 def _folder_name(entry: str) -> str:

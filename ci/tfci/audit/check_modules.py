@@ -8,27 +8,27 @@ from collections.abc import Iterator
 
 from packaging.tags import Tag
 
-from tfci.audit.linkage import Linkage
-from tfci.audit.member import Binary
-from tfci.audit.modules import ModuleName, is_module, module_name
+from tfci.audit.member import LINUX, MACOS, Code
+from tfci.audit.modules import ModuleName, is_module, is_named_as_module, module_name
 from tfci.audit.rules import finding, some
+from tfci.audit.usage import Usage, is_sample
 from tfci.audit.wheel import Wheel
 from tfci.base.findings import Finding
 
 _TRIPLET_STARTS = {"i686": "i386", "armv7l": "arm", "ppc64": "powerpc64", "ppc64le": "powerpc64le"}
 
 
-def check_python_tag(wheel: Wheel, binaries: list[Binary]) -> Iterator[Finding]:
+def check_python_tag(wheel: Wheel, usage: Usage) -> Iterator[Finding]:
     # A wheel may hold one module once for each interpreter that it serves.
-    variants: dict[tuple[str, str], list[tuple[Binary, ModuleName]]] = defaultdict(list)
-    for binary in binaries:
-        name = module_name(binary.path)
-        if name and is_module(binary):
+    variants: dict[tuple[str, str], list[tuple[Code, ModuleName]]] = defaultdict(list)
+    for binary in usage.modules:
+        if name := module_name(binary.path):
             variants[posixpath.dirname(binary.path), name.name].append((binary, name))
-            yield from _check_triplet(binary, name)
     tags = {f"{tag.interpreter}-{tag.abi}": tag for tag in sorted(wheel.tags, key=str)}
     for group in variants.values():
         binary, name = group[0]
+        if not any(_is_found(*variant) for variant in group):
+            yield _wrong_suffix(binary, usage)
         unfit = [text for text, tag in tags.items() if not any(_fits(n, tag) for _, n in group)]
         unbounded = [text for text, tag in tags.items() if tag.interpreter.startswith("py")]
         if unfit:
@@ -36,7 +36,8 @@ def check_python_tag(wheel: Wheel, binaries: list[Binary]) -> Iterator[Finding]:
             yield finding(
                 "python-tag",
                 binary.path,
-                f"It is built for {built_for}, but the wheel is tagged {some(unfit)}.",
+                f"It is built for {built_for}, but the wheel is tagged {some(unfit)}, where Python "
+                "does not find it.",
                 f"Build it for the Python in the tag, or give the wheel the ABI tag {name.abi}.",
                 severity="warning" if len(group) > 1 and unfit == unbounded else "error",
             )
@@ -50,6 +51,12 @@ def check_python_tag(wheel: Wheel, binaries: list[Binary]) -> Iterator[Finding]:
             )
 
 
+def serves(module: Code, tag: Tag) -> bool:
+    """Whether a Python that takes this tag would import the module, going by its file name."""
+    name = module_name(module.path)
+    return name is not None and _fits(name, tag)
+
+
 def _fits(name: ModuleName, tag: Tag) -> bool:
     if not name.abi:
         return True
@@ -60,43 +67,77 @@ def _fits(name: ModuleName, tag: Tag) -> bool:
         )
     if tag.abi == "none":
         return name.abi.rstrip("dmu") == tag.interpreter
-    return name.abi == tag.abi and (
+    # A suffix for Windows never had the `m` that the ABI tag had before 3.8.
+    is_same = tag.abi == name.abi or (name.triplet.startswith("win") and tag.abi == f"{name.abi}m")
+    return is_same and (
         not name.abi.startswith("cp") or name.abi.rstrip("dmtu") == tag.interpreter
     )
 
 
-def _check_triplet(binary: Binary, name: ModuleName) -> Iterator[Finding]:
-    architecture = binary.elf.architecture
-    start = f"{_TRIPLET_STARTS.get(architecture, architecture)}-linux"
-    if name.triplet and not name.triplet.startswith(start):
-        yield finding(
-            "python-tag",
-            binary.path,
-            f"Its name has {name.triplet}, so Python on {architecture} Linux will not find it.",
-            "Name it with the EXT_SUFFIX of the target's Python, not of the build machine's.",
-        )
+def _platform_in_suffix(code: Code) -> str:
+    """Return how the platform starts in the suffix that Python looks for."""
+    cpu = code.cpus[0] if code.cpus else ""
+    if code.system == LINUX:
+        return f"{_TRIPLET_STARTS.get(cpu, cpu)}-linux"
+    if code.system == MACOS:
+        return "darwin"
+    return "win32" if cpu == "x86" else f"win_{cpu}"
 
 
-def check_init_functions(linkage: Linkage, *, loads_by_hand: bool) -> Iterator[Finding]:
-    for binary in linkage.binaries:
-        name = module_name(binary.path)
-        if not name or is_module(binary) or binary.basename in linkage.needed_names:
+def _is_found(code: Code, name: ModuleName) -> bool:
+    extension = ".so" if code.system in (LINUX, MACOS) else ".pyd"
+    if not code.path.endswith(extension):
+        return False
+    if name.suffix.startswith("abi3"):
+        return extension == ".so"
+    return not name.triplet or name.triplet.startswith(_platform_in_suffix(code))
+
+
+def _wrong_suffix(code: Code, usage: Usage) -> Finding:
+    ending = code.basename[code.basename.index(".") :]
+    return finding(
+        "python-tag",
+        code.path,
+        f"Its name ends in {ending}, so Python on {code.system} for {' and '.join(code.cpus)} "
+        "does not find it.",
+        "Name it with the EXT_SUFFIX of the target's Python, not of the build machine's.",
+        severity=usage.severity(code),
+    )
+
+
+def check_init_functions(usage: Usage) -> Iterator[Finding]:
+    for code in usage.own:
+        name = module_name(code.path)
+        if not name or is_module(code) or code.library_name in usage.needed_names:
             continue
-        others = binary.dynamic.init_functions
-        uses_python = any(item.name.startswith(("Py", "_Py")) for item in binary.dynamic.imports)
+        others, is_named = code.init_functions, is_named_as_module(code.path)
         # A plain `.so` may be any library. It counts as a module once it has one init function.
-        if not name.suffix and (len(others) != 1 or name.name.startswith("lib")):
+        if not is_named and (len(others) != 1 or name.name.startswith("lib")):
             continue
-        is_for_ctypes = loads_by_hand and not others
-        if is_for_ctypes and not uses_python:
+        is_for_ctypes = usage.loads_by_hand and not others
+        if is_for_ctypes and not code.python_imports:
             continue
-        exported = f" It exports {some(sorted(others))}." if others else ""
+        is_meant = is_named and bool(others or code.python_imports) and not is_for_ctypes
+        exported = f" It exports {some(others)}." if others else ""
         yield finding(
             "module-init",
-            binary.path,
+            code.path,
             f"It does not export {name.init_functions[0]}, so it cannot be imported.{exported}",
             "Give the file the module's name, and keep the function visible to the linker.",
-            severity="error"
-            if name.suffix and (others or uses_python) and not is_for_ctypes
-            else "warning",
+            severity="error" if is_meant and not is_sample(code.path) else "warning",
         )
+
+
+def check_flush_to_zero(usage: Usage) -> Iterator[Finding]:
+    """A program may set its own floating-point mode. A library sets that of Python's process."""
+    for code in usage.own:
+        if code.flushes_to_zero and code in usage.in_python:
+            yield finding(
+                "flush-to-zero",
+                code.path,
+                "Loading it turns on flush-to-zero, so all other code in the process then gets 0 "
+                "for results below 2e-308, or 1e-38 in float32.",
+                "Link without -ffast-math, -Ofast and -funsafe-math-optimizations. Adding "
+                "-fno-fast-math does not undo -Ofast.",
+                severity=usage.severity(code),
+            )

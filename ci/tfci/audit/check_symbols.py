@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from tfci.audit.dynamic import symbol_key
-from tfci.audit.linkage import Linkage, Load
+from tfci.audit.linkage import IN_PYTHON, Linkage, Load
 from tfci.audit.member import Binary
 from tfci.audit.modules import is_module
 from tfci.audit.platforms import is_loader
@@ -16,10 +16,8 @@ from tfci.audit.rules import finding, some
 from tfci.base.diagnostics import demangle
 from tfci.base.findings import Finding
 
-# Python is linked with these, so a module finds their symbols without asking for them.
-_AMBIENT = ("libc.so.6", "libm.so.6", "libdl.so.2", "libpthread.so.0", "libutil.so.1")
 # The system libraries whose symbol names can be looked up on this machine without side effects.
-_KNOWN = frozenset({*_AMBIENT, "librt.so.1", "libgcc_s.so.1", "libstdc++.so.6", "libz.so.1"})
+_KNOWN = frozenset({*IN_PYTHON, "librt.so.1", "libgcc_s.so.1", "libstdc++.so.6", "libz.so.1"})
 # Python's own API, and names reserved to the C library, which differ between processors.
 _NOT_JUDGED = ("Py", "_Py", "PY_", "_PY", "__")
 
@@ -28,7 +26,7 @@ def check_versions(linkage: Linkage) -> Iterator[Finding]:
     """musl ignores symbol versions, so this is for glibc."""
     found = {}
     for load in linkage.loads:
-        present = {*_AMBIENT, *load.excluded, *(name for _, name in load.outside)}
+        present = {*IN_PYTHON, *load.excluded, *(name for _, name in load.outside)}
         present |= {binary.dynamic.soname for binary in load.binaries}
         if "libstdc++.so.6" in present:
             present.add("libgcc_s.so.1")
@@ -70,7 +68,7 @@ def check_undefined(linkage: Linkage, *, others_may_provide: bool) -> Iterator[F
     missing: dict[Binary, set[str]] = defaultdict(set)
     unsure = set()
     for load in loads if every else ():
-        system = sorted({*_AMBIENT, *(name for _, name in load.outside if not is_loader(name))})
+        system = sorted({*IN_PYTHON, *(name for _, name in load.outside if not is_loader(name))})
         for binary in load.binaries:
             # Another module may have loaded a shared library first, and given it more to see.
             scopes = [provided[b] for b in load.binaries] if binary is load.root else [anywhere]

@@ -9,7 +9,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tfci.audit.binary import CorruptError, Source, Strings
+from tfci.audit.binary import (
+    INIT_PREFIXES,
+    MAX_SYMBOLS,
+    PYTHON_PREFIXES,
+    CorruptError,
+    Source,
+    Strings,
+)
 from tfci.audit.elf import PT_DYNAMIC, Elf
 
 _NEEDED, _HASH, _STRTAB, _SYMTAB, _STRSZ, _SONAME, _RPATH = 1, 4, 5, 6, 10, 14, 15
@@ -19,8 +26,7 @@ _VERDEF, _VERNEED = 0x6FFFFFFC, 0x6FFFFFFE
 _DF_TEXTREL, _DF_STATIC_TLS, _DF_1_NOOPEN, _DF_1_PIE = 0x4, 0x10, 0x40, 0x8000000
 _SHT_DYNSYM, _STB_GLOBAL, _VER_FLG_WEAK = 11, 1, 2
 _MAX_ENTRIES = 4096
-_MAX_SYMBOLS = 4_000_000
-_INIT_PREFIXES = (b"PyInit", b"PyModExport", b"_cffi_pypyinit_", b"HPyInit_")
+_KEPT_PREFIXES = tuple(prefix.encode() for prefix in (*PYTHON_PREFIXES, *INIT_PREFIXES))
 
 
 class VersionNeed(NamedTuple):
@@ -44,7 +50,8 @@ class Dynamic:
     version_needs: list[VersionNeed] = field(default_factory=list)
     versions_defined: set[str] = field(default_factory=set)
     imports: list[Import] = field(default_factory=list)
-    init_functions: list[str] = field(default_factory=list)
+    python_exports: set[str] = field(default_factory=set)
+    """The exports that are named like Python's own symbols, or like a module's init function."""
     export_keys: array[int] = field(default_factory=lambda: array("q"))
     """The `symbol_key` of each export. A large library's names would fill hundreds of MB."""
     is_pie: bool = False
@@ -52,6 +59,7 @@ class Dynamic:
     static_tls: bool = False
     text_relocations: bool = False
     packed_relocations: bool = False
+    tags: dict[int, int] = field(default_factory=dict)
 
 
 def symbol_key(name: str) -> int:
@@ -95,6 +103,7 @@ class _Reader:
             static_tls=bool(flags & _DF_STATIC_TLS),
             text_relocations=_TEXTREL in tags or bool(flags & _DF_TEXTREL),
             packed_relocations=_RELR in tags,
+            tags=tags,
         )
         self._read_symbols(dynamic, needs)
         return dynamic
@@ -151,8 +160,8 @@ class _Reader:
         order, what = self._elf.order, "the dynamic symbol table"
         layout = struct.Struct(order + ("IBxH16x" if self._elf.bits == 64 else "I8xBxH"))
         count = self._symbol_count(layout.size)
-        if count > _MAX_SYMBOLS:
-            raise CorruptError(f"it has {count:,} dynamic symbols; the limit is {_MAX_SYMBOLS:,}")
+        if count > MAX_SYMBOLS:
+            raise CorruptError(f"it has {count:,} dynamic symbols; the limit is {MAX_SYMBOLS:,}")
         table = self._source.read(self._at(_SYMTAB, what), count * layout.size, what)
         versions: Iterable[tuple[int, ...]] = itertools.repeat((0,))
         if _VERSYM in self._tags:
@@ -174,8 +183,8 @@ class _Reader:
                 dynamic.imports.append(Import(text, need, weak=binding != _STB_GLOBAL))
             else:
                 export(hash(name))
-                if name.startswith(_INIT_PREFIXES):
-                    dynamic.init_functions.append(name.decode(errors="backslashreplace"))
+                if name.startswith(_KEPT_PREFIXES):
+                    dynamic.python_exports.add(name.decode(errors="backslashreplace"))
 
     def _symbol_count(self, entry_size: int) -> int:
         elf, source, what = self._elf, self._source, "the symbol hash table"

@@ -17,6 +17,8 @@ from tfci.audit.modules import is_module
 from tfci.audit.wheel import installed_path
 
 ORIGIN = re.compile(r"\$(?:ORIGIN\b|\{ORIGIN\})")
+# Python is linked with these, so they are loaded before any module is.
+IN_PYTHON = ("libc.so.6", "libm.so.6", "libdl.so.2", "libpthread.so.0", "libutil.so.1")
 _PYTHON_FOLDER = re.compile(r"/python3\.[0-9]+t?(?=/|$)")
 # Deeper than any `..` chain in use, so that a path that leaves the environment stays outside.
 _ROOT = "/env" * 16
@@ -45,7 +47,7 @@ class Linkage:
         self.binaries = binaries
         self.is_musl = is_musl
         self._exclude = exclude
-        self._by_path = {_place(binary.path): binary for binary in binaries}
+        self._by_path = {place(binary.path): binary for binary in binaries}
         self.by_name = {b.dynamic.soname: b for b in binaries if b.dynamic.soname}
         self.by_name |= {binary.basename: binary for binary in binaries}
         self._rpaths = {b: _folders(b, b.dynamic.rpath) for b in binaries}
@@ -91,17 +93,28 @@ class Linkage:
                         queue.append((library, list(dict.fromkeys(passed_on))))
         return load
 
+    def tried_outside(self, binary: Binary, name: str) -> list[str]:
+        """Return the entries of its search path that lie outside the wheel and are tried for `name`."""
+        tried = []
+        for entry in binary.dynamic.runpath or binary.dynamic.rpath if "/" not in name else []:
+            if not ORIGIN.match(entry):
+                tried.append(entry)
+            elif self._find(binary, name, _folders(binary, [entry])):
+                break
+        return tried
+
     def _find(self, binary: Binary, name: str, folders: list[str]) -> Binary | None:
         paths = _folders(binary, [name]) if "/" in name else [f"{f}/{name}" for f in folders]
         return next((self._by_path[path] for path in paths if path in self._by_path), None)
 
 
-def _place(path: str) -> str:
+def place(path: str) -> str:
+    """Return where a member is installed, in a form that relative paths can be joined to."""
     return _PYTHON_FOLDER.sub("/python", posixpath.normpath(_ROOT + installed_path(path)))
 
 
 def _folders(binary: Binary, entries: list[str]) -> list[str]:
-    origin = posixpath.dirname(_place(binary.path))
+    origin = posixpath.dirname(place(binary.path))
     return [
         _PYTHON_FOLDER.sub("/python", posixpath.normpath(origin + entry[match.end() :]))
         for entry in entries

@@ -5,17 +5,18 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from tfci.audit.member import Binary
+from tfci.audit.member import Code
 
 _FILE = re.compile(r"([^.]+)(?:\.(abi3t?|(?:cpython|pypy|graalpy)[^.]*))?\.so")
-_CPYTHON = re.compile(r"cpython-([0-9]+[a-z]*)(?:-(.+))?")
+_WINDOWS_FILE = re.compile(r"([^.]+)(?:\.(abi3|(?:cp[0-9]|pypy|graalpy)[^.]*))?\.pyd")
+_CPYTHON = re.compile(r"cp(?:ython-)?([0-9]+[a-z]*)(?:-(.+))?")
 _PYPY = re.compile(r"(pypy[0-9]+)-(pp[0-9]+)(?:-(.+))?")
 
 
 class ModuleName(NamedTuple):
     name: str
     suffix: str
-    """Such as `cpython-311-x86_64-linux-gnu` or `abi3`; empty for a plain `.so`."""
+    """Such as `cpython-311-x86_64-linux-gnu` or `cp311-win_amd64`; empty for a plain `.so`."""
 
     @property
     def abi(self) -> str:
@@ -42,16 +43,20 @@ class ModuleName(NamedTuple):
 
 def module_name(path: str) -> ModuleName | None:
     folder, _, file = path.rpartition("/")
-    match = _FILE.fullmatch(file)
+    match = _FILE.fullmatch(file) or _WINDOWS_FILE.fullmatch(file)
     if not match:
         return None
     name = folder.rpartition("/")[2] if match[1] == "__init__" else match[1]
     return ModuleName(name, match[2] or "")
 
 
-def is_module(binary: Binary) -> bool:
+def is_module(code: Code) -> bool:
     """Whether `import` would find an init function in this file."""
-    name = module_name(binary.path)
-    return name is not None and not set(name.init_functions).isdisjoint(
-        binary.dynamic.init_functions
-    )
+    name = module_name(code.path)
+    return name is not None and not set(name.init_functions).isdisjoint(code.init_functions)
+
+
+def is_named_as_module(path: str) -> bool:
+    """Whether only an extension module has such a name. A plain `.so` may be any library."""
+    name = module_name(path)
+    return name is not None and (bool(name.suffix) or path.endswith(".pyd"))

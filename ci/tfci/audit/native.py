@@ -2,20 +2,28 @@
 
 from __future__ import annotations
 
+import contextlib
+import itertools
 import re
 import tempfile
 from collections.abc import Iterator
 
-from tfci.audit import cuda
-from tfci.audit.binary import CorruptError, Source
+from tfci.audit import cuda, fast_math
+from tfci.audit.binary import INIT_PREFIXES, PYTHON_PREFIXES, CorruptError, Source
 from tfci.audit.dynamic import read_dynamic
-from tfci.audit.elf import MAGIC, read_elf
-from tfci.audit.member import Binary, Member
+from tfci.audit.elf import ET_EXEC, MAGIC, read_elf
+from tfci.audit.member import LINUX, MACOS, WINDOWS, Binary, Member
 from tfci.base.errors import MachineError, UsageError
 from tfci.base.text import one_line
 
 _IN_MEMORY = 8 * 1024**2
 _LIBRARY_NAME = re.compile(r"\.so(\.[0-9][\w.]*)?$")
+_MACH_O = (
+    *(bytes([first]) + b"\xfa\xed\xfe" for first in (0xCE, 0xCF)),
+    *(b"\xfe\xed\xfa" + bytes([last]) for last in (0xCE, 0xCF)),
+    # A Java class starts like a universal file, but has 45 or more in place of the count of slices.
+    *(b"\xca\xfe\xba" + bytes([last, 0, 0, 0, n]) for last in (0xBE, 0xBF) for n in range(1, 9)),
+)
 _LOADING_CALLS = (b"RTLD_", b"DLL(", b"LoadLibrary", b"load_library(", b"dlopen")
 _DLL_PATH_CALLS = (b"add_dll_directory", b"DllDirectory")
 
@@ -28,16 +36,32 @@ def note_python(member: Member, source: bytes) -> None:
 
 
 def is_native(first_block: bytes) -> bool:
-    return first_block.startswith(MAGIC)
+    return bool(system_of(first_block))
+
+
+def system_of(first_block: bytes) -> str:
+    """Return the system whose format the file has, or "" for any other file."""
+    if first_block.startswith(MAGIC):
+        return LINUX
+    if first_block.startswith(_MACH_O):
+        return MACOS
+    if first_block.startswith(b"MZ"):
+        header = int.from_bytes(first_block[60:64], "little")
+        if first_block[header : header + 4] == b"PE\0\0":
+            return WINDOWS
+    return ""
 
 
 def read_native(member: Member, blocks: Iterator[bytes], *, wheel_file: str) -> None:
     """Take all of `blocks`, and note in `member` what they hold."""
+    first = next(blocks)
+    system = system_of(first)
     try:
-        member.binary = _read_blocks(member, blocks)
+        with _stored(member, itertools.chain([first], blocks)) as source:
+            _read(member, system, source)
     except CorruptError as error:
         member.corrupt = str(error)
-        if _is_meant_to_load(member.name):
+        if system == LINUX and _is_meant_to_load(member.name):
             raise UsageError(
                 one_line(f"{wheel_file}: {member.name} is a corrupt ELF file: {error}."),
                 hint="Build it again, and check the steps that copy, strip or patch it.",
@@ -48,14 +72,16 @@ def _is_meant_to_load(name: str) -> bool:
     return bool(_LIBRARY_NAME.search(name)) or ".data/scripts/" in name
 
 
-def _read_blocks(member: Member, blocks: Iterator[bytes]) -> Binary:
+@contextlib.contextmanager
+def _stored(member: Member, blocks: Iterator[bytes]) -> Iterator[Source]:
     if member.size <= _IN_MEMORY:
-        return read_binary(member.name, Source.of_bytes(b"".join(blocks)))
+        yield Source.of_bytes(b"".join(blocks))
+        return
     try:
         with tempfile.TemporaryFile(prefix="tfci-audit-") as spill:
             spill.writelines(blocks)
             spill.flush()
-            return read_binary(member.name, Source.of_file(spill.fileno()))
+            yield Source.of_file(spill.fileno())
     except OSError as error:
         raise MachineError(
             one_line(f"{member.name} cannot be put in a temporary file: {error.strerror}."),
@@ -63,18 +89,37 @@ def _read_blocks(member: Member, blocks: Iterator[bytes]) -> Binary:
         ) from error
 
 
+def _read(member: Member, system: str, source: Source) -> None:
+    # macholib and pefile are slow to import, and most wheels need neither.
+    if system == MACOS:
+        from tfci.audit.macos.reader import read_mach_o
+
+        member.code = read_mach_o(member.name, source)
+    elif system == WINDOWS:
+        from tfci.audit.windows.reader import read_pe
+
+        member.code = read_pe(member.name, source)
+    else:
+        member.binary = read_binary(member.name, source)
+        if member.binary.elf.is_host_code:
+            member.code = member.binary
+
+
 def read_binary(path: str, source: Source) -> Binary:
     """Read an ELF file, or raise `CorruptError`."""
-    binary = Binary(path=path, elf=read_elf(source))
-    if not binary.elf.is_host_code:
+    elf = read_elf(source)
+    binary = Binary(path=path, system=LINUX, cpus=[elf.architecture], elf=elf)
+    if not elf.is_host_code:
         return binary
     try:
-        binary.dynamic = read_dynamic(source, binary.elf)
+        binary.dynamic = read_dynamic(source, elf)
+        binary.flushes_to_zero = fast_math.in_elf(source, elf, binary.dynamic)
     except CorruptError:
         # Misaligned segments displace every table. That cause is reported, not its effect.
-        if not binary.elf.misaligned:
+        if not elf.misaligned:
             raise
-    for section in binary.elf.sections:
+    _summarize(binary)
+    for section in elf.sections:
         if section.name == cuda.SECTION:
             try:
                 binary.gpu_targets = cuda.read_targets(source, section)
@@ -82,3 +127,18 @@ def read_binary(path: str, source: Source) -> Binary:
                 binary.gpu_fault = str(error)
             break
     return binary
+
+
+def _summarize(binary: Binary) -> None:
+    elf, dynamic = binary.elf, binary.dynamic
+    # Old linkers set no PIE flag. A few libraries, such as libcap, name an interpreter too.
+    is_old_pie = bool(elf.interpreter) and not _LIBRARY_NAME.search(binary.path)
+    binary.is_program = elf.kind == ET_EXEC or dynamic.is_pie or is_old_pie
+    binary.library_names = [name.rpartition("/")[2] for name in dynamic.needed]
+    binary.python_exports = dynamic.python_exports
+    binary.init_functions = sorted(n for n in dynamic.python_exports if n.startswith(INIT_PREFIXES))
+    binary.python_imports = {
+        item.name
+        for item in dynamic.imports
+        if item.name.startswith(PYTHON_PREFIXES) and not item.weak
+    }

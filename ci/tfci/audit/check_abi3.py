@@ -1,0 +1,88 @@
+"""The rule that holds an abi3 wheel to the stable ABI of the oldest Python that it claims."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterator
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+from tfci.audit.modules import module_name
+from tfci.audit.rules import finding, some
+from tfci.audit.usage import Usage
+from tfci.audit.wheel import Wheel
+from tfci.base.findings import Finding
+
+_CPYTHON = re.compile(r"cp3([0-9]{1,2})")
+_NEWEST_MINOR = 30
+# Other libraries name their symbols like Python's too, such as PyUFunc_* and PyQt's.
+_NOT_PYTHON = re.compile(r"PyInit_|PyModExport_")
+
+
+def check_abi3(wheel: Wheel, usage: Usage) -> Iterator[Finding]:
+    oldest = _oldest_minor(wheel)
+    if oldest is None:
+        return
+    # A module whose name ties it to one Python may use all of that Python's API.
+    tied = {c for c in usage.modules if (n := module_name(c.path)) and n.abi[:4] not in ("", "abi3")}
+    judged = usage.with_libraries(code for code in usage.modules if code not in tied)
+    provided = {name for code in usage.own for name in code.python_exports}
+    for code in usage.own:
+        if code not in judged:
+            continue
+        used = sorted(name for name in code.python_imports - provided if not _NOT_PYTHON.match(name))
+        stable = _stable_abi() if used else {}
+        if outside := [name for name in used if name not in stable]:
+            yield finding(
+                "abi3",
+                code.path,
+                f"It uses {some(outside)}, which the stable ABI lacks, so another Python than the "
+                "one it was built with may refuse it or crash.",
+                f"Compile it with Py_LIMITED_API={_hex(oldest)}, or build a wheel for each Python.",
+                severity=usage.severity(code),
+            )
+        if newer := [name for name in used if stable.get(name, 0) > oldest]:
+            newer.sort(key=lambda name: -stable[name])
+            listed = some(f"{name} (3.{stable[name]})" for name in newer)
+            yield finding(
+                "abi3",
+                code.path,
+                f"It uses {listed}, which the stable ABI of Python 3.{oldest} lacks, so the import "
+                "may fail there.",
+                f"Tag the wheel cp3{stable[newer[0]]}-abi3, or compile it with "
+                f"Py_LIMITED_API={_hex(oldest)}.",
+                severity=usage.severity(code),
+            )
+
+
+def _oldest_minor(wheel: Wheel) -> int | None:
+    """Return the N of the oldest Python 3.N that would install the wheel as an abi3 wheel."""
+    tags = (tag for tag in wheel.tags if tag.abi.startswith("abi3"))
+    minors = [int(match[1]) for tag in tags if (match := _CPYTHON.fullmatch(tag.interpreter))]
+    if not minors:
+        return None
+    try:
+        allowed = SpecifierSet(wheel.metadata.get("requires_python", ""))
+    except InvalidSpecifier:
+        return min(minors)
+    for minor in range(min(minors), _NEWEST_MINOR):
+        if f"3.{minor}.0" in allowed or f"3.{minor}.99" in allowed:
+            return minor
+    return min(minors)
+
+
+def _hex(minor: int) -> str:
+    return f"0x03{minor:02x}0000"
+
+
+@functools.cache
+def _stable_abi() -> dict[str, int]:
+    """Return the N of the Python 3.N in which each symbol joined the stable ABI."""
+    import abi3info  # Slow to import, and few wheels need it.
+
+    return {
+        item.symbol.name: item.added.minor
+        for table in (abi3info.FUNCTIONS, abi3info.DATAS)
+        for item in table.values()
+    }

@@ -1,0 +1,92 @@
+"""How a wheel uses its native files, which decides whether a fault in one would hurt a user."""
+
+from __future__ import annotations
+
+import fnmatch
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from packaging.utils import canonicalize_name
+
+from tfci.audit.check_metadata import requirements
+from tfci.audit.member import Code, Member
+from tfci.audit.modules import is_module, module_name
+from tfci.audit.wheel import Wheel, scheme_of
+from tfci.base.findings import Severity
+
+_PLATFORM_WORD = re.compile(
+    r"(?<![a-z0-9])(?:x86|x64|amd64|i[3-6]86|ia32|arm(?:64|v[5-8]\w?|hf)?|aarch64|ppc(?:64\w*)?"
+    r"|s390x|riscv64|(?:linux|win|windows|darwin|mac|macosx?|osx|freebsd)(?:32|64)?|android|ios)"
+    r"(?![a-z0-9])|(?<![0-9.])(?:32|64)(?:-?bits?)?(?=/|\.[a-z])"
+)
+_SAMPLE_FOLDER = re.compile(r"(?:^|/)(?:tests?|testing|test_?data|fixtures|examples|samples)/")
+
+
+def names_a_platform(path: str) -> bool:
+    """Whether the path is like `bin/win32/tool.dll` or `attach_amd64.so`, which code chooses from.
+
+    A module's suffix does not count, as every module has one.
+    """
+    name = module_name(path)
+    if name and name.suffix:
+        path = path.replace(f".{name.suffix}.", ".")
+    if scheme_of(path):
+        path = path.split("/", 2)[2]
+    return _PLATFORM_WORD.search(path.lower()) is not None
+
+
+def is_sample(path: str) -> bool:
+    return _SAMPLE_FOLDER.search(path) is not None
+
+
+class Usage:
+    """`own` is the code for the wheel's own system and processor."""
+
+    def __init__(
+        self, wheel: Wheel, members: list[Member], own: Sequence[Code], *, exclude: Sequence[str]
+    ) -> None:
+        self.own = own
+        self._exclude = exclude
+        self.loads_by_hand = any(member.loads_libraries for member in members)
+        self.extends_dll_path = any(member.extends_dll_path for member in members)
+        # NumPy does not count: it hands out its C API as a table, never as a library.
+        self.has_dependencies = any(
+            canonicalize_name(item.name) != "numpy" and "extra" not in str(item.marker)
+            for item in requirements(wheel)
+        )
+        self.by_name: dict[str, list[Code]] = defaultdict(list)
+        for code in own:
+            self.by_name[code.library_name].append(code)
+        self.needed_names = {name for code in own for name in code.library_names}
+        self.modules = [code for code in own if is_module(code)]
+        libraries = [c for c in own if not c.is_program and c.library_name not in self.needed_names]
+        self.in_python = self.with_libraries([*self.modules, *libraries])
+        """What may be loaded into Python's process, by `import` or by hand."""
+        # Beside modules, a library that none of them needs is most often an optional plug-in.
+        entries = self.modules or own
+        scripts = [code for code in own if scheme_of(code.path) == "scripts"]
+        self._essential = self.with_libraries(
+            code for code in (*entries, *scripts) if not is_sample(code.path)
+        )
+
+    def with_libraries(self, roots: Iterable[Code]) -> set[Code]:
+        """Return `roots`, and all in the wheel that they need, directly or not."""
+        found = set(roots)
+        pending, names = list(found), set()
+        while pending:
+            for name in pending.pop().library_names:
+                if name not in names:
+                    names.add(name)
+                    found.update(self.by_name.get(name, []))
+                    pending += self.by_name.get(name, [])
+        return found
+
+    def severity(self, *files: Code) -> Severity:
+        """How bad it is that these files do not load."""
+        return "warning" if self._essential.isdisjoint(files) else "error"
+
+    def is_excluded(self, name: str) -> bool:
+        if name.lower().endswith(".dll"):
+            return any(fnmatch.fnmatchcase(name.lower(), text.lower()) for text in self._exclude)
+        return any(fnmatch.fnmatchcase(name, pattern) for pattern in self._exclude)

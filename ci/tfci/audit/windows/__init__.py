@@ -1,0 +1,1 @@
+"""Reads PE files, and applies the rules for Windows wheels."""

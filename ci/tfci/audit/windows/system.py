@@ -1,0 +1,56 @@
+"""The DLLs that a wheel may expect to find on a user's machine. All names are in lower case."""
+
+from __future__ import annotations
+
+import re
+
+# Those of Windows 10 and later that have a documented interface.
+_WINDOWS = """
+    activeds advapi32 advpack amsi authz avicap32 avifil32 avrt bcrypt bcryptprimitives
+    bluetoothapis bthprops cabinet cfgmgr32 cldapi clfsw32 combase comctl32 comdlg32 compstui
+    comsvcs coremessaging credui crypt32 cryptbase cryptnet cryptsp cryptui cryptxml d2d1 d3d10
+    d3d10_1 d3d11 d3d12 d3d9 d3dcompiler_47 davclnt dbgcore dbgeng dbghelp dbgmodel dciman32 dcomp
+    ddraw devobj dhcpcsvc dhcpcsvc6 dinput8 directml dnsapi dsound dsparse dsrole dwmapi dwrite
+    dxcore dxgi dxva2 esent evr faultrep fltlib fontsub fwpuclnt gdi32 gdiplus glu32 hid hlink
+    httpapi icm32 icu icuin icuuc imagehlp imm32 iphlpapi kernel32 kernelbase ksuser ktmw32 loadperf
+    logoncli lz32 magnification mapi32 mf mfcore mfplat mfplay mfreadwrite mfsensorgroup mgmtapi
+    mmdevapi mpr mprapi msacm32 mscms mscoree msdelta msdmo msi msimg32 msvcp_win msvcrt msvfw32
+    mswsock ncrypt netapi32 netutils newdev ninput normaliz ntdll ntdsapi odbc32 odbccp32 ole32
+    oleacc oleaut32 oledlg opengl32 pdh powrprof prntvpt profapi propsys psapi qwave rasapi32
+    rpcrt4 rstrtmgr samcli schannel sechost secur32 sensapi setupapi sfc shcore shell32 shfolder
+    shlwapi snmpapi srvcli sspicli tapi32 tbs tdh traffic ucrtbase uiautomationcore urlmon user32
+    userenv usp10 uxtheme version virtdisk vssapi webauthn webservices websocket wer wevtapi
+    win32u windowscodecs winhttp wininet winmm winscard winspool winsta wintrust winusb wkscli
+    wlanapi wldap32 wldp wmvcore ws2_32 wsdapi wsnmp32 wsock32 wtsapi32 xaudio2_8 xaudio2_9
+    xinput1_4 xinput9_1_0 xmllite xolehlp xpsprint aclui query
+"""
+_NAMES = frozenset(_WINDOWS.split())
+_API_SET = re.compile(r"(?:api|ext)-ms-.*\.dll")
+# python.exe has these beside it.
+_WITH_PYTHON = re.compile(r"vcruntime140(?:_1)?\.dll|(?:python[23][0-9]*t?(?:_d)?|libpypy.*)\.dll")
+_REDISTRIBUTABLE = re.compile(
+    r"(?:msvc[pr]|vcomp|concrt|vccorlib|vcamp|mfcm?|vcruntime)[0-9]{2,3}u?(?:_[a-z0-9_]+)?\.dll"
+)
+_DEBUG_RUNTIME = re.compile(
+    r"ucrtbased\.dll|(?:msvc[pr]|vcomp|concrt|vcruntime)[0-9]{2,3}(?:_[0-9])?d(?:_[a-z_]+)?\.dll"
+)
+_GPU_DRIVER = ("nvcuda.dll", "nvml.dll", "nvcuvid.dll", "opencl.dll", "vulkan-1.dll")
+
+
+def is_always_there(name: str) -> bool:
+    stem, _, extension = name.rpartition(".")
+    is_part_of_windows = stem in _NAMES and extension in ("dll", "drv", "cpl")
+    return is_part_of_windows or bool(_API_SET.fullmatch(name) or _WITH_PYTHON.fullmatch(name))
+
+
+def is_redistributable(name: str) -> bool:
+    """Whether it comes with the Visual C++ Redistributable, which many machines have."""
+    return _REDISTRIBUTABLE.fullmatch(name) is not None
+
+
+def is_debug_runtime(name: str) -> bool:
+    return _DEBUG_RUNTIME.fullmatch(name) is not None
+
+
+def is_gpu_driver(name: str) -> bool:
+    return name in _GPU_DRIVER
