@@ -48,7 +48,7 @@ def test_several_wheels_are_compared(tmp_path):
     done = run_tfci("audit", first, second, cwd=tmp_path)
     assert done.returncode == 1
     assert f"error [release-metadata] {second.name}" in done.stdout
-    assert done.stdout.count("did not apply: platform-tag, machine-type") == 1
+    assert done.stdout.count("did not apply: platform-tag, libpython") == 1
 
 
 def test_a_baseline_explains_growth(tmp_path, broken):

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fuzzing import EDITS, SEEDED, audit, mutate, survives
-from tfci.audit import scan
+from tfci.audit import native
 from tfci.audit.binary import Source
 from tfci.audit.dynamic import symbol_key
 from tfci.audit.elf import PT_DYNAMIC
@@ -67,7 +67,7 @@ def test_the_reader_agrees_with_pyelftools(tmp_path, style, has_sections):
         symbols = list(elf.get_section_by_name(".dynsym").iter_symbols())[1:]
         needed = [tag.needed for tag in elf.get_section_by_name(".dynamic").iter_tags("DT_NEEDED")]
     data = data if has_sections else poke(data, 40, "Q", 0)
-    dynamic = scan.read_binary("a.so", Source.of_bytes(data)).dynamic
+    dynamic = native.read_binary("a.so", Source.of_bytes(data)).dynamic
     undefined = [symbol.name for symbol in symbols if symbol["st_shndx"] == "SHN_UNDEF"]
     assert (dynamic.needed, [item.name for item in dynamic.imports]) == (needed, undefined)
     defined = [symbol_key(symbol.name) for symbol in symbols if symbol.name not in undefined]

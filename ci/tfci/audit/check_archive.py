@@ -20,9 +20,6 @@ SMALLEST_DUPLICATE = 4096
 _DUPLICATES_SHOWN = 20
 _DRIVE = re.compile(r"[A-Za-z]:")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
-_MACH_O = (b"\xcf\xfa\xed\xfe", b"\xce\xfa\xed\xfe")
-# A Java class starts alike, but has its version, 45 or more, in place of the count of slices.
-_UNIVERSAL = tuple(b"\xca\xfe\xba\xbe\0\0\0" + bytes([slices]) for slices in range(1, 9))
 
 
 def check_paths(entries: list[zipfile.ZipInfo]) -> Iterator[Finding]:
@@ -121,38 +118,3 @@ def check_duplicate_files(members: list[Member]) -> Iterator[Finding]:
 
 def _wasted(group: list[Member]) -> int:
     return group[0].size * (len(group) - 1)
-
-
-def check_purity(wheel: Wheel, members: list[Member], *, root_is_pure: bool) -> Iterator[Finding]:
-    native = [member for member in members if _is_native(member)]
-    for member in native:
-        if "any" in wheel.platforms:
-            yield finding(
-                "pure-wheel",
-                member.name,
-                "It is native code, but the platform tag `any` offers the wheel to every system.",
-                "Give the wheel a platform tag, and set `Root-Is-Purelib: false`.",
-                # A .NET assembly is a .dll that runs anywhere.
-                severity="warning" if member.name.lower().endswith(".dll") else "error",
-            )
-        elif scheme_of(member.name) == "purelib":
-            yield finding(
-                "pure-wheel", member.name, "It is native code in purelib.", "Move it to platlib."
-            )
-    at_root = [member for member in native if not scheme_of(member.name)]
-    if at_root and root_is_pure and "any" not in wheel.platforms:
-        yield finding(
-            "pure-wheel",
-            at_root[0].name,
-            "It is native code, but WHEEL has `Root-Is-Purelib: true`.",
-            "Set it to false, so that systems with a lib64 folder install it in the right place.",
-            severity="warning",
-        )
-
-
-def _is_native(member: Member) -> bool:
-    if member.binary:
-        return member.binary.elf.is_host_code
-    # Pure wheels such as pip's carry Windows launchers, so an .exe does not count.
-    is_windows = member.head.startswith(b"MZ") and member.name.lower().endswith((".pyd", ".dll"))
-    return is_windows or member.head.startswith(_MACH_O + _UNIVERSAL)

@@ -40,27 +40,8 @@ def missing_libraries(linkage: Linkage, policy: Policy) -> dict[str, list[Binary
     return {name: list(users) for name, users in sorted(missing.items())}
 
 
-def check_missing(
-    missing: dict[str, list[Binary]], usage: Usage, *, must_earn_tag: bool
-) -> Iterator[Finding]:
-    """`must_earn_tag` says that the user asked for a tag, which any outside library forfeits."""
-    for name, users in missing.items():
-        if _LIBPYTHON.fullmatch(name):
-            continue
-        first, *others = sorted(users, key=lambda user: usage.severity(user))
-        severity, unless = usage.severity(first), ""
-        fix = f"Graft it with `auditwheel repair`, or --exclude {name} if a dependency provides it."
-        if is_driver(name):
-            fix = f"It comes with the user's GPU driver: dlopen it, or --exclude {name}."
-        also = f" So do {some(other.path for other in others)}." if others else ""
-        yield finding(
-            "external-library",
-            first.path,
-            f"It needs {name}, which is neither in the wheel nor allowed by the tag, so it does "
-            f"not load on a system without it{unless}.{also}",
-            fix,
-            severity="error" if must_earn_tag else severity,
-        )
+def is_libpython(name: str) -> bool:
+    return _LIBPYTHON.fullmatch(name) is not None
 
 
 def check_reach(linkage: Linkage, policy: Policy, usage: Usage) -> Iterator[Finding]:
@@ -98,7 +79,7 @@ def check_reach(linkage: Linkage, policy: Policy, usage: Usage) -> Iterator[Find
 
 def check_libpython(binary: Binary, linkage: Linkage) -> Iterator[Finding]:
     dynamic = binary.dynamic
-    for name in filter(_LIBPYTHON.fullmatch, dynamic.needed):
+    for name in filter(is_libpython, dynamic.needed):
         # A program may embed a Python that the wheel brings along.
         if name not in linkage.by_name or is_module(binary):
             yield finding(

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tfci.audit import check_libraries, check_loader, check_symbols
+from tfci.audit.check_external import check_external
 from tfci.audit.check_platform import check_platform, earned_tag, libc_of
 from tfci.audit.elf import ARCHITECTURES
 from tfci.audit.linkage import Linkage
@@ -44,7 +45,9 @@ def check_linux(
     findings: list[Finding] = []
     for claim in strictest.values():
         findings += check_platform(linkage, claim, earned=earned)
-    findings += check_libraries.check_missing(missing, usage, must_earn_tag=bool(options.plat))
+    outside = {name: users for name, users in missing.items() if not check_libraries.is_libpython(name)}
+    findings += check_external(outside, usage, must_earn_tag=bool(options.plat))
+    findings += check_loader.check_debug(binaries)
     findings += check_libraries.check_reach(linkage, policy, usage)
     findings += check_libraries.check_search_paths(linkage, usage)
     for binary in binaries:
@@ -96,6 +99,5 @@ def _check_binary(binary: Binary, linkage: Linkage) -> Iterator[Finding]:
     yield from check_loader.check_stack(binary)
     yield from check_libraries.check_libpython(binary, linkage)
     yield from check_libraries.check_driver(binary)
-    yield from check_loader.check_debug(binary)
     yield from check_loader.check_runtime_exports(binary)
     yield from check_loader.check_gpu_code(binary)

@@ -15,6 +15,8 @@ from tfci.base.sizes import format_size
 
 _REBUILD = "Link it again as an ordinary shared library, with -shared -fPIC."
 _LAYOUT = "Strip before patchelf, not after it, and use a recent patchelf."
+_DEBUG_SECTIONS = (".debug_", ".zdebug_")
+_DEBUG_WORTH_SAYING = 1024**2
 _SPARE_STATIC_TLS = 1664
 _LARGE_PAGE = 64 * 1024
 _STACK_EXECUTES_BY_DEFAULT = ("x86_64", "i686", "armv7l", "s390x")
@@ -146,16 +148,20 @@ def check_stack(binary: Binary) -> Iterator[Finding]:
     )
 
 
-def check_debug(binary: Binary) -> Iterator[Finding]:
-    debug = [s for s in binary.elf.sections if s.name.startswith((".debug_", ".zdebug_"))]
-    debug = [section for section in debug if section.name != ".debug_gdb_scripts"]
-    if debug:
-        debug.sort(key=lambda section: -section.size)
+def check_debug(binaries: list[Binary]) -> Iterator[Finding]:
+    sizes = {
+        binary.path: sum(s.size for s in binary.elf.sections if s.name.startswith(_DEBUG_SECTIONS))
+        for binary in binaries
+    }
+    total = sum(sizes.values())
+    if total >= _DEBUG_WORTH_SAYING:
+        first, *others = sorted(filter(sizes.get, sizes), key=lambda path: -sizes[path])
+        in_all = f" With {some(others, most=3)}, it comes to {format_size(total)}." if others else ""
         yield finding(
             "debug-sections",
-            binary.path,
-            f"It has {format_size(sum(section.size for section in debug))} of debug sections: "
-            f"{some((section.name for section in debug), most=3)}.",
+            first,
+            f"It has {format_size(sizes[first])} of debug sections, which every user downloads and "
+            f"stores.{in_all}",
             "Remove them with `strip --strip-debug`, before the wheel is repaired.",
             severity="warning",
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
 from tfci.audit import check_files, check_gpu, check_modules, cuda
@@ -34,7 +34,14 @@ class NativeVerdict:
     notes: list[str] = field(default_factory=list)
 
 
-def check_native(wheel: Wheel, members: list[Member], options: AuditOptions) -> NativeVerdict:
+def check_native(
+    wheel: Wheel,
+    members: list[Member],
+    options: AuditOptions,
+    *,
+    is_optional: Callable[[str], bool] = lambda path: False,
+) -> NativeVerdict:
+    """`is_optional` tells by a module's path whether the Python code only ever tries to import it."""
     binaries = [member.binary for member in members if member.binary]
     verdict = NativeVerdict(
         platform_tag=wheel.platforms[0],
@@ -45,7 +52,7 @@ def check_native(wheel: Wheel, members: list[Member], options: AuditOptions) -> 
         ],
         cuda=[cuda.describe(one_line(b.path), b.gpu_targets) for b in binaries if b.gpu_targets],
     )
-    audit = _Audit(wheel, members, options, verdict)
+    audit = _Audit(wheel, members, options, is_optional, verdict)
     if "any" in wheel.platforms:
         audit.as_pure()
     elif any(map(parse_platform, wheel.platforms)):
@@ -62,6 +69,7 @@ class _Audit:
     wheel: Wheel
     members: list[Member]
     options: AuditOptions
+    is_optional: Callable[[str], bool]
     verdict: NativeVerdict
 
     def as_pure(self) -> None:
@@ -110,7 +118,7 @@ class _Audit:
         return [member.code for member in self.members if member.code]
 
     def _usage(self, own: list[Code]) -> Usage:
-        return Usage(self.wheel, self.members, own, exclude=self.options.exclude)
+        return Usage(self.wheel, self.members, own, exclude=self.options.exclude, is_optional=self.is_optional)
 
     def _check_shared(self, system: str, cpus: Collection[str], usage: Usage) -> Iterator[Finding]:
         yield from check_machines(self._native(), system, cpus)

@@ -45,22 +45,23 @@ def _counts(code: Code) -> bool:
 
 
 def _check_any(native: list[Code], names: set[str]) -> Iterator[Finding]:
-    modules = [code for code in native if is_module(code)]
-    for group in (modules, [code for code in native if not is_module(code)]):
-        if len({code.system for code in group}) > 1:
-            continue  # A payload for each system, from which the Python code chooses.
-        for code in group:
-            if not names_a_platform(code.path):
-                yield _offered_to_all(code, names)
+    # A wheel with a payload for each system chooses among them, and knows that one may not fit.
+    chooses = len({code.system for code in native}) > 1
+    modules_for = {code.system for code in native if is_module(code)}
+    for code in native:
+        if names_a_platform(code.path):
+            continue
+        if not is_module(code):
+            if not chooses:
+                # Portable code often has a helper that only Windows needs.
+                yield _offered_to_all(code, is_optional=code.system == WINDOWS)
+        elif len(modules_for) == 1:
+            folder, file = posixpath.split(code.path)
+            has_source = posixpath.join(folder, f"{file.partition('.')[0]}.py") in names
+            yield _offered_to_all(code, is_optional=chooses or has_source)
 
 
-def _offered_to_all(code: Code, names: set[str]) -> Finding:
-    folder, file = posixpath.split(code.path)
-    if is_module(code):
-        is_optional = posixpath.join(folder, f"{file.partition('.')[0]}.py") in names
-    else:
-        # Portable code often has a helper that only Windows needs.
-        is_optional = code.system == WINDOWS
+def _offered_to_all(code: Code, *, is_optional: bool) -> Finding:
     return finding(
         "pure-wheel",
         code.path,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import fnmatch
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from packaging.utils import canonicalize_name
 
@@ -41,13 +41,24 @@ def is_sample(path: str) -> bool:
 
 
 class Usage:
-    """`own` is the code for the wheel's own system and processor."""
+    """`own` is the code for the wheel's own system and processor.
+
+    `is_optional` tells by a module's path whether the Python code only ever tries to import it.
+    """
 
     def __init__(
-        self, wheel: Wheel, members: list[Member], own: Sequence[Code], *, exclude: Sequence[str]
+        self,
+        wheel: Wheel,
+        members: list[Member],
+        own: Sequence[Code],
+        *,
+        exclude: Sequence[str],
+        is_optional: Callable[[str], bool],
     ) -> None:
         self.own = own
         self._exclude = exclude
+        self.is_optional = is_optional
+        self.requirements = {canonicalize_name(item.name) for item in requirements(wheel)}
         self.loads_by_hand = any(member.loads_libraries for member in members)
         self.extends_dll_path = any(member.extends_dll_path for member in members)
         # NumPy does not count: it hands out its C API as a table, never as a library.
@@ -85,6 +96,12 @@ class Usage:
     def severity(self, *files: Code) -> Severity:
         """How bad it is that these files do not load."""
         return "warning" if self._essential.isdisjoint(files) else "error"
+
+    def are_optional(self, files: Iterable[Code]) -> bool:
+        """Whether these serve only optional modules, such as one of several back ends."""
+        files = set(files)
+        users = [m for m in self.modules if not files.isdisjoint(self.with_libraries([m]))]
+        return 0 < len(users) < len(self.modules) and all(self.is_optional(m.path) for m in users)
 
     def is_excluded(self, name: str) -> bool:
         if name.lower().endswith(".dll"):

@@ -6,7 +6,6 @@ import zipfile
 import pytest
 
 from tfci.audit import AuditOptions, audit_release, audit_wheel
-from tfci.audit.native_rules import LINUX_RULES
 from wheel_factory import make_wheel, record_hash
 
 INFO = "demo-1.0.dist-info"
@@ -106,17 +105,6 @@ def test_duplicate_files(found):
     only(lines, "warning [duplicate-file] demo/a", "demo/b", "4.9 KiB")
 
 
-@pytest.mark.parametrize(
-    ("path", "data"), [("demo/a.pyd", b"MZ\x90\0"), ("demo/a.dylib", b"\xcf\xfa\xed\xfe")]
-)
-def test_foreign_native_code_in_a_pure_wheel(found, path, data):
-    only(found({path: data}), f"error [pure-wheel] {path}")
-
-
-def test_launchers_and_java_classes_are_at_home_in_a_pure_wheel(found):
-    assert found({"demo/t64.exe": b"MZ", "demo/A.class": b"\xca\xfe\xba\xbe\0\0\0\x41"}) == []
-
-
 def test_name_and_version(found):
     for old, new in (("demo", "other"), ("1.0", "2.0")):
         lines = found({f"{INFO}/METADATA": HEAD.replace(old, new)})
@@ -183,19 +171,6 @@ def test_the_dist_info_folder(found):
 def test_what_only_pypi_refuses_is_a_warning(found):
     only(found(version="1.0+cpu"), "warning [metadata]", "+cpu")
     only(found(tag="py3-none-linux_x86_64"), "warning [metadata]", "linux_x86_64")
-
-
-@pytest.mark.parametrize("platform", ["macosx_11_0_arm64", "win_amd64"])
-def test_other_systems_get_the_archive_rules_and_are_told_so(tmp_path, platform):
-    wheel = make_wheel(
-        tmp_path,
-        {"demo/_core.cpython-311-darwin.so": b"\xcf\xfa\xed\xfe"},
-        tag=f"cp311-cp311-{platform}",
-        edit=lambda pairs: [*pairs, ("extra", b"")],
-    )
-    report = audit_wheel(wheel, AuditOptions())
-    assert [item.rule for item in report.findings] == ["record"]
-    assert (report.platform_tag, report.not_applied) == (platform, list(LINUX_RULES))
 
 
 def test_wheels_of_one_release_must_agree(tmp_path):

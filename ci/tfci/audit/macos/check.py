@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from tfci.audit.macos.image import MachO, Slice
 from tfci.audit.macos.linkage import check_install_names
 from tfci.audit.modules import is_named_as_module
-from tfci.audit.rules import finding
+from tfci.audit.rules import finding, some
 from tfci.audit.usage import Usage
 from tfci.base.findings import Finding
 
@@ -40,8 +41,8 @@ def check_macos(promised: dict[str, tuple[int, int]], usage: Usage) -> list[Find
     findings: list[Finding] = []
     for cpu, oldest in promised.items():
         present = [file for file in files if cpu in file.slices]
+        findings += _check_minimum(present, cpu, oldest, usage)
         for file in present:
-            findings += _check_minimum(file, file.slices[cpu], oldest, usage)
             findings += _check_signature(file, file.slices[cpu], usage)
         findings += check_install_names(present, cpu, usage)
     for file in files:
@@ -53,27 +54,34 @@ def check_macos(promised: dict[str, tuple[int, int]], usage: Usage) -> list[Find
 
 
 def _check_minimum(
-    file: MachO, part: Slice, oldest: tuple[int, int], usage: Usage
+    files: list[MachO], cpu: str, oldest: tuple[int, int], usage: Usage
 ) -> Iterator[Finding]:
-    if part.platform != "macOS":
-        yield finding(
-            "platform-tag",
-            file.path,
-            f"It is built for {part.platform}, so macOS refuses to load it.",
-            "Build it with the SDK for macOS.",
-            severity=usage.severity(file),
-        )
-    elif part.minimum > oldest:
-        needed, promised = ("{}.{}".format(*version) for version in (part.minimum, oldest))
+    too_new: dict[tuple[int, int], list[MachO]] = defaultdict(list)
+    for file in files:
+        part = file.slices[cpu]
+        if part.platform != "macOS":
+            yield finding(
+                "platform-tag",
+                file.path,
+                f"It is built for {part.platform}, so macOS refuses to load it.",
+                "Build it with the SDK for macOS.",
+                severity=usage.severity(file),
+            )
+        elif part.minimum > oldest:
+            too_new[part.minimum].append(file)
+    for minimum, group in sorted(too_new.items(), reverse=True):
+        first, *others = sorted(group, key=usage.severity)
+        needed, promised = ("{}.{}".format(*version) for version in (minimum, oldest))
+        also = f" So are {some((other.path for other in others), most=3)}." if others else ""
         # From 11 on, a tag cannot name a minor version, and Macs get those as updates.
-        is_update = part.minimum[0] == oldest[0] >= 11
+        is_update = minimum[0] == oldest[0] >= 11
         yield finding(
             "platform-tag",
-            file.path,
-            f"It is built for macOS {needed} and later, but the tag lets pip install it on "
-            f"{promised}, where it may fail to load or crash.",
+            first.path,
+            f"It is built for macOS {needed} and later on {cpu}, but the tag lets pip install it "
+            f"on {promised}, where it may fail to load or crash.{also}",
             f"Build it with MACOSX_DEPLOYMENT_TARGET={promised}, or raise the tag.",
-            severity="warning" if is_update else usage.severity(file),
+            severity="warning" if is_update else usage.severity(first),
         )
 
 

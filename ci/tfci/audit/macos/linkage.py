@@ -7,10 +7,11 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
 
+from tfci.audit.check_external import check_external
 from tfci.audit.linkage import place
 from tfci.audit.macos.image import MachO
 from tfci.audit.modules import is_module
-from tfci.audit.rules import finding, some
+from tfci.audit.rules import finding
 from tfci.audit.usage import Usage
 from tfci.base.findings import Finding
 
@@ -36,8 +37,7 @@ def check_install_names(files: list[MachO], cpu: str, usage: Usage) -> Iterator[
             yield _unreachable(file, name, loader, usage)
         elif name.startswith("/") or not _IN_USR_LIB.fullmatch(leaf):
             missing[name].append(file)
-    for name, users in missing.items():
-        yield _external(name, users, usage)
+    yield from check_external(missing, usage)
 
 
 class _Loader:
@@ -110,21 +110,4 @@ def _unreachable(file: MachO, name: str, loader: _Loader, usage: Usage) -> Findi
         f"It needs {name}, which does not lead to {library.path}. {harm}",
         f"Run `install_name_tool -change {name} @loader_path/{relative}` on it, and sign it again.",
         severity="warning" if may_be_loaded else usage.severity(file),
-    )
-
-
-def _external(name: str, users: list[MachO], usage: Usage) -> Finding:
-    first, *others = sorted(users, key=lambda user: usage.severity(user))
-    leaf = posixpath.basename(name)
-    # No dependency installs to an absolute path.
-    may_be_provided = name.startswith("@") and usage.has_dependencies
-    unless = " unless a dependency provides it" if may_be_provided else ""
-    also = f" So do {some(other.path for other in others)}." if others else ""
-    return finding(
-        "external-library",
-        first.path,
-        f"It needs {name}, which is neither in the wheel nor part of macOS, so it does not "
-        f"load{unless}.{also}",
-        f"Graft it with `delocate-wheel`, or --exclude {leaf} if a dependency provides it.",
-        severity="warning" if may_be_provided else usage.severity(first),
     )

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from packaging.tags import Tag
 
+from tfci.audit.check_external import check_external
 from tfci.audit.check_modules import serves
 from tfci.audit.linkage import place
 from tfci.audit.member import Code
@@ -17,7 +18,7 @@ from tfci.audit.rules import finding, some
 from tfci.audit.usage import Usage
 from tfci.audit.wheel import Wheel
 from tfci.audit.windows import system
-from tfci.base.findings import Finding, Severity
+from tfci.base.findings import Finding
 
 CPUS = {"win32": "x86", **{f"win_{cpu}": cpu for cpu in ("amd64", "arm64", "arm32", "ia64")}}
 _VERSION = re.compile(r"cp([23][0-9]+)")
@@ -74,41 +75,27 @@ def _check_missing(usage: Usage) -> Iterator[Finding]:
             is_there = name in usage.by_name or system.is_always_there(name)
             if not is_there and not usage.is_excluded(name):
                 missing[name].append(code)
-    runtime = sorted(filter(system.is_redistributable, missing))
-    if runtime:
+    if debug := sorted(filter(system.is_debug_runtime, missing)):
+        users = sorted((code for name in debug for code in missing.pop(name)), key=usage.severity)
         yield finding(
             "external-library",
-            missing[runtime[0]][0].path,
-            f"The wheel needs {some(runtime)}, so it loads only where the Visual C++ "
-            "Redistributable is installed.",
-            "Graft it with `delvewheel repair`.",
-            severity="warning",
+            users[0].path,
+            f"It is a debug build, so it loads only where Visual Studio provides {some(debug)}.",
+            "Ship a release build, compiled with /MD and not /MDd.",
+            severity=usage.severity(users[0]),
         )
-    for name in sorted(missing.keys() - runtime):
-        yield _external(name, missing[name], usage)
-
-
-def _external(name: str, users: list[Code], usage: Usage) -> Finding:
-    first, *others = sorted(users, key=lambda user: usage.severity(user))
-    severity: Severity = usage.severity(first)
-    origin = "is neither in the wheel nor part of Windows"
-    unless = ""
-    fix = f"Graft it with `delvewheel repair`, or --exclude {name} if a dependency provides it."
-    if system.is_debug_runtime(name):
-        origin, fix = "comes only with Visual Studio", "Ship a release build, not a debug build."
-    elif system.is_gpu_driver(name):
-        origin, severity = "comes with a GPU driver", "warning"
-        unless, fix = " without one", f"Load it on demand, or --exclude {name}."
-    elif usage.has_dependencies:
-        unless, severity = " unless a dependency provides it", "warning"
-    also = f" So do {some(other.path for other in others)}." if others else ""
-    return finding(
-        "external-library",
-        first.path,
-        f'It needs {name}, which {origin}, so it ends in "DLL load failed"{unless}.{also}',
-        fix,
-        severity=severity,
-    )
+    if runtime := sorted(filter(system.is_redistributable, missing)):
+        users = sorted((code for name in runtime for code in missing.pop(name)), key=usage.severity)
+        if "msvc-runtime" not in usage.requirements:
+            yield finding(
+                "external-library",
+                users[0].path,
+                f"The wheel needs {some(runtime)}, so it loads only where the Visual C++ "
+                "Redistributable is installed.",
+                "Graft it with `delvewheel repair`.",
+                severity="warning",
+            )
+    yield from check_external(missing, usage)
 
 
 def _check_reach(usage: Usage) -> Iterator[Finding]:

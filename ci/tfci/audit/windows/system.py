@@ -34,7 +34,6 @@ _REDISTRIBUTABLE = re.compile(
 _DEBUG_RUNTIME = re.compile(
     r"ucrtbased\.dll|(?:msvc[pr]|vcomp|concrt|vcruntime)[0-9]{2,3}(?:_[0-9])?d(?:_[a-z_]+)?\.dll"
 )
-_GPU_DRIVER = ("nvcuda.dll", "nvml.dll", "nvcuvid.dll", "opencl.dll", "vulkan-1.dll")
 
 
 def is_always_there(name: str) -> bool:
@@ -50,7 +49,3 @@ def is_redistributable(name: str) -> bool:
 
 def is_debug_runtime(name: str) -> bool:
     return _DEBUG_RUNTIME.fullmatch(name) is not None
-
-
-def is_gpu_driver(name: str) -> bool:
-    return name in _GPU_DRIVER
