@@ -164,7 +164,7 @@ def pe(cpu="amd64", *, program=False, exports=(), imports=None, dotnet=False, co
     section.extend(bytes(-len(section) % 512))
 
     linker = 2 if constructor else 14
-    start = (0x10B, "HB21xI") if cpu == "x86" else (0x20B, "HB21xQ")
+    start = (0x10B, "HB25xI") if cpu == "x86" else (0x20B, "HB21xQ")
     optional = struct.pack(f"<{start[1]}", start[0], linker, base)
     optional += struct.pack(f"<2I16x2I8x4{word}4xI", PAGE, 512, 16 * PAGE, 512, 0, 0, 0, 0, 16)
     for index in range(16):

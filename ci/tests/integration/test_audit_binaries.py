@@ -2,11 +2,15 @@
 
 import ctypes
 import struct
+import subprocess
+import sys
 
 import pytest
 
+from foreign_binaries import FAST_MATH, native_findings
 from tfci.audit import AuditOptions, audit_wheel
-from tfci.audit.elf import PT_DYNAMIC, PT_GNU_STACK, PT_LOAD
+from tfci.audit.binary import Source
+from tfci.audit.elf import PT_DYNAMIC, PT_GNU_STACK, PT_LOAD, read_elf
 from wheel_factory import (
     INIT,
     MODULE,
@@ -127,10 +131,17 @@ def test_an_older_musl_is_refuted_or_left_unconfirmed(audit):
     only(audit(newer, tag=tag), "platform-tag", "gettid from musl 1.2")
 
 
-def test_a_static_program_fits_both_families(audit):
+def test_a_static_program_fits_both_families(tmp_path):
     program = build("void _start(void) {}", "-static", "-nostdlib", shared=False)
     tag = "py3-none-manylinux_2_17_x86_64.musllinux_1_1_x86_64"
-    assert audit({"demo-1.0.data/scripts/demo": program}, tag=tag).findings == []
+    script = "demo-1.0.data/scripts/demo"
+    assert native_findings(tmp_path, {script: program}, tag, programs=[script]) == []
+
+
+@pytest.mark.parametrize("flag", ["-pie", "-no-pie"])
+def test_a_program_without_its_exec_bit(audit, flag):
+    report = audit({"demo/bin/tool": build("int main() {}", flag, shared=False)})
+    only(report, "exec-bit", "demo/bin/tool", severity="warning")
 
 
 def test_a_tag_older_than_its_architecture(audit):
@@ -140,7 +151,7 @@ def test_a_tag_older_than_its_architecture(audit):
 
 def test_an_elf_file_in_a_pure_wheel_or_in_purelib(audit):
     only(audit(module(), tag="cp311-none-any"), "pure-wheel", MODULE)
-    only(audit({f"demo-1.0.data/purelib/{MODULE}": module()}), "pure-wheel", "purelib")
+    only(audit({f"demo-1.0.data/purelib/{MODULE}": module()}), "pure-wheel", "purelib", severity="warning")
 
 
 def test_wrong_machine(audit):
@@ -163,7 +174,6 @@ def test_gpu_images_and_objects_are_data(audit):
     [
         ("cpython-311-x86_64-linux-gnu", "cp312-cp312", "error"),
         ("cpython-311-x86_64-linux-gnu", "cp311-abi3", "error"),
-        ("cpython-311-x86_64-linux-gnu", "cp312-cp311", "error"),
         ("cpython-311-x86_64-linux-gnu", "py3-none", "error"),
         ("cpython-311-x86_64-linux-gnu", "pp311-pypy311_pp73", "error"),
         ("cpython-313-x86_64-linux-gnu", "cp313-cp313t", "error"),
@@ -231,19 +241,123 @@ def test_an_rpath_is_inherited_and_a_runpath_is_not(audit):
     only(audit({MODULE: runpath, **files}), "unreachable-library", "libouter.so", "libinner.so")
 
 
+def with_zlib():
+    return module(libraries=(library("libz.so.1"),))
+
+
 @pytest.mark.parametrize(
     ("rpath", "word", "severity"),
     [
-        ("/home/me/build/lib", "/home/me/build/lib", "error"),
+        ("/tmp/build/lib", "/tmp/build/lib", "error"),
         ("$ORIGIN:lib", "working folder", "error"),
         ("$ORIGIN::$ORIGIN/a", "empty entry", "error"),
-        ("/opt/_internal/cpython-3.11.13/lib", "/opt/_internal", "warning"),
+        ("/home/me/build/lib", "/home/me/build/lib", "warning"),
     ],
 )
 @pytest.mark.parametrize("kind", [(), ("--force-rpath",)])
-def test_rpath_outside_the_wheel(audit, rpath, word, severity, kind):
-    data = patchelf(module(), *kind, "--set-rpath", rpath)
-    only(audit(data), "absolute-rpath", word, severity=severity)
+def test_a_library_is_looked_for_outside_the_wheel(audit, rpath, word, severity, kind):
+    data = patchelf(with_zlib(), *kind, "--set-rpath", rpath)
+    only(audit(data), "absolute-rpath", word, "libz.so.1", severity=severity)
+
+
+def test_an_rpath_that_nothing_uses(audit):
+    assert audit(module("", "-Wl,-rpath,/tmp/build")).findings == []
+    assert audit(patchelf(with_zlib(), "--set-rpath", "/opt/_internal/lib")).findings == []
+    foo = library("libfoo.so.1")
+    data = module("", LIBS, "-Wl,-rpath,/tmp/build", libraries=(foo,))
+    assert audit({MODULE: data, "demo.libs/libfoo.so.1": foo[1]}).findings == []
+
+
+def test_a_library_that_a_dependency_provides(audit):
+    data, metadata = module(libraries=(library("libc10.so"),)), "Requires-Dist: torch\n"
+    only(audit(data, metadata=metadata), "external-library", "libc10.so", severity="warning")
+    only(audit(data, metadata="Requires-Dist: requests\n"), "external-library", "libc10.so")
+    only(audit(data, metadata=metadata, plat="manylinux_2_17_x86_64"), "external-library")
+
+
+def test_a_search_path_that_leads_to_a_dependency(audit):
+    data = module("", "-Wl,-rpath,$ORIGIN/../big_math/lib", libraries=(library("libfoo.so.1"),))
+    report = audit(data, metadata="Requires-Dist: big-math\n")
+    only(report, "external-library", "libfoo.so.1", severity="warning")
+
+
+def test_a_library_beside_a_module_counts_if_python_code_names_it(audit):
+    solver = library("libsolver.so", libraries=(library("libfoo.so.1"),))
+    files = {MODULE: module(), "demo/libsolver.so": solver[1]}
+    only(audit(files), "external-library", "plug-in", severity="warning")
+    files["demo/__init__.py"] = "import ctypes\nctypes.CDLL(f'{__path__[0]}/libsolver.so')"
+    only(audit(files), "external-library", "demo/libsolver.so", "libfoo.so.1")
+
+
+def test_a_broken_input_of_a_test_is_no_error(audit):
+    report = audit({MODULE: module(), "demo/tests/libx.so": poke(library("libx.so")[1], 7, "B", 9)})
+    only(report, "unloadable", severity="warning")
+
+
+def abi3_module(function, *flags, **options):
+    source = f"void {function}(void); void use(void) {{ {function}(); }}"
+    return {"demo/_core.abi3.so": module(source, *flags, **options)}
+
+
+def test_the_stable_abi(audit):
+    old, new = (f"{python}-abi3-manylinux_2_17_x86_64" for python in ("cp39", "cp311"))
+    only(audit(abi3_module("PyCode_NewEmpty"), tag=new), "abi3", "PyCode_NewEmpty", "0x030b0000")
+    files = abi3_module("PyType_GetName")
+    only(audit(files, tag=old), "abi3", "PyType_GetName (3.11)", "cp311-abi3")
+    assert audit(files, tag=new).findings == []
+    assert audit(files, tag=old, metadata="Requires-Python: >=3.11\n").findings == []
+    assert audit(abi3_module("PyCode_NewEmpty")).findings == []
+
+
+def test_a_bundled_library_is_held_to_the_stable_abi_and_may_define_such_names(audit):
+    source = "void _PyObject_Dump(void); void PyOwn_Call(void) { _PyObject_Dump(); }"
+    foo = library("libfoo.so", source)
+    files = {**abi3_module("PyOwn_Call", LIBS, libraries=(foo,)), "demo.libs/libfoo.so": foo[1]}
+    report = audit(files, tag="cp311-abi3-manylinux_2_17_x86_64")
+    only(report, "abi3", "demo.libs/libfoo.so: It uses _PyObject_Dump, which")
+
+
+SETS_FLUSH_TO_ZERO = "void set(void) { __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8000); }"
+FLUSHING = {
+    "crtfastmath": lambda: module("", "-l:crtfastmath.o"),
+    "stripped": lambda: poke(module("", "-l:crtfastmath.o", "-s"), 40, "Q", 0),
+    "as lld leaves it": lambda: without_entries(module("", "-l:crtfastmath.o")),
+    "by hand": lambda: module(f"__attribute__((constructor)) {SETS_FLUSH_TO_ZERO}", "-O2"),
+}
+
+
+def without_entries(data):
+    """Leave the table of constructors to the relocations."""
+    (table,) = [s for s in read_elf(Source.of_bytes(data)).sections if s.name == ".init_array"]
+    return poke(data, table.offset, f"{table.size}x")
+
+
+def flushes_here(folder, data):
+    """Ask the real processor, in a process of its own."""
+    (folder / "tried.so").write_bytes(data)
+    code = "import ctypes, sys; tiny = 3e-308; ctypes.CDLL('./tried.so'); sys.exit(not tiny / 4)"
+    return subprocess.run([sys.executable, "-c", code], cwd=folder).returncode == 1
+
+
+@pytest.mark.parametrize("kind", FLUSHING)
+def test_flush_to_zero(audit, tmp_path, kind):
+    assert flushes_here(tmp_path, FLUSHING[kind]())
+    only(audit(FLUSHING[kind]()), "flush-to-zero", MODULE, "-Ofast")
+
+
+def test_flush_to_zero_on_arm(audit):
+    code = ",".join(map(str, FAST_MATH["arm64"]))
+    source = f'__asm__(".text\\nf: .byte {code}\\n.section .init_array\\n.quad f\\n.text");'
+    data = poke(library("libx.so", source, "-Wl,-z,max-page-size=65536")[1], 18, "H", AARCH64)
+    only(audit({"demo/libx.so": data}, tag="py3-none-manylinux_2_17_aarch64"), "flush-to-zero")
+
+
+def test_a_function_or_a_program_may_set_flush_to_zero(audit, tmp_path):
+    data = module(SETS_FLUSH_TO_ZERO, "-O2")
+    assert not flushes_here(tmp_path, data)
+    assert audit(data).findings == []
+    files = {"demo/tool": build("int main() {}", "-Ofast", shared=False)}
+    assert native_findings(tmp_path, files, TAG, programs=files) == []
 
 
 def test_libpython(audit):
@@ -330,11 +444,13 @@ def test_a_version_that_the_bundled_library_lacks(audit, tmp_path):
     only(audit({MODULE: data, "demo.libs/libfoo.so": foo("V1")[1]}), "undefined-symbol", "V2")
 
 
-def test_a_program_with_the_build_machines_loader(audit):
+def test_a_program_with_the_build_machines_loader(tmp_path):
     program = build(
         "int main() {}", "-pie", "-Wl,-I/nix/store/x/ld-linux-x86-64.so.2", shared=False
     )
-    only(audit({"demo/tool": program}), "unloadable", "/nix/store/x")
+    (item,) = native_findings(tmp_path, {"demo/tool": program}, TAG, programs=["demo/tool"])
+    assert (item.rule, item.severity) == ("unloadable", "error")
+    assert "/nix/store/x" in item.message
 
 
 def test_packed_relocations_that_glibc_is_not_told_of(audit):
@@ -407,7 +523,9 @@ def test_symbols_that_python_brings_are_not_undefined(audit):
 
 
 def test_debug_sections(audit):
-    only(audit(module("", "-g")), "debug-sections", ".debug_info", severity="warning")
+    assert audit(module("", "-g")).findings == []
+    data = module('__asm__(".section .debug_info\\n.zero 2 << 20\\n.text");')
+    only(audit(data), "debug-sections", MODULE, "2.0 MiB", severity="warning")
 
 
 def test_an_exported_cxx_runtime(audit):

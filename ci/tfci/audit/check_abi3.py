@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
+from tfci.audit.member import WINDOWS, Code
 from tfci.audit.modules import module_name
 from tfci.audit.rules import finding, some
 from tfci.audit.usage import Usage
@@ -16,8 +17,6 @@ from tfci.base.findings import Finding
 
 _CPYTHON = re.compile(r"cp3([0-9]{1,2})")
 _NEWEST_MINOR = 30
-# Other libraries name their symbols like Python's too, such as PyUFunc_* and PyQt's.
-_NOT_PYTHON = re.compile(r"PyInit_|PyModExport_")
 
 
 def check_abi3(wheel: Wheel, usage: Usage) -> Iterator[Finding]:
@@ -31,16 +30,18 @@ def check_abi3(wheel: Wheel, usage: Usage) -> Iterator[Finding]:
     for code in usage.own:
         if code not in judged:
             continue
-        used = sorted(name for name in code.python_imports - provided if not _NOT_PYTHON.match(name))
+        used = sorted(code.python_imports - provided)
         stable = _stable_abi() if used else {}
         if outside := [name for name in used if name not in stable]:
+            is_unsure = _has_unseen_libraries(code, usage)
+            unless = ", unless a dependency's library defines them" if is_unsure else ""
             yield finding(
                 "abi3",
                 code.path,
                 f"It uses {some(outside)}, which the stable ABI lacks, so another Python than the "
-                "one it was built with may refuse it or crash.",
+                f"one it was built with may refuse it or crash{unless}.",
                 f"Compile it with Py_LIMITED_API={_hex(oldest)}, or build a wheel for each Python.",
-                severity=usage.severity(code),
+                severity="warning" if is_unsure else usage.severity(code),
             )
         if newer := [name for name in used if stable.get(name, 0) > oldest]:
             newer.sort(key=lambda name: -stable[name])
@@ -54,6 +55,15 @@ def check_abi3(wheel: Wheel, usage: Usage) -> Iterator[Finding]:
                 f"Py_LIMITED_API={_hex(oldest)}.",
                 severity=usage.severity(code),
             )
+
+
+def _has_unseen_libraries(code: Code, usage: Usage) -> bool:
+    """Other libraries name symbols as Python does, but only Windows says where each comes from."""
+    return code.system != WINDOWS and any(
+        usage.is_excluded(name) or usage.may_get_from_dependency(name, code)
+        for name in code.library_names
+        if name not in usage.by_name
+    )
 
 
 def _oldest_minor(wheel: Wheel) -> int | None:

@@ -77,7 +77,7 @@ def check_reach(linkage: Linkage, policy: Policy, usage: Usage) -> Iterator[Find
         )
 
 
-def check_libpython(binary: Binary, linkage: Linkage) -> Iterator[Finding]:
+def check_libpython(binary: Binary, linkage: Linkage, usage: Usage) -> Iterator[Finding]:
     dynamic = binary.dynamic
     for name in filter(is_libpython, dynamic.needed):
         # A program may embed a Python that the wheel brings along.
@@ -87,6 +87,7 @@ def check_libpython(binary: Binary, linkage: Linkage) -> Iterator[Finding]:
                 binary.path,
                 f"It links to {name}, which many Pythons lack and which others would load twice.",
                 "Link without -lpython: the interpreter provides those symbols.",
+                severity=usage.severity(binary),
             )
 
 

@@ -51,7 +51,7 @@ def check_linux(
     findings += check_libraries.check_reach(linkage, policy, usage)
     findings += check_libraries.check_search_paths(linkage, usage)
     for binary in binaries:
-        findings += _check_binary(binary, linkage)
+        findings += _check_binary(binary, linkage, usage)
 
     notes = []
     if family == MUSL:
@@ -92,12 +92,12 @@ def _library_policy(claim: Platform | None, family: str, architecture: str) -> P
     return (claim and policy_for(claim)) or newest[-1]
 
 
-def _check_binary(binary: Binary, linkage: Linkage) -> Iterator[Finding]:
+def _check_binary(binary: Binary, linkage: Linkage, usage: Usage) -> Iterator[Finding]:
     name = module_name(binary.path)
     is_opened = bool(name and name.suffix) or is_module(binary) or binary in linkage.dependencies
     yield from check_loader.check_loadable(binary, is_opened=is_opened, is_musl=linkage.is_musl)
-    yield from check_loader.check_stack(binary)
-    yield from check_libraries.check_libpython(binary, linkage)
+    yield from check_loader.check_stack(binary, is_opened=binary in usage.in_python)
+    yield from check_libraries.check_libpython(binary, linkage, usage)
     yield from check_libraries.check_driver(binary)
     yield from check_loader.check_runtime_exports(binary)
     yield from check_loader.check_gpu_code(binary)

@@ -129,7 +129,8 @@ def _segment_faults(elf: abi.Elf) -> Iterator[tuple[str, str]]:
             )
 
 
-def check_stack(binary: Binary) -> Iterator[Finding]:
+def check_stack(binary: Binary, *, is_opened: bool) -> Iterator[Finding]:
+    """`is_opened` says that Python may load it. A program and its libraries may have such a stack."""
     elf = binary.elf
     stacks = elf.of_kind(abi.PT_GNU_STACK)
     if any(stack.flags & abi.PF_X for stack in stacks):
@@ -138,13 +139,13 @@ def check_stack(binary: Binary) -> Iterator[Finding]:
         cause = "It has no GNU_STACK segment, which means an executable stack"
     else:
         return
-    is_program = elf.kind == abi.ET_EXEC or binary.dynamic.is_pie
+    harm = "glibc 2.41 and later refuse to dlopen it" if is_opened else "SELinux may refuse it"
     yield finding(
         "executable-stack",
         binary.path,
-        f"{cause}." if is_program else f"{cause}; glibc 2.41 and later refuse to dlopen it.",
+        f"{cause}; {harm}.",
         "Link with -Wl,-z,noexecstack. The usual cause is an assembly file.",
-        severity="warning" if is_program else "error",
+        severity="error" if is_opened else "warning",
     )
 
 

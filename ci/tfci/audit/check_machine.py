@@ -48,11 +48,11 @@ class _Judge:
 
     def severity(self, code: Code) -> Severity | None:
         """Return None for a file that is there for another platform's sake."""
+        if code.library_name in self._needed or code.basename in self._needed:
+            return "error"
         if not code.cpus or is_sample(code.path):
             return None
         is_ours = code.system == self._system
-        if is_ours and code.library_name in self._needed:
-            return "error"
         if is_ours and code.is_program and self._is_emulated(code):
             return "warning" if self._system == MACOS else None  # Rosetta may not be installed.
         if is_module(code):

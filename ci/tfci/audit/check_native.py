@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tfci.audit import check_files, check_gpu, check_modules, cuda
 from tfci.audit.check_abi3 import check_abi3
@@ -17,7 +17,7 @@ from tfci.audit.native_rules import rules_not_for
 from tfci.audit.platforms import parse_platform, require_platform
 from tfci.audit.report import AuditOptions, CudaCode
 from tfci.audit.rules import finding
-from tfci.audit.usage import Usage
+from tfci.audit.usage import Usage, is_sample
 from tfci.audit.wheel import Wheel
 from tfci.audit.windows.check import CPUS, check_windows
 from tfci.base.findings import Finding, errors
@@ -62,6 +62,12 @@ def check_native(
     return verdict
 
 
+def _spare_samples(item: Finding, usage: Usage) -> Finding:
+    """A test's input may be broken on purpose, and no user loads it."""
+    files = [code for code in usage.own if code.path == item.path] if is_sample(item.path) else []
+    return replace(item, severity="warning") if files and usage.severity(*files) == "warning" else item
+
+
 @dataclass
 class _Audit:
     """Each public method adds the findings for one kind of wheel to `verdict`."""
@@ -88,7 +94,7 @@ class _Audit:
         linux = check_linux(wheel, usage, claims, architecture, self.options)
         verdict.platform_tag, verdict.notes = linux.platform_tag, linux.notes
         verdict.needs_repair = linux.needs_repair
-        verdict.findings += linux.findings
+        verdict.findings += (_spare_samples(item, usage) for item in linux.findings)
         verdict.findings += self._check_shared(LINUX, {c.architecture for c in claims}, usage)
 
     def for_other_systems(self) -> None:

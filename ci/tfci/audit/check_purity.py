@@ -19,13 +19,17 @@ def check_purity(wheel: Wheel, members: list[Member]) -> Iterator[Finding]:
     if "any" in wheel.platforms:
         yield from _check_any(native, {member.name for member in members})
         return
+    if not any("linux" in platform for platform in wheel.platforms):
+        return  # Only Linux systems have a lib64 folder.
     for code in native:
         if scheme_of(code.path) == "purelib":
             yield finding(
                 "pure-wheel",
                 code.path,
-                "It is native code in purelib, which some systems keep apart from platlib.",
+                "It is native code in purelib, which auditwheel refuses, and which systems with a "
+                "lib64 folder install apart from the libraries in platlib.",
                 "Move it to platlib.",
+                severity="warning",
             )
     at_root = [code for code in native if not scheme_of(code.path)]
     if at_root and str(wheel_fields(wheel).get("Root-Is-Purelib", "")).strip().lower() == "true":

@@ -23,6 +23,8 @@ class Member:
     digest: bytes = b""
     loads_libraries: bool = False
     """Whether this is Python code that loads libraries by hand, which no ELF header shows."""
+    loader_words: frozenset[str] = frozenset()
+    """The words in the strings of such code, among which are the libraries' names."""
     extends_dll_path: bool = False
     """Whether this is Python code that adds a folder in which Windows looks for DLLs."""
     changes_modes: bool = False
@@ -46,6 +48,8 @@ class Code:
     is_program: bool = False
     library_names: list[str] = field(default_factory=list)
     """The file names, without folders, of the libraries that it needs."""
+    search_path: list[str] = field(default_factory=list)
+    """The folders in which it tells the loader to look for them."""
     init_functions: list[str] = field(default_factory=list)
     python_imports: set[str] = field(default_factory=set)
     """The symbols that it must get from Python, or that are named as if it did."""

@@ -25,12 +25,15 @@ _MACH_O = (
     *(b"\xca\xfe\xba" + bytes([last, 0, 0, 0, n]) for last in (0xBE, 0xBF) for n in range(1, 9)),
 )
 _LOADING_CALLS = (b"RTLD_", b"DLL(", b"LoadLibrary", b"load_library(", b"dlopen")
+_QUOTED_WORD = re.compile(rb"""(?<=["'/])[\w+-]{2,80}(?=["'.{%])""")
 _DLL_PATH_CALLS = (b"add_dll_directory", b"DllDirectory")
 
 
 def note_python(member: Member, source: bytes) -> None:
     """Note in `member` what this Python code, or this block of it, does with native files."""
-    member.loads_libraries |= any(call in source for call in _LOADING_CALLS)
+    if any(call in source for call in _LOADING_CALLS):
+        member.loads_libraries = True
+        member.loader_words |= {word.decode().lower() for word in _QUOTED_WORD.findall(source)}
     member.extends_dll_path |= any(call in source for call in _DLL_PATH_CALLS)
     member.changes_modes |= b"chmod" in source
 
@@ -135,6 +138,7 @@ def _summarize(binary: Binary) -> None:
     is_old_pie = bool(elf.interpreter) and not _LIBRARY_NAME.search(binary.path)
     binary.is_program = elf.kind == ET_EXEC or dynamic.is_pie or is_old_pie
     binary.library_names = [name.rpartition("/")[2] for name in dynamic.needed]
+    binary.search_path = dynamic.runpath or dynamic.rpath
     binary.python_exports = dynamic.python_exports
     binary.init_functions = sorted(n for n in dynamic.python_exports if n.startswith(INIT_PREFIXES))
     binary.python_imports = {

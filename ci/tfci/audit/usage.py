@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import fnmatch
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -10,15 +11,16 @@ from collections.abc import Callable, Iterable, Sequence
 from packaging.utils import canonicalize_name
 
 from tfci.audit.check_metadata import requirements
+from tfci.audit.dependencies import may_provide
 from tfci.audit.member import Code, Member
 from tfci.audit.modules import is_module, module_name
 from tfci.audit.wheel import Wheel, scheme_of
 from tfci.base.findings import Severity
 
 _PLATFORM_WORD = re.compile(
-    r"(?<![a-z0-9])(?:x86|x64|amd64|i[3-6]86|ia32|arm(?:64|v[5-8]\w?|hf)?|aarch64|ppc(?:64\w*)?"
+    r"(?<![a-z0-9])(?:x64|i[3-6]86|ia32|arm(?:v[5-8]\w?|hf)?|ppc(?:64\w*)?"
     r"|s390x|riscv64|(?:linux|win|windows|darwin|mac|macosx?|osx|freebsd)(?:32|64)?|android|ios)"
-    r"(?![a-z0-9])|(?<![0-9.])(?:32|64)(?:-?bits?)?(?=/|\.[a-z])"
+    r"(?![a-z0-9])|x86|amd64|arm64|aarch64|(?<![0-9.])(?:32|64)(?:-?bit|/|\.[a-z])"
 )
 _SAMPLE_FOLDER = re.compile(r"(?:^|/)(?:tests?|testing|test_?data|fixtures|examples|samples)/")
 
@@ -40,6 +42,15 @@ def is_sample(path: str) -> bool:
     return _SAMPLE_FOLDER.search(path) is not None
 
 
+def _folded(name: str) -> str:
+    return name.lower() if name.lower().endswith((".dll", ".pyd")) else name
+
+
+def _stems(library: Code) -> tuple[str, str]:
+    stem = library.basename.lower().partition(".")[0]
+    return stem, stem.removeprefix("lib")
+
+
 class Usage:
     """`own` is the code for the wheel's own system and processor.
 
@@ -57,6 +68,7 @@ class Usage:
     ) -> None:
         self.own = own
         self._exclude = exclude
+        self._file_names = {_folded(posixpath.basename(member.name)) for member in members}
         self.is_optional = is_optional
         self.requirements = {canonicalize_name(item.name) for item in requirements(wheel)}
         self.loads_by_hand = any(member.loads_libraries for member in members)
@@ -74,8 +86,10 @@ class Usage:
         libraries = [c for c in own if not c.is_program and c.library_name not in self.needed_names]
         self.in_python = self.with_libraries([*self.modules, *libraries])
         """What may be loaded into Python's process, by `import` or by hand."""
-        # Beside modules, a library that none of them needs is most often an optional plug-in.
-        entries = self.modules or own
+        # Beside modules, a library that nothing needs or names is most often an optional plug-in.
+        words = {word for member in members for word in member.loader_words}
+        by_hand = [code for code in libraries if not words.isdisjoint(_stems(code))]
+        entries = [*self.modules, *by_hand] if self.modules else own
         scripts = [code for code in own if scheme_of(code.path) == "scripts"]
         self._essential = self.with_libraries(
             code for code in (*entries, *scripts) if not is_sample(code.path)
@@ -103,7 +117,12 @@ class Usage:
         users = [m for m in self.modules if not files.isdisjoint(self.with_libraries([m]))]
         return 0 < len(users) < len(self.modules) and all(self.is_optional(m.path) for m in users)
 
+    def has_file(self, library: str) -> bool:
+        """Whether any member has this library's name, even one that cannot be loaded."""
+        return _folded(posixpath.basename(library)) in self._file_names
+
+    def may_get_from_dependency(self, library: str, user: Code) -> bool:
+        return may_provide(self.requirements, library, user.search_path)
+
     def is_excluded(self, name: str) -> bool:
-        if name.lower().endswith(".dll"):
-            return any(fnmatch.fnmatchcase(name.lower(), text.lower()) for text in self._exclude)
-        return any(fnmatch.fnmatchcase(name, pattern) for pattern in self._exclude)
+        return any(fnmatch.fnmatchcase(name, p) or fnmatch.fnmatchcase(name, p.lower()) for p in self._exclude)

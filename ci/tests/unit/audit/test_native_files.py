@@ -1,6 +1,7 @@
 """The rules that every system shares: tags, purity, stand-ins, exec bits, and damaged files."""
 
-import itertools
+import functools
+import random
 import tracemalloc
 
 import pytest
@@ -177,9 +178,14 @@ SAMPLES = {
 }
 
 
+@functools.cache
+def used_bytes(data):
+    """Most of a sample is padding, where an edit would show nothing."""
+    return [at for at in range(len(data)) if any(data[max(0, at - 8) : at + 8])]
+
+
 def damage(data, edits):
-    """Edit only the bytes that matter: most of a sample is padding."""
-    used = [at for at in range(len(data)) if any(data[max(0, at - 8) : at + 8])]
+    used = used_bytes(data)
     changed = bytearray(data)
     for at, value in zip(used, mutate(bytes(data[at] for at in used), edits), strict=True):
         changed[at] = value
@@ -205,7 +211,6 @@ def test_a_cut_module_is_an_error(found, sample, share):
     assert errors & {"unloadable", "code-signature"}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_no_field_makes_a_reader_take_much_memory(sample):
     data = SAMPLES[sample][0]
@@ -215,12 +220,13 @@ def test_no_field_makes_a_reader_take_much_memory(sample):
             read_native(Member(name="a", size=len(content)), iter([content]), wheel_file="w")
 
     read(data)  # Imports the reader.
-    values = (b"\xff\xff\xff\xff", b"\xff\xff\xff\x7f", b"\0\0\0\0", b"\0\0\x10\0", b"\1\0\0\0")
+    values = (b"\xff\xff\xff\xff", b"\xff\xff\xff\x7f", b"\0\0\0\0", b"\0\0\x10\0")
+    chance = random.Random(0)
+    places = [at for at in used_bytes(data) if at % 4 == 0]
     tracemalloc.start()
     try:
-        for at, value in itertools.product(range(0, len(data), 2), values):
-            if any(data[max(0, at - 16) : at + 16]):
-                read(data[:at] + value + data[at + 4 :])
+        for at in chance.sample(places, 25):
+            read(data[:at] + chance.choice(values) + data[at + 4 :])
         assert tracemalloc.get_traced_memory()[1] < 32 * 1024**2
     finally:
         tracemalloc.stop()

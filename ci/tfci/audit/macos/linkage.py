@@ -33,7 +33,7 @@ def check_install_names(files: list[MachO], cpu: str, usage: Usage) -> Iterator[
             continue
         if _PYTHON.fullmatch(leaf) and leaf not in usage.by_name:
             yield _links_python(file, name, usage)
-        elif leaf in usage.by_name:
+        elif any(cpu in copy.cpus for copy in usage.by_name.get(leaf, [])):
             yield _unreachable(file, name, loader, usage)
         elif name.startswith("/") or not _IN_USR_LIB.fullmatch(leaf):
             missing[name].append(file)

@@ -58,6 +58,7 @@ def read_mach_o(path: str, source: Source) -> MachO | None:
         slices=slices,
         is_program=every[0].is_program,
         library_names=list(dict.fromkeys(needed)),
+        search_path=every[0].rpaths,
         init_functions=sorted(name for name in exports if name.startswith(INIT_PREFIXES)),
         python_imports={name for item in every for name in item.python_imports},
         python_exports=exports,
