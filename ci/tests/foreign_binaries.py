@@ -7,8 +7,8 @@ import hashlib
 import struct
 import zipfile
 
-from tfci.audit import AuditOptions, audit_wheel
-from tfci.audit.native_rules import NATIVE_RULES
+from tfci.audit import AuditOptions
+from tfci.audit.run import audit_native_code
 from wheel_factory import make_wheel
 
 PAGE = 4096
@@ -33,8 +33,7 @@ def native_findings(folder, files, tag, *, metadata="", programs=(), **options):
             yield entry, data
 
     wheel = make_wheel(folder, files, tag=tag, metadata=metadata, edit=with_modes)
-    findings = audit_wheel(wheel, AuditOptions(**options)).findings
-    return [item for item in findings if item.rule in NATIVE_RULES]
+    return audit_native_code(wheel, AuditOptions(**options)).findings
 
 
 def only(findings, rule, *words, severity="error"):
@@ -101,7 +100,9 @@ def mach_o(
         commands.append(command(0x1D, "2I", 3 * PAGE, len(_signature(bytes(3 * PAGE)))))
     body = b"".join(commands)
     kind = 2 if program else 6 if name else 8
-    header = struct.pack("<8I", 0xFEEDFACF, _MACH_CPUS[cpu], 0, kind, len(commands), len(body), 0, 0)
+    header = struct.pack(
+        "<8I", 0xFEEDFACF, _MACH_CPUS[cpu], 0, kind, len(commands), len(body), 0, 0
+    )
     text = (code.ljust(512, b"\0") + starts).ljust(PAGE, b"\0")
     data = (header + body).ljust(PAGE, b"\0") + text + tables
     return data + _signature(data) if signed else data
@@ -171,7 +172,9 @@ def pe(cpu="amd64", *, program=False, exports=(), imports=None, dotnet=False, co
         optional += struct.pack("<2I", directories.get(index, 0), 40 * (index in directories))
     flags = 0x0002 if program else 0x2002
     headers = b"MZ".ljust(60, b"\0") + struct.pack("<I", 64)
-    headers += b"PE\0\0" + struct.pack("<2H12x2H", _PE_CPUS[cpu], 1, len(optional), flags) + optional
+    headers += (
+        b"PE\0\0" + struct.pack("<2H12x2H", _PE_CPUS[cpu], 1, len(optional), flags) + optional
+    )
     size = len(section)
     headers += struct.pack("<8s4I12xI", b".text", size, PAGE, size, 512, 0x60000020)
     return headers.ljust(512, b"\0") + section

@@ -8,9 +8,10 @@ import sys
 import pytest
 
 from foreign_binaries import FAST_MATH, native_findings
-from tfci.audit import AuditOptions, audit_wheel
+from tfci.audit import AuditOptions
 from tfci.audit.binary import Source
 from tfci.audit.elf import PT_DYNAMIC, PT_GNU_STACK, PT_LOAD, read_elf
+from tfci.audit.run import audit_native_code
 from wheel_factory import (
     INIT,
     MODULE,
@@ -37,7 +38,7 @@ def audit(tmp_path):
     def run(files, *, tag=TAG, metadata="", **options):
         files = files if isinstance(files, dict) else {MODULE: files}
         wheel = make_wheel(tmp_path, files, tag=tag, metadata=metadata)
-        return audit_wheel(wheel, AuditOptions(**options))
+        return audit_native_code(wheel, AuditOptions(**options))
 
     return run
 
@@ -151,7 +152,12 @@ def test_a_tag_older_than_its_architecture(audit):
 
 def test_an_elf_file_in_a_pure_wheel_or_in_purelib(audit):
     only(audit(module(), tag="cp311-none-any"), "pure-wheel", MODULE)
-    only(audit({f"demo-1.0.data/purelib/{MODULE}": module()}), "pure-wheel", "purelib", severity="warning")
+    only(
+        audit({f"demo-1.0.data/purelib/{MODULE}": module()}),
+        "pure-wheel",
+        "purelib",
+        severity="warning",
+    )
 
 
 def test_wrong_machine(audit):

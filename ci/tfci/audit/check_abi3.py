@@ -24,7 +24,9 @@ def check_abi3(wheel: Wheel, usage: Usage) -> Iterator[Finding]:
     if oldest is None:
         return
     # A module whose name ties it to one Python may use all of that Python's API.
-    tied = {c for c in usage.modules if (n := module_name(c.path)) and n.abi[:4] not in ("", "abi3")}
+    tied = {
+        c for c in usage.modules if (n := module_name(c.path)) and n.abi[:4] not in ("", "abi3")
+    }
     judged = usage.with_libraries(code for code in usage.modules if code not in tied)
     provided = {name for code in usage.own for name in code.python_exports}
     for code in usage.own:

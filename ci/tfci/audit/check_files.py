@@ -111,8 +111,9 @@ def check_exec_bits(members: list[Member], system: str, usage: Usage) -> Iterato
         if scheme_of(member.name) == "scripts":
             if is_program or member.head.startswith(b"#!"):
                 yield _not_executable(member, "error")
-        elif is_program and (code in own or not system) and not is_sample(member.name):
-            if menders.isdisjoint(_folders_above(member.name)):
+        elif is_program and code in own and not is_sample(member.name):
+            may_be_mended = not menders.isdisjoint(_folders_above(member.name))
+            if not may_be_mended:
                 yield _not_executable(member, "warning")
 
 

@@ -71,7 +71,11 @@ def check_reach(linkage: Linkage, policy: Policy, usage: Usage) -> Iterator[Find
             "unreachable-library",
             binary.path,
             f"It needs {name}, but its search path does not lead to {library.path}."
-            + (" It loads only if that library was loaded first." if may_be_loaded else " So it does not load."),
+            + (
+                " It loads only if that library was loaded first."
+                if may_be_loaded
+                else " So it does not load."
+            ),
             fix,
             severity="warning" if may_be_loaded else usage.severity(binary),
         )

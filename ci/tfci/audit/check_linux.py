@@ -45,7 +45,9 @@ def check_linux(
     findings: list[Finding] = []
     for claim in strictest.values():
         findings += check_platform(linkage, claim, earned=earned)
-    outside = {name: users for name, users in missing.items() if not check_libraries.is_libpython(name)}
+    outside = {
+        name: users for name, users in missing.items() if not check_libraries.is_libpython(name)
+    }
     findings += check_external(outside, usage, must_earn_tag=bool(options.plat))
     findings += check_loader.check_debug(binaries)
     findings += check_libraries.check_reach(linkage, policy, usage)

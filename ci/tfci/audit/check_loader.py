@@ -157,7 +157,9 @@ def check_debug(binaries: list[Binary]) -> Iterator[Finding]:
     total = sum(sizes.values())
     if total >= _DEBUG_WORTH_SAYING:
         first, *others = sorted(filter(sizes.get, sizes), key=lambda path: -sizes[path])
-        in_all = f" With {some(others, most=3)}, it comes to {format_size(total)}." if others else ""
+        in_all = (
+            f" With {some(others, most=3)}, it comes to {format_size(total)}." if others else ""
+        )
         yield finding(
             "debug-sections",
             first,

@@ -69,9 +69,7 @@ def _fits(name: ModuleName, tag: Tag) -> bool:
         return name.abi.rstrip("dmu") == tag.interpreter
     # A suffix for Windows never had the `m` that the ABI tag had before 3.8.
     is_same = tag.abi == name.abi or (name.triplet.startswith("win") and tag.abi == f"{name.abi}m")
-    return is_same and (
-        not name.abi.startswith("cp") or name.abi.rstrip("dmtu") == tag.interpreter
-    )
+    return is_same and (not name.abi.startswith("cp") or name.abi.rstrip("dmtu") == tag.interpreter)
 
 
 def _platform_in_suffix(code: Code) -> str:

@@ -65,7 +65,9 @@ def check_native(
 def _spare_samples(item: Finding, usage: Usage) -> Finding:
     """A test's input may be broken on purpose, and no user loads it."""
     files = [code for code in usage.own if code.path == item.path] if is_sample(item.path) else []
-    return replace(item, severity="warning") if files and usage.severity(*files) == "warning" else item
+    return (
+        replace(item, severity="warning") if files and usage.severity(*files) == "warning" else item
+    )
 
 
 @dataclass
@@ -124,7 +126,13 @@ class _Audit:
         return [member.code for member in self.members if member.code]
 
     def _usage(self, own: list[Code]) -> Usage:
-        return Usage(self.wheel, self.members, own, exclude=self.options.exclude, is_optional=self.is_optional)
+        return Usage(
+            self.wheel,
+            self.members,
+            own,
+            exclude=self.options.exclude,
+            is_optional=self.is_optional,
+        )
 
     def _check_shared(self, system: str, cpus: Collection[str], usage: Usage) -> Iterator[Finding]:
         yield from check_machines(self._native(), system, cpus)

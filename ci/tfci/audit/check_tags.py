@@ -68,7 +68,9 @@ def check_tags(wheel: Wheel) -> Iterator[Finding]:
 def _platform_fault(platform: str) -> str:
     if platform.startswith("macos"):
         return _macos_fault(platform)
-    if platform.startswith("win") and not re.fullmatch(r"win32|win_(amd64|arm64|arm32|ia64)", platform):
+    if platform.startswith("win") and not re.fullmatch(
+        r"win32|win_(amd64|arm64|arm32|ia64)", platform
+    ):
         return "the tags for Windows are win32, win_amd64 and win_arm64"
     if platform.startswith(("manylinux", "musllinux")) and not _PORTABLE_LINUX.fullmatch(platform):
         return "a tag for Linux is like manylinux_2_28_x86_64 or musllinux_1_2_aarch64"

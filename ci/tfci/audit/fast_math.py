@@ -18,7 +18,7 @@ _X86_64 = re.compile(
     rb"""
     (?: \xf3\x0f\x1e\xfa )? (?: \x55\x48\x89\xe5 )? (?: \x48\x83\xec. )?  # The prologue.
     \x0f\xae (?: \x5c\x24 | \x5d ) .                                      # stmxcsr
-    .{0,16}? (?: \x40\x80\0\0 | \x0d\0\x80\0\0 | \x80\xcc\x80 ) .{0,16}?  # Set the bit 0x8000.
+    .{0,16}? (?: [\0\x40]\x80\0\0 | \x80[\xcc-\xcf]\x80 ) .{0,16}?       # Set the bit 0x8000.
     \x0f\xae (?: \x54\x24 | \x55 )                                        # ldmxcsr
     """,
     re.VERBOSE | re.DOTALL,
@@ -35,8 +35,8 @@ _ARM_64 = re.compile(
 _PATTERNS = {"x86_64": _X86_64, "amd64": _X86_64, "aarch64": _ARM_64, "arm64": _ARM_64}
 _LONGEST = 64
 _MAX_CONSTRUCTORS = 100_000
-_RELA, _INIT_ARRAY, _INIT_ARRAYSZ, _RELACOUNT = 7, 25, 27, 0x6FFFFFF9
-_RELOCATION = struct.Struct("<Q8xQ")
+_SYMTAB, _RELA, _RELASZ, _INIT_ARRAY, _INIT_ARRAYSZ, _RELACOUNT = 6, 7, 8, 25, 27, 0x6FFFFFF9
+_RELOCATION = struct.Struct("<Q4xIQ")  # The place, the symbol and the addend.
 
 
 def starts_at_any(source: Source, offsets: Iterable[int], cpu: str) -> bool:
@@ -84,21 +84,30 @@ def _constructors(source: Source, elf: Elf, dynamic: Dynamic) -> Iterator[int]:
 
 
 def _relocated(source: Source, elf: Elf, dynamic: Dynamic, start: int, count: int) -> Iterator[int]:
-    """Yield the entries that lld leaves as zeros, for the loader to fill in.
+    """Yield the entries that are zeros in the file, for the loader to fill in.
 
     Linkers put the relative relocations first, sorted by address, so few of them need be read.
     """
-    what = "the table of relocations"
-    total = dynamic.tags.get(_RELACOUNT, 0)
-    if not total or _RELA not in dynamic.tags:
+    what, tags, width = "the table of relocations", dynamic.tags, _RELOCATION.size
+    if _RELA not in tags:
         return
-    table = elf.offset_of(dynamic.tags[_RELA], what)
-    source.require(table, total * _RELOCATION.size, what)
+    table = source.part(elf.offset_of(tags[_RELA], what), tags.get(_RELASZ, 0), what)
+    total = table.size // width
+    relative = min(tags.get(_RELACOUNT, 0), total)
 
-    def place(index: int) -> int:
-        return int(source.unpack("<Q", table + index * _RELOCATION.size, what)[0])
+    def rows(first: int, last: int) -> list[tuple[int, ...]]:
+        data = table.read(first * width, (last - first) * width, what)
+        return [row for row in _RELOCATION.iter_unpack(data) if 0 <= row[0] - start < 8 * count]
 
-    first = bisect.bisect_left(range(total), start, key=place)
-    size = min(count, total - first) * _RELOCATION.size
-    rows = source.read(table + first * _RELOCATION.size, size, what)
-    yield from (value for at, value in _RELOCATION.iter_unpack(rows) if at < start + 8 * count)
+    first = bisect.bisect_left(
+        range(relative), start, key=lambda i: table.unpack("<Q", i * width, what)[0]
+    )
+    found = rows(first, min(first + count, relative))
+    if len(found) < count:
+        found += rows(relative, total)  # A constructor that is not `static` goes by its symbol.
+    for _, symbol, addend in found:
+        value = 0
+        if symbol:
+            symbols = elf.offset_of(tags.get(_SYMTAB, 0), "the dynamic symbol table")
+            (value,) = source.unpack("<8xQ", symbols + 24 * symbol, "the dynamic symbol table")
+        yield value + addend

@@ -125,4 +125,7 @@ class Usage:
         return may_provide(self.requirements, library, user.search_path)
 
     def is_excluded(self, name: str) -> bool:
-        return any(fnmatch.fnmatchcase(name, p) or fnmatch.fnmatchcase(name, p.lower()) for p in self._exclude)
+        return any(
+            fnmatch.fnmatchcase(name, p) or fnmatch.fnmatchcase(name, p.lower())
+            for p in self._exclude
+        )

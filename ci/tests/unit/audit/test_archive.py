@@ -38,7 +38,7 @@ def in_record(old, new):
 
 @pytest.mark.parametrize("algorithm", ["sha256", "sha512"])
 def test_a_sound_wheel(found, algorithm):
-    files = {"demo/a, b ü.txt": "x", "demo-1.0.data/scripts/tool": "#!python"}
+    files = {"demo/a, b ü.txt": "x", "demo-1.0.data/data/share/a": "x"}
     assert found(files, algorithm=algorithm, edit=lambda pairs: [("demo/", b""), *pairs]) == []
 
 

@@ -104,7 +104,9 @@ def test_a_library_that_nothing_provides(found, name):
 
 def test_a_library_that_a_dependency_is_named_after(found):
     metadata = "Requires-Dist: torch\n"
-    findings = found(module(needs=["@rpath/libtorch.dylib", "@rpath/libc10.dylib"]), metadata=metadata)
+    findings = found(
+        module(needs=["@rpath/libtorch.dylib", "@rpath/libc10.dylib"]), metadata=metadata
+    )
     only(findings, "external-library", "libtorch.dylib, @rpath/libc10", severity="warning")
     for name in ("/Users/me/lib/libtorch.dylib", "@rpath/libssl.dylib"):
         only(found(module(needs=[name]), metadata=metadata), "external-library", name)
@@ -153,7 +155,8 @@ def test_a_library_that_python_may_have_loaded_first(found):
 
 
 @pytest.mark.parametrize(
-    "name", ["@rpath/libpython3.11.dylib", "/Library/Frameworks/Python.framework/Versions/3.11/Python"]
+    "name",
+    ["@rpath/libpython3.11.dylib", "/Library/Frameworks/Python.framework/Versions/3.11/Python"],
 )
 def test_a_link_to_python(found, name):
     only(found(module(needs=[name])), "libpython", name, "dynamic_lookup")

@@ -17,7 +17,9 @@ from tfci.base.findings import Finding
 
 _SYSTEM = ("/usr/lib/", "/System/Library/", "/System/iOSSupport/")
 # dyld's last try is /usr/lib, which has these on every Mac.
-_IN_USR_LIB = re.compile(r"lib(?:System\.B|c\+\+\.1|c\+\+abi|z\.1|objc\.A|iconv\.2|swift\w+)\.dylib")
+_IN_USR_LIB = re.compile(
+    r"lib(?:System\.B|c\+\+\.1|c\+\+abi|z\.1|objc\.A|iconv\.2|swift\w+)\.dylib"
+)
 _PYTHON = re.compile(r"libpython[23][^/]*\.dylib|Python[3T]?")
 
 

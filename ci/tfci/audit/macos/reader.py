@@ -103,7 +103,9 @@ class _SliceReader:
             self._note(number, command, body)
             self._last[number] = command
         result = self._slice
-        result.has_machine_code = any(s.size and s.flags & _HAS_INSTRUCTIONS for s in self._sections)
+        result.has_machine_code = any(
+            s.size and s.flags & _HAS_INSTRUCTIONS for s in self._sections
+        )
         result.flushes_to_zero = fast_math.starts_at_any(
             self._source, self._constructors(), result.cpu
         )
