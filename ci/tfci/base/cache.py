@@ -66,6 +66,11 @@ class Cache:
         return self.root / "store"
 
     @property
+    def ccache(self) -> Path:
+        """The objects that the pep517 backend has compiled."""
+        return self.root / "ccache"
+
+    @property
     def podman(self) -> Path:
         return self.root / "podman"
 

@@ -27,6 +27,7 @@ class Node:
     requires: Sequence[Output[object]] = ()
     waits_for: Sequence[Output[object]] = ()
     """Steps that must have ended, in whatever way."""
+    queue: str = ""
 
 
 @dataclass
@@ -92,8 +93,12 @@ class Lane:
         after: Sequence[Output[object]] = (),
         off: str = "",
         off_as: OffAs = "off",
+        queue: str = "",
     ) -> Output[_T]:
-        """`after` are steps that must pass first, though this one reads nothing of them."""
+        """`after` are steps that must pass first, though this one reads nothing of them.
+
+        `queue` takes the place of the one in the step's `needs`.
+        """
         output: Output[_T] = Output(name, self.title)
         assert all(node.output.title != output.title for node in self.plan), output.title
         held = list(parts(step))
@@ -105,6 +110,7 @@ class Lane:
             off_as=off_as,
             requires=[*after, *(part for part in held if isinstance(part, Output))],
             waits_for=[part.output for part in held if isinstance(part, Maybe)],
+            queue=queue or step.needs.queue,
         )
         self.plan.nodes.append(node)
         return output

@@ -10,11 +10,12 @@ import queue
 import shutil
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import BinaryIO
 
 from tfci.base.errors import EXIT_INTERRUPTED, CheckError
+from tfci.base.files import write_text
 from tfci.base.text import format_duration
 from tfci.engine.graph import Output
 from tfci.engine.plan import Node, Plan
@@ -30,6 +31,13 @@ GRACE_SECONDS = 10.0
 class Capacity:
     cpus: int
     memory: int
+
+
+def _left(capacity: Capacity, tasks: Sequence[Task]) -> Capacity:
+    return Capacity(
+        cpus=capacity.cpus - sum(task.cpus for task in tasks),
+        memory=capacity.memory - sum(task.cpus * task.node.step.needs.memory for task in tasks),
+    )
 
 
 def enter_steps(plan: Plan, shared: Shared) -> None:
@@ -54,6 +62,7 @@ class Scheduler:
         self._fine: dict[Output[object], bool] = {}
         """For each step that has ended, whether what requires it may run."""
         self._statuses: list[int] = []
+        self._compilers = 0
 
     def set_up(self) -> int:
         """Run the set-up in this thread, where Ctrl-C reaches an install. Return its status."""
@@ -85,19 +94,33 @@ class Scheduler:
 
     def _start_ready(self, capacity: Capacity) -> None:
         ready = self._ready()
-        for index, node in enumerate(ready):
-            cpus = self._grant(node, ready[index + 1 :], capacity)
+        for node in sorted(ready, key=lambda node: not node.step.needs.urgent):
+            cpus = self._grant(node, capacity)
             if not cpus:
                 continue
             self._waiting.remove(node)
             task = self._begin(node, cpus)
             self._running.append(task)
+            self._limit_compilers(capacity)
             threading.Thread(target=self._run_in_thread, args=(task,), daemon=True).start()
+        self._limit_compilers(capacity)
+
+    def _limit_compilers(self, capacity: Capacity) -> None:
+        """Give the compilers of all running builds what the other steps leave free."""
+        builds = [task for task in self._running if task.node.step.needs.cpus == "compilers"]
+        if not builds:
+            return
+        free = _left(capacity, [task for task in self._running if task not in builds])
+        each = max(task.node.step.needs.memory for task in builds)
+        limit = max(1, min(free.cpus, free.memory // each))
+        if limit != self._compilers:
+            self._compilers = limit
+            write_text(self._shared.slots / "limit", str(limit))
 
     def _ready(self) -> list[Node]:
         """Return the steps that could start now, having dropped those that never will."""
         ready = []
-        busy_queues = {task.node.step.needs.queue for task in self._running}
+        busy_queues = {task.node.queue for task in self._running}
         for node in list(self._waiting):
             has_inputs = self._have_ended(node.requires)
             if any(self._fine.get(output) is False for output in node.requires):
@@ -106,7 +129,7 @@ class Scheduler:
                 if has_inputs:
                     self._drop(node, fine=True)
             else:
-                name = node.step.needs.queue
+                name = node.queue
                 has_turn = not name or name not in busy_queues
                 busy_queues.add(name)
                 if has_inputs and has_turn and self._have_ended(node.waits_for):
@@ -120,20 +143,16 @@ class Scheduler:
         self._waiting.remove(node)
         self._fine[node.output] = fine
 
-    def _grant(self, node: Node, next_in_line: list[Node], capacity: Capacity) -> int:
+    def _grant(self, node: Node, capacity: Capacity) -> int:
         """Return the CPUs that the step may have now; 0 if it must wait."""
         needs = node.step.needs
         if needs.cpus == "all":
             return 0 if self._running else capacity.cpus
-        cpus = capacity.cpus - sum(task.cpus for task in self._running)
-        memory = capacity.memory - sum(t.cpus * t.node.step.needs.memory for t in self._running)
-        fitting = min(cpus, memory // needs.memory)
-        if fitting < 1:
-            return 0 if self._running else 1  # What is too large for the machine runs alone.
-        if needs.cpus == "one":
-            return 1
-        rivals = sum(other.step.needs.cpus == "some" for other in next_in_line)
-        return max(1, fitting // (1 + rivals))
+        free = _left(capacity, self._running)
+        fits = free.cpus >= 1 and free.memory >= needs.memory
+        return (
+            1 if fits or not self._running else 0
+        )  # What is too large for the machine runs alone.
 
     def _run_in_thread(self, task: Task) -> None:
         task.scope.enter()

@@ -51,5 +51,10 @@ class Shared:
     """Of the steps that have passed."""
     records: dict[Output[object], StepRecord] = field(default_factory=dict)
 
+    @property
+    def slots(self) -> Path:
+        """Its file `limit` says how many compilers may run. Each locks a numbered file there."""
+        return self.scratch / "slots"
+
     def tfci_line(self, *arguments: str) -> str:
         return f"{self.program} {shlex.join(arguments)}"

@@ -44,10 +44,12 @@ class Reuse(enum.Enum):
 
 @dataclass(frozen=True, kw_only=True)
 class Needs:
-    cpus: Literal["one", "some", "all"] = "one"
-    """With "some" it gets a share of those that are free, and `work.cpus` says how many."""
+    cpus: Literal["one", "compilers", "all"] = "one"
+    """With "compilers" it gets one, and its compilers share all that other steps leave free."""
     memory: int = 256 << 20
-    """In bytes, for each CPU that it gets."""
+    """In bytes, for each CPU that it uses."""
+    urgent: bool = False
+    """Whether it starts before other ready steps, because it is long or leads to one that is."""
     queue: str = ""
     """Steps that name the same queue run one at a time, in the order of the plan."""
 
@@ -132,6 +134,16 @@ class Work:
     def runner(self) -> Runner:
         assert self._shared.runner is not None, "the preflight comes first"
         return self._shared.runner
+
+    @property
+    def slots(self) -> Path:
+        """The folder in which the compilers of a step that needs "compilers" wait for a CPU."""
+        return self._shared.slots
+
+    @property
+    def is_forced(self) -> bool:
+        """Whether a tool's own cache must be passed over. The result may not depend on it."""
+        return self._shared.force
 
     def attempt(self, command: Command) -> int:
         """Execute one of the step's commands, and return its exit status."""
@@ -248,6 +260,8 @@ class Work:
             self.account.remarks += part.account.remarks
             self.account.tests += part.account.tests
             self.executed += part.executed
+            self.stats.executed += part.stats.executed
+            self.stats.cache_hits += part.stats.cache_hits
             self.excerpt, self.reproduce = part.excerpt, part.reproduce
 
     def hint(self, question: object, kind: type[_T]) -> _T | None:

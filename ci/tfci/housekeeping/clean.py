@@ -14,7 +14,15 @@ from tfci.housekeeping.sweep import Sweeper
 from tfci.settings import Settings
 from tfci.settings.variables import General
 
-_SHARED = (Kind.WORK, Kind.STORE, Kind.TOOLCHAIN, Kind.DOWNLOAD, Kind.HOST, Kind.PODMAN)
+_SHARED = (
+    Kind.WORK,
+    Kind.STORE,
+    Kind.COMPILER_CACHE,
+    Kind.TOOLCHAIN,
+    Kind.DOWNLOAD,
+    Kind.HOST,
+    Kind.PODMAN,
+)
 _FREED, _WOULD_FREE = "freed", "would be freed"
 
 

@@ -31,6 +31,7 @@ class Kind(enum.Enum):
     DISK_CACHE = "Bazel's disk cache"
     WORK = "build state of other checkouts"
     STORE = "stored results of all checkouts"
+    COMPILER_CACHE = "the compiler cache"
     TOOLCHAIN = "toolchains"
     DOWNLOAD = "downloads"
     HOST = "tfci's Python packages"
@@ -116,6 +117,7 @@ def cache_entries(settings: Settings) -> Iterator[Entry]:
                 yield _entry(kind, [path], _locks(cache, path, "use", "make"))
     yield from _downloads(cache)
     yield from _store(cache)
+    yield from _compiler_cache(cache)
     podman = _named(cache.podman, _PODMAN_FILES)
     if podman and (users := podman_locks(cache)):
         yield _entry(Kind.PODMAN, podman, users, cache.podman)
@@ -154,6 +156,15 @@ def _store(cache: Cache) -> Iterator[Entry]:
             )
             for path in _named(folder, r"\.[0-9a-f]{12}\.partial"):
                 yield _entry(Kind.LEFTOVER, [path], locks)
+
+
+def _compiler_cache(cache: Cache) -> Iterator[Entry]:
+    """Every run holds the store's lock. The folder of each kind stays, as containers mount it."""
+    if _was_used(cache, cache.store):
+        for folder in _named(cache.ccache, "everyday|release"):
+            if parts := _named(folder, "[0-9a-f]|lock"):
+                yield _entry(Kind.COMPILER_CACHE, parts, _locks(cache, cache.store, "use"), folder)
+            yield from (_entry(Kind.LEFTOVER, [path], []) for path in _named(folder, _DOOMED))
 
 
 def _disk_cache(settings: Settings) -> Iterator[Entry]:

@@ -53,7 +53,9 @@ class Container:
         else:
             self.image = self._reference = self.image_content = image.own_tag(layout.toolchain)
         options = self._options(arguments.options, arguments.gpus)
-        configuration = fingerprint(options, self.image_content, self._command())
+        # A mount still leads to the old folder after that was deleted and made again.
+        folders = [path.stat().st_ino for path in self._mounts.writable if path.exists()]
+        configuration = fingerprint(options, self.image_content, self._command(), folders)
         with contextlib.suppress(OSError, ValueError, KeyError, MachineError):
             state = json.loads(self._state.read_bytes())
             if state["configuration"] == configuration:

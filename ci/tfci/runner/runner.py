@@ -55,6 +55,7 @@ class Runner:
             # A container escapes the caller's cgroup, but those limits are meant for the build.
             self.cpus = min(self.cpus, container.cpus)
             self.memory = min(self.memory, container.memory)
+        self.cpus = min(self.cpus, layout.settings.general.jobs or self.cpus)
         self.jobs = self.cpus
         """How many compilers may run at once. A backend's set-up may know better."""
 

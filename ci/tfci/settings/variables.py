@@ -24,9 +24,11 @@ class General(Section):
     release = v.switch("RELEASE_ENABLE", "0", "Build from an export of the commit, refuse a gate that is off and the host fallback, and cache no gate.")
     read_only = v.switch("READ_ONLY_ENABLE", "0", "Let Bazel send nothing to a remote cache or an event service. `any` and `bisect` turn it on.")
     step_timeout = v.duration("STEP_TIMEOUT", "3h", "The time limit of each step, such as 90s, 20m or 3h.")
+    jobs = v.number("JOBS", "", "The most CPUs that a run's steps and compilers use together; by default all that it may use.")
     pass_env = v.words("PASS_ENV", "", "Names of further environment variables that steps may see.")
     index_html = v.switch("INDEX_HTML_ENABLE", "1", "Write index.html.")
     cache_size_limit = v.size("CACHE_SIZE_LIMIT", "30G", "Past this, the least recently used cache entries go.")
+    compiler_cache_size_limit = v.size("COMPILER_CACHE_SIZE_LIMIT", "2G", "The size of the pep517 backend's compiler cache. 0M turns it off.")
     runs_size_limit = v.size("RUNS_SIZE_LIMIT", "1G", "Past this, the oldest run records go.")
 
 

@@ -52,7 +52,7 @@ def graphs(draw):
     """Each step as (what it requires, whether it fails, whether it is off, its needs)."""
     needs = st.builds(
         Needs,
-        cpus=st.sampled_from(["one", "some", "all"]),
+        cpus=st.sampled_from(["one", "compilers", "all"]),
         memory=st.sampled_from([GIB, 3 * GIB]),
         queue=st.sampled_from(["", "", "a", "b"]),
     )
@@ -110,13 +110,32 @@ def test_any_graph_runs_in_order_within_the_machine_and_only_dependents_of_a_fai
         assert order == sorted(order)
 
 
-def test_steps_that_can_use_several_cpus_share_the_free_ones(tmp_path):
-    plan = Plan("test")
-    step = doing(lambda work: work.cpus, needs=Needs(cpus="some", memory=GIB))
-    outputs = [plan.lane().add(name, "", step) for name in "ab"]
-    assert [run(plan, tmp_path, cpus=8).shared.results[output] for output in outputs] == [4, 4]
-    small = run(plan, tmp_path, cpus=8, memory=2 * GIB)
-    assert [small.shared.results[output] for output in outputs] == [1, 1]
+@pytest.mark.parametrize(("gib", "limits"), [(64, (7, 8)), (3, (2, 3))])
+def test_compilers_get_the_cpus_and_the_memory_that_other_steps_leave(tmp_path, gib, limits):
+    plan, looked, ended = Plan("test"), threading.Event(), threading.Event()
+
+    def build(work):
+        beside_another = int((work.slots / "limit").read_text())
+        looked.set()
+        assert ended.wait(60)
+        return beside_another, int((work.slots / "limit").read_text())
+
+    compiling = Needs(cpus="compilers", memory=GIB)
+    other = plan.lane().add("other", "", doing(lambda work: looked.wait(60)))
+    built = plan.lane().add("build", "", doing(build, needs=compiling))
+    plan.lane().add(
+        "next build", "", doing(lambda work: ended.set(), needs=compiling), after=[other]
+    )
+    assert run(plan, tmp_path, cpus=8, memory=gib * GIB).shared.results[built] == limits
+
+
+def test_an_urgent_step_starts_before_others_that_are_ready(tmp_path):
+    plan, started = Plan("test"), []
+    for name in ("short", "long", "also long"):
+        needs = Needs(urgent="long" in name)
+        plan.lane().add(name, "", doing(lambda work: started.append(work.title), needs=needs))
+    run(plan, tmp_path, cpus=1)
+    assert started == ["long", "also long", "short"]
 
 
 def test_a_soft_edge_waits_for_a_step_and_outlives_its_failure(tmp_path):

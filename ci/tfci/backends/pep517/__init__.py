@@ -12,13 +12,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from tfci.backends import Built, Installed, Purpose, Sdist, WheelJob, pip_settings
+from tfci.backends.pep517.compiler_cache import CompilerCache
 from tfci.backends.pep517.doctor import TryCompiler
 from tfci.backends.pep517.inside.request import Exchange
 from tfci.backends.pep517.recipe import BUILD_TOOLS, Recipe, prepare
 from tfci.backends.pep517.requires import pin_group
+from tfci.backends.pep517.sharing import may_serve_several
 from tfci.backends.pep517.source import CopySource, Source
 from tfci.backends.pep517.source_copy import SourceCopy
-from tfci.backends.pep517.steps import AskRequirements, BuildSdist, BuildWheel, RebuildWheel
+from tfci.backends.pep517.steps import (
+    AskRequirements,
+    BuildSdist,
+    BuildWheel,
+    ChooseWheel,
+    RebuildWheel,
+)
 from tfci.backends.requirements import Python
 from tfci.backends.testing import add_tests
 from tfci.base.errors import UsageError
@@ -72,7 +80,8 @@ class Pep517:
         folders = pip_settings.local_folders(layout.toolchain.environ)
         # The checkout is mounted already, and must stay writable.
         apart = [folder for folder in folders if not folder.is_relative_to(layout.root)]
-        self.mounts = Mounts(read_only=apart)
+        self._cache = CompilerCache.of(layout.settings)
+        self.mounts = Mounts(read_only=apart, writable=[self._cache.folder] if self._cache else [])
 
     def set_up(self, plan: Plan, purpose: Purpose) -> None:
         plan.warnings += _without_a_variant(self._layout)
@@ -82,16 +91,17 @@ class Pep517:
 
     def build(self, job: WheelJob) -> Output[Built]:
         _refuse_what_only_bazel_does(job)
-        step = self._build_step(BuildWheel, job, self._builds)
+        step = replace(self._build_step(BuildWheel, job, self._builds), cache=self._cache)
         if step.recipe.before_all:
             step = replace(step, after_before_all=self._layout.work / _AFTER_BEFORE_ALL)
-        self._builds.append(job.lane.add("build", "run the project's build backend", step))
+        does = "run the project's build backend"
+        self._builds.append(self._add_build(job, "build", does, step))
         return self._builds[-1]
 
     def rebuild(self, job: WheelJob, *, after: Output[object]) -> Output[Built]:
         step = self._build_step(RebuildWheel, job, self._rebuilds)
         does = "build the wheel again, with no cache"
-        self._rebuilds.append(job.lane.add("rebuild", does, step, after=[after]))
+        self._rebuilds.append(self._add_build(job, "rebuild", does, step, after=[after]))
         return self._rebuilds[-1]
 
     def tests(
@@ -132,6 +142,25 @@ class Pep517:
             prepare(exchange, recipe.request(name="shell", project=layout.root))
             exchange.pip_config.write_text(pip_settings.read(layout.toolchain))
             yield [*map(str, recipe.start(exchange.root)), *command]
+
+    def _add_build(
+        self,
+        job: WheelJob,
+        name: str,
+        does: str,
+        step: BuildWheel,
+        *,
+        after: Sequence[Output[object]] = (),
+    ) -> Output[Built]:
+        if step.recipe.hooks():
+            # Hooks may write anywhere, and what before-all makes may name the build folder.
+            return job.lane.add(name, does, step, after=after, queue="hooks")
+        step = replace(step, folder_name=f"build-{job.python}")
+        if not step.earlier or may_serve_several(self._layout.root, step.recipe):
+            return job.lane.add(name, does, step, after=after)
+        own = job.lane.add(name, does, replace(step, earlier=()), after=after)
+        choose = ChooseWheel(own=own, earlier=step.earlier, python=job.python)
+        return job.lane.add(f"choose {name}", "take an earlier wheel, if one suits", choose)
 
     def _build_step(
         self, kind: type[BuildWheel], job: WheelJob, earlier: Sequence[Output[Built]]

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import ClassVar, Literal
 
 from tfci.backends import Built, Sdist, pip_settings
 from tfci.backends.pep517 import explain, requires
+from tfci.backends.pep517.compiler_cache import CompilerCache, count_hits
 from tfci.backends.pep517.guessed_version import check_version
 from tfci.backends.pep517.inside.request import Exchange
 from tfci.backends.pep517.recipe import Recipe, prepare
@@ -47,6 +48,8 @@ class _RunBackend(Step[_Answer]):
     recipe: Recipe
     requirements: tuple[Blob, ...]
     after_before_all: Path | None
+    folder_name: str
+    cache: CompilerCache | None
     makes: Literal["wheel", "sdist"] = "wheel"
     sdist: Blob | None = None
     only_ask: bool = False
@@ -61,7 +64,7 @@ class _RunBackend(Step[_Answer]):
             for each in source.repositories
         ]
         request = replace(
-            self.recipe.request(name="build", subfolder=source.subfolder),
+            self.recipe.request(name=self.folder_name, subfolder=source.subfolder),
             archive=str(work.take(source.archive)),
             repositories=repositories,
             wheels=[
@@ -71,6 +74,9 @@ class _RunBackend(Step[_Answer]):
             makes=self.makes,
             sdist=str(work.take(self.sdist)) if self.sdist else "",
             only_ask=self.only_ask,
+            slots=str(work.slots),
+            jobs=work.runner.cpus,
+            ccache=self.cache.variables(work) if self.cache else {},
         )
         prepare(exchange, request)
         try:
@@ -80,6 +86,7 @@ class _RunBackend(Step[_Answer]):
         finally:
             exchange.forget_secrets()
         work.reproduce = ""  # The build folder is gone, so the way to repeat this is the run's own.
+        count_hits(work, exchange)
         explain.check_build(work, exchange, status, subfolder=source.subfolder)
 
         asked = requires.checked(exchange.read_outcome().asked, "What the build backend asks for")
@@ -110,12 +117,17 @@ def _commands(recipe: Recipe) -> list[Command]:
 
 @dataclass(frozen=True, kw_only=True)
 class _WithRequirements:
+    needs: ClassVar[Needs] = Needs(cpus="compilers", memory=1 << 30, urgent=True)
+
     source: Output[Source]
     recipe: Recipe
     python: Python
     pins: tuple[PypiPackage, ...] = ()
     after_before_all: Path | None = None
     """A folder, empty when the run starts, in which one build leaves that hook's work to the next."""
+    folder_name: str = "build"
+    """Builds that run side by side need folders of their own."""
+    cache: CompilerCache | None = None
 
     def commands(self) -> Sequence[Command]:
         return [*self.python.fetching, *_commands(self.recipe)]
@@ -126,6 +138,8 @@ class _WithRequirements:
             recipe=self.recipe,
             requirements=self._fetch(work, ()),
             after_before_all=self.after_before_all,
+            folder_name=self.folder_name,
+            cache=self.cache,
         )
 
     def _fetch(self, work: Work, asked: Sequence[str]) -> tuple[Blob, ...]:
@@ -175,8 +189,6 @@ class BuildSdist(_WithRequirements, Step[Sdist]):
 @dataclass(frozen=True, kw_only=True)
 class BuildWheel(_WithRequirements, Step[Built]):
     reuse = Reuse.WITHIN_KIND
-    # One at a time, so that each gets the same build folder.
-    needs = Needs(cpus="some", memory=1 << 30, queue="pep517")
 
     earlier: tuple[Maybe[Built], ...] = ()
     """The builds for other Pythons. A pure wheel or an abi3 wheel among them may serve this one."""
@@ -184,10 +196,9 @@ class BuildWheel(_WithRequirements, Step[Built]):
     is_release: bool = False
 
     def run(self, work: Work) -> Built:
-        for built in filter(None, map(work.maybe, self.earlier)):
-            if suits(built.wheel.name, self.python.version):
-                work.account.note = f"not built again: {built.wheel.name} suits this Python too"
-                return built
+        if built := _first_that_suits(work, self.earlier, self.python.version):
+            work.account.note = f"not built again: {built.wheel.name} suits this Python too"
+            return built
 
         kind = _RunBackendAgain if self.reuse is Reuse.NEVER else _RunBackend
         sdist = work[self.sdist].archive if self.sdist else None
@@ -205,6 +216,28 @@ class BuildWheel(_WithRequirements, Step[Built]):
 @dataclass(frozen=True, kw_only=True)
 class RebuildWheel(BuildWheel):
     reuse = Reuse.NEVER
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChooseWheel(Step[Built]):
+    """After builds side by side, gives the wheel that builds in turn would have given."""
+
+    needs = Needs(urgent=True)
+
+    own: Output[Built]
+    earlier: tuple[Maybe[Built], ...]
+    python: str
+
+    def run(self, work: Work) -> Built:
+        if built := _first_that_suits(work, self.earlier, self.python):
+            work.account.note = f"{built.wheel.name} of an earlier build suits this Python too"
+            return built
+        return work[self.own]
+
+
+def _first_that_suits(work: Work, builds: Sequence[Maybe[Built]], python: str) -> Built | None:
+    passed = filter(None, map(work.maybe, builds))
+    return next((built for built in passed if suits(built.wheel.name, python)), None)
 
 
 def suits(wheel_name: str, python: str) -> bool:

@@ -21,7 +21,7 @@ from tfci.base.errors import CheckError, UsageError
 from tfci.engine.command import SCRATCH, Command, Ref, Word
 from tfci.engine.graph import Output
 from tfci.engine.record import TargetRecord
-from tfci.engine.step import Reuse, Step, Work
+from tfci.engine.step import Needs, Reuse, Step, Work
 from tfci.settings.variables import Suites, WheelTests
 
 _PROJECT = Ref("project")
@@ -33,6 +33,8 @@ _ACTIVATE = 'VIRTUAL_ENV="$TESTS_VENV" PATH="$TESTS_VENV/bin:$PATH"'
 
 @dataclass(frozen=True, kw_only=True)
 class RunTests(Step[None]):
+    needs = Needs(urgent=True)
+
     installed: Output[Installed]
     place: Place
     venv: Venv

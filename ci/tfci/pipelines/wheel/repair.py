@@ -15,7 +15,7 @@ from tfci.base.errors import CheckError
 from tfci.base.findings import errors
 from tfci.engine.command import SCRATCH, Command, Word
 from tfci.engine.graph import Output
-from tfci.engine.step import Step, Work
+from tfci.engine.step import Needs, Step, Work
 from tfci.engine.store import Blob
 from tfci.pipelines.wheel import repack
 from tfci.pipelines.wheel.gates import WHEEL, audit_findings, audit_options
@@ -86,6 +86,8 @@ class Leave(Step[Blob]):
 
 @dataclass(frozen=True, kw_only=True)
 class Repair(Step[Blob]):
+    needs = Needs(urgent=True)
+
     built: Output[Built]
     command: Command
     audit: AuditOptions

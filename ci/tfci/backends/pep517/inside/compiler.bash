@@ -1,14 +1,21 @@
 # shellcheck shell=bash disable=SC2154
 # The body of cc, c++, gcc and g++. The lines that compilers.py puts above it set `compiler`,
-# `includes`, `libraries` and `records`.
+# `includes`, `libraries`, `records`, `in_slot`, `ccache` and `ccache_variables`.
 
 export C_INCLUDE_PATH=${C_INCLUDE_PATH:+$C_INCLUDE_PATH:}$includes
 export CPLUS_INCLUDE_PATH=${CPLUS_INCLUDE_PATH:+$CPLUS_INCLUDE_PATH:}$includes
 export LIBRARY_PATH=${LIBRARY_PATH:+$LIBRARY_PATH:}$libraries
 
+if ((${#ccache[@]})) && [[ " $* " == *" -c "* && " $* " =~ \.(c|cc|cpp|cxx|C)\  ]]; then
+  # What a project has set for a ccache of its own may allow stale objects.
+  unset "${!CCACHE_@}"
+  export "${ccache_variables[@]}"
+  compiler=("${ccache[@]}" "${compiler[@]}")
+fi
+
 # A build may hide what the compiler said, or carry on without the file. The record tells tfci.
 record=$records/$EPOCHREALTIME-$$
-"${compiler[@]}" "$@" 2>"$record.stderr"
+"${in_slot[@]}" "${compiler[@]}" "$@" 2>"$record.stderr"
 status=$?
 if [[ -s $record.stderr ]]; then
   printf '%s\n' "$(<"$record.stderr")" >&2

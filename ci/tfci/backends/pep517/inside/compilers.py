@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import shlex
 import shutil
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from .folder import Folder
-from .request import TREE_IN_BINARIES
+from .request import TREE_IN_BINARIES, Exchange, Request
 
 _DRIVERS = {"cc": "gcc", "gcc": "gcc", "c++": "g++", "g++": "g++"}
 _RUNTIME = ("libstdc++.a", "libstdc++fs.a", "libsupc++.a", "libgcc.a", "libgcc_eh.a")
@@ -71,6 +72,26 @@ def _specs(runtime: Path, library_folders: Sequence[Path]) -> str:
     )
 
 
+def cache_variables(folder: Folder, request: Request, exchange: Exchange) -> dict[str, str]:
+    """Return ccache's settings for the locked compiler, or nothing if there is to be no cache."""
+    if not request.ccache:
+        return {}
+    preprocess = folder.root / "preprocess"
+    body = Path(__file__).with_name("preprocess.bash").read_text()
+    write_script(folder, preprocess, f"programs={folder.programs}\n{body}")
+    return {
+        **request.ccache,
+        "CCACHE_CONFIGPATH": "/dev/null",
+        # A group's folder is named after all that is in it.
+        "CCACHE_COMPILERCHECK": f"string:{Path(request.cc).name}",
+        "CCACHE_NODIRECT": "1",
+        "CCACHE_NOINODECACHE": "1",
+        "CCACHE_PREFIX_CPP": str(preprocess),
+        "CCACHE_STATSLOG": str(exchange.cache_log),
+        "CCACHE_TEMPDIR": str(folder.root / "ccache"),
+    }
+
+
 def write(
     folder: Folder,
     compilers: Commands,
@@ -78,14 +99,20 @@ def write(
     includes: Sequence[Path],
     libraries: Sequence[Path],
     records: Path,
+    slots: str,
+    cache: Mapping[str, str],
 ) -> None:
     body = Path(__file__).with_name("compiler.bash").read_text()
+    wait = [sys.executable, "-I", "-S", str(Path(__file__).with_name("slot.py")), slots]
     for name, command in compilers.items():
         lines = [
             f"compiler=({shlex.join(command)})",
             f"includes={':'.join(map(str, includes))}",
             f"libraries={':'.join(map(str, libraries))}",
             f"records={shlex.quote(str(records))}",
+            f"in_slot=({shlex.join(wait) if slots else ''})",
+            f"ccache=({folder.build_tools / 'bin' / 'ccache' if cache else ''})",
+            f"ccache_variables=({shlex.join(f'{key}={value}' for key, value in cache.items())})",
             body,
         ]
         write_script(folder, folder.compilers / name, "\n".join(lines))

@@ -4,17 +4,30 @@ from __future__ import annotations
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from . import compilers, cross, package_managers, prefixes
+from . import compilers, cross, package_managers, prefixes, setuptools_plugin
 from .folder import Folder
 from .request import SOURCE_DATE, Exchange, Request
 
 # Other Pythons, and scripts that would offer the tools' own libraries to a build.
-_HIDDEN = ("python*", "pip", "pip3*", "pydoc*", "idle*", "2to3*", "wheel", "*-config", "*-conda-*")
+_HIDDEN: tuple[str, ...] = (
+    "python*",
+    "pip",
+    "pip3*",
+    "pydoc*",
+    "idle*",
+    "2to3*",
+    "wheel",
+    "*-config",
+    "*-conda-*",
+)
+# CMake and Meson would put it in front of our compilers, which use it already.
+_HIDDEN += ("ccache",)
 _PLAIN_SCRIPTS = {"sudo": 'exec "$@"', "ldconfig": "exit 0"}
 
 
@@ -69,7 +82,9 @@ def create(folder: Folder, request: Request, exchange: Exchange) -> dict[str, st
     }
     # An image's compiler is for this machine.
     commands = {} if request.cross else compilers.of_image(_joined(image_path))
+    cache = {}  # Nobody knows what an image's compiler consists of, so it gets none.
     if not commands:
+        cache = compilers.cache_variables(folder, request, exchange)
         search["LD_LIBRARY_PATH"].append(folder.root / "cc" / "lib")  # For OpenMP's runtime.
         commands = compilers.of_lock(folder, Path(request.cc), search["LD_LIBRARY_PATH"])
         env |= _without_the_system(folder, request, installed)
@@ -79,6 +94,8 @@ def create(folder: Folder, request: Request, exchange: Exchange) -> dict[str, st
         includes=[prefix / "include" for prefix in installed],
         libraries=libraries,
         records=exchange.compilations,
+        slots=request.slots,
+        cache=cache,
     )
     env |= {name: _joined([*paths, os.environ.get(name, "")]) for name, paths in search.items()}
     with_programs = installed
@@ -110,6 +127,23 @@ def make_venv(folder: Folder, venv: Path, python: Path, wheels: Sequence[str]) -
         install = [*uv(folder), "pip", "install", f"--python={venv}", "--no-index", "--no-deps"]
         # A URI survives any character in the path.
         subprocess.run([*install, *(Path(wheel).as_uri() for wheel in wheels)], check=True)
+
+
+def compile_in_parallel(env: dict[str, str], venv: Path, *, jobs: int) -> None:
+    """Add the plugin with which the venv's setuptools, if it has one, runs several compilers."""
+    (site,) = venv.glob("lib/python3*/site-packages")
+    if jobs == 1 or not (site / "setuptools").is_dir():
+        return
+    name = "tfci_setuptools_plugin"
+    shutil.copyfile(setuptools_plugin.__file__, site / f"{name}.py")
+    info = site / f"{name}-1.dist-info"
+    info.mkdir()
+    (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1\n")
+    (info / "RECORD").write_text(f"{name}.py,,\n")
+    (info / "entry_points.txt").write_text(
+        f"[setuptools.finalize_distribution_options]\n{name} = {name}:install\n"
+    )
+    env[setuptools_plugin.JOBS_VARIABLE] = str(jobs)
 
 
 def uv(folder: Folder) -> list[str]:

@@ -59,6 +59,7 @@ class _Session:
         if "before-build" in request.hooks:
             self._run("before-build", request.hooks["before-build"])
         environment.make_venv(folder, folder.venv, folder.python, request.wheels)
+        environment.compile_in_parallel(self.env, folder.venv, jobs=request.jobs)
         environment.activate(self.env, folder.venv)
         frontend = environment.own_program("frontend", self.exchange)
         self._run("environment", [*request.with_environment, *frontend])

@@ -61,6 +61,12 @@ class Request:
     config_settings: dict[str, list[str]] = field(default_factory=dict)
     only_ask: bool = False
     """Stop when the backend has said what else it needs."""
+    slots: str = ""
+    """The folder in which compilers wait for a CPU. Without one they start at once."""
+    jobs: int = 1
+    """The most compilers that can ever run at once."""
+    ccache: dict[str, str] = field(default_factory=dict)
+    """The variables that say where the compiler cache is. Without any there is none."""
 
 
 @dataclass(kw_only=True)
@@ -95,6 +101,11 @@ class Exchange:
     def compilations(self) -> Path:
         """A record of each call of the compiler. compiler.bash writes them."""
         return self.root / "compilations"
+
+    @property
+    def cache_log(self) -> Path:
+        """ccache's account of each call."""
+        return self.root / "ccache.log"
 
     @property
     def missing_packages(self) -> Path:
