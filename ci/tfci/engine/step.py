@@ -141,6 +141,13 @@ class Work:
         return self._shared.slots
 
     @property
+    def tool_cache(self) -> Path | None:
+        """A folder that outlives the run, for what only saves time. A forced run gets none."""
+        if self.is_forced or self._step.reuse is Reuse.NEVER:
+            return None
+        return self._shared.scratch / "cache"
+
+    @property
     def is_forced(self) -> bool:
         """Whether a tool's own cache must be passed over. The result may not depend on it."""
         return self._shared.force

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tfci.backends.pep517 import explain
+from tfci.backends.pep517.inside import bytecode
 from tfci.backends.pep517.inside.request import Exchange
 from tfci.backends.pep517.recipe import Recipe, prepare
 from tfci.backends.pep517.source import Source
@@ -39,6 +40,10 @@ class SourceCopy:
     def _root(self, work: Work) -> Path:
         return Path(work.resolve(_COPY), work[self.source].subfolder)
 
+    def share_bytecode(self, work: Work, site: Path, *, locked: Path, without: str) -> None:
+        if work.tool_cache:
+            bytecode.share(site, work.tool_cache, locked=locked, without=without)
+
     def around(self, command: Command) -> Command:
         only_for_builds = ["SOURCE_DATE_EPOCH", "PYTHONHASHSEED"]
         if not self.recipe.users_image:
@@ -52,7 +57,8 @@ class SourceCopy:
     def attempt(self, work: Work, command: Command) -> int:
         exchange = Exchange(Path(work.resolve(_EXCHANGE)))
         remove_tree(exchange.root)
-        prepare(exchange, self.recipe.request(name="tests", project=self._root(work)))
+        request = self.recipe.request(name="tests", project=self._root(work))
+        prepare(exchange, replace(request, is_for_tests=True))
         status = work.attempt(command)
         # The tools' folder is gone, so the way to repeat this is the run's own.
         work.reproduce = ""

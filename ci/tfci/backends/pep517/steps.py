@@ -74,6 +74,7 @@ class _RunBackend(Step[_Answer]):
             makes=self.makes,
             sdist=str(work.take(self.sdist)) if self.sdist else "",
             only_ask=self.only_ask,
+            bytecode=str(work.tool_cache or ""),
             slots=str(work.slots),
             jobs=work.runner.cpus,
             ccache=self.cache.variables(work) if self.cache else {},

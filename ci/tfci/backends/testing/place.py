@@ -16,6 +16,9 @@ class Place(Protocol):
     def project(self, work: Work) -> Path:
         """Return the folder that `{project}` stands for. It is called once."""
 
+    def share_bytecode(self, work: Work, site: Path, *, locked: Path, without: str) -> None:
+        """Let the packages in `site`, but for the one named, use bytecode of earlier runs."""
+
     def around(self, command: Command) -> Command:
         """Return the command that runs one of the user's in this place."""
 
@@ -31,6 +34,9 @@ class Checkout:
 
     def project(self, work: Work) -> Path:
         return self.root
+
+    def share_bytecode(self, work: Work, site: Path, *, locked: Path, without: str) -> None:
+        """No bytecode is written here."""
 
     def around(self, command: Command) -> Command:
         return replace(command, env={**command.env, "PYTHONDONTWRITEBYTECODE": "1"})

@@ -84,6 +84,8 @@ class RunTests(Step[None]):
         has_coverage = pytest_config.COVERAGE in needs.requirements
         work.provide(_PYTEST_OPTIONS, "--no-cov" if has_coverage else "")
         self.venv.create(work, wheel, needs)
+        locked = self.venv.python.target / self.venv.python.site_packages
+        self.place.share_bytecode(work, site, locked=locked, without=modules.distribution)
         try:
             if self._may_call_pip:
                 pip_settings.share(work, self.venv.python.tools)

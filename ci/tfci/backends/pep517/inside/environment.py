@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -14,20 +15,10 @@ from . import compilers, cross, package_managers, prefixes, setuptools_plugin
 from .folder import Folder
 from .request import SOURCE_DATE, Exchange, Request
 
-# Other Pythons, and scripts that would offer the tools' own libraries to a build.
-_HIDDEN: tuple[str, ...] = (
-    "python*",
-    "pip",
-    "pip3*",
-    "pydoc*",
-    "idle*",
-    "2to3*",
-    "wheel",
-    "*-config",
-    "*-conda-*",
-)
-# CMake and Meson would put it in front of our compilers, which use it already.
-_HIDDEN += ("ccache",)
+# Other Pythons, and scripts that would offer the tools' own libraries to a build. CMake and Meson
+# would put ccache in front of our compilers, which use it already.
+_HIDDEN = re.compile(r"(python|pip3|pydoc|idle|2to3).*|pip|wheel|.*-config|.*-conda-.*|ccache")
+_UNUSED_OF_BUILD_TOOLS = ("share/man/", "lib/pkgconfig/", "lib/python3")
 _PLAIN_SCRIPTS = {"sudo": 'exec "$@"', "ldconfig": "exit 0"}
 
 
@@ -51,10 +42,7 @@ def create(folder: Folder, request: Request, exchange: Exchange) -> dict[str, st
     ]
     installed = [folder.local, *groups]
     libraries = [folder.local / "lib64", *(prefix / "lib" for prefix in installed)]
-    of_target = cross.python_settings(request.cross) if request.cross else {}
-    prefixes.mirror_python(
-        Path(request.python), folder.python, keep_debug=request.keep_debug, of_target=of_target
-    )
+    _show_python_and_build_tools(folder, request)
     _link_programs(folder, request, exchange)
 
     image_path = _image_path(request)
@@ -109,6 +97,20 @@ def create(folder: Folder, request: Request, exchange: Exchange) -> dict[str, st
     return {**os.environ, **env}
 
 
+def _show_python_and_build_tools(folder: Folder, request: Request) -> None:
+    python, build_tools = Path(request.python), Path(request.build_tools)
+    # What tests compile is not shipped, so the real paths may show, if scripts can take them.
+    if request.is_for_tests and not request.cross and re.fullmatch(r"[\w./-]+", request.python):
+        folder.python.symlink_to(python)
+        folder.build_tools.symlink_to(build_tools)
+        return
+    of_target = cross.python_settings(request.cross) if request.cross else {}
+    prefixes.mirror_python(
+        python, folder.python, keep_debug=request.keep_debug, of_target=of_target
+    )
+    prefixes.mirror(build_tools, folder.build_tools, as_it_is=_UNUSED_OF_BUILD_TOOLS)
+
+
 def activate(env: dict[str, str], venv: Path) -> None:
     env["PATH"] = f"{venv / 'bin'}:{env['PATH']}"
     env["VIRTUAL_ENV"] = str(venv)
@@ -116,22 +118,51 @@ def activate(env: dict[str, str], venv: Path) -> None:
 
 def make_pip_venv(folder: Folder, venv: Path, python: Path) -> None:
     """`python` is a prefix. uv installs its own pip in a tenth of ensurepip's time."""
-    pip = next(python.glob("lib/python3*/ensurepip/_bundled/pip-*.whl"))
-    make_venv(folder, venv, python, [str(pip)])
+    make_venv(folder, venv, python, [_pip_wheel(python)])
+
+
+def offer_pip_venv(folder: Folder, env: dict[str, str]) -> None:
+    """Leave `hook_venv` to be made when it is first used, as most builds and tests never do."""
+    commands = _venv_commands(folder, folder.hook_venv, folder.python, [_pip_wheel(folder.python)])
+    # By then the project may have set variables for a uv of its own.
+    making = [
+        f"{folder.programs / 'env'} -i {shlex.join(argv)} </dev/null >&2" for argv in commands
+    ]
+    programs = folder.hook_venv / "bin"
+    version = (folder.python / "bin" / "python3").resolve().name.removeprefix("python").rstrip("t")
+    folder.stand_ins.mkdir()
+    for name in (
+        program + suffix for program in ("python", "pip") for suffix in ("", "3", version)
+    ):
+        lines = ["set -e", f"if [[ ! -e {programs}/pip ]]; then", *making, "fi"]
+        lines.append(f'exec {programs / name} "$@"')
+        compilers.write_script(folder, folder.stand_ins / name, "\n".join(lines))
+    env["PATH"] = f"{folder.stand_ins}:{env['PATH']}"
+
+
+def _pip_wheel(python: Path) -> str:
+    return str(next(python.glob("lib/python3*/ensurepip/_bundled/pip-*.whl")))
 
 
 def make_venv(folder: Folder, venv: Path, python: Path, wheels: Sequence[str]) -> None:
-    program = python / "bin" / "python3"
-    subprocess.run([*uv(folder), "venv", "--no-project", f"--python={program}", venv], check=True)
+    for argv in _venv_commands(folder, venv, python, wheels):
+        subprocess.run(argv, check=True)
+
+
+def _venv_commands(
+    folder: Folder, venv: Path, python: Path, wheels: Sequence[str]
+) -> list[list[str]]:
+    create = [*uv(folder), "venv", "--no-project", "--allow-existing"]
+    commands = [[*create, f"--python={python / 'bin' / 'python3'}", str(venv)]]
     if wheels:
         install = [*uv(folder), "pip", "install", f"--python={venv}", "--no-index", "--no-deps"]
         # A URI survives any character in the path.
-        subprocess.run([*install, *(Path(wheel).as_uri() for wheel in wheels)], check=True)
+        commands.append([*install, *(Path(wheel).as_uri() for wheel in wheels)])
+    return commands
 
 
-def compile_in_parallel(env: dict[str, str], venv: Path, *, jobs: int) -> None:
+def compile_in_parallel(env: dict[str, str], site: Path, *, jobs: int) -> None:
     """Add the plugin with which the venv's setuptools, if it has one, runs several compilers."""
-    (site,) = venv.glob("lib/python3*/site-packages")
     if jobs == 1 or not (site / "setuptools").is_dir():
         return
     name = "tfci_setuptools_plugin"
@@ -170,11 +201,10 @@ def _link_programs(folder: Folder, request: Request, exchange: Exchange) -> None
         compilers.write_script(folder, folder.programs / name, text)
 
     tools = Path(request.tools)
-    build_tools = prefixes.mirror(Path(request.build_tools), folder.build_tools)
     programs = {
         program.name: program
-        for program in (*tools.glob("bin/*"), *build_tools.glob("bin/*"))
-        if not any(program.match(pattern) for pattern in _HIDDEN)
+        for program in (*tools.glob("bin/*"), *folder.build_tools.glob("bin/*"))
+        if not _HIDDEN.fullmatch(program.name)
     }
     # conda's pkg-config is a script around this, which breaks on a blank in its own path.
     programs["pkg-config"] = tools / "bin" / "pkg-config.bin"

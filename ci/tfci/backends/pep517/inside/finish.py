@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
+import io
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -29,8 +32,7 @@ def finish(wheel: Path, folder: Folder, request: Request, exchange: Exchange) ->
     if not _has_binaries(wheel):
         shutil.copyfile(wheel, exchange.wheel / wheel.name)
         return
-    wheel_tool = [sys.executable, "-I", "-B", "-m", "wheel"]
-    _output(*wheel_tool, "unpack", f"--dest={folder.root / 'unpacked'}", wheel)
+    _wheel_tool("unpack", f"--dest={folder.root / 'unpacked'}", wheel)
     (unpacked,) = (folder.root / "unpacked").iterdir()
     binaries = _binaries(unpacked)
     # What the project keeps in its tree as a binary was not built here, and stays as it is.
@@ -39,7 +41,7 @@ def finish(wheel: Path, folder: Folder, request: Request, exchange: Exchange) ->
     for binary in binaries:
         if hashlib.sha256(binary.read_bytes()).digest() not in prebuilt:
             cleaner.clean(binary)
-    _output(*wheel_tool, "pack", f"--dest-dir={exchange.wheel}", unpacked)
+    _wheel_tool("pack", f"--dest-dir={exchange.wheel}", unpacked)
 
 
 class _Cleaner:
@@ -115,6 +117,20 @@ def _hashes_in(tar_file: str, *, sizes: set[int]) -> set[bytes]:
     with tarfile.open(tar_file) as archive:
         streams = (archive.extractfile(entry) for entry in archive if entry.size in sizes)
         return {hashlib.sha256(stream.read()).digest() for stream in streams if stream}
+
+
+def _wheel_tool(*arguments: str | Path) -> None:
+    """Run `python -m wheel` in this process, as starting it takes longer than its work."""
+    said = io.StringIO()
+    sys.argv[1:] = map(str, arguments)
+    try:
+        with contextlib.redirect_stdout(said), contextlib.redirect_stderr(said):
+            runpy.run_module("wheel", run_name="__main__")
+    except SystemExit as end:
+        if end.code:
+            raise CannotFinishError(said.getvalue().strip().rpartition("\n")[2]) from None
+    except Exception as error:  # A damaged wheel makes it raise errors of many kinds.
+        raise CannotFinishError(str(error)) from error
 
 
 def _output(*argv: str | Path) -> str:

@@ -43,6 +43,11 @@ class Folder:
         return self.root / "hook-venv"
 
     @property
+    def stand_ins(self) -> Path:
+        """Holds a `python` and a `pip` that make `hook_venv` when they are first called."""
+        return self.root / "stand-ins"
+
+    @property
     def before_all_venv(self) -> Path:
         """The same for before-all, which serves every Python and so has one of its own."""
         return self.root / "before-all-venv"

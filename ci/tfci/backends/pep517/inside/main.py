@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import checkout, environment
+from . import bytecode, checkout, environment
 from .folder import Folder, claim
 from .request import FOLDER, Exchange, Outcome, Request
 
@@ -59,7 +59,10 @@ class _Session:
         if "before-build" in request.hooks:
             self._run("before-build", request.hooks["before-build"])
         environment.make_venv(folder, folder.venv, folder.python, request.wheels)
-        environment.compile_in_parallel(self.env, folder.venv, jobs=request.jobs)
+        (site,) = folder.venv.glob("lib/python3*/site-packages")
+        if request.bytecode:
+            bytecode.share(site, Path(request.bytecode))
+        environment.compile_in_parallel(self.env, site, jobs=request.jobs)
         environment.activate(self.env, folder.venv)
         frontend = environment.own_program("frontend", self.exchange)
         self._run("environment", [*request.with_environment, *frontend])
@@ -88,7 +91,10 @@ class _Session:
             partial.rename(kept)
 
     def _activate_pip(self) -> None:
-        environment.make_pip_venv(self.folder, self.folder.hook_venv, self.folder.python)
+        if "before-build" in self.request.hooks:
+            environment.make_pip_venv(self.folder, self.folder.hook_venv, self.folder.python)
+        else:
+            environment.offer_pip_venv(self.folder, self.env)
         environment.activate(self.env, self.folder.hook_venv)
 
     def _run(self, stage: str, argv: Sequence[str]) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -11,9 +12,13 @@ Changes = Mapping[str, "bytes | None"]
 """The new content of files in a prefix. None leaves a file or folder out."""
 
 
-def mirror(prefix: Path, view: Path) -> Path:
-    """Make `view` a prefix like `prefix`, in which scripts and .pc files name `view`."""
-    _link(prefix, view, _relocated(prefix, view))
+def mirror(prefix: Path, view: Path, *, as_it_is: tuple[str, ...] = ()) -> Path:
+    """Make `view` a prefix like `prefix`, in which scripts and .pc files name `view`.
+
+    Files whose paths start with one of `as_it_is` are not changed, which saves time.
+    """
+    changes = _relocated(prefix, view)
+    _link(prefix, view, {name: changes[name] for name in changes if not name.startswith(as_it_is)})
     return view
 
 
@@ -37,8 +42,9 @@ def mirror_python(
             changes[str(path.parent / "site-packages")] = None
     # Python finds its prefix from the real path of its program, so that one must be a copy.
     program = (prefix / "bin" / "python3").resolve()
-    changes[f"bin/{program.name}"] = program.read_bytes()
+    changes[f"bin/{program.name}"] = None
     _link(prefix, view, changes)
+    shutil.copy(program, view / "bin")
 
 
 def _compiler_settings(keep_debug: bool) -> dict[str, str]:
@@ -67,23 +73,28 @@ def _relocated(prefix: Path, view: Path) -> Changes:
 def _naming(prefix: Path) -> Iterator[str]:
     """Yield the text files into which the installer wrote the prefix's path."""
     for record in prefix.glob("conda-meta/*.json"):
-        for file in json.loads(record.read_bytes())["paths_data"]["paths"]:
+        content = record.read_bytes()
+        if b'"text"' not in content:  # Parsing them all is slow.
+            continue
+        for file in json.loads(content)["paths_data"]["paths"]:
             if file.get("prefix_placeholder") and file.get("file_mode") == "text":
                 yield file["_path"]
 
 
 def _link(prefix: Path, view: Path, changes: Changes) -> None:
     """Only the folders above a changed file are real ones. All else is a link."""
-    folders = {Path(), *(parent for name in changes for parent in Path(name).parents)}
+    # Plain strings, as there are thousands of paths and pathlib would take most of the time.
+    folders = {".", *(str(parent) for name in changes for parent in Path(name).parents)}
     for folder in sorted(folders):
-        (view / folder).mkdir(parents=True)
-        for source in (prefix / folder).iterdir():
-            name = folder / source.name
+        os.makedirs(view / folder, exist_ok=True)
+        for source in os.scandir(prefix / folder):
+            name = f"{folder}/{source.name}".removeprefix("./")
             if name in folders:
                 continue
-            if str(name) not in changes:
+            if name not in changes:
                 # A link such as python3 -> python3.11 must lead to the changed file.
-                (view / name).symlink_to(source.readlink() if source.is_symlink() else source)
-            elif (content := changes[str(name)]) is not None:
+                target = os.readlink(source) if source.is_symlink() else source.path
+                os.symlink(target, f"{view}/{name}")
+            elif (content := changes[name]) is not None:
                 (view / name).write_bytes(content)
                 (view / name).chmod(source.stat().st_mode)

@@ -65,6 +65,9 @@ class Request:
     """The folder in which compilers wait for a CPU. Without one they start at once."""
     jobs: int = 1
     """The most compilers that can ever run at once."""
+    bytecode: str = ""
+    """A folder that keeps the bytecode of the build requirements for the next build."""
+    is_for_tests: bool = False
     ccache: dict[str, str] = field(default_factory=dict)
     """The variables that say where the compiler cache is. Without any there is none."""
 
