@@ -15,6 +15,7 @@ if [[ $part != tests ]]; then
   ci/dev.sh benchmarks/audit.py || status=1
   ci/dev.sh benchmarks/pipeline.py || status=1
   ci/dev.sh benchmarks/matrix.py || status=1
+  ci/dev.sh benchmarks/release.py || status=1
   benchmarks/framework.sh || status=1
 fi
 exit "$status"
