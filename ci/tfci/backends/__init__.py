@@ -99,6 +99,14 @@ class Backend(Protocol):
         """Add the steps that build it again, in another folder and with no cache."""
 
     def tests(
-        self, job: WheelJob, installed: Output[Installed], *, after: Output[object]
+        self,
+        job: WheelJob,
+        wheel: Output[Blob],
+        installed: Output[Installed],
+        *,
+        after: Output[object],
     ) -> list[Output[object]]:
-        """Add the steps that test the install, and return those that the receipt names."""
+        """Add the steps that test the final wheel, and return those that the receipt names.
+
+        Tests that use `installed`, and not a venv of their own, come `after` its import.
+        """

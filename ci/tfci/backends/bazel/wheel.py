@@ -22,6 +22,7 @@ from tfci.engine.command import SCRATCH, Word
 from tfci.engine.graph import Output
 from tfci.engine.plan import Plan
 from tfci.engine.step import Work
+from tfci.engine.store import Blob
 from tfci.platforms.pythons import abi_tag
 from tfci.runner.layout import Layout, Mounts
 from tfci.settings.variables import Wheel, WheelTests
@@ -62,7 +63,12 @@ class Bazel:
         return job.lane.add("second build", does, step, after=[after])
 
     def tests(
-        self, job: WheelJob, installed: Output[Installed], *, after: Output[object]
+        self,
+        job: WheelJob,
+        wheel: Output[Blob],
+        installed: Output[Installed],
+        *,
+        after: Output[object],
     ) -> list[Output[object]]:
         settings = job.settings
         outputs: list[Output[object]] = []
@@ -73,7 +79,7 @@ class Bazel:
             # The tests wait for the check, so a receipt that names them vouches for it too.
             checked = [] if off else test_files.add_check(job.lane, self.workspace)
             outputs.append(job.lane.add("tests", does, step, after=[after, *checked], off=off))
-        outputs += add_test_command(job, installed, after=after)
+        outputs += add_test_command(job, wheel, after=after)
         if settings.gpu.architectures:
             step = self._test(job, installed, "wheel_gpu_test", "profile-gpu-tests")
             does = "run Bazel's wheel GPU tests against the install"

@@ -32,6 +32,7 @@ from tfci.backends.testing import add_tests
 from tfci.base.errors import UsageError
 from tfci.engine.graph import Maybe, Output
 from tfci.engine.plan import Lane, Plan
+from tfci.engine.store import Blob
 from tfci.platforms import split_variant
 from tfci.runner.layout import Groups, Layout, Mounts
 from tfci.settings import Settings, variables
@@ -47,7 +48,8 @@ _FOR_GIT = re.compile(r"PATH|HOME|XDG_CONFIG_HOME|GIT_CONFIG\w*")
 
 def groups(settings: Settings, lock: Lock) -> Groups:
     """A build gets the compiler, each group that the project has locked, and those that it names."""
-    shipped = lock_file.load().groups
+    # Reading a lock takes time, and most projects have none of their own.
+    shipped = lock_file.load().groups if settings.toolchain.lock.exists() else lock.groups
     libraries = [
         name
         for name, group in lock.groups.items()
@@ -105,10 +107,15 @@ class Pep517:
         return self._rebuilds[-1]
 
     def tests(
-        self, job: WheelJob, installed: Output[Installed], *, after: Output[object]
+        self,
+        job: WheelJob,
+        wheel: Output[Blob],
+        installed: Output[Installed],
+        *,
+        after: Output[object],
     ) -> list[Output[object]]:
         place = SourceCopy.of(self._copy_source(job.lane.plan), Recipe.of(job.layout, job.settings))
-        return add_tests(job, installed, place, after=after)
+        return add_tests(job, wheel, place)
 
     def sdist(self, lane: Lane, settings: Settings) -> Output[Sdist]:
         """Add the step that makes the source archive, with the Python that `settings` name."""

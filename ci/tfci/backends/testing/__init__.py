@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
-from tfci.backends import Installed, WheelJob, checkout
+from tfci.backends import WheelJob, checkout
 from tfci.backends.requirements import Python
 from tfci.backends.testing import discovery, pytest_config
 from tfci.backends.testing.place import Checkout, Place
@@ -14,6 +14,7 @@ from tfci.backends.testing.step import RunTests, RunTestsAlways
 from tfci.backends.testing.venv import Venv
 from tfci.engine.graph import Output
 from tfci.engine.plan import OffAs
+from tfci.engine.store import Blob
 from tfci.settings import Settings
 from tfci.settings.variables import WheelTests
 
@@ -21,23 +22,19 @@ _NO_TESTS = f"There is no {WheelTests.command}, and no file that pytest would ta
 
 
 def add_test_command(
-    job: WheelJob, installed: Output[Installed], *, after: Output[object]
+    job: WheelJob, wheel: Output[Blob], *, after: Output[object]
 ) -> list[Output[object]]:
     """Add the step for a backend that has tests of its own, to which a command is an addition."""
     if not job.settings.tests.command:
         return []
     place = Checkout(job.layout.root)
-    step = _step(
-        RunTestsAlways, job, installed, place, job.settings.tests.command, sees_locked=True
-    )
+    step = _step(RunTestsAlways, job, wheel, place, job.settings.tests.command, sees_locked=True)
     does = "run the project's own test command against the install"
     off, off_as = _why_skipped(job.settings)
     return [job.lane.add("test command", does, step, after=[after], off=off, off_as=off_as)]
 
 
-def add_tests(
-    job: WheelJob, installed: Output[Installed], place: Place, *, after: Output[object]
-) -> list[Output[object]]:
+def add_tests(job: WheelJob, wheel: Output[Blob], place: Place) -> list[Output[object]]:
     """Add the step that runs the project's command, or else pytest on the tests that it finds."""
     tests = job.settings.tests
     command = tests.command.strip() or default_command(
@@ -48,9 +45,9 @@ def add_tests(
         off, off_as = _NO_TESTS, "none"
     # A project that says what its tests need gets no NumPy that it did not ask for.
     says_needs = bool(tests.requires or tests.groups or tests.extras)
-    step = _step(RunTests, job, installed, place, command, sees_locked=not says_needs)
+    step = _step(RunTests, job, wheel, place, command, sees_locked=not says_needs)
     does = "run the project's tests against the install"
-    return [job.lane.add("tests", does, step, after=[after], off=off, off_as=off_as)]
+    return [job.lane.add("tests", does, step, off=off, off_as=off_as)]
 
 
 def default_command(root: Path, environ: Mapping[str, str]) -> str:
@@ -86,7 +83,7 @@ def _why_skipped(settings: Settings) -> tuple[str, OffAs]:
 def _step(
     kind: type[RunTests],
     job: WheelJob,
-    installed: Output[Installed],
+    wheel: Output[Blob],
     place: Place,
     command: str,
     *,
@@ -97,7 +94,7 @@ def _step(
     extras = settings.gpu.test_extras if settings.gpu.tests else ()
     numpy = ("numpy<2",) if settings.gates.numpy == "1" else ()
     return kind(
-        installed=installed,
+        wheel=wheel,
         place=place,
         venv=Venv(python=Python.of(job.layout, job.python), sees_locked=sees_locked),
         command=command,

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tfci.backends import Installed, pip_settings
+from tfci.backends import pip_settings
 from tfci.backends.shell import shell_command, with_every_failure
 from tfci.backends.testing import dependencies, origins, pytest_config, verdict, watch
 from tfci.backends.testing import needs as needing
@@ -22,6 +22,7 @@ from tfci.engine.command import SCRATCH, Command, Ref, Word
 from tfci.engine.graph import Output
 from tfci.engine.record import TargetRecord
 from tfci.engine.step import Needs, Reuse, Step, Work
+from tfci.engine.store import Blob
 from tfci.settings.variables import Suites, WheelTests
 
 _PROJECT = Ref("project")
@@ -35,7 +36,7 @@ _ACTIVATE = 'VIRTUAL_ENV="$TESTS_VENV" PATH="$TESTS_VENV/bin:$PATH"'
 class RunTests(Step[None]):
     needs = Needs(urgent=True)
 
-    installed: Output[Installed]
+    wheel: Output[Blob]
     place: Place
     venv: Venv
     command: str
@@ -75,7 +76,7 @@ class RunTests(Step[None]):
         return self.place.around(command)
 
     def run(self, work: Work) -> None:
-        wheel, project = work.take(work[self.installed].wheel), self.place.project(work)
+        wheel, project = work.take(work[self.wheel]), self.place.project(work)
         modules, site = origins.WheelModules(wheel), self.venv.site_packages(work)
         needs = self._needs(project, wheel)
         work.provide(WHEEL, wheel)

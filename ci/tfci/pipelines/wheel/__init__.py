@@ -90,7 +90,7 @@ def _add_wheel(backend: Backend, job: WheelJob, options: WheelOptions) -> Candid
     passed.append(gates.add_compile(job, wheel))
     installed = install.add_install(job, wheel)
     imported = install.add_import(job, installed)
-    passed += [imported, *backend.tests(job, installed, after=imported)]
+    passed += [imported, *backend.tests(job, wheel, installed, after=imported)]
     is_verified = job.settings.gates.verify and job.layout.target.can_be_verified
     if is_verified:
         passed.append(trials.add_verify(job, wheel, after=imported))

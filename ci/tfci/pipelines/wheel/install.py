@@ -25,7 +25,7 @@ from tfci.base.findings import Finding
 from tfci.base.names import installed_path
 from tfci.engine.command import SCRATCH, Command, Word
 from tfci.engine.graph import Output
-from tfci.engine.step import Needs, Step, Work
+from tfci.engine.step import Step, Work
 from tfci.engine.store import Blob, Folder
 from tfci.pipelines.wheel.gates import WHEEL
 from tfci.settings.variables import Gates
@@ -47,8 +47,6 @@ def add_install(job: WheelJob, wheel: Output[Blob]) -> Output[Installed]:
 
 @dataclass(frozen=True, kw_only=True)
 class Install(Step[Installed]):
-    needs = Needs(urgent=True)
-
     wheel: Output[Blob]
     python: Python
     folder: Path
@@ -159,8 +157,6 @@ def add_import(job: WheelJob, installed: Output[Installed]) -> Output[None]:
 
 @dataclass(frozen=True, kw_only=True)
 class CheckImport(Step[None]):
-    needs = Needs(urgent=True)
-
     installed: Output[Installed]
     folder: Path
     script: Path
