@@ -10,6 +10,7 @@ import pytest
 
 from harness import CACHE, CONTAINER
 from made_up import METADATA, SETUPTOOLS, extension, scripted
+from tfci.base.cache import Cache
 
 INCLUDE = '-I"$(python -c \'import sysconfig; print(sysconfig.get_path("include"))\')"'
 SLOPPY = "CCACHE_DIRECT=1 CCACHE_SLOPPINESS=include_file_mtime CCACHE_IGNOREOPTIONS=-O*"
@@ -90,22 +91,34 @@ def test_a_file_that_only_the_assembler_reads_is_never_stale(made_up):
 @pytest.mark.slow
 @pytest.mark.container
 def test_the_cache_is_passed_over_when_it_is_damaged_gone_forced_or_for_another_kind_of_run(
-    made_up, docker
+    made_up, docker, tmp_path
 ):
-    files = {"main.c": unique() + HEADER, "flags": "", ".gitignore": "build_output\n"}
+    files = {"main.c": HEADER, "flags": "", ".gitignore": "build_output\n"}
     project = made_up(scripted(COMPILE + AS_TEXT) | files, listing=CONTAINER)
-    folder, hashes = CACHE.ccache / "everyday", set()
+    project.tfci("doctor").expect(0)
+    # A cache that this test may spoil, with the installed programs of the usual one.
+    cache = Cache(tmp_path / "cache")
+    cache.create()
+    for name in ("host", "toolchains"):
+        (cache.root / name).symlink_to(CACHE.root / name)
+    mount = f"--volume={CACHE.toolchains}:{CACHE.toolchains}:ro"
+    own = {
+        "TFCI_CACHE_DIR": cache.root,
+        "TFCI_DOCKER_ARGS": mount,
+        "TFCI_BAZEL_IDLE_TIMEOUT": "60s",
+    }
+    folder, hashes = cache.ccache / "everyday", set()
 
     def build(*arguments, **variables):
         project.write("README.md", unique())
         project.commit("Make the store miss")
-        counts = hits_and_misses(project.tfci("wheel", *arguments, **variables))
+        counts = hits_and_misses(project.tfci("wheel", *arguments, **own, **variables))
         hashes.add(project.member("hash"))
         return counts
 
     assert [build(), build(), build("--force")] == [(0, 1), (1, 0), (0, 1)]
     assert build(TFCI_COMPILER_CACHE_SIZE_LIMIT="0M") == (0, 0)
-    release = {"TFCI_RELEASE_ENABLE": 1, "TFCI_WHL_VERIFY_ENABLE": 0}
+    release = {"TFCI_RELEASE_ENABLE": 1, "TFCI_WHL_VERIFY_ENABLE": 0, "TFCI_SDIST_ENABLE": 0}
     assert [build(**release), build(**release)] == [(0, 1), (1, 0)]
     for entry in folder.glob("?/?/*"):
         if entry.stat().st_size > 300:
