@@ -152,9 +152,7 @@ def test_the_wheel_cannot_use_what_only_the_tests_brought_and_a_later_package_is
 )
 @pytest.mark.slow
 def test_the_install_must_be_the_wheel_from_start_to_end(make, edit):
-    command = (
-        "P=$(python -c 'import demo; print(demo.__path__[0])'); {edit.replace('$P', '\"$P\"')}"
-    )
+    command = "P=$(python -c 'import demo; print(demo.__path__[0])'); " + edit.replace("$P", '"$P"')
     project = make({"demo/forgotten.py": ""})
     project.tfci("wheel", TFCI_WHL_TEST_COMMAND=command).expect(1, "was changed, added or removed")
 
