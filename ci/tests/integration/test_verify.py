@@ -29,6 +29,7 @@ from wheel_factory import (
 )
 
 AVX = 'static void call(void) { __asm__ volatile("vpxor %ymm0, %ymm0, %ymm0"); }'
+GUI = "import ctypes, demo; ctypes.CDLL(demo.__path__[0] + '/libgui.so')\n"
 EAGER = {"demo/__init__.py": "from . import _core"}
 
 
@@ -209,6 +210,11 @@ def test_a_library_that_the_tag_allows_is_no_fault_but_no_proof(verify, tmp_path
     assert verify(loading(""), "glibc").status == "partial"
     newer = loading("int thrd_yield(); void f(void) { thrd_yield(); }", glibc="2_28")
     assert verify(newer, "glibc").status == "not run"
+    check = verify(
+        {"demo/libgui.so": library("libgui.so")[1], "demo/gui.py": GUI + newer["demo/__init__.py"]},
+        "glibc",
+    )
+    assert (check.status, "import demo.gui was not tried" in said(check)) == ("partial", True)
 
 
 def test_the_cxx_runtime_and_zlib_do_not_come_from_this_machine(verify):
@@ -319,6 +325,7 @@ FAULTS = {
     "lacks_too": ("from demo import gone", "missing-module"),
     "data": ("open(__file__.replace('data.py', 'table.txt'))", "missing-file"),
     "newer": ("type Pair = tuple[int, int]", "syntax"),
+    "helper": ("import pkg_resources", "missing-dependency"),
     "typo": ("prnt()", "import"),
     "never": ("raise RuntimeError('boom')", "import"),
     "younger": ("from typing import TypeIs", "import"),
@@ -328,6 +335,7 @@ EXCUSED = {
     "web": ("import flask", "needs an extra"),
     "plugin": ("import django", "does not ask for"),
     "cloud": ("try:\n    import boto\nexcept ImportError:\n    pass\nboto.S3", "does not ask for"),
+    "hosted": ("import packaging, torch", "does not ask for"),
     "registry": ("import winreg", "another system"),
     "console": ("from ctypes import windll", "another system"),
     "darwin": ("import demo._native", "another system"),
@@ -412,11 +420,12 @@ def test_entry_points(verify):
         host = demo._plugin
         submodule = demo:_quiet
         lost = demo.lost
+        dotted = demo.cli.main
         [notes]
         text = This is no reference.
     """
     files = {
-        ENTRY_POINTS: listing,
+        ENTRY_POINTS: re.sub(r"(?m)^ +", "", listing),
         "demo/cli.py": "VERSION = 1\ndef main(): raise SystemExit('It was run.')",
         "demo/_needy.py": "import click",
         "demo/_web.py": "import flask",
@@ -433,13 +442,20 @@ def test_entry_points(verify):
         **dict.fromkeys(["no-module", "no-function", "a-number", "lost"], "entry-point"),
         "needy": "missing-dependency",
     }
-    assert "loaded 2 entry points; 5 failed; 2 not imported" in check.summary
+    assert "loaded 3 entry points; 5 failed; 2 not imported" in check.summary
 
 
 def test_a_second_package_may_need_an_extra_but_nothing_undeclared(verify):
     files = {"demod/__init__.py": "import flask", ENTRY_POINTS: "[gui_scripts]\nd = demod:main"}
     assert verify(files, metadata=EXTRA).status == "partial"
     assert [item.rule for item in verify(files).findings] == ["missing-dependency"]
+
+
+@pytest.mark.slow
+def test_a_part_that_a_dependency_has_dropped(verify, index):
+    make_wheel(index, name="other", tag="py3-none-any")
+    check = verify({"demo/a.py": "import other.contrib"}, metadata="Requires-Dist: other\n")
+    assert [item.rule for item in check.findings] == ["missing-dependency"]
 
 
 @pytest.mark.slow

@@ -5,14 +5,16 @@ from __future__ import annotations
 import functools
 import linecache
 import re
+import sys
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
 from tfci.audit.check_libraries import is_driver
 from tfci.audit.platforms import policy_for
+from tfci.audit.python import standard_library
 from tfci.verify.pythons import Python
-from tfci.verify.sources import Sources, tries_to_define
+from tfci.verify.sources import Sources, imported_projects, tries_to_define
 from tfci.verify.subject import Subject
 from tfci.verify.targets import Role, Target
 from tfci.verify.trial import Failure
@@ -29,7 +31,10 @@ _NOT_ON_LINUX = re.compile(
     r"\b(windll|oledll|WinDLL|OleDLL|WinError|WINFUNCTYPE|HRESULT|WindowsError|get_last_error"
     r"|getwindowsversion|startfile|STARTUPINFO|kqueue|_overlapped|winsound|_?winreg|msvcrt)\b"
 )
-_NEW_IN_PYTHON = {"graphlib": 9, "zoneinfo": 9, "tomllib": 11, "annotationlib": 14}
+# No module exists to integrate with one of these. Its author happened to have it installed.
+_HELPERS = {"exceptiongroup", "importlib_metadata", "importlib_resources", "packaging"}
+_HELPERS |= {"pkg_resources", "six", "tomli", "typing_extensions"}
+_MAY_LACK = {"distutils", "msilib", "nis", "ossaudiodev"}
 _DEVELOPERS_EXTRA = re.compile(r"dev.*|test.*|docs?|lint.*|typ(e|ing).*|build|ci|check|cover.*")
 _NO_LIBRARY = re.compile(r"([^\s:'\"]+): cannot open shared object file")
 _BAD_BINARY = re.compile(
@@ -147,8 +152,12 @@ class Judge:
         missing = failure.missing
         is_target = f"{target.module}.".startswith(f"{missing}.")
         if target.label and is_target and not failure.file:
-            is_in_extra = target.is_for_extra or self._extra_has(missing)
-            return Excuse.EXTRA if is_in_extra and not self._is_ours(missing) else Fault.ENTRY_POINT
+            if self._is_ours(missing):
+                return Fault.ENTRY_POINT
+            if target.is_for_extra or self._extra_has(missing):
+                return Excuse.EXTRA
+            # Some groups hold names of another kind, which only look like modules.
+            return Fault.ENTRY_POINT if target.role is Role.SCRIPT else Excuse.UNCLEAR
         if self._is_ours(missing):
             # If the code caught the error and raised its own, it expects builds without the module.
             return Excuse.REFUSES if failure.is_raised else Fault.MODULE
@@ -156,12 +165,30 @@ class Judge:
             return Excuse.EXTRA
         is_direct = "ModuleNotFoundError" in failure.kinds and not failure.is_raised
         is_unguarded = is_direct and self.own(failure.file)
-        if is_unguarded and _NEW_IN_PYTHON.get(missing, 0) > self.python.minor:
+        # A module that this Python does not have yet, or no longer. setuptools has a distutils.
+        if is_unguarded and missing in standard_library.VARYING - _MAY_LACK:
+            return Fault.DEPENDENCY
+        if is_unguarded and self._is_no_integration(target, failure):
             return Fault.DEPENDENCY
         # An extra may bring the module under another name, or through its own dependencies.
         if is_unguarded and target.role in (Role.TOP, Role.SCRIPT) and not self._extras:
             return Fault.DEPENDENCY
         return Excuse.OPTIONAL
+
+    def _is_no_integration(self, target: Target, failure: Failure) -> bool:
+        """Whether what is missing is only a helper, or a part of a dependency that is there."""
+        top = failure.missing.partition(".")[0]
+        is_required = any(
+            requirement.name.lower().replace("-", "_") == top.lower()
+            for requirement in self.subject.requirements(self.python)
+        )
+        is_dropped = is_required and (self.site / top / "__init__.py").exists()
+        if not (is_dropped or top in _HELPERS) or target.role is Role.PLUGIN:
+            return False
+        # A package that the module integrates with may bring the helper along.
+        others = imported_projects(Path(failure.file)) - {top, *sys.stdlib_module_names, *_HELPERS}
+        are_there = all(any(self.site.glob(f"{name}*")) for name in others)
+        return are_there and not self._sources.only_try(target.module)
 
     def _raises(self, target: Target, failure: Failure) -> Fault | Excuse:
         """Tell a deliberate exception from a mistake."""

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 from tfci.audit import AuditOptions, audit_native
@@ -19,7 +20,7 @@ from tfci.base.process import capture
 from tfci.verify.installer import UnresolvedError
 from tfci.verify.report import Check, Status, problem
 from tfci.verify.session import Session
-from tfci.verify.trial import Trial
+from tfci.verify.trial import describe
 
 _SYSROOT_GROUP = re.compile(r"sysroot_2_([0-9]+)")
 # Every manylinux system has these, but a sysroot does not. The toolchain's need only glibc 2.17.
@@ -64,7 +65,7 @@ def check_glibc(session: Session) -> Check:
     if minor != promised:
         summary += f", not on the promised 2.{promised}, because {why}; its symbol versions fit"
     elif findings:
-        summary += ", with libraries of this machine"
+        summary += ", but it needs libraries of this machine"
     return _check("passed" if minor == promised and not findings else "partial", summary, findings)
 
 
@@ -79,7 +80,10 @@ def _import_on(
     group = f"sysroot_2_{minor}"
     session.toolchain.ensure(group)
     sysroot = session.toolchain.prefix(group)
-    trial = _run_on(session, sysroot / "x86_64-conda-linux-gnu" / "sysroot", wheels)
+    python = _install_on(session, sysroot / "x86_64-conda-linux-gnu" / "sysroot", wheels)
+    # A module with a RUNPATH ignores the program's RPATH, but not this variable.
+    variables = {"LD_LIBRARY_PATH": "$ORIGIN/../system"}
+    trial = session.repeat([python], variables)
     if trial.glibc != f"2.{minor}":
         raise MachineError(
             f"Python did not start on glibc 2.{minor}: {trial.failure or f'it has {trial.glibc}'}",
@@ -100,14 +104,28 @@ def _import_on(
     def is_expected(path: Path) -> bool:
         return path.name.partition(".so")[0] in allowed or is_driver(path.name)
 
-    if trial.failure:
+    warnings = []
+    while trial.failure:
         blamed = [
             path for path in map(Path, _REQUIRED_BY.findall(trial.failure)) if is_foreign(path)
         ]
-        if blamed and is_expected(blamed[0]):
-            message = f"The sysroot lacks {blamed[0].name}, and this machine's needs a newer glibc."
-            fix = "Try the wheel on a real system of that age."
-            return [problem("host-library", message, fix, severity="warning")], False
+        if not (blamed and is_expected(blamed[0])):
+            break
+        message = (
+            f"{describe(trial.step)} was not tried: the sysroot lacks {blamed[0].name}, and this "
+            "machine's needs a newer glibc."
+        )
+        fix, file = (
+            "Try the wheel on a real system of that age.",
+            session.subject.file_of(trial.step),
+        )
+        warnings.append(problem("host-library", message, fix, path=file, severity="warning"))
+        if trial.step not in session.native:
+            return warnings, False
+        session = replace(session, native=[name for name in session.native if name != trial.step])
+        trial = session.repeat([python], variables)
+
+    if trial.failure:
         if not blamed:
             fix = f"Build against glibc 2.{promise.version[1]}, or give the wheel a newer tag."
             message, file = (
@@ -118,7 +136,7 @@ def _import_on(
         foreign = blamed[:1]
     else:
         foreign = sorted(filter(is_foreign, map(Path, trial.mapped)))
-    return [
+    return warnings + [
         problem(
             "host-library",
             f"It loaded {path} from this machine, which an old system may not have.",
@@ -129,7 +147,8 @@ def _import_on(
     ], True
 
 
-def _run_on(session: Session, sysroot: Path, wheels: list[Path]) -> Trial:
+def _install_on(session: Session, sysroot: Path, wheels: list[Path]) -> Path:
+    """Return the Python of a new environment, which runs on that sysroot."""
     installer = session.environment.installer
     python = installer.install(wheels)
     # One folder, without the rest of the toolchain's libraries, which could hide a missing graft.
@@ -153,5 +172,4 @@ def _run_on(session: Session, sysroot: Path, wheels: list[Path]) -> Trial:
         ["--force-rpath", "--set-rpath", "$ORIGIN/../system"],
     ):
         capture([patchelf, *change, python], what="Pointing Python at the old glibc")
-    # A module with a RUNPATH ignores the program's RPATH, but not this variable.
-    return session.repeat([python], {"LD_LIBRARY_PATH": "$ORIGIN/../system"})
+    return python

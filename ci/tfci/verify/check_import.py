@@ -45,7 +45,7 @@ def check_import(
     first = run_trial([program], work, imports=names, code=options.code, timeout=options.timeout)
     if not first.started:
         raise MachineError(f"The locked Python does not run here: {first.failure}")
-    sweep, found = Sweep(judge=judge), []
+    sweep, found = Sweep(judge=judge), [*subject.unreadable]
     if failure := first.outcomes.get(first.step):
         position = names.index(first.step)
         sweep.blame(main[position], failure)
@@ -92,7 +92,8 @@ def check_import(
         toolchain=toolchain,
         environment=environment,
         work=work,
-        imports=names + native,
+        main=names,
+        native=native,
         loaded=sweep.loaded,
         glibc=first.glibc,
     )

@@ -85,7 +85,13 @@ def _has_gil() -> bool:
 
 def _load(target: str) -> object:
     name, _, attributes = target.partition(":")
-    __import__(name)
+    try:
+        __import__(name)
+    except ModuleNotFoundError as error:
+        # Some hosts of plugins, such as fsspec, take `module.Class` for `module:Class`.
+        parent, _, last = name.rpartition(".")
+        if not (target == f"{error.name}:" and hasattr(sys.modules.get(parent), last)):
+            raise
     found: object = sys.modules.get(name)
     for attribute in filter(None, attributes.split(".")):
         if isinstance(found, types.ModuleType) and not hasattr(found, attribute):

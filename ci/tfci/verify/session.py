@@ -23,8 +23,9 @@ class Session:
     toolchain: Toolchain
     environment: Environment
     work: Path
-    imports: list[str]
-    """The main modules, and the few others that load the rest of the wheel's native code."""
+    main: list[str]
+    native: list[str]
+    """The few further targets that load the rest of the wheel's native code."""
     loaded: list[Target]
     """All that loaded, besides the main modules."""
     glibc: str
@@ -35,7 +36,7 @@ class Session:
         return run_trial(
             launcher,
             self.work,
-            imports=self.imports,
+            imports=self.main + self.native,
             code=self.options.code,
             variables=variables,
             timeout=self.options.timeout,

@@ -43,6 +43,17 @@ def tries_to_define(path: Path, name: str) -> bool:
     return any(is_guarded and _bound(node) == name for node, is_guarded in nodes)
 
 
+def imported_projects(path: Path) -> set[str]:
+    """Return the top-level names in the file's absolute imports."""
+    names = []
+    for node in ast.walk(_parse(path.read_bytes())) if path.suffix == ".py" else ():
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            names.append(node.module)
+    return {name.partition(".")[0] for name in names}
+
+
 def _parse(source: bytes) -> ast.AST:
     try:
         with warnings.catch_warnings():

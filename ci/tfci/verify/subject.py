@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import configparser
 import platform
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,11 +11,12 @@ from packaging.requirements import Requirement
 from tfci.audit.archive import Archive
 from tfci.audit.check_metadata import requirements
 from tfci.audit.platforms import GLIBC, Platform, parse_platform
+from tfci.audit.python.entry_points import read_entry_points
 from tfci.audit.wheel import SITE_PACKAGES, Wheel, installed_path, read_wheel
 from tfci.base.errors import UsageError
-from tfci.base.text import one_line
+from tfci.base.findings import Finding
 from tfci.verify.pythons import Python
-from tfci.verify.targets import Target, find_entry_points, find_modules
+from tfci.verify.targets import Target, entry_target, find_modules
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +27,8 @@ class Subject:
     """By their paths in site-packages."""
     modules: list[Target]
     entry_points: list[Target]
+    unreadable: list[Finding]
+    """Why no entry point could be read, if that is so."""
 
     @property
     def is_pure(self) -> bool:
@@ -93,15 +95,12 @@ def read_subject(path: Path) -> Subject:
             if place.startswith(SITE_PACKAGES)
         }
         modules = find_modules(archive, files, wheel.name)
-        listing = wheel.info_path("entry_points.txt")
-        text = archive.read(files[listing]) if listing in files else b""
-    try:
-        entry_points = list(find_entry_points(text.decode("utf-8-sig", "replace"), listing))
-    except configparser.Error as error:
-        raise UsageError(
-            one_line(f"{path.name}: its entry points cannot be read: {error}"),
-            hint="Give each a line `name = module:function` below a `[group]`.",
-        ) from error
+    points, faults = read_entry_points(wheel)
     return Subject(
-        path=path, wheel=wheel, files=frozenset(files), modules=modules, entry_points=entry_points
+        path=path,
+        wheel=wheel,
+        files=frozenset(files),
+        modules=modules,
+        entry_points=[entry_target(point, wheel.info_path("entry_points.txt")) for point in points],
+        unreadable=[] if points else faults,
     )

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import configparser
 import re
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
 
 from tfci.audit.archive import Archive
 from tfci.audit.modules import module_name
+from tfci.audit.python.entry_points import EntryPoint
+from tfci.audit.python.names import is_vendored
 
 _NOT_FOR_USERS = re.compile(
     r"(\w+_)?((unit_?|self)?tests?|examples?|demos?|bench(marks?)?)|test_\w+|testsuite|testdata"
@@ -19,12 +20,10 @@ _NOT_FOR_USERS = re.compile(
 )
 _STRAY = re.compile(r"docs?|testing|setup|scripts|tools")
 """At the top level these are parts of the source tree that got into the wheel."""
-_VENDORED = re.compile(r"_*(vendor(ed|s)?(_\w+)?|extern(als?)?|third_?party|bundled)")
 _SUPPORT = re.compile(r"testing|templates?|skeleton|scripts|setup|internal")
 """Such modules are often not meant for `import`."""
 # A package picks among such modules by the CPU that it finds, so none is expected to run anywhere.
 _FOR_ONE_CPU = re.compile(r"avx|(?<![a-z])fma|haswell|skylake|x86_64_v[34]", re.IGNORECASE)
-_REFERENCE = re.compile(r"([\w.]+)\s*(?::\s*([\w.]+))?\s*(\[.*\])?")
 
 
 class Role(Enum):
@@ -103,10 +102,10 @@ def _role(
     is_extension = found[name].endswith(".so")
     # A project may itself be called "test_tools" or "demo".
     parts = [part for part in name if _plain(part) != _plain(project)]
+    if is_vendored(found[name].rpartition("/")[0].replace("/", ".")):
+        return LeftOut.VENDORED
     if any(map(_NOT_FOR_USERS.fullmatch, parts)) or _is_stray(name[0], project):
         return LeftOut.NOT_FOR_USERS
-    if any(_VENDORED.fullmatch(folder) for folder in found[name].split("/")[:-1]):
-        return LeftOut.VENDORED
     if _FOR_ONE_CPU.search(".".join(parts)):
         return LeftOut.FOR_ONE_CPU
     is_private = any(part.startswith("_") for part in name)
@@ -151,20 +150,12 @@ def _is_extension(archive: Archive, file: str, entry: zipfile.ZipInfo) -> bool:
     return False
 
 
-def find_entry_points(text: str, file: str) -> Iterator[Target]:
-    """Raise `configparser.Error` if `text`, which is that of `file`, cannot be read."""
-    parser = configparser.ConfigParser(delimiters="=", interpolation=None, strict=False)
-    parser.optionxform = str  # type: ignore[method-assign, assignment]
-    parser.read_string("\n".join(line.strip() for line in text.splitlines()), source=file)
-    for group in parser.sections():
-        is_script = group in ("console_scripts", "gui_scripts")
-        for name, value in parser[group].items():
-            # A group may give its values another meaning. An installer refuses such a script.
-            if match := _REFERENCE.fullmatch(value):
-                yield Target(
-                    name=f"{match[1]}:{match[2] or ''}",
-                    file=file,
-                    role=Role.SCRIPT if is_script else Role.PLUGIN,
-                    label=f"the command {name}" if is_script else f"the {group} entry {name}",
-                    is_for_extra=bool(match[3]),
-                )
+def entry_target(point: EntryPoint, file: str) -> Target:
+    kind = "command" if point.is_script else f"{point.group} entry"
+    return Target(
+        name=f"{point.module}:{point.attribute}",
+        file=file,
+        role=Role.SCRIPT if point.is_script else Role.PLUGIN,
+        label=f"the {kind} {point.name}",
+        is_for_extra=point.has_extras,
+    )
