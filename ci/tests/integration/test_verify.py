@@ -553,3 +553,14 @@ def test_a_release_whose_wheels_differ_fails(tmp_path):
     done = run_tfci("verify", tmp_path, cwd=tmp_path)
     assert (done.returncode, "Requires-Dist differs" in done.stdout) == (1, True)
     assert "2 wheels: 2 not run. The release: FAILED" in done.stdout
+
+
+@pytest.mark.slow
+def test_a_built_wheel_is_held_to_its_oldest_python_and_all_its_modules(made_up, qemu):
+    project = made_up(scripted("echo 'Number = int | float' > out/demo/typed.py"))
+    variables = {"TFCI_WHL_VERIFY_ENABLE": "1", "TFCI_WHL_IMPORT_NAMES": "demo"}
+    result = project.tfci("wheel", **variables).expect(1, "On Python 3.8, import demo.typed fails")
+    assert (result.steps["verify"], project.wheels()) == ("failed", [])
+    project.tfci("wheel", **variables, TFCI_WHL_VERIFY_SKIP="demo.typed").expect(
+        0, "import partial"
+    )

@@ -59,7 +59,7 @@ def check_import(
     found += wording.side_effects([first, *sweep.trials], judge)
     excused = list(wording.not_imported(setbacks, judge))
     native: list[str] = []
-    if not errors(found):
+    if not first.failure:
         native, crashes = _native_steps(names, first, sweep, program, work, options)
         found += crashes
 

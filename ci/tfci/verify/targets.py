@@ -90,8 +90,9 @@ def find_modules(
     main = [name for name in tops if _plain("".join(name)) == _plain(project)]
     if not any(isinstance(roles[name], Role) for name in outer):
         main = outer  # All that it has looks private, so that is what its users import.
-    elif len(tops) == 1:
-        main = tops
+    elif not main:
+        sizes = {top: sum(name[: len(top)] == top for name in found) for top in tops}
+        main = [top for top in tops if sizes[top] == max(sizes.values())]
     roles |= dict.fromkeys(main, Role.MAIN)
     return [Target(name=".".join(name), file=found[name], role=roles[name]) for name in roles]
 

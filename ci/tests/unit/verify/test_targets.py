@@ -49,7 +49,7 @@ def test_a_plain_so_is_a_module_if_it_has_the_init_function(tmp_path):
         ("google_auth", ["google/auth/__init__.py", "google/b/__init__.py"], ["google.auth"]),
         ("test_kit", ["test_kit/__init__.py", "other.py"], ["test_kit"]),
         ("backend", ["_native.py"], ["_native"]),
-        ("bundle", ["one.py", "two.py"], []),
+        ("bundle", ["one/__init__.py", "one/a.py", "two.py"], ["one"]),
     ],
 )
 def test_the_main_module(tmp_path, project, files, main):
