@@ -13,7 +13,6 @@ from tfci.audit.python.targets import targets_of
 from tfci.audit.rules import finding, some
 from tfci.audit.wheel import Wheel, scheme_of
 from tfci.base.findings import Finding
-from tfci.base.text import count
 
 # Names that many projects have in their checkout, and that none of them owns.
 _COMMON_TOP = re.compile(
@@ -32,6 +31,9 @@ _LEFTOVERS = {
     ),
 }
 _NOT_ON_WINDOWS = re.compile(r'[<>:"|?*]|(?:^|/)(?:con|prn|aux|nul|com[1-9]|lpt[1-9])(?:/|$)', re.I)
+_OTHER_CODE = re.compile(r"\.data/|/bin/|\.(pyi|pth|so|dll|dylib|exe|a|lib|h|hpp|js)(\.[\d.]+)?$")
+_LONGEST_PATH = 200
+"""Windows allows 260 characters by default, of which the folder site-packages takes about 60."""
 _NO_CONTENT = re.compile(r"(?:^|/)(py\.typed|(README|LICEN[CS]E|COPYING|NOTICE)[\w.]*)$")
 
 
@@ -54,9 +56,12 @@ def _check_has_code(wheel: Wheel, installed: list[str]) -> Iterator[Finding]:
             "no-code", wheel.file, message, fix, severity="warning" if is_meta else "error"
         )
         return
+    modules = names.modules_in(installed)
+    if not modules and not any(map(_OTHER_CODE.search, installed)):
+        message = f"It installs only files that Python cannot import, such as {installed[0]}."
+        yield finding("no-code", wheel.file, message, fix, severity="warning")
     promised = [name.partition(";")[0].strip() for name in wheel.metadata.get("import_names", [])]
     if promised:
-        modules = names.modules_in(installed)
         present = set(modules).union(*map(names.parents, modules))
         for name in filter(None, promised):
             if name not in present:
@@ -115,7 +120,7 @@ def _check_leftovers(installed: list[str]) -> Iterator[Finding]:
                 if pattern.search(name):
                     found[kind].append(name)
     for kind, files in found.items():
-        others = f" So is the case for {count(len(files) - 1, 'more file')}." if files[1:] else ""
+        others = f" The wheel has {len(files)} such files." if files[1:] else ""
         fix = "Build from a clean checkout, or exclude such files from the build."
         yield finding("stray-file", files[0], f"It is {kind}.{others}", fix, severity="warning")
 
@@ -123,6 +128,9 @@ def _check_leftovers(installed: list[str]) -> Iterator[Finding]:
 def _check_windows_names(wheel: Wheel, members: Collection[str]) -> Iterator[Finding]:
     is_for_windows = any(platform.startswith("win") for platform in wheel.platforms)
     if is_for_windows or "any" in wheel.platforms:
+        if len(longest := max(members, key=len, default="")) > _LONGEST_PATH:
+            message = f"At {len(longest)} characters, it may be too long to install on Windows."
+            yield finding("unsafe-path", longest, message, "Shorten it.", severity="warning")
         for name in members:
             if (
                 _NOT_ON_WINDOWS.search(name) and name[1:2] != ":"

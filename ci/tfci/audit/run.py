@@ -14,6 +14,7 @@ from tfci.audit.check_record import Record
 from tfci.audit.index.check_upload import check_upload
 from tfci.audit.member import Member
 from tfci.audit.platforms import require_platform
+from tfci.audit.python.entry_points import check_script_files
 from tfci.audit.python.run import check_python
 from tfci.audit.python.sources import Sources
 from tfci.audit.report import AuditOptions, WheelReport
@@ -50,6 +51,7 @@ def audit(path: Path, options: AuditOptions) -> WheelReport:
             sources.close()
     findings += check_archive.check_duplicate_paths(wheel, members)
     findings += record.check(members)
+    findings += check_script_files(members)
     findings += check_archive.check_duplicate_files(members)
     findings += sorted(secrets, key=lambda item: item.path)
     report = _report(path, check_native(wheel, members, options), findings, options)

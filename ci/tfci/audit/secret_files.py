@@ -29,13 +29,24 @@ _TOKENS = {
     "glpat-": "a GitLab token",
     "xox": "a Slack token",
     "AKIA": "an AWS access key",
+    "sk-proj-": "an OpenAI key",
+    "sk-ant-": "an Anthropic key",
+    "sk_live_": "a Stripe key",
+    "hf_": "a Hugging Face token",
+}
+_FORMS = {
+    **signs.TOKEN_FORMS,
+    "sk-proj-": re.compile(r"\bsk-proj-[\w-]{40,}"),
+    "sk-ant-": re.compile(r"\bsk-ant-[\w-]{80,}"),
+    "sk_live_": re.compile(r"\bsk_live_[A-Za-z0-9]{24,}"),
+    "hf_": re.compile(r"\bhf_[A-Za-z]{34}\b"),
 }
 _STARTS = [(start.encode(), start) for start in _TOKENS]
 _AWS_SECRET = re.compile(r"(?<![\w/+])[A-Za-z0-9/+]{40}(?![\w/+])")
 # The body follows on a new line, which in JSON or in code is written as \n or ends a string.
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN (?!ENCRYPTED)[A-Z ]{0,20}PRIVATE KEY( BLOCK)?-----"
-    r"""(?:[\s"']|\\[rn]){1,80}[A-Za-z0-9+/]{60,80}(?![\w+/.])"""
+    r"""(?:[\s"']|\\[rn]){1,80}[A-Za-z0-9+/]{60}"""
 )
 _LOGIN_FILE = re.compile(
     r"(^|/)(\.env(\.[\w.-]+)?|[\w.-]+\.env|\.envrc|\.pypirc|\.npmrc|[._]netrc|\.git-credentials"
@@ -57,9 +68,18 @@ def find_secret(path: str, data: bytes) -> Finding | None:
     if path.endswith(_HEADERS) or b"\0" in data[:1024]:
         return None
     data = data[:SEARCHED]
-    if _LOGIN_FILE.search(path) and not is_sample(path) and not _PATTERN_FILE.search(path):
+    is_login_file = _LOGIN_FILE.search(path) and not is_sample(path)
+    if is_login_file and not _PATTERN_FILE.search(path):
         for line, name in _logins(path, data.decode("utf-8-sig", "replace")):
             return _finding(path, line, f"a value for {name}", is_sure=True)
+    found = _find_in_text(path, data)
+    if not found and is_login_file and posixpath.basename(path) == ".env" and b"=" in data:
+        message = "It holds local settings, which often are secret, though none here looks so."
+        return finding("secret", path, message, _FIX, severity="warning")
+    return found
+
+
+def _find_in_text(path: str, data: bytes) -> Finding | None:
     starts = [start for encoded, start in _STARTS if encoded in data]
     if not starts and b"PRIVATE KEY" not in data:
         return None
@@ -98,7 +118,7 @@ def _tokens(text: str, starts: list[str]) -> Iterator[tuple[int, str]]:
         offset = -1
         while (offset := text.find(start, offset + 1)) >= 0:
             # An end of its own keeps the search linear in a file that repeats the start.
-            token = signs.TOKEN_FORMS[start].match(text, offset, offset + 300)
+            token = _FORMS[start].match(text, offset, offset + 300)
             if token and _is_real(token, text):
                 yield offset, _TOKENS[start]
 

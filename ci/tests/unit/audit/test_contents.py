@@ -62,9 +62,16 @@ def test_an_entry_point_in_a_requirement(tmp_path):
     assert found(tmp_path, {INIT: "class Fs: ...", **script("demo.Fs", group="fsspec.specs")}) == []
 
 
+def test_a_script_for_the_build_machine(tmp_path):
+    path = "demo-1.0.data/scripts/go"
+    only(found(tmp_path, {path: "#!/home/ci/venv/bin/python\n"}), "error [entry-point]", path)
+    assert found(tmp_path, {path: "#!/usr/bin/env python3\n"}) == []
+
+
 def test_a_wheel_with_no_code(tmp_path):
     only(found(tmp_path, {INIT: None, "demo/py.typed": ""}), "error [no-code]")
     only(found(tmp_path, {INIT: None}, requires=["other"]), "warning [no-code]")
+    only(found(tmp_path, {INIT: None, "my-demo/__init__.py": ""}), "warning [no-code]", "my-demo")
     assert found(tmp_path, {INIT: None, "demo-stubs/__init__.pyi": ""}) == []
 
 
@@ -88,6 +95,7 @@ def test_files_that_do_not_stray(tmp_path):
 
 
 def test_a_name_that_windows_forbids(tmp_path):
+    only(found(tmp_path, {f"demo/{'a' * 200}": ""}), "warning [unsafe-path]", "too long")
     only(found(tmp_path, {"demo/a?.txt": ""}), "warning [unsafe-path]")
     only(found(tmp_path, {"demo/aux/a": ""}, tag="py3-none-win_amd64"), "error [unsafe-path]")
     assert found(tmp_path, {"demo/a?.txt": ""}, tag="py3-none-manylinux_2_17_x86_64") == []
@@ -118,13 +126,17 @@ def test_a_secret_is_found_and_not_shown(tmp_path, path, text):
     [
         ("demo/tests/server.key", KEY),
         ("demo/.env.example", f"API_TOKEN={RANDOM[:24]}"),
-        ("demo/.env", "DEBUG=true\nAPI_TOKEN=\nPASSWORD=changeme\nSECRET=${SECRET}\n"),
+        ("demo/prod.env", "DEBUG=true\nAPI_TOKEN=\nPASSWORD=changeme\nSECRET=${SECRET}\n"),
         ("demo/pem.py", f"START = {KEY.partition(chr(10))[0]!r}"),
         ("demo/help.txt", f"Use ghp_{'x' * 36}, or AKIAIOSFODNN7EXAMPLE."),
     ],
 )
 def test_what_only_looks_like_a_secret(tmp_path, path, text):
     assert found(tmp_path, {path: text}) == []
+
+
+def test_an_env_file_with_no_plain_secret_is_a_warning(tmp_path):
+    only(found(tmp_path, {"demo/.env": "HOST=db.internal"}), "warning [secret]")
 
 
 def test_a_password_in_the_metadata_is_not_quoted(tmp_path):

@@ -97,6 +97,13 @@ def test_a_branch_for_one_system_is_judged_for_the_wheels_system(tmp_path):
     only(found(tmp_path, files), "warning [missing-module]", "on Windows")
 
 
+def test_a_name_that_a_module_lacks(tmp_path):
+    files = {INIT: "from .util import area"}
+    only(found(tmp_path, files | {"demo/util.py": ""}), "error [missing-module]", "demo.util.area")
+    for code in ("area = 1", "from math import *", "globals().update(load())"):
+        assert found(tmp_path, files | {"demo/util.py": code}) == []
+
+
 def test_a_name_is_followed_through_star_imports(tmp_path):
     files = {
         INIT: "from .a import *",
@@ -134,7 +141,10 @@ def test_import_name_is_a_promise(tmp_path):
 def test_newer_syntax_than_this_pythons_hides_nothing(tmp_path):
     code = "type A = int\ndef f[T](x: T): ...\nx = t'{f}'\nfrom . import gone\nfrom .a import b\n"
     only(found(tmp_path, {INIT: code}, python=">=3.14")[-1:], "error [missing-module]", "demo.")
-    assert found(tmp_path, {INIT: code, "demo/gone.py": "", "demo/a.py": ""}, python=">=3.14") == []
+    assert (
+        found(tmp_path, {INIT: code, "demo/gone.py": "", "demo/a.py": "b = 1"}, python=">=3.14")
+        == []
+    )
 
 
 @pytest.mark.parametrize(
@@ -172,6 +182,15 @@ def test_modules_for_an_extra_or_a_host(tmp_path):
     only(
         found(tmp_path, {INIT: "import httpx"}, metadata="Summary: Events for HTTPX.\n"), "warning"
     )
+
+
+def test_a_script_on_the_side_may_need_more_than_the_project_does(tmp_path):
+    def run(script):
+        points = f"[console_scripts]\n{script} = demo.cli:yaml"
+        return found(tmp_path, {"demo/cli.py": "import yaml", f"{INFO}/entry_points.txt": points})
+
+    only(run("demo"), "error [undeclared-import]", "the script `demo`")
+    only(run("demo-viewer"), "warning [undeclared-import]")
 
 
 def test_a_vendored_folder_on_the_path(tmp_path):

@@ -24,7 +24,10 @@ class _Failure(NamedTuple):
     start: str
 
 
-def check_dependencies(tree: Tree, reach: Reach, providers: Providers) -> Iterator[Finding]:
+def check_dependencies(
+    tree: Tree, reach: Reach, main: Reach, providers: Providers
+) -> Iterator[Finding]:
+    """`main` leaves out the scripts that are not named like the project, as they are often extras."""
     uses: dict[str, list[tuple[str, Mention]]] = defaultdict(list)
     for importer, mentioned in tree.mentions.items():
         for mention in mentioned:
@@ -39,8 +42,8 @@ def check_dependencies(tree: Tree, reach: Reach, providers: Providers) -> Iterat
             continue
         if name in standard_library.VARYING:
             yield from _report_standard(tree, providers, name, failure)
-        elif failure.start and _is_sure(tree, providers, name, failure):
-            yield _report_sure(tree, providers, name, failure)
+        elif sure := _sure_failure(tree, main, providers, name, found, lacking):
+            yield _report_sure(tree, providers, name, sure)
         elif failure.start or not (providers.is_named(name) or _is_adapter(failure.importer, name)):
             likely[name] = failure
     if likely:
@@ -141,9 +144,19 @@ def _report_standard(
     )
 
 
-def _is_sure(tree: Tree, providers: Providers, name: str, failure: _Failure) -> bool:
-    promised = failure.targets & tree.targets.promised
-    return not providers.is_add_on_to(name) and not all(map(providers.may_bring_more, promised))
+def _sure_failure(
+    tree: Tree,
+    main: Reach,
+    providers: Providers,
+    name: str,
+    uses: list[tuple[str, Mention]],
+    lacking: frozenset[Target],
+) -> _Failure | None:
+    hopeless = {t for t in lacking & tree.targets.promised if not providers.may_bring_more(t)}
+    if not hopeless or providers.is_add_on_to(name):
+        return None
+    failure = _worst_failure(tree, main, name, uses, lacking)
+    return failure if failure and failure.start and failure.targets & hopeless else None
 
 
 def _is_adapter(module: str, package: str) -> bool:

@@ -16,6 +16,10 @@ from tfci.audit.rules import finding
 from tfci.base.findings import Finding
 from tfci.base.text import count
 
+_GIVEN_NAMES = {
+    *("__builtins__", "__cached__", "__dict__", "__doc__", "__file__", "__loader__", "__name__"),
+    *("__package__", "__path__", "__spec__", "__annotations__"),
+}
 _FIX = (
     "Add it to the packages or files that the build includes. If it is gone for good, remove the "
     "import."
@@ -30,9 +34,16 @@ class _Use(NamedTuple):
 def check_missing_modules(tree: Tree, reach: Reach, providers: Providers) -> Iterator[Finding]:
     """Each missing module gets one finding, at the import that does the most harm."""
     uses: dict[str, list[_Use]] = defaultdict(list)
+    unspelled = _unspelled(tree)
     for importer, mentioned in tree.mentions.items():
+        if (names.is_sample(importer) or names.is_vendored(importer)) and not reach.may_run(
+            importer
+        ):
+            continue
         for mention in mentioned:
-            for missing in _missing(tree, providers, importer, mention):
+            for missing in _missing(tree, unspelled, importer, mention):
+                if not _is_left_out(tree, providers, missing, importer):
+                    continue
                 if not _matters(reach, importer):
                     break
                 uses[missing] += [
@@ -42,7 +53,7 @@ def check_missing_modules(tree: Tree, reach: Reach, providers: Providers) -> Ite
                 ][:1]
     for missing, found in sorted(uses.items()):
         if found:
-            yield from _report(tree, reach, providers, missing, found)
+            yield from _report(tree, reach, missing, found)
 
 
 def _matters(reach: Reach, module: str) -> bool:
@@ -54,36 +65,51 @@ def _matters(reach: Reach, module: str) -> bool:
     return reach.strongest_import(module) not in (None, When.PERHAPS)
 
 
-def _missing(tree: Tree, providers: Providers, importer: str, mention: Mention) -> Iterator[str]:
+def _unspelled(tree: Tree) -> set[tuple[str, str]]:
+    """Return each module and name imported from it, where its text does not even hold the name."""
+    taken: dict[str, set[str]] = defaultdict(set)
+    for mentioned in tree.mentions.values():
+        for mention in mentioned:
+            if mention.names and mention.module in tree.sources:
+                taken[mention.module].update(mention.names)
+    return {
+        (module, name)
+        for module, wanted in taken.items()
+        for name in wanted
+        if not tree.has(f"{module}.{name}") and name not in tree.text(module)
+    }
+
+
+def _missing(
+    tree: Tree, unspelled: set[tuple[str, str]], importer: str, mention: Mention
+) -> Iterator[str]:
     module = mention.module
     if not tree.has(module):
         # The outermost absent package is what was left out.
         absent = [name for name in (module, *names.parents(module)) if not tree.has(name)][-1]
-        if "." in absent and _is_left_out(tree, providers, absent, importer):
+        if "." in absent:
             yield absent
-    elif module not in tree.modules or tree.is_package(module):
-        for name in mention.names:
-            full = f"{module}.{name}"
-            if name == "*" or name.startswith("__") or tree.has(full):
-                continue
-            if importer != module and name in tree.text(module):
-                continue  # If the package imports it in vain, that is reported there.
-            before = mention.line if importer == module and not mention.is_indented else None
-            if module in tree.modules and tree.defines(module, name, before=before):
-                continue
-            if _is_left_out(tree, providers, full, importer):
-                yield full
+        return
+    is_doubtful = module not in tree.modules or importer == module
+    before = mention.line if importer == module and not mention.is_indented else None
+    for name in mention.names:
+        if not is_doubtful and (module, name) not in unspelled:
+            continue
+        if name == "*" or tree.has(f"{module}.{name}") or name in _GIVEN_NAMES:
+            continue
+        if module not in tree.modules or not tree.defines(module, name, before=before):
+            yield f"{module}.{name}"
 
 
 def _is_left_out(tree: Tree, providers: Providers, module: str, importer: str) -> bool:
-    if module.startswith(".") or tree.may_be_made(module, importer):
+    if module.startswith(".") or providers.may_share_package(module):
+        return False
+    if tree.may_be_made(module, importer):
         return False
     return tree.is_in_package(module) or not providers.may_fill_namespace(module)
 
 
-def _report(
-    tree: Tree, reach: Reach, providers: Providers, missing: str, uses: list[_Use]
-) -> Iterator[Finding]:
+def _report(tree: Tree, reach: Reach, missing: str, uses: list[_Use]) -> Iterator[Finding]:
     uses.sort(key=lambda use: (use.statement.when, not names.is_public(use.importer), use.importer))
     eager = [use for use in uses if use.statement.when <= When.EXPLAINED]
     fatal = (
@@ -92,8 +118,6 @@ def _report(
         if use.statement.targets & tree.targets.promised and reach.start_of(use.importer)
     )
     worst = next(fatal, None)
-    if providers.may_share_package(missing):
-        return
     if worst:
         harm = f"{reach.start_of(worst.importer)} fails"
     elif eager := [use for use in eager if use.statement.when is When.ALWAYS]:

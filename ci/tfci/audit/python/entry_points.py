@@ -10,17 +10,21 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from tfci.audit.member import Member
 from tfci.audit.python import names, standard_library
 from tfci.audit.python.providers import Providers
 from tfci.audit.python.tree import Tree
 from tfci.audit.rules import finding
-from tfci.audit.wheel import Wheel
+from tfci.audit.wheel import Wheel, scheme_of
 from tfci.base.findings import Finding
 
 _FILE = "entry_points.txt"
 _SCRIPT_GROUPS = ("console_scripts", "gui_scripts")
 _TARGET = re.compile(r"([\w.]+)\s*(?::\s*([\w.]+)\s*)?(\[.*\])?")
 _SCRIPT_NAME = re.compile(r"[\w.-]+")
+_BUILD_MACHINES_PATH = re.compile(
+    rb"#! ?/(?:home|root|tmp|Users|private|opt/(?:python|hostedtool))\S*"
+)
 _FIX = "Correct the entry point in the project's build settings."
 
 
@@ -129,6 +133,18 @@ def _has_attribute(tree: Tree, point: EntryPoint, attribute: str) -> bool:
 
 def _defines(tree: Tree, module: str, attribute: str) -> bool:
     return module in tree.modules and tree.defines(module, attribute)
+
+
+def check_script_files(members: list[Member]) -> Iterator[Finding]:
+    """An installer rewrites only a first line of `#!python`, and leaves any other as it is."""
+    for member in members:
+        if scheme_of(member.name) == "scripts" and _BUILD_MACHINES_PATH.match(member.head):
+            yield finding(
+                "entry-point",
+                member.name,
+                "Its first line names a program of the build machine, so it starts on no other.",
+                "Make the first line `#!python`, or use an entry point.",
+            )
 
 
 def starts(points: list[EntryPoint]) -> dict[str, str]:

@@ -93,7 +93,8 @@ class Reach:
         tree = self._tree
         return module in names.parents(importer) or any(
             item.when <= When.EXPLAINED
-            and item.targets == tree.targets.every
+            and item.targets
+            and item.targets >= tree.targets.promised
             and module in self._run_by(tree.absolute(importer, item.module), item.names)
             for item in tree.outline(importer).imports
         )

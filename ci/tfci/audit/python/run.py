@@ -6,6 +6,8 @@ from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 
+from packaging.utils import canonicalize_name
+
 from tfci.audit.python import entry_points, ruff
 from tfci.audit.python.check_dependencies import check_dependencies
 from tfci.audit.python.check_imports import check_missing_modules
@@ -34,9 +36,11 @@ def check_python(
         tree = Tree(members, sources, targets, not_modules)
         packages = {name: f"`import {name}`" for name in main_packages(tree, wheel.name)}
         reach = Reach(tree, entry_points.starts(points) | packages)
+        main_scripts = [point for point in points if canonicalize_name(point.name) == wheel.name]
+        main = Reach(tree, entry_points.starts(main_scripts) | packages)
         providers = Providers(wheel)
         findings += check_missing_modules(tree, reach, providers)
-        findings += check_dependencies(tree, reach, providers)
+        findings += check_dependencies(tree, reach, main, providers)
         findings += entry_points.check_targets(wheel, points, tree, providers)
         findings += check_syntax(tree, reach, complaints.result())
     return findings
