@@ -26,6 +26,9 @@ def script(target, name="go", group="console_scripts"):
     [
         ("def main(): ...", "demo:main"),
         ("class App:\n    def run(): ...", "demo : App.run [x]"),
+        ("def a(): ...\n\fdef main(): ...", "demo:main"),
+        ("def a(): ...\n(main, b) = a, a", "demo:main"),
+        ("def a():\n    global main\n    main = a\na()", "demo:main"),
         ("if True:\n    main = print", "demo:main"),
         ("from os import getcwd as main", "demo:main"),
         ("from os.path import *", "demo:main"),

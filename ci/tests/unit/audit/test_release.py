@@ -3,6 +3,7 @@
 import contextlib
 import gzip
 import json
+import re
 import tarfile
 
 import pytest
@@ -10,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fuzzing import EDITS, SEEDED, mutate
+from support import REPO
 from tfci.audit import AuditOptions, audit_folder, audit_release, audit_sdist, release_files
 from tfci.audit.size import check_size
 from tfci.base.errors import UsageError
@@ -118,6 +120,7 @@ def test_modules_across_wheels(tmp_path):
     )
     compiled = make_wheel(tmp_path, {"demo/_fast.abi3.so": "", "demo/libgraft.so": ""})
     assert audit_release([compiled, make_wheel(tmp_path, tag=PURE)]) == []
+    only(lines_of(audit_release([compiled, same_system])), "warning", "lacks demo._fast, which")
 
 
 def test_a_vanished_module(tmp_path):
@@ -131,6 +134,11 @@ def test_a_vanished_module(tmp_path):
 def test_a_folder_with_nothing_to_audit(tmp_path):
     with pytest.raises(UsageError, match="no wheel and no sdist"):
         release_files([tmp_path])
+
+
+def test_each_rule_of_the_page_has_its_example():
+    for section in (REPO / "docs" / "audit-contents.md").read_text().split("\n### `")[1:]:
+        assert re.search(rf"^(error|warning) \[{section.partition('`')[0]}\] ", section, re.M)
 
 
 def test_the_command_takes_a_folder(tmp_path):

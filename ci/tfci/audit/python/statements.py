@@ -15,7 +15,11 @@ from typing import NamedTuple
 LONGEST_PARSED = 64 * 1024
 """A syntax tree takes hundreds of times the memory of its text."""
 
-_START = r"(?![\s#)\]}]|(?:else|elif|except|finally)\b)"
+# The parser warns of such things as invalid escapes. `catch_warnings` would not be thread-safe.
+_FILE_NAME = "<audited>"
+warnings.filterwarnings("ignore", module=_FILE_NAME)
+
+_START = r"(?=[^\W\d]|[@(\[])(?!(?:else|elif|except|finally)\b)"
 # Strings and comments are passed over whole. No branch can fail once it has begun, and the count
 # of repeats is bounded, so time is linear and memory is small whatever the text holds.
 _UP_TO_A_START = re.compile(
@@ -24,8 +28,8 @@ _UP_TO_A_START = re.compile(
     r"""  | ''' [^'\\]* (?: (?: \\.? | '(?!'') ) [^'\\]* )* (?:''')? """
     r"""  | " [^"\\\n]* (?: \\.? [^"\\\n]* )* "? """
     r"""  | ' [^'\\\n]* (?: \\.? [^'\\\n]* )* '? """
-    rf"   | \n (?! {_START} (?=[^\W\d]|@) ) ){{0,1000}}"
-    rf"   (?P<start> \n {_START} (?=[^\W\d]|@) )?",
+    rf"   | \n (?! {_START} ) ){{0,1000}}"
+    rf"   (?P<start> \n {_START} )?",
     re.VERBOSE | re.DOTALL,
 )
 _DEFINITION = re.compile(r"(?:async\s+def|def|class|type)\s+(\w+)")
@@ -53,15 +57,14 @@ class Statement(NamedTuple):
         if len(self.text) > LONGEST_PARSED:
             return None
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")  # Such as those of invalid escapes.
-                return ast.parse(self.text).body
+            return ast.parse(self.text, _FILE_NAME).body
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return None
 
 
 def split(source: str) -> Iterator[Statement]:
     """A decorator is left out. A line that starts unindented within brackets splits falsely."""
+    source = source.replace("\f", "")  # A form feed may stand before a statement.
     start, line = 0, 1
     for match in _UP_TO_A_START.finditer(source):
         if match["start"] or match.end() == len(source):

@@ -12,6 +12,9 @@ from tfci.audit.python.outline import Outline
 from tfci.audit.python.sources import Mention, Sources, mentions
 from tfci.audit.python.targets import Targets
 
+_END = 2**63
+"""A line after every line of a module."""
+
 # Ways in which code makes a module importable that has no file of its own.
 _MAKES_MODULES = re.compile(
     r"modules\[(?!__name__\])[^\n]{1,200}?\]\s*=[^=]|modules\.(?:update|setdefault)\(|meta_path"
@@ -64,6 +67,7 @@ class Tree:
         self._stubs = {names.module_of(path[:-1]) for path in paths if path.endswith(".pyi")}
         self._extends_path = any(path.endswith(".pth") and "/" not in path for path in paths)
         self._module_makers: list[str] = []
+        self._name_makers: dict[str, int | None] = {}
         self.mentions: dict[str, list[Mention]] = {}
         """For each module, with relative names made absolute."""
         for name in self.sources:
@@ -137,28 +141,33 @@ class Tree:
             current = pending.pop()
             if current not in self.sources or self.sources[current].fault:
                 return True
-            limit = before if current == module else None
+            limit = before if before and current == module else _END
             if self._binds(current, name, limit):
                 return True
             for item in self.outline(current).imports:
                 starred = self.absolute(current, item.module)
-                if "*" in item.names and starred not in seen and item.line < (limit or 2**63):
+                if "*" in item.names and starred not in seen and item.line < limit:
                     seen.add(starred)
                     pending.append(starred)
         return False
 
-    def _binds(self, module: str, name: str, before: int | None) -> bool:
-        bound, text = self.outline(module).names, self.text(module)
-        if bound is None:
+    def _binds(self, module: str, name: str, before: int) -> bool:
+        if (line := self._line_that_makes_names(module)) and line < before:
             return True
-        if before:
-            text = "\n".join(text.split("\n")[: before - 1])
-        lines = [bound.get(each) for each in (name, "__getattr__")]
-        return bool(
-            any(line and line < (before or 2**63) for line in lines)
-            or _MAKES_NAMES.search(text)
-            or re.search(rf"\bglobal\b[^\n]{{0,200}}\b{re.escape(name)}\b", text)
+        bound = self.outline(module).names
+        if bound is None or min(bound.get(name, _END), bound.get("__getattr__", _END)) < before:
+            return True
+        text = self.text(module)
+        return name in text and bool(
+            re.search(rf"global [^\n]{{0,200}}\b{re.escape(name)}\b", text)
         )
+
+    def _line_that_makes_names(self, module: str) -> int | None:
+        if module not in self._name_makers:
+            text = self.text(module)
+            match = _MAKES_NAMES.search(text)
+            self._name_makers[module] = text.count("\n", 0, match.start()) + 1 if match else None
+        return self._name_makers[module]
 
     @functools.cached_property
     def _last_names(self) -> set[str]:

@@ -41,9 +41,11 @@ def check_siblings(wheels: Sequence[Path]) -> Iterator[Finding]:
             if not re.fullmatch(r"lib\w*\.so|\w*__mypyc\..*", member.rpartition("/")[2]):
                 owners.setdefault(name, []).append(path)
     for path in wheels:
-        absent = [n for n in _absent(owners, modules[path]) if not _BOUND_TO_A_PLATFORM.search(n)]
-        if _platform(path) == "any":  # It is the fallback for the compiled wheels.
-            absent = [name for name in absent if modules[owners[name][0]][name].endswith(".py")]
+        absent = [
+            name
+            for name in _absent(owners, modules[path])
+            if any(_should_have(path, other, name, modules) for other in owners[name])
+        ]
         if not absent:
             continue
         lost = [
@@ -63,6 +65,18 @@ def check_siblings(wheels: Sequence[Path]) -> Iterator[Finding]:
             _FIX,
             severity="error" if lost else "warning",
         )
+
+
+def _should_have(wheel: Path, other: Path, name: str, modules: dict[Path, dict[str, str]]) -> bool:
+    """Whether the wheel should have this module, going by the other wheel that has it."""
+    if _BOUND_TO_A_PLATFORM.search(name) or names.is_vendored(name):
+        return False
+    if modules[other][name].endswith(".py") or _platform(wheel) == _platform(other):
+        return True
+    if "-none-" in wheel.name:  # It is the fallback for the compiled wheels.
+        return False
+    # A private extension is often for one processor. Having none at all is a failed build.
+    return names.is_public(name) or all(file.endswith(".py") for file in modules[wheel].values())
 
 
 def _platform(wheel: Path) -> str:
