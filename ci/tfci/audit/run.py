@@ -41,20 +41,21 @@ def audit(path: Path, options: AuditOptions) -> WheelReport:
         record = Record(wheel)
         with scan(archive, record.algorithms(), read) as members:
             names = [member.name for member in members]
+            python = check_python(wheel, names, sources, options.not_modules)
             findings = [
-                *check_python(wheel, names, sources, options.not_modules),
+                *python.findings,
                 *check_archive.check_paths(archive.entries),
                 *check_metadata(wheel, set(names)),
                 *check_upload(wheel, archive),
                 *check_layout(wheel, names),
             ]
-            sources.close()
+        native = check_native(wheel, members, options, is_optional=python.is_optional)
     findings += check_archive.check_duplicate_paths(wheel, members)
     findings += record.check(members)
     findings += check_script_files(members)
     findings += check_archive.check_duplicate_files(members)
     findings += sorted(secrets, key=lambda item: item.path)
-    report = _report(path, check_native(wheel, members, options), findings, options)
+    report = _report(path, native, findings, options)
     if unread := [m.name for m in members if m.name.endswith(".py") and not is_source(m)]:
         report.notes.append(one_line(f"Too large to be read as Python code: {some(unread)}."))
     return report

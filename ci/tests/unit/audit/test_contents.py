@@ -66,9 +66,12 @@ def test_an_entry_point_in_a_requirement(tmp_path):
 
 
 def test_a_script_for_the_build_machine(tmp_path):
-    path = "demo-1.0.data/scripts/go"
-    only(found(tmp_path, {path: "#!/home/ci/venv/bin/python\n"}), "error [entry-point]", path)
-    assert found(tmp_path, {path: "#!/usr/bin/env python3\n"}) == []
+    def run(text):
+        lines = found(tmp_path, {"demo-1.0.data/scripts/go": text})
+        return [line for line in lines if "[exec-bit]" not in line]
+
+    only(run("#!/home/ci/venv/bin/python\n"), "error [entry-point] demo-1.0.data/scripts/go")
+    assert run("#!/usr/bin/env python3\n") == []
 
 
 def test_a_wheel_with_no_code(tmp_path):

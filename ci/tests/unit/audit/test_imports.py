@@ -48,6 +48,8 @@ def test_a_missing_module_that_always_runs(tmp_path, code):
         "if __name__ == '__main__':\n    from . import shapes",
         "import sys\nif sys.version_info[:2] < (3, 11):\n    from . import shapes",
         "'''\nfrom . import shapes\n'''",
+        "shapes = 1\nfrom . import shapes as \\\n    other",
+        "shapes = 1\nfrom . import (shapes as  # A comment.\n    other)",
         "shapes = 1\nfrom . import shapes",
         "from os.path import *\nfrom . import shapes",
         "def __getattr__(name): ...\nfrom . import shapes",

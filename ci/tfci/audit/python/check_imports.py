@@ -50,10 +50,16 @@ def check_missing_modules(tree: Tree, reach: Reach, providers: Providers) -> Ite
                     _Use(importer, item)
                     for item in tree.outline(importer).imports_at(mention.line)
                     if item.targets and item.when < When.PERHAPS
+                    if _asks_for(tree.absolute(importer, item.module), item.names, missing)
                 ][:1]
     for missing, found in sorted(uses.items()):
         if found:
             yield from _report(tree, reach, missing, found)
+
+
+def _asks_for(module: str, taken: tuple[str, ...], missing: str) -> bool:
+    """Whether the statement, as Python's parser read it, really asks for what is missing."""
+    return missing in (module, *names.parents(module), *(f"{module}.{name}" for name in taken))
 
 
 def _matters(reach: Reach, module: str) -> bool:

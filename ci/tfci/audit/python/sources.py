@@ -18,7 +18,7 @@ _IMPORT_OR_BLOCK = re.compile(
     r"(\([^()]{0,65536}\)|[^\n\\#;]*(?:\\\n[^\n\\#;]*){0,500})"
     r"|(def|class|async|except|if [\w.]*TYPE_CHECKING:)|(?:if|el(?:if|se)|try|finally)\b)"
 )
-_NAME = re.compile(r"#.*|\bas\s+\w+|([\w.]+|\*)")
+_NAME = re.compile(r"#.*|\bas[\s\\]+\w+|([\w.]+|\*)")
 
 
 class Mention(NamedTuple):
