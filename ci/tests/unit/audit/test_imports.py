@@ -17,6 +17,7 @@ EXPLAINED = "try:\n    {}\nexcept ImportError:\n    raise ImportError('Install i
         "from demo import \\\n    shapes",
         "import os, demo.shapes.round as r",
         "from .shapes import *",
+        "import sys\nsys.modules[__name__ + '.old'] = sys\nfrom .shapes import area",
         '"""Say\nimport nothing\n"""\r\nfrom . import shapes\r\n',
         "\ufefffrom . import shapes",
         "from . import shapes\ndef __getattr__(name): return globals()[name]",
@@ -54,6 +55,7 @@ def test_a_missing_module_that_always_runs(tmp_path, code):
         "from os.path import *\nfrom . import shapes",
         "def __getattr__(name): ...\nfrom . import shapes",
         "import sys, os\nsys.modules['demo.shapes'] = os\nimport demo.shapes",
+        "import sys\nfor n in NAMES:\n    sys.modules[f'demo.{n}'] = sys\nimport demo.shapes",
         "__path__.append('/elsewhere')\nfrom .shapes import area",
         "__path__ = __import__('pkgutil').extend_path(__path__, __name__)\nimport demo.shapes",
     ],
@@ -131,6 +133,8 @@ def test_a_namespace_package_may_be_shared(tmp_path):
 def test_a_package_may_be_split_over_distributions(tmp_path):
     files = {INIT: "import demo.widgets"}
     assert found(tmp_path, files, requires=["demo-widgets"]) == []
+    assert found(tmp_path, files, requires=["demo-addons==1.0"]) == []
+    only(found(tmp_path, files, requires=["demo-core==2.5"]), "warning [missing-module]")
     only(found(tmp_path, files, requires=["demo[x]; extra == 'all'", "numpy"]), "error")
 
 

@@ -54,7 +54,8 @@ def check_missing_modules(tree: Tree, reach: Reach, providers: Providers) -> Ite
                 ][:1]
     for missing, found in sorted(uses.items()):
         if found:
-            yield from _report(tree, reach, missing, found)
+            is_sure = not providers.may_share_package(missing)
+            yield from _report(tree, reach, missing, found, is_sure=is_sure)
 
 
 def _asks_for(module: str, taken: tuple[str, ...], missing: str) -> bool:
@@ -108,14 +109,16 @@ def _missing(
 
 
 def _is_left_out(tree: Tree, providers: Providers, module: str, importer: str) -> bool:
-    if module.startswith(".") or providers.may_share_package(module):
+    if module.startswith(".") or providers.shares_package(module):
         return False
     if tree.may_be_made(module, importer):
         return False
     return tree.is_in_package(module) or not providers.may_fill_namespace(module)
 
 
-def _report(tree: Tree, reach: Reach, missing: str, uses: list[_Use]) -> Iterator[Finding]:
+def _report(
+    tree: Tree, reach: Reach, missing: str, uses: list[_Use], *, is_sure: bool
+) -> Iterator[Finding]:
     uses.sort(key=lambda use: (use.statement.when, not names.is_public(use.importer), use.importer))
     eager = [use for use in uses if use.statement.when <= When.EXPLAINED]
     fatal = (
@@ -141,5 +144,5 @@ def _report(tree: Tree, reach: Reach, missing: str, uses: list[_Use]) -> Iterato
         f"Line {statement.line} imports {missing}, which is not in the wheel, so {harm}"
         f"{tree.targets.where(statement.targets)}.{also}",
         _FIX,
-        severity="error" if worst else "warning",
+        severity="error" if worst and is_sure else "warning",
     )

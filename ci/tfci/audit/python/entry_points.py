@@ -110,6 +110,8 @@ def _comes_from_elsewhere(tree: Tree, providers: Providers, module: str) -> bool
     top = module.partition(".")[0]
     if tree.may_be_made(module, ""):
         return True
+    if tree.is_in_package(module):
+        return providers.shares_package(module)
     if tree.has(top):
         return providers.may_share_package(module)
     return top in standard_library.TOP_NAMES or providers.is_named(top) or tree.may_be_on_path(top)

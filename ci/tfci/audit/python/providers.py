@@ -81,7 +81,7 @@ _OPEN_MARKER = re.compile(r"implementation|platform_(machine|release|version)")
 
 class Providers:
     def __init__(self, wheel: Wheel) -> None:
-        self._project = wheel.name
+        self._project, self._version = wheel.name, wheel.version
         self._about = _letters(f"{wheel.name} {wheel.metadata.get('summary', '')}")
         self._requirements = requirements(wheel)
         self.installed = functools.cache(self._installed)
@@ -125,13 +125,27 @@ class Providers:
         return bool(self._requirements) or _letters(top) in _letters(self._project)
 
     def may_share_package(self, module: str) -> bool:
-        """Whether a requirement installs into the same package, as pyside6-addons does."""
-        top = _letters(module.partition(".")[0])
+        """Whether a requirement is named like a further part of this module's top-level package."""
+        return bool(self._relatives(module))
+
+    def shares_package(self, module: str) -> bool:
+        """The same, where it is released in step, as pyside6-addons is, or is named for the module."""
+        inner = module.split(".")[1:]
         return any(
-            top in _letters(item.name) and canonicalize_name(item.name) != self._project
-            for item in self._requirements
-            if not _is_extra(item) or _letters(module.rpartition(".")[2]) in _letters(item.name)
+            str(item.specifier) == f"=={self._version}"
+            or any(_letters(part) in _letters(item.name) for part in inner)
+            for item in self._relatives(module)
         )
+
+    def _relatives(self, module: str) -> list[Requirement]:
+        top, last = canonicalize_name(module.partition(".")[0]), _letters(module.rpartition(".")[2])
+        return [
+            item
+            for item in self._requirements
+            if f"-{top}-" in f"-{canonicalize_name(item.name)}-"
+            if canonicalize_name(item.name) != self._project
+            if not _is_extra(item) or last in _letters(item.name)
+        ]
 
 
 def _brought_by(requirement: Requirement) -> list[str]:

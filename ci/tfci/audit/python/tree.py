@@ -19,6 +19,11 @@ _END = 2**63
 _MAKES_MODULES = re.compile(
     r"modules\[(?!__name__\])[^\n]{1,200}?\]\s*=[^=]|modules\.(?:update|setdefault)\(|meta_path"
 )
+# Those of them that do not spell out the module's name, as `sys.modules["demo.old"] = new` does.
+_MAKES_ANY_MODULE = re.compile(
+    r"""modules\[(?!__name__\])[^\n]{1,200}?(?<!\w["'])\]\s*=[^=]|modules\.(?:update|setdefault)\("""
+    r"|meta_path"
+)
 _EXTENDS_PACKAGE = re.compile(
     r"__path__(?:\[[^\n\]]{0,9}\]|: [^\n=]{1,40})?\s*\+?=[^=]|__path__\.(?:append|extend|insert)"
     r"|declare_namespace|apipkg"
@@ -66,7 +71,7 @@ class Tree:
         """Any folder can be imported, if only as a namespace package."""
         self._stubs = {names.module_of(path[:-1]) for path in paths if path.endswith(".pyi")}
         self._extends_path = any(path.endswith(".pth") and "/" not in path for path in paths)
-        self._module_makers: list[str] = []
+        self._module_makers: set[str] = set()
         self._name_makers: dict[str, int | None] = {}
         self.mentions: dict[str, list[Mention]] = {}
         """For each module, with relative names made absolute."""
@@ -80,7 +85,7 @@ class Tree:
         self.mentions[module] = list(mentions(text, functools.partial(self.absolute, module)))
         if "sys." in text:
             if ("sys.modules" in text or "meta_path" in text) and _MAKES_MODULES.search(text):
-                self._module_makers.append(module)
+                self._module_makers.add(module)
             if not self._extends_path and "sys.path" in text and not names.is_sample(module):
                 self._extends_path = bool(_EXTENDS_PATH.search(text))
 
@@ -122,8 +127,9 @@ class Tree:
         for parent in around:
             if self.is_compiled(parent) or _EXTENDS_PACKAGE.search(self.text(parent)):
                 return True
-        if any(maker == importer or maker in around for maker in self._module_makers):
-            return True
+        for maker in self._module_makers.intersection([importer, *around]):
+            if _MAKES_ANY_MODULE.search(self.text(maker)):
+                return True
         absent = [name for name in (module, *around) if not self.has(name)][-1]
         package, _, last = absent.rpartition(".")
         if absent in self._stubs and package in self._packages_with_extensions:

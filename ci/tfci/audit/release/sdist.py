@@ -27,6 +27,8 @@ from tfci.base.sizes import format_size
 from tfci.base.text import one_line
 
 _FIX = "Correct it in the project's build settings, and build again."
+# A damaged header may ask tarfile for more bytes than any machine has.
+_DAMAGE = (OSError, EOFError, ValueError, OverflowError, MemoryError, RecursionError, zlib.error)
 
 
 @dataclass(kw_only=True)
@@ -63,7 +65,7 @@ def read_sdist(path: Path) -> Sdist:
         with gzip.open(path) as stream, tarfile.open(fileobj=stream, mode="r:") as archive:
             _read_members(archive, sdist)
             stream.read(1024**2)  # The checksum is at the very end, after the padding.
-    except (OSError, EOFError, ValueError, RecursionError, tarfile.TarError, zlib.error) as error:
+    except (tarfile.TarError, *_DAMAGE) as error:
         raise UsageError(
             one_line(f"{path.name} is not a readable sdist: {error}."),
             hint="The file is truncated or damaged. Download or build it again.",
