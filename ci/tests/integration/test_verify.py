@@ -564,3 +564,19 @@ def test_a_built_wheel_is_held_to_its_oldest_python_and_all_its_modules(made_up,
     project.tfci("wheel", **variables, TFCI_WHL_VERIFY_SKIP="demo.typed").expect(
         0, "import partial"
     )
+
+
+@pytest.mark.slow
+def test_an_optional_module_may_use_a_library_of_this_machine(verify, tmp_path):
+    name, data = pool = library("libpool.so")
+    (tmp_path / name).write_bytes(data)
+    guard = {
+        "demo/run.py": "def run():\n  try:\n    from . import _core\n  except ImportError:\n    pass"
+    }
+    # The locked Python has a libgomp of its own, which the old system hides.
+    for module_data in (
+        importable("", f"-Wl,-rpath,{tmp_path}", libraries=(pool,)),
+        importable(libraries=(library("libgomp.so.1.0.0"),)),
+    ):
+        assert verify({MODULE: module_data}, "glibc").status == "failed"
+        assert verify({MODULE: module_data, **guard}, "glibc").status == "partial"

@@ -85,6 +85,9 @@ class Judge:
         name = path.removeprefix(f"{self.site}/")
         return name if name in self.subject.files else ""
 
+    def is_optional(self, module: str) -> bool:
+        return self._sources.only_try(module)
+
     def verdict(self, target: Target, failure: Failure) -> Fault | Excuse:
         verdict = self._cause(target, failure)
         if target.role is Role.MAIN and isinstance(verdict, Excuse):
@@ -93,7 +96,7 @@ class Judge:
         if target.role is Role.LOOSE and isinstance(verdict, Fault):
             return verdict if verdict in (Fault.CRASH, Fault.EXTENSION) else Excuse.UNCLEAR
         if target.role is Role.PUBLIC and verdict in (Fault.MODULE, Fault.OTHER):
-            return Excuse.GUARDED if self._sources.only_try(target.module) else verdict
+            return Excuse.GUARDED if self.is_optional(target.module) else verdict
         return verdict
 
     def _cause(self, target: Target, failure: Failure) -> Fault | Excuse:
@@ -144,7 +147,7 @@ class Judge:
         if library.startswith(f"{self.site}/"):
             return Fault.FILE
         # Where the loader names the extension's file, the extension was linked with the library.
-        if not self.own(failure.about) or self._sources.only_try(target.module):
+        if not self.own(failure.about) or self.is_optional(target.module):
             return Excuse.LIBRARY
         return Fault.EXTENSION
 
@@ -188,7 +191,7 @@ class Judge:
         # A package that the module integrates with may bring the helper along.
         others = imported_projects(Path(failure.file)) - {top, *sys.stdlib_module_names, *_HELPERS}
         are_there = all(any(self.site.glob(f"{name}*")) for name in others)
-        return are_there and not self._sources.only_try(target.module)
+        return are_there and not self.is_optional(target.module)
 
     def _raises(self, target: Target, failure: Failure) -> Fault | Excuse:
         """Tell a deliberate exception from a mistake."""

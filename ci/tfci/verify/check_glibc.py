@@ -17,14 +17,18 @@ from tfci.audit.platforms import Platform, policy_for
 from tfci.base.errors import MachineError
 from tfci.base.findings import Finding, errors
 from tfci.base.process import capture
+from tfci.verify.causes import Excuse, Judge
 from tfci.verify.installer import UnresolvedError
 from tfci.verify.report import Check, Status, problem
 from tfci.verify.session import Session
-from tfci.verify.trial import describe
+from tfci.verify.trial import Trial, describe
 
 _SYSROOT_GROUP = re.compile(r"sysroot_2_([0-9]+)")
 # Every manylinux system has these, but a sysroot does not. The toolchain's need only glibc 2.17.
 _RUNTIME = ("libstdc++.so.6", "libgcc_s.so.1", "libatomic.so.1", "libz.so.1", "libexpat.so.1")
+# A module with a RUNPATH ignores the program's RPATH, but not this variable.
+_VARIABLES = {"LD_LIBRARY_PATH": "$ORIGIN/../system"}
+_BUNDLE = "Put the library in the wheel, or depend on a package that has it."
 _REQUIRED_BY = re.compile(r"not found \(required by (/[^)\n]+)\)")
 
 
@@ -81,70 +85,82 @@ def _import_on(
     session.toolchain.ensure(group)
     sysroot = session.toolchain.prefix(group)
     python = _install_on(session, sysroot / "x86_64-conda-linux-gnu" / "sysroot", wheels)
-    # A module with a RUNPATH ignores the program's RPATH, but not this variable.
-    variables = {"LD_LIBRARY_PATH": "$ORIGIN/../system"}
-    trial = session.repeat([python], variables)
+    trial = session.repeat([python], _VARIABLES)
     if trial.glibc != f"2.{minor}":
         raise MachineError(
             f"Python did not start on glibc 2.{minor}: {trial.failure or f'it has {trial.glibc}'}",
             hint="Remove the toolchain with `tfci clean`, and try again.",
         )
-    installer = session.environment.installer
-    ours = [p.resolve() for p in (session.work, sysroot, installer.python_prefix, installer.tools)]
-    policy = policy_for(promise)
-    allowed = {name.partition(".so")[0] for name in policy.libraries} if policy else set()
-
-    def is_foreign(path: Path) -> bool:
-        return (
-            path.is_absolute()
-            and path.exists()
-            and not any(path.resolve().is_relative_to(folder) for folder in ours)
-        )
-
-    def is_expected(path: Path) -> bool:
-        return path.name.partition(".so")[0] in allowed or is_driver(path.name)
+    host, judge = _Host(session, sysroot, promise), session.judge(python)
 
     warnings = []
-    while trial.failure:
-        blamed = [
-            path for path in map(Path, _REQUIRED_BY.findall(trial.failure)) if is_foreign(path)
-        ]
-        if not (blamed and is_expected(blamed[0])):
-            break
-        message = (
-            f"{describe(trial.step)} was not tried: the sysroot lacks {blamed[0].name}, and this "
-            "machine's needs a newer glibc."
-        )
-        fix, file = (
-            "Try the wheel on a real system of that age.",
-            session.subject.file_of(trial.step),
-        )
+    while trial.failure and (why := _excuse(trial, session, host, judge)):
+        message = f"{describe(trial.step)} was not tried: {why}"
+        fix, file = "Try it on a real system of that age.", session.subject.file_of(trial.step)
         warnings.append(problem("host-library", message, fix, path=file, severity="warning"))
         if trial.step not in session.native:
             return warnings, False
         session = replace(session, native=[name for name in session.native if name != trial.step])
-        trial = session.repeat([python], variables)
+        trial = session.repeat([python], _VARIABLES)
 
-    if trial.failure:
-        if not blamed:
-            fix = f"Build against glibc 2.{promise.version[1]}, or give the wheel a newer tag."
-            message, file = (
-                f"On glibc 2.{minor}, {trial.failure}",
-                session.subject.file_of(trial.step),
-            )
-            return [problem("old-glibc", message, fix, path=file)], True
-        foreign = blamed[:1]
-    else:
-        foreign = sorted(filter(is_foreign, map(Path, trial.mapped)))
+    if trial.failure and not host.blamed(trial):
+        fix = f"Build against glibc 2.{promise.version[1]}, or give the wheel a newer tag."
+        if "cannot open shared object file" in trial.failure:
+            fix = _BUNDLE
+        message, file = f"On glibc 2.{minor}, {trial.failure}", session.subject.file_of(trial.step)
+        return [problem("old-glibc", message, fix, path=file)], True
+
+    used = needed = host.blamed(trial) or host.mapped(trial)
+    required = [name for name in session.native if not judge.is_optional(name)] if used else []
+    if used and required != session.native:
+        # What only an optional module loads does no harm where it is missing.
+        trial = replace(session, native=required).repeat([python], _VARIABLES)
+        needed = used if trial.failure else host.mapped(trial)
     return warnings + [
         problem(
             "host-library",
             f"It loaded {path} from this machine, which an old system may not have.",
-            "Put the library in the wheel, or depend on a package that has it.",
-            severity="warning" if is_expected(path) else "error",
+            _BUNDLE,
+            severity="error" if path in needed and not host.is_expected(path) else "warning",
         )
-        for path in foreign
+        for path in used
     ], True
+
+
+class _Host:
+    """Tells the libraries of this machine from those of the wheels and of the old system."""
+
+    def __init__(self, session: Session, sysroot: Path, promise: Platform) -> None:
+        installer, policy = session.environment.installer, policy_for(promise)
+        folders = (session.work, sysroot, installer.python_prefix, installer.tools)
+        self._ours = [folder.resolve() for folder in folders]
+        self._allowed = {name.partition(".so")[0] for name in policy.libraries} if policy else set()
+
+    def is_expected(self, path: Path) -> bool:
+        return path.name.partition(".so")[0] in self._allowed or is_driver(path.name)
+
+    def mapped(self, trial: Trial) -> list[Path]:
+        return self._among(trial.mapped)
+
+    def blamed(self, trial: Trial) -> list[Path]:
+        """Return the library that the loader refused for its own need of a newer glibc, if any."""
+        return self._among(_REQUIRED_BY.findall(trial.failure))[:1]
+
+    def _among(self, names: list[str]) -> list[Path]:
+        paths = (path for path in map(Path, names) if path.is_absolute() and path.exists())
+        return [p for p in paths if not any(map(p.resolve().is_relative_to, self._ours))]
+
+
+def _excuse(trial: Trial, session: Session, host: _Host, judge: Judge) -> str:
+    """Return why the failed step says nothing about the old glibc, if that is so."""
+    blamed = host.blamed(trial)
+    if blamed and host.is_expected(blamed[0]):
+        return f"the sysroot lacks {blamed[0].name}, and this machine's needs a newer glibc."
+    target = next((item for item in session.loaded if item.name == trial.step), None)
+    failure = trial.outcomes.get(trial.step)
+    if target and failure and judge.verdict(target, failure) is Excuse.LIBRARY:
+        return f"it {Excuse.LIBRARY.value}. {failure.message}"
+    return ""
 
 
 def _install_on(session: Session, sysroot: Path, wheels: list[Path]) -> Path:

@@ -9,7 +9,6 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 from packaging.version import Version
 
-from tfci.verify.causes import Judge
 from tfci.verify.findings import faults
 from tfci.verify.installer import UnresolvedError, version_among
 from tfci.verify.report import Check, Status, problem
@@ -73,10 +72,7 @@ def _failures(session: Session, program: Path) -> list[tuple[str, str]]:
     trial = session.repeat([program])
     if trial.failure:
         return [(session.subject.file_of(trial.step), trial.failure)]
-    environment = session.environment
-    judge = Judge(
-        subject=session.subject, python=environment.python, site=environment.site(program)
-    )
+    judge = session.judge(program)
     sweep = Sweep(judge=judge)
     sweep.run(session.loaded, program, session.work, timeout=session.options.timeout)
     return [(item.path, item.message) for item in faults(sweep.setbacks.values(), judge, lead="")]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tfci.toolchain import Toolchain
+from tfci.verify.causes import Judge
 from tfci.verify.environment import Environment
 from tfci.verify.report import VerifyOptions
 from tfci.verify.subject import Subject
@@ -29,6 +30,13 @@ class Session:
     loaded: list[Target]
     """All that loaded, besides the main modules."""
     glibc: str
+
+    def judge(self, program: Path) -> Judge:
+        """`program` is the Python of one of the environments."""
+        environment = self.environment
+        return Judge(
+            subject=self.subject, python=environment.python, site=environment.site(program)
+        )
 
     def repeat(
         self, launcher: Sequence[str | Path], variables: Mapping[str, str] | None = None
