@@ -185,6 +185,17 @@ def test_the_compilers_of_all_builds_keep_to_the_cpus_of_the_run(made_up, tmp_pa
     assert max(sum(changes[:end]) for end in range(16)) == jobs
 
 
+@pytest.mark.slow
+def test_a_compiler_that_waits_for_another_does_not_hang_on_one_cpu(made_up):
+    script = """\
+(sleep 1; cc -E a.c) | cc -x c -c - -o piped.o
+(sleep 1; cc -S a.c -o /dev/stdout) | cc -x assembler -c /dev/stdin -o piped.o
+cc -wrapper bash,nested.sh -c a.c
+"""
+    files = {"a.c": "int a;\n", "nested.sh": 'cc -c a.c -o nested.o && exec "$@"'}
+    made_up(scripted(script) | files).tfci("wheel", TFCI_JOBS=1, TFCI_STEP_TIMEOUT="5m").expect(0)
+
+
 SETUP = """\
 import setuptools
 from setuptools.command.build_ext import build_ext
@@ -195,7 +206,8 @@ class Build(build_ext):
         super().build_extensions()
 
 core = setuptools.Extension("demo._core", ["a.c", "core.c"], extra_compile_args={options})
-setuptools.setup(packages=["demo"], ext_modules=[core], cmdclass={{"build_ext": Build}})
+setuptools.setup(packages=["demo"], ext_modules=[core], cmdclass={{"build_ext": Build}},
+    setup_requires=["setuptools"])
 """
 
 

@@ -13,6 +13,12 @@ if ((${#ccache[@]})) && [[ " $* " == *" -c "* && " $* " =~ \.(c|cc|cpp|cxx|C)\  
   compiler=("${ccache[@]}" "${compiler[@]}")
 fi
 
+# A call in a pipeline, or within another, must not wait: the slot's holder may be waiting for it.
+if [[ -n ${_TFCI_IN_COMPILER-} || " $* " =~ \ (-|-E|-M|-MM|/dev/[^n][^ ]*)\  ]]; then
+  in_slot=()
+fi
+export _TFCI_IN_COMPILER=1
+
 # A build may hide what the compiler said, or carry on without the file. The record tells tfci.
 record=$records/$EPOCHREALTIME-$$
 "${in_slot[@]}" "${compiler[@]}" "$@" 2>"$record.stderr"
