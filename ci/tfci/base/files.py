@@ -13,10 +13,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 
-def sha256_file(path: Path) -> str:
+def sha256_file(path: Path | str) -> str:
     digest = hashlib.sha256()
-    with path.open("rb") as stream:
-        while block := stream.read(1 << 20):
+    with open(path, "rb", buffering=0) as stream:
+        while block := stream.read(1 << 16):
             digest.update(block)
     return digest.hexdigest()
 
@@ -26,8 +26,9 @@ def hash_tree(folder: Path) -> str:
     digest = hashlib.sha256()
     for parent, children, names in os.walk(folder):
         children[:] = sorted(set(children) - {"__pycache__"})
-        for path in (Path(parent, name) for name in sorted(names)):
-            digest.update(os.fsencode(f"{path.relative_to(folder)}\0{sha256_file(path)}"))
+        # Plain strings, as pathlib would take longer than the hashing.
+        for path in (f"{parent}/{name}" for name in sorted(names)):
+            digest.update(os.fsencode(f"{path.removeprefix(f'{folder}/')}\0{sha256_file(path)}"))
     return digest.hexdigest()
 
 

@@ -5,13 +5,16 @@ from __future__ import annotations
 import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from importlib.metadata import Distribution, distributions
 from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
 
 from tfci.backends.testing import own_imports
 from tfci.backends.testing.inside.imports import is_test
 from tfci.base.files import hash_tree, write_text
 from tfci.base.names import normal_name
+
+if TYPE_CHECKING:
+    from importlib.metadata import Distribution
 
 _NAME = "_tfci_own_imports"
 # No user of the wheel installs such an extra.
@@ -51,6 +54,8 @@ def markers_for(python: str, subdir: str) -> dict[str, str]:
 
 
 def _facts(sites: list[Path], name: str, markers: Mapping[str, str]) -> set[tuple[str, str]]:
+    from importlib.metadata import distributions  # Slow to import, and a cached run needs none.
+
     installed: dict[str, Distribution] = {}
     for each in distributions(path=[str(site) for site in sites]):
         installed.setdefault(normal_name(each.metadata["Name"] or ""), each)
