@@ -69,12 +69,14 @@ def test_a_release_for_arm_is_cross_compiled_and_tested_under_qemu(made_up, back
 
 
 def test_an_arm_wheel_gets_the_arm_variant_of_a_library_and_one_that_a_hook_builds(made_up):
-    calls = "#include <yaml.h>\nint own(void);"
-    setup = 'Extension("demo._c", ["c.c"], libraries=["yaml", "own"])'
+    calls = "#include <omp.h>\n#include <yaml.h>\nint own(void);"
+    setup = 'Extension("demo._c", ["c.c"], libraries=["yaml", "own", "gomp"])'
     files = COMMON | {
         "pyproject.toml": SETUPTOOLS + METADATA,
         "setup.py": f'from setuptools import *\nsetup(packages=["demo"], ext_modules=[{setup}])',
-        "c.c": extension("_c", "own() + (yaml_get_version_string()[0] != '0')", before=calls),
+        "c.c": extension(
+            "_c", "own() + !*yaml_get_version_string() + omp_in_parallel()", before=calls
+        ),
         "own/own.c": "int own(void) { return 64; }\n",
         "own/configure.ac": "AC_INIT([own], [1])\nAC_PROG_CC\nAC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n",
         "own/Makefile.in": "install:\n\t@CC@ -shared -fPIC own.c -o @prefix@/lib/libown.so\n",
@@ -86,7 +88,7 @@ def test_an_arm_wheel_gets_the_arm_variant_of_a_library_and_one_that_a_hook_buil
     project.tfci("lock", "--group", "libraries", "--target", "linux_arm64").expect(0)
     project.tfci("wheel", TFCI_BUILD_BEFORE_ALL=hook).expect(0, "1 passed")
     grafted = [name.split("/")[1][:6] for name in project.names() if name.startswith("demo.libs/l")]
-    assert sorted(grafted) == ["libown", "libyam"]
+    assert sorted(grafted) == ["libgom", "libown", "libyam"]
 
 
 def test_an_abi3_wheel_serves_every_python_but_the_free_threaded_one(made_up):

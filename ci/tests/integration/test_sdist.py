@@ -98,3 +98,15 @@ def test_a_release_that_names_no_python_covers_those_of_the_project(made_up):
     assert [wheel.name.split("-")[2] for wheel in project.wheels()] == ["cp311", "cp312"]
     hashes = {receipt_of(wheel)["sdist_sha256"] for wheel in project.wheels()}
     assert hashes == {receipt_of(sdist_of(project))["sha256"]}
+
+
+@pytest.mark.slow
+def test_wheels_that_disagree_are_not_let_out(made_up):
+    needs = 'install_requires=["pytest"] * (sys.version_info < (3, 12))'
+    files = FILES | {
+        "pyproject.toml": FILES["pyproject.toml"] + 'dynamic = ["dependencies"]\n',
+        "setup.py": "import sys\n" + SETUP.replace("setup(packages", f"setup({needs}, packages"),
+    }
+    project = made_up(files)
+    project.tfci("wheel", "--python", "3.11,3.12").expect(1, "release-metadata", "Requires-Dist")
+    assert project.wheels() == []

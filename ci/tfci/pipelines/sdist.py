@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from tfci.audit import AuditOptions, audit_sdist
 from tfci.backends import Backend, Sdist
 from tfci.backends.pep517 import Pep517
-from tfci.base.errors import UsageError
+from tfci.base.errors import CheckError, UsageError
 from tfci.base.findings import Finding
 from tfci.base.sizes import format_size
 from tfci.engine.graph import Output
@@ -45,7 +46,11 @@ def add_sdist(pipeline: Pipeline[Backend], lane: Lane, settings: Settings) -> Ch
     built = pipeline.backend.sdist(lane, settings)
     size = CheckSdistSize(built, settings.gates.size_limit)
     sizing = f"hold the sdist to {settings.text(Gates.size_limit)}"
-    gates = [lane.add("size", sizing, size, off=settings.why_off(Gates.size))]
+    audit = AuditSdist(built, settings.gates.waive)
+    gates = [
+        lane.add("audit", "audit the sdist", audit, off=settings.why_off(Gates.audit)),
+        lane.add("size", sizing, size, off=settings.why_off(Gates.size)),
+    ]
     return CheckedSdist(lane=lane, settings=settings, built=built, gates=gates)
 
 
@@ -62,6 +67,20 @@ def add_collect(
     does = f"copy the sdist, with its receipt, to {sdist.settings.output_dir}"
     sdist.lane.add("collect", does, step, after=wheels)
     replace_earlier(pipeline, "*.tar.gz", lambda receipt: receipt.is_sdist)
+
+
+@dataclass(frozen=True)
+class AuditSdist(Step[None]):
+    built: Output[Sdist]
+    waive: tuple[str, ...]
+
+    def run(self, work: Work) -> None:
+        archive = work.take(work[self.built].archive)
+        work.reproduce = work.tfci_line("audit", str(archive))
+        try:
+            work.report(audit_sdist(archive, AuditOptions(waive=self.waive)))
+        except UsageError as error:  # Our build made this file.
+            raise CheckError(error.message, hint=error.hint) from error
 
 
 @dataclass(frozen=True)

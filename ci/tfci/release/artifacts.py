@@ -11,6 +11,7 @@ from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 
 from tfci.audit import audit_release
+from tfci.audit.rules import RULES, apply_waivers
 from tfci.base.errors import UsageError
 from tfci.base.files import sha256_file
 from tfci.base.findings import Finding, errors
@@ -83,7 +84,10 @@ def gather(
             fix = "Build it, and name its folder too."
             release.findings.append(_error("missing-member", "", message, fix))
     if not errors(release.findings):
-        release.findings += audit_release([wheel.path for wheel in release.wheels])
+        sdists = [artifact for artifact in release.artifacts if artifact.receipt.is_sdist]
+        findings = audit_release([artifact.path for artifact in [*release.wheels, *sdists]])
+        waived = {rule for artifact in found for rule in artifact.receipt.waived_rules}
+        release.findings += apply_waivers(findings, waived & RULES.keys())
         _describe(release, [entry for folder in folders for entry in read_entries(folder)])
     return release
 

@@ -142,7 +142,7 @@ class Gates(Section):
     baseline = v.optional_path("WHL_SIZE_BASELINE", "An earlier wheel, against which growth is explained.")
     growth_limit = v.growth("WHL_SIZE_GROWTH_LIMIT", "The most that the wheel may grow over the baseline, such as 2M or 5%.")
     not_modules = v.words("WHL_NOT_MODULES", "", "Patterns of the wheel's .py files that are data, and so need not compile.")
-    metadata = v.gate("WHL_METADATA_CHECK_ENABLE", "Run `twine check`, with `--strict` for a wheel that Bazel built.")
+    metadata = v.gate("WHL_METADATA_CHECK_ENABLE", "Make the checks of `twine check`, with `--strict` for a wheel that Bazel built.")
     imports = v.gate("WHL_IMPORT_TEST_ENABLE", "Import the installed wheel from outside the source tree.")
     import_names = v.modules("WHL_IMPORT_NAMES", "The modules to import; by default the wheel's top-level ones.")
     import_code = v.text("WHL_IMPORT_CODE", "", "Python code to run after the imports, there and in `verify`.")

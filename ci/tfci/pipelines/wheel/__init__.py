@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from tfci.backends import Backend, Built, WheelJob
@@ -19,6 +19,7 @@ from tfci.pipelines.machine import add_qemu_check
 from tfci.pipelines.start import Pipeline, Request, start
 from tfci.pipelines.version import version_suffix
 from tfci.pipelines.wheel import gates, given, install, packages, repair, trials
+from tfci.pipelines.wheel.agreement import add_agreement
 from tfci.pipelines.wheel.collect import Candidate, add_collect
 from tfci.release.receipts import GateStatus, Receipt
 from tfci.settings import Settings
@@ -67,6 +68,8 @@ def plan_wheel(request: Request, options: WheelOptions) -> Pipeline[Backend]:
         for name in ["", *names]
     ]
     candidates = [_add_wheel(pipeline.backend, job, options) for job in jobs]
+    agreement = add_agreement(jobs[0], [candidate.wheel for candidate in candidates])
+    candidates = [replace(each, also=[*each.also, *agreement]) for each in candidates]
     collected = [
         add_collect(job, candidate, candidates, built_elsewhere=options.given is not None)
         for job, candidate in zip(jobs, candidates, strict=True)

@@ -9,6 +9,7 @@ from __future__ import annotations
 import runpy
 import shlex
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,9 @@ from .request import Cross
 # Besides the numbers, which come from pyconfig.h.
 _NAMING_THE_TARGET = ("EXT_SUFFIX", "SO", "SOABI", "MULTIARCH", "HOST_GNU_TYPE")
 
+# Bytes 18 and 19 of an ELF file name its processor.
+_IF_NATIVE_RUN_IT = 'cmp --silent --ignore-initial=18 --bytes=2 "$1" "$BASH" && exec "$@"'
+
 _MESON_FILE = """\
 [binaries]
 c = 'cc'
@@ -28,6 +32,9 @@ strip = 'strip'
 cmake = 'cmake'
 pkg-config = 'pkg-config'
 exe_wrapper = '{emulator}'
+
+[properties]
+needs_exe_wrapper = true
 
 [host_machine]
 system = 'linux'
@@ -44,22 +51,30 @@ def python_settings(cross: Cross) -> dict[str, Any]:
     return {k: v for k, v in values.items() if k in _NAMING_THE_TARGET or isinstance(v, int)}
 
 
-def set_up(folder: Folder, cross: Cross) -> None:
-    """Change a build folder that is otherwise complete."""
+def set_up(folder: Folder, cross: Cross, libraries: Sequence[Path]) -> None:
+    """Change a build folder that is otherwise complete. `libraries` are folders to link from."""
     headers = folder.python / "include"
     headers.unlink()
     headers.symlink_to(Path(cross.python, "include"))
     library = next(folder.python.glob("lib/python3*/os.py")).parent
     shutil.copyfile(cross_site.__file__, library / "sitecustomize.py")
 
+    # A cross compiler ignores LIBRARY_PATH. Here the folders still come after the project's own.
+    with (folder.root / "runtime" / "link.specs").open("a") as specs:
+        specs.write(f"*link_libgcc:\n+ {' '.join(f'-L{path}' for path in libraries)}\n\n")
+    # OpenMP's runtime lies where the repair does not look, so it counts as the build's own.
+    for runtime in folder.root.glob("cc/lib/gcc/*/*/libgomp.so.1"):
+        shutil.copyfile(runtime, folder.local / "lib" / runtime.name)
+
     uname = folder.programs / "uname"
     real = shlex.quote(str(uname.readlink()))
     uname.unlink()
     compilers.write_script(folder, uname, f'{real} "$@" | sed s/x86_64/{cross.machine}/g')
 
-    # CMake and Meson run their probes with this. Its own path may have a blank.
+    # CMake and Meson run their probes with this, and CMake also Python, which is this machine's.
     emulator = folder.programs / "emulate"
-    compilers.write_script(folder, emulator, f'exec {shlex.quote(cross.emulator)} "$@"')
+    script = f'{_IF_NATIVE_RUN_IT}\nexec {shlex.quote(cross.emulator)} "$@"'
+    compilers.write_script(folder, emulator, script)
     meson_file(folder).write_text(_MESON_FILE.format(emulator=emulator, machine=cross.machine))
     with (folder.root / "toolchain.cmake").open("a") as cmake:
         cmake.write(

@@ -88,7 +88,7 @@ def create(folder: Folder, request: Request, exchange: Exchange) -> dict[str, st
     env |= {name: _joined([*paths, os.environ.get(name, "")]) for name, paths in search.items()}
     with_programs = installed
     if request.cross:
-        cross.set_up(folder, request.cross)
+        cross.set_up(folder, request.cross, libraries)
         with_programs = [folder.local, *map(Path, request.cross.programs)]
     first = [folder.compilers, *(prefix / "bin" for prefix in with_programs)]
     env["PATH"] = _joined([*first, *image_path, folder.programs])
