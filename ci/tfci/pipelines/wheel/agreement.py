@@ -19,9 +19,8 @@ def add_agreement(job: WheelJob, wheels: Sequence[Output[Blob]]) -> list[Output[
     gates = job.settings.gates
     if not gates.audit or (len(wheels) < 2 and job.sdist is None):
         return []
-    step = CheckAgreement(
-        wheels=tuple(map(Maybe, wheels)), sdist=job.sdist and Maybe(job.sdist), waive=gates.waive
-    )
+    sdist = Maybe(job.sdist) if job.sdist else None
+    step = CheckAgreement(wheels=tuple(map(Maybe, wheels)), sdist=sdist, waive=gates.waive)
     return [job.lane.plan.lane().add("agreement", "compare the files of the release", step)]
 
 
