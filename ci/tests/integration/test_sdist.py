@@ -62,7 +62,7 @@ def test_the_sdist_alone_has_the_same_bytes_and_says_that_no_wheel_proved_it(mad
 @pytest.mark.slow
 def test_each_gate_of_the_sdist_can_fail(made_up):
     project = made_up(FILES)
-    project.tfci("sdist", TFCI_WHL_SIZE_LIMIT="100").expect(1, "over the limit")
+    project.tfci("sdist", TFCI_WHL_SIZE_LIMIT="100c").expect(1, "over the limit")
     project.append("pyproject.toml", 'classifiers = ["Topic :: No such topic"]\n')
     project.tfci("sdist").expect(1, "No such topic")
     assert not list(project.output.glob("*.tar.gz"))
