@@ -168,6 +168,12 @@ def test_wrong_machine(audit):
     only(audit({MODULE: module(), "demo/libx.so": stray}), "machine-type", "demo/libx.so")
 
 
+def test_firmware_is_data(audit):
+    program = build("void _start(void) {}", "-static", "-nostdlib", shared=False)
+    files = {"demo/boot.elf": poke(program, 18, "H", AARCH64), "demo/boot": poke(program, 18, "H", 83)}
+    assert audit(files, tag="py3-none-any").findings == audit(files).findings == []
+
+
 def test_gpu_images_and_objects_are_data(audit):
     cubin = poke(library("libx.so")[1], 18, "H", 190)
     assert (
@@ -188,6 +194,8 @@ def test_gpu_images_and_objects_are_data(audit):
         ("abi3", "cp313-cp313t", "error"),
         ("abi3", "py3-none", "warning"),
         ("abi3", "cp310-abi3", None),
+        ("abi3t-x86_64-linux-gnu", "cp315-abi3.abi3t", None),
+        ("abi3-aarch64-linux-gnu", "cp315-abi3", "error"),
         ("abi3", "cp312-cp312", None),
         ("cpython-311-x86_64-linux-gnu", "cp311-none", None),
         ("cpython-37m-x86_64-linux-gnu", "cp37-cp37m", None),

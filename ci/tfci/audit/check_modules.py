@@ -86,8 +86,8 @@ def _is_found(code: Code, name: ModuleName) -> bool:
     extension = ".so" if code.system in (LINUX, MACOS) else ".pyd"
     if not code.path.endswith(extension):
         return False
-    if name.suffix.startswith("abi3"):
-        return extension == ".so"
+    if name.suffix.startswith("abi3") and extension == ".pyd":
+        return False
     return not name.triplet or name.triplet.startswith(_platform_in_suffix(code))
 
 
@@ -103,7 +103,9 @@ def _wrong_suffix(code: Code, usage: Usage) -> Finding:
     )
 
 
-def check_init_functions(usage: Usage) -> Iterator[Finding]:
+def check_init_functions(wheel: Wheel, usage: Usage) -> Iterator[Finding]:
+    if all(tag.interpreter[2:].startswith("2") for tag in wheel.tags):
+        return  # Python 2 had other names for them.
     for code in usage.own:
         name = module_name(code.path)
         if not name or is_module(code) or code.library_name in usage.needed_names:

@@ -137,7 +137,7 @@ class _Audit:
     def _check_shared(self, system: str, cpus: Collection[str], usage: Usage) -> Iterator[Finding]:
         yield from check_machines(self._native(), system, cpus)
         yield from check_modules.check_python_tag(self.wheel, usage)
-        yield from check_modules.check_init_functions(usage)
+        yield from check_modules.check_init_functions(self.wheel, usage)
         yield from check_abi3(self.wheel, usage)
         yield from self._check_files(system, usage)
 

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 
 from tfci.audit.binary import Source
 from tfci.audit.dynamic import Dynamic
-from tfci.audit.elf import PT_LOAD, Elf
+from tfci.audit.elf import PF_X, PT_LOAD, Elf
 
 _X86_64 = re.compile(
     rb"""
@@ -33,7 +33,7 @@ _ARM_64 = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _PATTERNS = {"x86_64": _X86_64, "amd64": _X86_64, "aarch64": _ARM_64, "arm64": _ARM_64}
-_LONGEST = 64
+_LONGEST, _WINDOW = 64, 64 * 1024
 _MAX_CONSTRUCTORS = 100_000
 _SYMTAB, _RELA, _RELASZ, _INIT_ARRAY, _INIT_ARRAYSZ, _RELACOUNT = 6, 7, 8, 25, 27, 0x6FFFFFF9
 _RELOCATION = struct.Struct("<Q4xIQ")  # The place, the symbol and the addend.
@@ -42,11 +42,17 @@ _RELOCATION = struct.Struct("<Q4xIQ")  # The place, the symbol and the addend.
 def starts_at_any(source: Source, offsets: Iterable[int], cpu: str) -> bool:
     """Whether the function at one of these offsets in the file turns on flush-to-zero."""
     pattern = _PATTERNS.get(cpu)
-    return pattern is not None and any(
-        pattern.match(source.read(offset, min(_LONGEST, source.size - offset), "a constructor"))
-        for offset in offsets
-        if 0 <= offset < source.size
-    )
+    if not pattern:
+        return False
+    # Linkers put constructors side by side, so one read serves thousands of them.
+    start, window = 0, b""
+    for offset in sorted(offset for offset in offsets if 0 <= offset < source.size):
+        if min(offset + _LONGEST, source.size) > start + len(window):
+            start = offset
+            window = source.read(start, min(_WINDOW, source.size - start), "a constructor")
+        if pattern.match(window, offset - start):
+            return True
+    return False
 
 
 def pointers(source: Source, offset: int, size: int, layout: str = "<Q") -> list[int]:
@@ -64,6 +70,7 @@ def in_elf(source: Source, elf: Elf, dynamic: Dynamic) -> bool:
     offsets = (
         address - load.address + load.offset
         for load in elf.of_kind(PT_LOAD)
+        if load.flags & PF_X
         for address in addresses
         if load.address <= address < load.address + load.file_size
     )

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from tfci.audit.member import Code
 
-_FILE = re.compile(r"([^.]+)(?:\.(abi3t?|(?:cpython|pypy|graalpy)[^.]*))?\.so")
+_FILE = re.compile(r"([^.]+)(?:\.((?:abi3|cpython|pypy|graalpy)[^.]*))?\.so")
 _WINDOWS_FILE = re.compile(r"([^.]+)(?:\.(abi3|(?:cp[0-9]|pypy|graalpy)[^.]*))?\.pyd")
 _CPYTHON = re.compile(r"cp(?:ython-)?([0-9]+[a-z]*)(?:-(.+))?")
+_STABLE = re.compile(r"(abi3t?)(?:-(.+))?")
 _PYPY = re.compile(r"(pypy[0-9]+)-(pp[0-9]+)(?:-(.+))?")
 
 
@@ -25,11 +26,13 @@ class ModuleName(NamedTuple):
             return f"cp{match[1]}"
         if match := _PYPY.fullmatch(self.suffix):
             return f"{match[1]}_{match[2]}"
-        return self.suffix if self.suffix.startswith("abi3") else ""
+        match = _STABLE.fullmatch(self.suffix)
+        return match[1] if match else ""
 
     @property
     def triplet(self) -> str:
-        match = _CPYTHON.fullmatch(self.suffix) or _PYPY.fullmatch(self.suffix)
+        suffix = self.suffix
+        match = _CPYTHON.fullmatch(suffix) or _PYPY.fullmatch(suffix) or _STABLE.fullmatch(suffix)
         return (match.groups()[-1] or "") if match else ""
 
     @property

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from tfci.audit import cuda, fast_math
 from tfci.audit.binary import INIT_PREFIXES, PYTHON_PREFIXES, CorruptError, Source
 from tfci.audit.dynamic import read_dynamic
-from tfci.audit.elf import ET_EXEC, MAGIC, read_elf
+from tfci.audit.elf import ARCHITECTURES, ET_EXEC, MAGIC, read_elf
 from tfci.audit.member import LINUX, MACOS, WINDOWS, Binary, Member
 from tfci.base.errors import MachineError, UsageError
 from tfci.base.text import one_line
@@ -104,8 +104,15 @@ def _read(member: Member, system: str, source: Source) -> None:
         member.code = read_pe(member.name, source)
     else:
         member.binary = read_binary(member.name, source)
-        if member.binary.elf.is_host_code:
+        if member.binary.elf.is_host_code and not _is_firmware(member.binary):
             member.code = member.binary
+
+
+def _is_firmware(binary: Binary) -> bool:
+    """A tool for microcontrollers carries their programs as data."""
+    is_foreign = binary.elf.architecture not in ARCHITECTURES
+    is_static = binary.is_program and not binary.dynamic.needed
+    return is_static and (is_foreign or binary.path.lower().endswith((".elf", ".axf")))
 
 
 def read_binary(path: str, source: Source) -> Binary:

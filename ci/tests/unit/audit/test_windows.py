@@ -121,6 +121,11 @@ def test_the_init_function(found):
     only(found(pe(imports={"python311.dll": ["Py_IncRef"]})), "module-init", "PyInit__core")
 
 
+def test_python_2_has_another_init_function(found):
+    data = pe(exports=["init_core"], imports={"python27.dll": ["Py_InitModule4_64"]})
+    assert found({"demo/_core.pyd": data}, "cp27-cp27m-win_amd64") == []
+
+
 def test_the_stable_abi(found):
     files = {"demo/_core.pyd": module(python="python3.dll", uses="PyType_GetName")}
     assert found(files, "cp311-abi3-win_amd64") == []
