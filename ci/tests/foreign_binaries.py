@@ -1,6 +1,6 @@
 """Writes small Mach-O and PE files, for which this machine has no linker.
 
-test_audit_real_wheels.py holds the readers to files that Apple's and Microsoft's linkers made.
+test_audit_corpus.py holds the readers to files that Apple's and Microsoft's linkers made.
 """
 
 import hashlib

@@ -170,7 +170,10 @@ def test_wrong_machine(audit):
 
 def test_firmware_is_data(audit):
     program = build("void _start(void) {}", "-static", "-nostdlib", shared=False)
-    files = {"demo/boot.elf": poke(program, 18, "H", AARCH64), "demo/boot": poke(program, 18, "H", 83)}
+    files = {
+        "demo/boot.elf": poke(program, 18, "H", AARCH64),
+        "demo/boot": poke(program, 18, "H", 83),
+    }
     assert audit(files, tag="py3-none-any").findings == audit(files).findings == []
 
 

@@ -21,13 +21,14 @@ _NATIVE_NAMES = {
     MACOS: re.compile(r"\.(so|dylib)$"),
     WINDOWS: re.compile(r"\.(pyd|dll|exe)$", re.IGNORECASE),
 }
+_PLAIN_TEXT = (".py", ".pyi", ".h", ".hpp", ".inc", ".json")  # Most of a large wheel's files.
 _FETCH = "Run `git lfs pull` before the build. With actions/checkout, set `lfs: true`."
 
 
 def check_stand_ins(members: list[Member], system: str, usage: Usage) -> Iterator[Finding]:
     """Report what is named like native code and is none. `system` is "" for a pure wheel."""
     for member in members:
-        if member.code:
+        if member.code or (member.name.endswith(_PLAIN_TEXT) and not _is_lfs_pointer(member)):
             continue
         name = member.name
         systems = [key for key, pattern in _NATIVE_NAMES.items() if pattern.search(name)]

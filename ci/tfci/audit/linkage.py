@@ -95,11 +95,15 @@ class Linkage:
 
     def tried_outside(self, binary: Binary, name: str) -> list[str]:
         """Return the entries of its search path that lie outside the wheel and are tried for `name`."""
+        if "/" in name:
+            return []
+        entries = binary.dynamic.runpath or binary.dynamic.rpath
+        inside = iter(self._runpaths[binary] if binary.dynamic.runpath else self._rpaths[binary])
         tried = []
-        for entry in binary.dynamic.runpath or binary.dynamic.rpath if "/" not in name else []:
+        for entry in entries:
             if not ORIGIN.match(entry):
                 tried.append(entry)
-            elif self._find(binary, name, _folders(binary, [entry])):
+            elif f"{next(inside)}/{name}" in self._by_path:
                 break
         return tried
 

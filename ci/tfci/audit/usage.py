@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import fnmatch
+import functools
 import posixpath
 import re
 from collections import defaultdict
@@ -68,7 +69,7 @@ class Usage:
     ) -> None:
         self.own = own
         self._exclude = exclude
-        self._file_names = {_folded(posixpath.basename(member.name)) for member in members}
+        self._members = members
         self.is_optional = is_optional
         self.requirements = {canonicalize_name(item.name) for item in requirements(wheel)}
         self.loads_by_hand = any(member.loads_libraries for member in members)
@@ -120,6 +121,10 @@ class Usage:
     def has_file(self, library: str) -> bool:
         """Whether any member has this library's name, even one that cannot be loaded."""
         return _folded(posixpath.basename(library)) in self._file_names
+
+    @functools.cached_property
+    def _file_names(self) -> set[str]:
+        return {_folded(posixpath.basename(member.name)) for member in self._members}
 
     def may_get_from_dependency(self, library: str, user: Code) -> bool:
         return may_provide(self.requirements, library, user.search_path)
