@@ -105,6 +105,8 @@ def test_modules_against_the_sdist(tmp_path):
     make_wheel(tmp_path, SHAPES, tag=PURE)
     make_sdist(tmp_path)
     only(lines_of(audit_folder(tmp_path)), "[release-modules]", "has demo.shapes, which")
+    make_sdist(tmp_path, {"copied/shapes/__init__.py": "", "copied/shapes/round.py": ""})
+    assert audit_folder(tmp_path) == []
 
 
 def test_modules_across_wheels(tmp_path):

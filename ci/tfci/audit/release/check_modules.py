@@ -108,10 +108,13 @@ def check_against_sdist(wheel: Path, sdist: str, files: Collection[str]) -> Iter
         )
     # Cython, SWIG and templates make a module from a source of another suffix.
     stems = {file.rpartition("/")[2].partition(".")[0] for file in files if file[-3:] != ".py"}
+    # The build may also copy a folder into the package from elsewhere.
+    endings = {_ending(file) for file in files}
     written = [
         name
         for name, member in built.items()
         if member.endswith(".py")
+        and _ending(member) not in endings
         and not _WRITTEN_BY_THE_BUILD.search(name.rpartition(".")[2])
         and name.rpartition(".")[2] not in stems
     ]
@@ -123,6 +126,10 @@ def check_against_sdist(wheel: Path, sdist: str, files: Collection[str]) -> Iter
             "Add it to the sdist, unless the build writes it. If it is stale, build in a clean folder.",
             severity="warning",
         )
+
+
+def _ending(path: str) -> str:
+    return "/".join(path.split("/")[-2:])
 
 
 def _sdist_modules(files: Collection[str], top: str, member: str) -> dict[str, str]:
