@@ -29,7 +29,7 @@ def check_external(
     """
     provided, for_plug_ins = [], []
     for name, users in missing.items():
-        if usage.has_file(name) and not must_earn_tag:
+        if usage.has_stand_in(name) and not must_earn_tag:
             continue  # It is of no use, and another rule says why.
         if must_earn_tag or is_driver(name) or name in _WINDOWS_DRIVERS:
             yield _missing(name, users, usage, must_earn_tag=must_earn_tag)
@@ -43,9 +43,9 @@ def check_external(
         yield finding(
             "external-library",
             missing[provided[0]][0].path,
-            f"The wheel needs {some(provided)}, and loads only if a dependency provides them, as "
-            "the names suggest.",
-            "Confirm it with `tfci verify`, and name them with --exclude.",
+            f"The wheel needs {some(provided)}, which a dependency seems to provide. If none does, "
+            "the wheel fails to load.",
+            "Confirm it with `tfci verify`, and name each such library with --exclude.",
             severity="warning",
         )
     if for_plug_ins:
@@ -54,9 +54,9 @@ def check_external(
         yield finding(
             "external-library",
             first.path,
-            f"{who} {some(for_plug_ins)}, which the wheel lacks. No module is linked with them, so "
-            "only a plug-in or a tool fails on a machine without those libraries.",
-            f"Graft them with `{_WORDS[first.system][1]}`, or leave out what needs them.",
+            f"{who} {some(for_plug_ins)}, which the wheel lacks. No module is affected, so only a "
+            "plug-in or a tool may fail to load.",
+            f"Graft what is missing with `{_WORDS[first.system][1]}`, or leave out what needs it.",
             severity="warning",
         )
 

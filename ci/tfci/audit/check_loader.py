@@ -40,7 +40,9 @@ _RUNTIME_SYMBOLS = (
 def check_loadable(binary: Binary, *, is_opened: bool, is_musl: bool) -> Iterator[Finding]:
     """`is_opened` says that the file is loaded into another program, so it must be a library."""
     for message, fix in (*_header_faults(binary.elf), *_segment_faults(binary.elf)):
-        yield finding("unloadable", binary.path, message, fix)
+        yield finding(
+            "unloadable", binary.path, f"{message} The loader refuses it or crashes.", fix
+        )
     elf, dynamic = binary.elf, binary.dynamic
     is_program = elf.kind == abi.ET_EXEC or dynamic.is_pie
 
@@ -50,7 +52,7 @@ def check_loadable(binary: Binary, *, is_opened: bool, is_musl: bool) -> Iterato
     if is_opened and is_program:
         yield fault("It is a program (ET_EXEC or PIE), which cannot be loaded as a library.")
     elif is_opened and not any(s.file_size for s in elf.of_kind(abi.PT_DYNAMIC)):
-        yield fault("It has no dynamic segment.")
+        yield fault("It has no dynamic segment, so dlopen refuses it.")
     if is_opened and dynamic.forbids_dlopen:
         yield fault("It is marked DF_1_NOOPEN, so dlopen refuses it.", "Drop `-z nodlopen`.")
     if is_program and elf.interpreter and not _INTERPRETER.fullmatch(elf.interpreter):

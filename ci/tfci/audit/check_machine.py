@@ -48,7 +48,9 @@ class _Judge:
 
     def severity(self, code: Code) -> Severity | None:
         """Return None for a file that is there for another platform's sake."""
-        if code.library_name in self._needed or code.basename in self._needed:
+        # An x86 tool may bring its own copy of a DLL that the amd64 modules get from the system.
+        is_for_others = names_a_platform(code.path) or code.library_name in self._needed_by_misfits
+        if not is_for_others and not self._needed.isdisjoint((code.library_name, code.basename)):
             return "error"
         if not code.cpus or is_sample(code.path):
             return None
@@ -62,10 +64,8 @@ class _Judge:
             return None  # A launcher, as in pip.
         if not self._anything_fits or scheme_of(code.path) == "scripts":
             return "error"
-        if not is_ours or names_a_platform(code.path) or code.library_name in self._names:
+        if not is_ours or is_for_others or code.library_name in self._names:
             return None
-        if code.library_name in self._needed_by_misfits:
-            return None  # The file that needs it is judged.
         # Microsoft's own runtime for Arm has DLLs that are marked as amd64.
         return "warning" if self._system == WINDOWS else "error"
 

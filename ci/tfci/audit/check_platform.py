@@ -60,7 +60,7 @@ def check_platform(linkage: Linkage, claim: Platform, *, earned: str) -> Iterato
             yield finding(
                 "platform-tag",
                 binary.path,
-                f"It is linked with {other}, but {claim} promises {libc}.",
+                f"It is linked with {other}, but {claim} promises {libc}, where it does not load.",
                 f"Build it against {libc}, or change the tag.",
             )
             continue
@@ -71,7 +71,8 @@ def check_platform(linkage: Linkage, claim: Platform, *, earned: str) -> Iterato
             yield finding(
                 "platform-tag",
                 binary.path,
-                f"It needs what {claim} does not promise: {'; '.join(obstacles[:12])}.",
+                f"It fails to load on some systems that take {claim}, as it needs "
+                f"{'; '.join(obstacles[:12])}.",
                 f"Build it against {libc}, with -static-libstdc++ for a newer C++ library{retag}.",
                 severity=severity,
             )
@@ -80,7 +81,7 @@ def check_platform(linkage: Linkage, claim: Platform, *, earned: str) -> Iterato
                 "platform-tag",
                 binary.path,
                 f"It is marked as needing x86-64-v{binary.elf.x86_level}, but {claim} promises "
-                "to run on every x86-64 CPU.",
+                "to run on every x86-64 CPU. glibc refuses it on an older one.",
                 "Build it with -march=x86-64, and choose newer instructions at run time.",
                 # As in auditwheel, which lets a grafted library pass.
                 severity="warning" if binary in linkage.dependencies else "error",

@@ -39,14 +39,16 @@ def check_versions(linkage: Linkage) -> Iterator[Finding]:
                         found[binary, library, version] = finding(
                             "undefined-symbol",
                             binary.path,
-                            f"It needs version {version}, which {provider.path} does not define.",
+                            f"It needs version {version}, which {provider.path} does not define, so it "
+                            "does not load.",
                             "Ship the library that it was linked with.",
                         )
                 elif library not in present and not is_loader(library):
                     found[binary, library, ""] = finding(
                         "unloadable",
                         binary.path,
-                        f"It needs version {version} of {library}, which no NEEDED entry loads.",
+                        f"It needs version {version} of {library}, which no NEEDED entry loads, so "
+                        "the loader aborts.",
                         "Link it again, or rename the library with a recent patchelf.",
                         severity="warning" if load.excluded else "error",
                     )

@@ -118,13 +118,19 @@ class Usage:
         users = [m for m in self.modules if not files.isdisjoint(self.with_libraries([m]))]
         return 0 < len(users) < len(self.modules) and all(self.is_optional(m.path) for m in users)
 
-    def has_file(self, library: str) -> bool:
-        """Whether any member has this library's name, even one that cannot be loaded."""
-        return _folded(posixpath.basename(library)) in self._file_names
+    def has_stand_in(self, library: str) -> bool:
+        """Whether a member that cannot be loaded has this library's name, and is meant as it."""
+        return _folded(posixpath.basename(library)) in self._stand_ins
 
     @functools.cached_property
-    def _file_names(self) -> set[str]:
-        return {_folded(posixpath.basename(member.name)) for member in self._members}
+    def _stand_ins(self) -> set[str]:
+        foreign = {member.code for member in self._members if member.code}.difference(self.own)
+        names = {
+            _folded(posixpath.basename(member.name))
+            for member in self._members
+            if not (member.code and names_a_platform(member.name))
+        }
+        return names.difference(*(code.library_names for code in foreign))
 
     def may_get_from_dependency(self, library: str, user: Code) -> bool:
         return may_provide(self.requirements, library, user.search_path)

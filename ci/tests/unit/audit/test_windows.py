@@ -4,6 +4,8 @@ import pefile
 import pytest
 
 from foreign_binaries import FAST_MATH, native_findings, only, pe
+from tfci.audit import AuditOptions, audit_wheel
+from wheel_factory import make_wheel
 
 MODULE = "demo/_core.cp311-win_amd64.pyd"
 
@@ -53,6 +55,26 @@ def test_what_is_at_home_beside_an_amd64_module(found):
         "demo/Managed.dll": pe("x86", dotnet=True),
     }
     assert found(files) == []
+
+
+def test_a_copy_for_another_processor_does_not_stand_for_a_dll(found):
+    files = {MODULE: module("vcruntime140.dll"), "demo/x86/vcruntime140.dll": pe("x86")}
+    assert found(files) == []
+    files = {MODULE: module("foo.dll"), "demo/x86/foo.dll": pe("x86")}
+    only(found(files), "external-library", "foo.dll")
+
+
+def test_a_back_end_that_the_python_code_only_tries(tmp_path):
+    def severity(source):
+        back_end = pe(exports=["PyInit_fast"], imports={"tbb12.dll": ["f"]})
+        files = {MODULE: module(), "demo/fast.pyd": back_end, "demo/__init__.py": source}
+        wheel = make_wheel(tmp_path, files, tag="cp311-cp311-win_amd64")
+        (item,) = audit_wheel(wheel, AuditOptions()).findings
+        return item.rule, item.severity
+
+    guarded = "try:\n    from . import fast\nexcept ImportError:\n    fast = None\n"
+    assert severity(guarded) == ("external-library", "warning")
+    assert severity("from . import fast\n") == ("external-library", "error")
 
 
 def test_a_missing_dll(found):

@@ -6,23 +6,29 @@ import re
 
 # Those of Windows 10 and later that have a documented interface.
 _WINDOWS = """
-    activeds advapi32 advpack amsi authz avicap32 avifil32 avrt bcrypt bcryptprimitives
-    bluetoothapis bthprops cabinet cfgmgr32 cldapi clfsw32 combase comctl32 comdlg32 compstui
-    comsvcs coremessaging credui crypt32 cryptbase cryptnet cryptsp cryptui cryptxml d2d1 d3d10
-    d3d10_1 d3d11 d3d12 d3d9 d3dcompiler_47 davclnt dbgcore dbgeng dbghelp dbgmodel dciman32 dcomp
-    ddraw devobj dhcpcsvc dhcpcsvc6 dinput8 directml dnsapi dsound dsparse dsrole dwmapi dwrite
-    dxcore dxgi dxva2 esent evr faultrep fltlib fontsub fwpuclnt gdi32 gdiplus glu32 hid hlink
-    httpapi icm32 icu icuin icuuc imagehlp imm32 iphlpapi kernel32 kernelbase ksuser ktmw32 loadperf
-    logoncli lz32 magnification mapi32 mf mfcore mfplat mfplay mfreadwrite mfsensorgroup mgmtapi
-    mmdevapi mpr mprapi msacm32 mscms mscoree msdelta msdmo msi msimg32 msvcp_win msvcrt msvfw32
-    mswsock ncrypt netapi32 netutils newdev ninput normaliz ntdll ntdsapi odbc32 odbccp32 ole32
-    oleacc oleaut32 oledlg opengl32 pdh powrprof prntvpt profapi propsys psapi qwave rasapi32
-    rpcrt4 rstrtmgr samcli schannel sechost secur32 sensapi setupapi sfc shcore shell32 shfolder
-    shlwapi snmpapi srvcli sspicli tapi32 tbs tdh traffic ucrtbase uiautomationcore urlmon user32
-    userenv usp10 uxtheme version virtdisk vssapi webauthn webservices websocket wer wevtapi
-    win32u windowscodecs winhttp wininet winmm winscard winspool winsta wintrust winusb wkscli
-    wlanapi wldap32 wldp wmvcore ws2_32 wsdapi wsnmp32 wsock32 wtsapi32 xaudio2_8 xaudio2_9
-    xinput1_4 xinput9_1_0 xmllite xolehlp xpsprint aclui query
+    aclui activeds advapi32 advpack amsi apphelp atl authz avicap32 avifil32 avrt bcrypt
+    bcryptprimitives bluetoothapis bthprops cabinet cfgmgr32 cldapi clfsw32 clusapi combase comctl32
+    comdlg32 compstui computecore computenetwork computestorage comsvcs coremessaging credui crypt32
+    cryptbase cryptdll cryptnet cryptsp cryptui cryptxml cscapi d2d1 d3d10 d3d10_1 d3d11 d3d12 d3d9
+    d3dcompiler_47 davclnt dbgcore dbgeng dbghelp dbgmodel dciman32 dcomp ddraw devobj dhcpcsvc
+    dhcpcsvc6 dhcpsapi dinput dinput8 directml dnsapi dsound dsparse dsprop dsrole dssec dsuiext
+    dwmapi dwrite dxcore dxgi dxva2 eappcfg eappprxy elscore esent evr faultrep firewallapi fltlib
+    fontsub fwpuclnt gdi32 gdiplus glu32 hbaapi hid hlink httpapi icm32 icmp icu icuin icuuc
+    imagehlp imm32 iphlpapi iscsidsc kernel32 kernelbase ksuser ktmw32 loadperf logoncli lz32
+    magnification mapi32 mf mfc42 mfc42u mfcore mfplat mfplay mfreadwrite mfsensorgroup mfsrcsnk
+    mgmtapi mlang mmdevapi mpr mprapi msacm32 msasn1 mscms mscoree msctf msdelta msdmo msdrm
+    msftedit msi msimg32 mspatcha msports mssign32 mstask msvcirt msvcp60 msvcp_win msvcrt msvfw32
+    mswsock ncrypt ndfapi netapi32 netshell netutils newdev ninput normaliz nsi ntdll ntdsapi odbc32
+    odbcbcp odbccp32 ole32 oleacc oleaut32 oledlg opengl32 pdh peerdist powrprof prntvpt profapi
+    projectedfslib propsys psapi quartz query qwave rasapi32 rasdlg resutils riched20 rometadata
+    rpcrt4 rstrtmgr rtutils samcli samlib scarddlg schannel sechost secur32 sensapi sensorsapi
+    setupapi sfc sfc_os shcore shell32 shfolder shlwapi slc snmpapi srvcli sspicli sti t2embed
+    tapi32 tbs tdh traffic txfw32 ucrtbase uiautomationcore urlmon user32 userenv usp10 uxtheme
+    version virtdisk vssapi wcmapi webauthn webservices websocket wecapi wer wevtapi wimgapi win32u
+    winbio windowscodecs winfax winhttp winhvemulation winhvplatform wininet winml winmm winscard
+    winspool winsta wintrust winusb wkscli wlanapi wldap32 wldp wmvcore wofutil ws2_32 wscapi wsdapi
+    wslapi wsmsvc wsnmp32 wsock32 wtsapi32 xaudio2_8 xaudio2_9 xinput1_4 xinput9_1_0 xmllite xolehlp
+    xpsprint
 """
 _NAMES = frozenset(_WINDOWS.split())
 _API_SET = re.compile(r"(?:api|ext)-ms-.*\.dll")
