@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tfci.backends.bazel import server
+from tfci.backends.bazel import action_cache, server
 from tfci.backends.bazel.edits import Edits
 from tfci.backends.bazel.environment import bazel_variables
 from tfci.backends.bazel.inputs import inputs_among
@@ -79,7 +79,10 @@ class SetUpBazel(Step[None]):
         edits = Edits(layout.root, layout.engine_dir(engine) / "edits", without=without)
 
         def has_inputs(paths: Sequence[Path]) -> bool:
-            return bool(inputs_among(work, self._query, layout.root, paths, options))
+            found = inputs_among(work, self._query, layout.root, paths, options)
+            if found:  # The cache would bring the deleted outputs back.
+                remove_tree(action_cache.root(layout))
+            return bool(found)
 
         if deleted := edits.settle(server.output_base(layout.work, engine), has_inputs):
             work.account.remarks.append(

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from tfci.backends import Built, Installed, Purpose, WheelJob
-from tfci.backends.bazel import test_files
+from tfci.backends.bazel import action_cache, test_files
+from tfci.backends.bazel.action_cache import ActionCache
 from tfci.backends.bazel.artifact import BuildArtifact
 from tfci.backends.bazel.client import version_options
 from tfci.backends.bazel.macos import add_preparations
@@ -39,6 +41,7 @@ class Bazel:
     def __init__(self, layout: Layout, arguments: Sequence[str]) -> None:
         self.workspace = Workspace(layout, arguments)
         self.workspace.check()
+        self._keeps_results = action_cache.is_wanted(self.workspace)
 
     @property
     def mounts(self) -> Mounts:
@@ -94,6 +97,7 @@ class Bazel:
     ) -> BuildWheel:
         settings = job.settings
         arguments = [
+            *self._keeping(ActionCache.of_builds(job.layout)),
             *settings.conventions.wheel_options,
             settings.wheel.target,
             *_options(job),
@@ -112,12 +116,14 @@ class Bazel:
             python=job.python,
             name=_renamed(job, job.extra_name),
             version_suffix=job.version_suffix,
+            caches=action_cache.root(job.layout),
         )
 
     def _test(
         self, job: WheelJob, installed: Output[Installed], suite_name: str, profile: str
     ) -> TestWheel:
-        settings, arguments = job.settings, _options(job)
+        settings, cache = job.settings, ActionCache.of_tests(job.layout, job.python)
+        arguments = [*self._keeping(cache), *_options(job)]
         if settings.project.official:  # Elsewhere Bazel would only check every repository anew.
             arguments.append(f"--repo_env=TF_PYTHON_VERSION={job.python}")
         if job.afresh:
@@ -136,7 +142,11 @@ class Bazel:
             installed=installed,
             on_gpu=suite_name == "wheel_gpu_test",
             copy_to=settings.conventions.wheel_test_folder,
+            cache=cache,
         )
+
+    def _keeping(self, cache: ActionCache) -> list[str]:
+        return cache.options if self._keeps_results else []
 
 
 def _options(job: WheelJob) -> list[str]:
@@ -173,9 +183,12 @@ class BuildWheel(BuildArtifact[Built]):
     python: str
     name: str
     version_suffix: str
+    caches: Path
 
     def run(self, work: Work) -> Built:
         wheel = self.build(work, ".whl", Wheel.target.name)
+        if work.stats.executed:
+            action_cache.trim(self.caches)
         if wrong := self._fault_in(wheel.name):
             raise CheckError(
                 f"Bazel built {wheel.name}, which {wrong}.",

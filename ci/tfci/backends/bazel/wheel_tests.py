@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tfci.backends import Installed
+from tfci.backends.bazel.action_cache import ActionCache
 from tfci.backends.bazel.client import BazelStep
 from tfci.backends.bazel.results import GPU_TAG
 from tfci.backends.bazel.suite import Suite
@@ -25,6 +26,7 @@ class TestWheel(BazelStep[None]):
     on_gpu: bool
     copy_to: str
     """A folder of the checkout in which its tests look for the wheel, if they do."""
+    cache: ActionCache
 
     def commands(self) -> Sequence[Command]:
         return [*self.suite.selecting, *self.suite.running]
@@ -32,7 +34,8 @@ class TestWheel(BazelStep[None]):
     def run(self, work: Work) -> None:
         if self.copy_to:
             work.take(work[self.installed].wheel, self.suite.client.root / self.copy_to)
-        records, build = self.suite.run_whole(work)
+        with self.cache.testing(work.account.tests):
+            records, build = self.suite.run_whole(work)
         proven = [r for r in records if WHEEL_TEST_TAG in build.targets[r.label].tags]
         if self.on_gpu:
             proven = [r for r in proven if any(map(GPU_TAG.fullmatch, build.targets[r.label].tags))]
