@@ -1,8 +1,9 @@
-"""Measures the Python matrix and remote builds, on fresh clones of this repository.
+"""Measures the Python matrix and remote builds, on the sample and on clones of this repository.
 
-    ci/dev.sh benchmarks/matrix.py [pythons] [remote]
+    ci/dev.sh benchmarks/matrix.py [sample] [pythons] [remote]
 
-Each part compiles what is committed once. The exit status is 1 if a target is missed.
+`sample` builds the project that `tfci init` writes. Each other part compiles what is committed once.
+The exit status is 1 if a target is missed.
 """
 
 from __future__ import annotations
@@ -12,9 +13,11 @@ import contextlib
 import json
 import os
 import shlex
+import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,10 +35,11 @@ Row = tuple[str, str, str, bool]
 class Clone:
     root: Path
     env: dict[str, str]
+    program: str = "ci/tfci.sh"
 
     def tfci(self, addons: str, *arguments: str) -> str:
         env = {**self.env, "TFCI": f"py311,linux_x86,{addons}".rstrip(",")}
-        argv = ["ci/tfci.sh", *arguments]
+        argv = [self.program, *arguments]
         done = subprocess.run(argv, cwd=self.root, env=env, capture_output=True, text=True)
         if done.returncode != 0:
             sys.exit(f"{argv} failed:\n{done.stdout[-4000:]}{done.stderr[-4000:]}")
@@ -59,6 +63,32 @@ def cloned(root: Path, env: dict[str, str]) -> Iterator[Clone]:
         yield clone
     finally:
         clone.tfci("", "clean")
+
+
+def sample(folder: Path, env: dict[str, str]) -> Iterator[Row]:
+    """Five Pythons from cold, and then three times with nothing changed."""
+    project = Clone(folder / "sample", env, str(REPO / "ci" / "tfci.sh"))
+    project.root.mkdir()
+    project.tfci("", "init")
+    who = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid"]
+    for words in (["init", "--quiet"], ["add", "--all"], ["commit", "--quiet", "--message=Start"]):
+        subprocess.run(["git", *who, *words], cwd=project.root, check=True)
+    times, wheels = [], []
+    try:
+        for _ in range(4):
+            began = time.perf_counter()
+            record = project.run("", "wheel", f"--python={','.join(PYTHONS)}")
+            (installing,) = (s["seconds"] for s in record["steps"] if s["name"] == "toolchain")
+            # Installing five Pythons would flatter the ratio.
+            times.append(time.perf_counter() - began - (0 if times else installing))
+            wheels.append({artifact["sha256"] for artifact in record["artifacts"]})
+    finally:
+        project.tfci("", "clean")
+    cold, unchanged = times[0], statistics.median(times[1:])
+    figure = f"{unchanged:.1f} s / {cold:.0f} s = {unchanged / cold:.3f}"
+    yield "The sample, unchanged against cold", figure, "at most 0.1", unchanged <= cold / 10
+    same = all(each == wheels[0] for each in wheels)
+    yield "Its wheels keep their bytes", str(same), "True", same
 
 
 def pythons(folder: Path, env: dict[str, str]) -> Iterator[Row]:
@@ -144,9 +174,9 @@ def _judge(built: Any, reused: Any, compiles: int) -> Iterator[Row]:
 
 
 def main() -> int:
-    parts = {"pythons": pythons, "remote": remote}
+    parts = {"sample": sample, "pythons": pythons, "remote": remote}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help="pythons, remote; by default both")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}; by default all")
     parser.add_argument("--host", action="store_true", help="use no container")
     args = parser.parse_args()
     if unknown := set(args.parts) - parts.keys():

@@ -17,12 +17,15 @@ import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
 
 from tfci.base.files import remove_tree
 
 REPO = Path(__file__).resolve().parents[1]
 EDITED = "tensorflow/python/ops/nn_ops.py"
 RUNS = 3
+MOST_BEYOND = 0.1
 
 
 def timed(argv: Sequence[str | Path], cwd: Path, env: Mapping[str, str]) -> tuple[float, str]:
@@ -44,15 +47,34 @@ def medians(*runs: Callable[[], float]) -> list[float]:
     return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
+def check_same_tests(record: Any, junit: Path) -> None:
+    ours = sum(len(target["cases"]) for target in record["tests"])
+    theirs = len(ElementTree.parse(junit).findall(".//testcase"))
+    if ours != theirs:
+        sys.exit(f"tfci ran {ours} cases, and plain_pipeline.sh {theirs}. Give it the same suites.")
+    print(f"Each side ran {ours} cases.")
+
+
+def beyond_bazel(seconds: float, record: Any) -> float:
+    """Return what a run cost besides Bazel's build and the tests, as a share of those two."""
+    bazel = sum(step["seconds"] for step in record["steps"] if step["name"] in ("build", "tests"))
+    return float((seconds - bazel) / bazel)
+
+
 def measure(folder: Path, env: Mapping[str, str]) -> bool:
     ours, theirs = folder / "a clone", folder / "plain"
     for clone in (ours, theirs):
         subprocess.run(["git", "clone", "--quiet", REPO, clone], check=True)
 
+    edits: list[tuple[float, Any]] = []
+
     def tfci(*, edited: bool = False) -> float:
         if edited:
             edit(ours)
-        return timed(["ci/wheel.sh"], ours, env)[0]
+        seconds = timed(["ci/wheel.sh"], ours, env)[0]
+        if edited:
+            edits.append((seconds, json.loads((ours / "build_output" / "run.json").read_bytes())))
+        return seconds
 
     def plain(*, edited: bool = False) -> float:
         if edited:
@@ -75,17 +97,20 @@ def measure(folder: Path, env: Mapping[str, str]) -> bool:
     changed = medians(lambda: tfci(edited=True), lambda: plain(edited=True))
     (settings,) = medians(lambda: timed(["ci/tfci.sh", "env"], ours, env)[0])
 
-    record = json.loads((ours / "build_output" / "run.json").read_bytes())
+    record = edits[-1][1]
+    check_same_tests(record, folder / "out" / "junit.xml")
     print(f"tfci's engine: {record['engine']['name']}; {len(os.sched_getaffinity(0))} CPUs")
     print("After the edit:", ", ".join(f"{s['name']} {s['seconds']:.2f}" for s in record["steps"]))
     ratios = {
-        "Cold build": (cold, 1.05),
-        "Nothing changed": (unchanged, 0.15),
-        "One Python line changed": (changed, 0.6),
+        "Cold build": (cold, 1.0),
+        "Nothing changed": (unchanged, 0.05),
+        "One Python line changed": (changed, 0.55),
     }
     print("\n| Case | tfci | Plain pipeline | Ratio | Target |\n|---|---|---|---|---|")
     for case, ((mine, other), target) in ratios.items():
-        print(f"| {case} | {mine:.1f} s | {other:.1f} s | {mine / other:.2f} | {target} |")
+        print(f"| {case} | {mine:.1f} s | {other:.1f} s | {mine / other:.3f} | {target} |")
+    beyond = statistics.median(beyond_bazel(*each) for each in edits)
+    print(f"| An edit, beyond Bazel's build and the tests | | | {beyond:.3f} | {MOST_BEYOND} |")
     limits = {
         "Set-up and cold build, from an empty cache": (set_up + cold[0], 480),
         "Nothing changed": (unchanged[0], 5),
@@ -99,6 +124,7 @@ def measure(folder: Path, env: Mapping[str, str]) -> bool:
     print(flush=True)
     matmul = subprocess.run([venv, "-I", REPO / "benchmarks" / "matmul.py"]).returncode
     met = [mine / other <= target for (mine, other), target in ratios.values()]
+    met.append(beyond <= MOST_BEYOND)
     return all([*met, *(seconds <= limit for seconds, limit in limits.values()), matmul == 0])
 
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import atexit
+import gc
 import importlib
 import os
 import signal
@@ -117,7 +119,17 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
     raise KeyboardInterrupt
 
 
+def _collect_garbage_rarely() -> None:
+    """Most of our objects are classes and functions, which live to the end.
+
+    To search them for cycles, during the imports and again at exit, costs a tenth of a second.
+    """
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
 def main(argv: Sequence[str] | None = None, *, from_checkout: bool = False) -> int:
+    _collect_garbage_rarely()
     for stop in STOP_SIGNALS:
         if stop != signal.SIGHUP or signal.getsignal(stop) != signal.SIG_IGN:  # Honour nohup.
             signal.signal(stop, _interrupt)

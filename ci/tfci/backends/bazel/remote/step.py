@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import urllib.request
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -71,4 +70,6 @@ def _is_proxied(endpoint: Endpoint, environ: Mapping[str, str]) -> bool:
     )
     if not proxy or endpoint.host in ("localhost", "::1") or endpoint.host.startswith("127."):
         return False
+    import urllib.request  # With ssl and email, it would slow the start of every run.
+
     return not urllib.request.proxy_bypass_environment(endpoint.host, {"no": direct})  # type: ignore[attr-defined]
