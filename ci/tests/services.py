@@ -9,7 +9,7 @@ import sys
 
 import yaml
 
-from harness import Project, clean_environ
+from harness import CACHE, Project, clean_environ
 from publisher import write_signer
 from support import REPO
 from tfci.base.cache import Cache
@@ -33,12 +33,15 @@ def example(page):
 class Machine:
     """Each job finds a fresh clone at the same path, and no result of an earlier one."""
 
-    def __init__(self, folder, origin, index):
+    def __init__(self, origin, index):
+        folder = CACHE.root / "services" / type(self).__name__
         self.folder, self.origin, self.index = folder, origin, index
+        for name in ("caches", "installs"):
+            remove_tree(folder / name)
         self.workspace, self.home = folder / "workspace", folder / "home"
         self.cache = Cache(self.home / ".cache" / "tfci")
         self.records, self.restored = {}, 0
-        folder.mkdir()
+        folder.mkdir(parents=True, exist_ok=True)
         self.bin = write_signer(folder / "bin")
         # Installing is only noted. tfci is this checkout, as it is for the Action.
         for name in ("sudo", "apt-get", "pip", "pipx"):
@@ -54,29 +57,21 @@ class Machine:
         path.chmod(0o755)
 
     def reset(self):
-        """The toolchain stays installed, as it is no result and takes long."""
-        kept = self.folder / "kept"
-        kept.mkdir(exist_ok=True)
-        parts = ("toolchains", "packages", "host")
-        for part in parts:
-            if (self.cache.root / part).exists():
-                (self.cache.root / part).rename(kept / part)
+        """The toolchain is put aside for the next job, as it is no result and takes long."""
+        self._move_toolchain(self.cache.root, self.folder / "installed")
         for path in (self.cache.root, self.workspace):
             remove_tree(path)
         self.workspace.mkdir()
-        self._kept = [kept / part for part in parts if (kept / part).exists()]
-        if not self.cache.root.is_relative_to(self.workspace):
-            self._restore_toolchain()
-
-    def _restore_toolchain(self):
-        self.cache.root.mkdir(parents=True, exist_ok=True)
-        for path in self._kept:
-            path.rename(self.cache.root / path.name)
-        self._kept = []
 
     def check_out(self):
         subprocess.run(["git", "clone", "--quiet", self.origin, self.workspace], check=True)
-        self._restore_toolchain()
+        self._move_toolchain(self.folder / "installed", self.cache.root)
+
+    def _move_toolchain(self, source, target):
+        for part in ("toolchains", "packages", "host"):
+            if (source / part).exists():
+                target.mkdir(parents=True, exist_ok=True)
+                (source / part).rename(target / part)
 
     def shell(self, script, env, *, cwd="."):
         if env.get("TFCI_ARTIFACT_FINAL_PYPI_URL") == PYPI:
@@ -198,8 +193,8 @@ def evaluate(expression, values):
 
 
 class GitLab(Machine):
-    def __init__(self, folder, origin, index):
-        super().__init__(folder, origin, index)
+    def __init__(self, origin, index):
+        super().__init__(origin, index)
         self.cache = Cache(self.workspace / ".tfci-cache")
 
     def run(self, text, *names):
@@ -215,7 +210,7 @@ class GitLab(Machine):
                 env = {"CI_NODE_INDEX": number, "CI_NODE_TOTAL": total, "SOURCE_OF_TFCI": REPO}
                 for key, value in (pipeline["variables"] | job["variables"]).items():
                     env[key] = value.replace("$CI_PROJECT_DIR", str(self.workspace))
-                cached = job.get("cache", {}).get("paths", []), self.folder / f"cache-{number}"
+                cached = job.get("cache", {}).get("paths", []), self.folder / f"caches/{number}"
                 self.copy(*cached, back=True)
                 if job["stage"] == "publish":
                     self.copy(["build_output"], artifacts, back=True)

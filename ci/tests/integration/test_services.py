@@ -137,13 +137,14 @@ def check_service(service, push, release):
     assert sorted(name.split("-")[1:3][-1] for name in made) == ["1.0.tar.gz", "cp311", "cp312"]
     assert {path.name for path in service.index.packages.iterdir()} == made
     assert "pypi-attestations==" in (service.folder / "installs").read_text()
+    service.reset()  # The last job's container ends with its folder.
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", ["init", "action"])
-def test_github_reuses_results_and_publishes_a_tag(tmp_path, origin, index, docker, kind):
+def test_github_reuses_results_and_publishes_a_tag(origin, index, docker, kind):
     text = (origin.root / WORKFLOW).read_text() if kind == "init" else example("github.md")
-    github = GitHub(tmp_path / "service", origin.root, index)
+    github = GitHub(origin.root, index)
     check_service(
         github,
         push=lambda: github.run(text, ref="refs/heads/main"),
@@ -152,8 +153,8 @@ def test_github_reuses_results_and_publishes_a_tag(tmp_path, origin, index, dock
 
 
 @pytest.mark.slow
-def test_gitlab_reuses_results_and_publishes_a_tag(tmp_path, origin, index):
-    gitlab, text = GitLab(tmp_path / "service", origin.root, index), example("gitlab.md")
+def test_gitlab_reuses_results_and_publishes_a_tag(origin, index):
+    gitlab, text = GitLab(origin.root, index), example("gitlab.md")
     check_service(
         gitlab,
         push=lambda: gitlab.run(text, "test"),

@@ -12,7 +12,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tfci.backends.bazel import rc
 from tfci.backends.bazel.remote import configured
 from tfci.backends.bazel.workspace import Workspace
 from tfci.base.files import remove_tree, write_text
@@ -28,14 +27,12 @@ def root(layout: Layout) -> Path:
 
 
 def is_wanted(workspace: Workspace) -> bool:
-    """With one Python it would only cost time. Only our rules are sure to declare their Python."""
-    layout, settings = workspace.layout, workspace.layout.settings
-    folders = {*map(layout.wheel_dir, layout.pythons), *layout.work.glob("wheel-3.*")}
-    if len(folders) < 2 or not workspace.uses_glue or configured(settings):
+    """With one Python it would only cost time, and a cache of the user's does the same job."""
+    settings = workspace.layout.settings
+    if not workspace.switches_python or configured(settings):
         return False
-    lines = rc.read_all(layout.root, layout.home, settings.bazel.startup_args)
     words = [*settings.bazel.common_args, *settings.wheel.base_args, *workspace.arguments]
-    words += [word for line in lines for word in line.words]
+    words += workspace.rc_words
     return not any(word.startswith(_OWN_CACHE) for word in words)
 
 

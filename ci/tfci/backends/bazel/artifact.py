@@ -72,6 +72,7 @@ def _work_done(build: events.Build) -> str:
     parts = [
         (build.executed, f"{count(build.executed, 'action')} ran"),
         (build.remote_executed, f"{build.remote_executed:,} of them remotely"),
+        (build.disk_hits, f"{build.disk_hits:,} from the disk cache"),
         (build.remote_hits, count(build.remote_hits, "remote cache hit")),
     ]
     return ", ".join(text for number, text in parts if number) or "up to date"

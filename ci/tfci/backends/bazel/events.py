@@ -69,6 +69,7 @@ class Build:
     """For `bazel run`, whose exit status is the program's, this tells of the build."""
     executed: int = 0
     cache_hits: int = 0
+    disk_hits: int = 0
     remote_hits: int = 0
     remote_executed: int = 0
     remote_fault: str = ""
@@ -160,6 +161,7 @@ def _take(build: Build, event: Event) -> None:
             name, number = runner["name"], runner.get("count", 0)
             if "cache hit" in name:
                 build.cache_hits += number
+                build.disk_hits += number if name == "disk cache hit" else 0
                 build.remote_hits += number if name == "remote cache hit" else 0
             elif name not in ("total", "internal"):
                 build.executed += number

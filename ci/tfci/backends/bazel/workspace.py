@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tfci.backends.bazel import read_only
+from tfci.backends.bazel import rc, read_only
 from tfci.backends.bazel.client import Client
 from tfci.base.errors import UsageError
 from tfci.runner.layout import Groups, Layout, Mounts
@@ -19,6 +19,7 @@ from tfci.settings.project import WORKSPACE_FILES
 from tfci.settings.variables import Platform
 
 _CACHE_OPTIONS = ("--disk_cache=", "--repository_cache=")
+_PYTHON_VARIABLE = "HERMETIC_PYTHON_VERSION"
 
 
 def groups(settings: Settings) -> Groups:
@@ -80,6 +81,11 @@ class Workspace:
         common, forced = read_only.options(
             settings, _with_caches(settings.bazel.common_args, settings)
         )
+        if self.switches_python and not any(_PYTHON_VARIABLE in word for word in self.rc_words):
+            # Bazel gets the variable anyway. A change of this option would reload every package.
+            option = f"--repo_env={_PYTHON_VARIABLE}={settings.general.python}"
+            if [word for word in common if _PYTHON_VARIABLE in word] == [option]:
+                common.remove(option)
         return Client(
             root=settings.root,
             startup_args=settings.bazel.startup_args,
@@ -94,6 +100,19 @@ class Workspace:
     def uses_glue(self) -> bool:
         files = (self.layout.root / name for name in WORKSPACE_FILES)
         return any(path.is_file() and b"@tfci//" in path.read_bytes() for path in files)
+
+    @functools.cached_property
+    def switches_python(self) -> bool:
+        """Whether our rules build for several Pythons here, in this run or from run to run."""
+        earlier = (folder.name.split("-")[1] for folder in self.layout.work.glob("wheel-3.*"))
+        return self.uses_glue and len({*self.layout.pythons, *earlier}) > 1
+
+    @functools.cached_property
+    def rc_words(self) -> list[str]:
+        """The options in the rc files, whatever their command or config."""
+        layout = self.layout
+        lines = rc.read_all(layout.root, layout.home, layout.settings.bazel.startup_args)
+        return [word for line in lines for word in line.words]
 
     @property
     def detects_compiler(self) -> bool:
