@@ -61,6 +61,8 @@ def _required_fields(cls: type) -> list[str]:
 
 
 def _convert(value: Any, kind: Any, place: str) -> Any:
+    if kind is str and type(value) is str:  # Nearly all of a lock, which every run reads.
+        return value
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
     if origin in (types.UnionType, typing.Union):
         return None if value is None else _convert(value, arguments[0], place)

@@ -6,6 +6,7 @@ linker. In doubt a package counts as linked: a scanner skips those that do not.
 
 from __future__ import annotations
 
+import functools
 import json
 import posixpath
 import re
@@ -29,19 +30,23 @@ class _Contents:
 
     files: Sequence[str]
 
-    @property
+    @functools.cached_property
     def has_programs(self) -> bool:
         return any(file.startswith("bin/") for file in self.files)
 
-    @property
+    @functools.cached_property
+    def is_compiler(self) -> bool:
+        return self.has_programs and any(map(_COMPILER.fullmatch, self.files))
+
+    @functools.cached_property
     def has_archives(self) -> bool:
         return any(file.endswith((".a", ".lib")) for file in self.files)
 
-    @property
+    @functools.cached_property
     def has_headers(self) -> bool:
         return any("/include/" in f"/{file}" for file in self.files)
 
-    @property
+    @functools.cached_property
     def shared_libraries(self) -> set[str]:
         """Their names up to the first dot, less the hash that a repair adds to one that it grafts."""
         stems = (
@@ -79,13 +84,8 @@ def _in_group(toolchain: Toolchain, name: str, bundled: set[str]) -> Iterator[st
     if split_variant(name)[0] == _TEST_FRAMEWORK:
         return
     group, records = toolchain.lock.group(name), toolchain.prefix(name) / "conda-meta"
-    packages = {
-        package: _Contents(json.loads((records / f"{package.stem}.json").read_bytes())["files"])
-        for package in group.packages
-    }
-    is_compiler = any(
-        _COMPILER.fullmatch(file) for each in packages.values() for file in each.files
-    )
+    packages = {package: _installed(records / f"{package.stem}.json") for package in group.packages}
+    is_compiler = any(each.is_compiler for each in packages.values())
     asked_for = {re.split(r"[^\w.-]", spec)[0] for spec in group.specs}
     for package, contents in packages.items():
         if is_compiler and contents.has_programs:
@@ -100,6 +100,11 @@ def _in_group(toolchain: Toolchain, name: str, bundled: set[str]) -> Iterator[st
         ):
             yield package.sha256
     yield from (package.sha256 for package in group.sources)
+
+
+@functools.cache  # Each of a run's wheels asks for the same ones.
+def _installed(record: Path) -> _Contents:
+    return _Contents(json.loads(record.read_bytes())["files"])
 
 
 def _in_wheel(archive: Path) -> list[str]:

@@ -94,7 +94,19 @@ def render(entries: Mapping[str, Entry]) -> str:
     h = hashlib.sha256(json.dumps(body).encode()).hexdigest()
     serial = f"urn:uuid:{h[:8]}-{h[8:12]}-8{h[12:15]}-8{h[15:18]}-{h[18:30]}"
     head = {"bomFormat": "CycloneDX", "specVersion": "1.6", "serialNumber": serial}
-    return json.dumps(head | body, indent=1) + "\n"
+    return _with_an_item_a_line(head | body)
+
+
+def _with_an_item_a_line(document: Json) -> str:
+    """With `indent`, json would leave its C encoder, and every run writes a bill for each artifact."""
+    fields = []
+    for name, value in document.items():
+        if isinstance(value, list):
+            text = "[\n  " + ",\n  ".join(map(json.dumps, value)) + "\n ]"
+        else:
+            text = json.dumps(value)
+        fields.append(f" {json.dumps(name)}: {text}")
+    return "{\n" + ",\n".join(fields) + "\n}\n"
 
 
 def parse(data: bytes) -> dict[str, Entry]:

@@ -44,5 +44,6 @@ def _links_of(repository: Path) -> list[Path]:
 
 
 def _elsewhere(paths: Sequence[Path], known: Sequence[Path]) -> list[Path]:
-    real = (Path(os.path.realpath(path)) for path in paths)
-    return [path for path in real if path.exists() and not any(map(path.is_relative_to, known))]
+    starts = tuple(os.path.join(folder, "") for folder in known)
+    real = map(os.path.realpath, paths)
+    return [Path(p) for p in real if not f"{p}/".startswith(starts) and os.path.exists(p)]
