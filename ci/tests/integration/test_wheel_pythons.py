@@ -14,7 +14,7 @@ def run(project, status, *arguments):
     return result.expect(status).record
 
 
-def tested(record):
+def ran(record):
     return {test["step"]: test["status"] for test in record["tests"] if not test["cached"]}
 
 
@@ -23,18 +23,18 @@ def tested(record):
 def test_each_python_keeps_its_results_until_they_are_in_doubt(fresh, tmp_path):
     fresh.append("tests/add_test.py", BREAKS.format(folder=str(tmp_path)))
     cold, again = run(fresh, 0), run(fresh, 0)
-    assert tested(cold) == {"tests (3.11)": "passed", "tests (3.12)": "passed"}
-    assert (tested(again), again["build"]["executed"]) == ({}, 0)
+    assert ran(cold) == {"tests (3.11)": "passed", "tests (3.12)": "passed"}
+    assert (ran(again), again["build"]["executed"]) == ({}, 0)
     assert again["artifacts"] == cold["artifacts"]
 
     # Bazel cannot see this cause, so the earlier pass still has the right key.
     (tmp_path / "stop-3.11").touch()
-    assert tested(run(fresh, 1, "--force"))["tests (3.11)"] == "failed"
-    assert tested(run(fresh, 1))["tests (3.11)"] == "failed"
+    assert ran(run(fresh, 1, "--force"))["tests (3.11)"] == "failed"
+    assert ran(run(fresh, 1))["tests (3.11)"] == "failed"
     (tmp_path / "stop-3.11").unlink()
 
     fresh.append("tiny/__init__.py", "EDITED = True\n")
     edited = run(fresh, 0)
-    assert tested(edited) == tested(cold)
+    assert ran(edited) == ran(cold)
     hashes = [{each["sha256"] for each in record["artifacts"]} for record in (cold, edited)]
     assert hashes[0].isdisjoint(hashes[1])

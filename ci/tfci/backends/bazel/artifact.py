@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -17,9 +18,17 @@ from tfci.backends.bazel.query import query_command
 from tfci.base.errors import UsageError
 from tfci.base.text import count
 from tfci.engine.command import Command
+from tfci.engine.keys import InputFile
 from tfci.engine.step import Work
 
 _T_co = TypeVar("_T_co", covariant=True)
+_MOST_LISTED = 2000
+"""To list more ignored files than this would take about as long as to ask Bazel."""
+
+
+@dataclass(frozen=True)
+class _NoneIsAnInput:
+    pass
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,13 +53,31 @@ class BuildArtifact(BazelStep[_T_co]):
         if status != 0:
             raise explain_failure(work, status, build)
         work.account.note = _work_done(build)
+        artifact = self._one_file(work, build, suffix, setting)
         if watch and strays:
             gone = [path for path in strays if not os.path.lexists(path)]
             watch.note(gone, "was there when the build began, and is not in the commit")
-            watch.used(inputs_among(work, self._query, self.client.root, strays, build.options))
+            watch.used(self._inputs_among(work, strays, build, artifact))
         if watch and not watch.source.dirty:
             watch.used(foreign_inputs(work, self._query, self.target, build, self.client.root))
-        return self._one_file(work, build, suffix, setting)
+        return artifact
+
+    def _inputs_among(
+        self, work: Work, strays: Sequence[Path], build: events.Build, artifact: Path
+    ) -> list[Path]:
+        """Nearly every checkout has ignored files, such as bytecode, and a query takes its time.
+
+        So a "none" holds while the commit, the names of those files and the artifact stay the same.
+        """
+        names = sorted(itertools.islice(_names_in(strays), _MOST_LISTED))
+        options = [word for word in build.options if not word.startswith("--profile=")]
+        question = (self._query, work.run.record.source.commit, options, names, InputFile(artifact))
+        if len(names) < _MOST_LISTED and work.hint(question, _NoneIsAnInput):
+            return []
+        found = inputs_among(work, self._query, self.client.root, strays, build.options)
+        if not found:
+            work.leave_hint(question, _NoneIsAnInput())
+        return found
 
     def _one_file(self, work: Work, build: events.Build, suffix: str, setting: str) -> Path:
         outputs = [file for target in build.targets.values() for file in build.outputs(target)]
@@ -66,6 +93,13 @@ class BuildArtifact(BazelStep[_T_co]):
                 hint=f"Set {setting} to the target that builds it.",
             )
         return matches[0]
+
+
+def _names_in(paths: Sequence[Path]) -> Iterator[str]:
+    for path in paths:
+        yield str(path)
+        for folder, children, files in os.walk(path):
+            yield from (os.path.join(folder, name) for name in [*children, *files])
 
 
 def _work_done(build: events.Build) -> str:
