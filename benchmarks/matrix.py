@@ -176,7 +176,9 @@ def _judge(built: Any, reused: Any, compiles: int) -> Iterator[Row]:
 def main() -> int:
     parts = {"sample": sample, "pythons": pythons, "remote": remote}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}; by default all")
+    parser.add_argument(
+        "parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}; by default all"
+    )
     parser.add_argument("--host", action="store_true", help="use no container")
     args = parser.parse_args()
     if unknown := set(args.parts) - parts.keys():
