@@ -73,7 +73,8 @@ def sample(folder: Path, env: dict[str, str]) -> Iterator[Row]:
     who = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid"]
     for words in (["init", "--quiet"], ["add", "--all"], ["commit", "--quiet", "--message=Start"]):
         subprocess.run(["git", *who, *words], cwd=project.root, check=True)
-    times, wheels = [], []
+    times: list[float] = []
+    wheels = []
     try:
         for _ in range(4):
             began = time.perf_counter()

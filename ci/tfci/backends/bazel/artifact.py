@@ -72,7 +72,8 @@ class BuildArtifact(BazelStep[_T_co]):
         names = sorted(itertools.islice(_names_in(strays), _MOST_LISTED))
         options = [word for word in build.options if not word.startswith("--profile=")]
         question = (self._query, work.run.record.source.commit, options, names, InputFile(artifact))
-        if len(names) < _MOST_LISTED and work.hint(question, _NoneIsAnInput):
+        known = work.hint(question, _NoneIsAnInput)
+        if known is not None and len(names) < _MOST_LISTED:
             return []
         found = inputs_among(work, self._query, self.client.root, strays, build.options)
         if not found:
