@@ -7,6 +7,7 @@ import shlex
 import time
 from pathlib import Path
 
+from tfci.backends.bazel import action_cache
 from tfci.backends.bazel.java import jvm_options
 from tfci.backends.bazel.latin1 import locale_folder
 from tfci.backends.bazel.remote import configured, credentials
@@ -104,6 +105,9 @@ def _options(workspace: Workspace, engine: str, jobs: int) -> list[str]:
         # A query makes Bazel doubt its analysis, and the tests would then drop the wheel's part.
         # The window counts Bazel's evaluations, of which one command has many.
         options.append("--version_window_for_dirty_node_gc=1000")
+    if action_cache.is_wanted(workspace):
+        # Or a compile from that cache leaves no .d file, and a command without it compiles again.
+        options.append("--noexperimental_inmemory_dotd_files")
     options += _target_options(workspace)
     if workspace.uses_glue:
         options.append(f"--override_repository=tfci={layout.support / 'glue'}")
