@@ -98,6 +98,12 @@ def test_the_sdist_binds_its_wheels_except_in_dynamic_fields(tmp_path):
     assert audit_folder(tmp_path) == []
 
 
+def test_a_malformed_range_differs_from_a_sound_one(tmp_path):
+    make_wheel(tmp_path, tag=PURE, metadata="Requires-Python: three\n")
+    make_sdist(tmp_path, metadata="Requires-Python: >=3.10\n")
+    only(lines_of(audit_folder(tmp_path)), "error [release-metadata]", "is three, but >=3.10")
+
+
 def test_modules_against_the_sdist(tmp_path):
     make_wheel(tmp_path, tag=PURE)
     make_sdist(tmp_path, {f"src/{path}": "" for path in SHAPES})

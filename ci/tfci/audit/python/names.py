@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator
 _LIBRARY_FOLDER = re.compile(r"[^/]+\.data/(?:pure|plat)lib/")
 # A migration such as 0001_initial.py is imported, though no `import` statement could name it.
 _MODULE_FILE = re.compile(r"((?:\w+/)*\w+)(?:\.pyc?|(?:\.[\w-]+)?\.(?:so|pyd))")
-_TESTS = re.compile(r"_*(\w+_|unit)?tests?(_\w+|data|suite|cases|files)?|conftest|fixtures?", re.I)
+_TESTS = re.compile(r"(\w*_|unit)?tests?(_\w+|data|suite|cases|files)?|conftest|fixtures?", re.I)
 _SAMPLES = re.compile(
     r"_*(examples?|samples|demos?|tutorials?|templates|benchmarks?|bench|docs?)", re.I
 )
 # At the top, a name such as demo or pytest_examples is the project's own.
 _TOP_SAMPLES = re.compile(r"tests?|test_\w+|\w+_tests|conftest|examples|samples|benchmarks?|docs?")
-_VENDORED = re.compile(r"_*(\w+_)?(vendor(ed|s)?|third_?party\w*|extern(als?)?|bundled)_*", re.I)
+_VENDORED = re.compile(r"(\w*_)?(vendor(ed|s)?|third_?party\w*|extern(als?)?|bundled)_*", re.I)
 
 
 def import_path(member: str) -> str:

@@ -106,13 +106,13 @@ def _compare(first: _File, other: _File) -> Iterator[Finding]:
             f"Requires-Dist differs from that of {first.path.name}: {'; '.join(sides)}.",
             "Give every file the same list, with markers such as `; sys_platform == 'linux'`.",
         )
-    required = _requires_python(first)
+    given, required = (file.metadata.get("requires_python", "") for file in (other, first))
     is_stated = first.settles("requires-python") or "requires_python" in first.metadata
-    if _requires_python(other) != required and is_stated:
+    if is_stated and not _is_same_range(given, required):
         yield finding(
             "release-metadata",
             other.path.name,
-            f"Requires-Python is {_requires_python(other) or 'not set'}, but "
+            f"Requires-Python is {given or 'not set'}, but "
             f"{required or 'not set'} in {first.path.name}.",
             "Give every file the release's whole range; a wheel's tags say what it fits.",
             severity="error" if first.settles("requires-python") else "warning",
@@ -128,9 +128,8 @@ def _requires_dist(file: _File) -> set[str]:
     return spelled
 
 
-def _requires_python(file: _File) -> SpecifierSet | str:
-    text = file.metadata.get("requires_python", "")
+def _is_same_range(one: str, other: str) -> bool:
     try:
-        return SpecifierSet(text)
-    except ValueError:
-        return text
+        return SpecifierSet(one) == SpecifierSet(other)
+    except ValueError:  # The rule `metadata` reports it.
+        return one == other
