@@ -18,6 +18,7 @@ _WITHIN_TESTS = "_TFCI_WITHIN_TESTS"
 _LONGEST_MESSAGE = 4000
 _APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT
 _running: list[Session] = []
+_noted: set[tuple[str, str]] = set()
 # Tests may replace these with fakes.
 _open, _write, _close, _now, _pid = os.open, os.write, os.close, time.time_ns, os.getpid
 
@@ -88,8 +89,9 @@ def note_imports() -> None:
             file = object.__getattribute__(module, "__dict__").get("__file__")
         except AttributeError:
             continue
-        if not isinstance(file, str) or not os.path.isabs(file):
+        if not isinstance(file, str) or not os.path.isabs(file) or (name, file) in _noted:
             continue
+        _noted.add((name, file))  # This is called several times, and resolving a path is slow.
         if imports.is_installed(file):
             used = used or name in imports.MODULES
         else:
