@@ -116,6 +116,17 @@ def test_it_frees_this_checkout_and_with_all_the_rest_but_never_the_users_files(
     assert existing(users) == users
 
 
+def test_the_compiler_cache_goes_only_with_all_and_only_while_no_run_may_use_it(store):
+    folder = store.cache.ccache / "everyday"
+    compiled, users = fill(folder / "a" / "b" / "object"), fill(folder / "mine", 0.01)
+    with store.cache.using(store.cache.store):
+        store.tfci("clean", "--all").expect(0, "the compiler cache", "in use")
+    store.tfci("clean").expect(0, "kept; --all frees it")
+    assert compiled.exists()
+    store.tfci("clean", "--all").expect(0)
+    assert existing([compiled, users]) == [users]
+
+
 def test_it_spares_what_a_run_is_using(store):
     cache, out = store.cache, store.project.output
     used = [store.work(store.project.root), store.toolchain("cc"), store.package("gcc")]

@@ -90,7 +90,7 @@ def test_a_file_that_only_the_assembler_reads_is_never_stale(made_up):
 
 @pytest.mark.slow
 @pytest.mark.container
-def test_the_cache_is_passed_over_when_it_is_damaged_gone_forced_or_for_another_kind_of_run(
+def test_the_cache_keeps_to_its_size_and_is_not_read_when_damaged_gone_forced_or_of_another_kind(
     made_up, docker, tmp_path
 ):
     files = {"main.c": HEADER, "flags": "", ".gitignore": "build_output\n"}
@@ -129,6 +129,14 @@ def test_the_cache_is_passed_over_when_it_is_damaged_gone_forced_or_for_another_
     shutil.rmtree(folder)  # The warm container has it mounted.
     assert [build(), build()] == [(0, 1), (1, 0)]
     assert len(hashes) == 1
+
+    # Forty objects of 100 kB each, which do not compress.
+    lines = (f'const char* text = "{os.urandom(100_000).hex()}";' for _ in range(40))
+    for number, line in enumerate(lines):
+        project.write(f"many/{number}.c", line)
+    project.append("build.sh", "\nfor file in many/*.c; do cc -c $file; done")
+    build(TFCI_COMPILER_CACHE_SIZE_LIMIT="1M")
+    assert 0 < sum(entry.stat().st_size for entry in folder.glob("?/?/*")) <= 1 << 20
 
 
 def two_cpus():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 import shutil
+import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -90,6 +91,16 @@ def cache_variables(folder: Folder, request: Request, exchange: Exchange) -> dic
         "CCACHE_STATSLOG": str(exchange.cache_log),
         "CCACHE_TEMPDIR": str(folder.root / "ccache"),
     }
+
+
+def trim_cache(folder: Folder, request: Request) -> None:
+    """ccache trims itself by a share of its files, which is none while it has only a few hundred."""
+    program = folder.build_tools / "bin" / "ccache"
+    env = {**request.ccache, "CCACHE_CONFIGPATH": "/dev/null"}
+    said = subprocess.run([program, "--print-stats"], env=env, capture_output=True, text=True)
+    counts = dict(line.split("\t") for line in said.stdout.splitlines())
+    if counts and int(counts["cache_size_kibibyte"]) > int(counts["max_cache_size_kibibyte"]):
+        subprocess.run([program, "--cleanup"], env=env, stdout=subprocess.DEVNULL)
 
 
 def write(

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import bytecode, checkout, environment
+from . import bytecode, checkout, compilers, environment
 from .folder import Folder, claim
 from .request import FOLDER, Exchange, Outcome, Request
 
@@ -34,6 +34,9 @@ def main() -> int:
             return error.returncode if error.returncode > 0 else 128 - error.returncode
         except KeyboardInterrupt:
             return 130
+        finally:
+            if exchange.cache_log.exists():
+                compilers.trim_cache(folder, request)
     return 0
 
 
