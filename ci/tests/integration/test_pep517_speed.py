@@ -21,6 +21,15 @@ def unique():
     return f"// {uuid.uuid4()}\n"
 
 
+def with_installed_programs(root):
+    """Return a new cache that a test may spoil, with the toolchains of the usual one."""
+    cache = Cache(root)
+    cache.create()
+    for name in ("host", "toolchains"):
+        (root / name).symlink_to(CACHE.root / name)
+    return cache
+
+
 def hits_and_misses(result):
     build = result.expect(0).record["build"]
     return build["cache_hits"], build["executed"]
@@ -96,11 +105,7 @@ def test_the_cache_keeps_to_its_size_and_is_not_read_when_damaged_gone_forced_or
     files = {"main.c": HEADER, "flags": "", ".gitignore": "build_output\n"}
     project = made_up(scripted(COMPILE + AS_TEXT) | files, listing=CONTAINER)
     project.tfci("doctor").expect(0)
-    # A cache that this test may spoil, with the installed programs of the usual one.
-    cache = Cache(tmp_path / "cache")
-    cache.create()
-    for name in ("host", "toolchains"):
-        (cache.root / name).symlink_to(CACHE.root / name)
+    cache = with_installed_programs(tmp_path / "cache")
     mount = f"--volume={CACHE.toolchains}:{CACHE.toolchains}:ro"
     own = {
         "TFCI_CACHE_DIR": cache.root,
@@ -137,6 +142,14 @@ def test_the_cache_keeps_to_its_size_and_is_not_read_when_damaged_gone_forced_or
     project.append("build.sh", "\nfor file in many/*.c; do cc -c $file; done")
     build(TFCI_COMPILER_CACHE_SIZE_LIMIT="1M")
     assert 0 < sum(entry.stat().st_size for entry in folder.glob("?/?/*")) <= 1 << 20
+
+
+@pytest.mark.slow
+def test_a_new_cache_may_lie_in_the_checkout(made_up):
+    project = made_up(scripted(COMPILE + AS_TEXT) | {"main.c": HEADER, "flags": ""})
+    project.tfci("doctor").expect(0)
+    cache = with_installed_programs(project.root / "cache")
+    assert hits_and_misses(project.tfci("wheel", TFCI_CACHE_DIR=cache.root)) == (0, 1)
 
 
 def two_cpus():

@@ -54,7 +54,8 @@ class Container:
             self.image = self._reference = self.image_content = image.own_tag(layout.toolchain)
         options = self._options(arguments.options, arguments.gpus)
         # A mount still leads to the old folder after that was deleted and made again.
-        folders = [path.stat().st_ino for path in self._mounts.writable if path.exists()]
+        mounted = [path for path in self._mounts.writable if path in self._mounts.of(layout)]
+        folders = [path.stat().st_ino for path in mounted]
         configuration = fingerprint(options, self.image_content, self._command(), folders)
         with contextlib.suppress(OSError, ValueError, KeyError, MachineError):
             state = json.loads(self._state.read_bytes())

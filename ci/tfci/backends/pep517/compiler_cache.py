@@ -26,6 +26,7 @@ class CompilerCache:
         return cls(settings.cache.ccache / kind, general.compiler_cache_size_limit)
 
     def variables(self, work: Work) -> dict[str, str]:
+        self.folder.mkdir(parents=True, exist_ok=True)
         os.utime(self.folder)  # The cache's size limit drops the least recently used first.
         kibibytes = -(-self.size_limit // 1024)
         variables = {"CCACHE_DIR": str(self.folder), "CCACHE_MAXSIZE": f"{kibibytes}KiB"}
