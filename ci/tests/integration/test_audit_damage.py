@@ -5,13 +5,14 @@ from elftools.elf.elffile import ELFFile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from foreign_binaries import native_findings
 from fuzzing import EDITS, SEEDED, audit, mutate, survives
 from tfci.audit import native
 from tfci.audit.binary import Source
 from tfci.audit.dynamic import symbol_key
 from tfci.audit.elf import PT_DYNAMIC
 from tfci.base.errors import UsageError
-from wheel_factory import MODULE, library, make_wheel, module, poke, program_headers
+from wheel_factory import MODULE, TAG, library, make_wheel, module, poke, program_headers
 
 RICH = """int helper(void), puts(const char *); __thread int a;
     int use(void) { return helper() + puts("") + a; }
@@ -54,8 +55,8 @@ def test_a_corrupt_elf_file(tmp_path, words):
 @pytest.mark.parametrize("mebibytes", [9, 65])
 def test_a_large_member_is_read_from_a_temporary_file(tmp_path, mebibytes):
     data = module("", "-Wl,-z,execstack") + bytes(mebibytes << 20)
-    report = audit(make_wheel(tmp_path, {MODULE: data}))
-    assert [item.rule for item in report.findings] == ["executable-stack"]
+    findings = native_findings(tmp_path, {MODULE: data}, TAG)
+    assert [item.rule for item in findings] == ["executable-stack"]
 
 
 @pytest.mark.parametrize("style", ["gnu", "sysv"])
