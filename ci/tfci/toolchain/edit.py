@@ -149,7 +149,8 @@ class Editor:
         base, tests = python_group(version), python_group(version, tests=True)
         if base not in self.groups:
             # From 3.13 on, the same version also has a free-threaded build.
-            build = f" *_{pythons.abi_tag(version)}" if pythons.minor(version) >= pythons.FIRST_FREE_THREADED else ""
+            has_two_builds = pythons.minor(version) >= pythons.FIRST_FREE_THREADED
+            build = f" *_{pythons.abi_tag(version)}" if has_two_builds else ""
             self.groups[base] = Group()
             specs = [f"python 3.{pythons.minor(version)}.*{build}", "pip"]
             self.change_conda(base, specs, remove=False, update=False)

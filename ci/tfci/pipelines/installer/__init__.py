@@ -45,8 +45,10 @@ def plan_installers(request: Request, real_wheel: Path | None) -> Pipeline[Backe
         job = replace(real, lane=plan.lane(tag))
         does = f"make a wheel named {name} that only depends on the real one"
         wheel = job.lane.add("make", does, MakeInstaller(built, name, tag, settings.output_dir))
-        # The platform and the baseline describe the real wheel. An installer is held to its own tag.
-        options = replace(gates.audit_options(job), plat="")
+        # The platform and the baseline describe the real wheel. An installer is held to its own tag,
+        # and is empty on purpose.
+        options = gates.audit_options(job)
+        options = replace(options, plat="", waive=(*options.waive, "no-code"))
         passed = gates.add_file_gates(job, wheel, options, is_given=is_given, with_baseline=False)
         candidate = Candidate(built=built, wheel=wheel, gates=passed)
         add_collect(job, candidate, [candidate], built_elsewhere=is_given)
