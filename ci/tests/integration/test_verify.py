@@ -580,3 +580,12 @@ def test_an_optional_module_may_use_a_library_of_this_machine(verify, tmp_path):
     ):
         assert verify({MODULE: module_data}, "glibc").status == "failed"
         assert verify({MODULE: module_data, **guard}, "glibc").status == "partial"
+
+
+@pytest.mark.slow
+def test_native_code_may_look_for_a_library_of_this_machine(verify, tmp_path):
+    name, data = library("libshaping.so")
+    (tmp_path / name).write_bytes(data)
+    looks = importable("#include <dlfcn.h>", "-ldl", on_import=f'dlopen("{tmp_path / name}", 2)')
+    check = verify({MODULE: looks}, "glibc")
+    assert (check.status, name in said(check)) == ("partial", True)

@@ -110,12 +110,13 @@ def _import_on(
         message, file = f"On glibc 2.{minor}, {trial.failure}", session.subject.file_of(trial.step)
         return [problem("old-glibc", message, fix, path=file)], True
 
-    used = needed = host.blamed(trial) or host.mapped(trial)
-    required = [name for name in session.native if not judge.is_optional(name)] if used else []
-    if used and required != session.native:
+    used = host.blamed(trial) or host.mapped(trial)
+    needed = host.blamed(trial) or host.demanded(trial)
+    required = [name for name in session.native if not judge.is_optional(name)] if needed else []
+    if needed and required != session.native:
         # What only an optional module loads does no harm where it is missing.
         trial = replace(session, native=required).repeat([python], _VARIABLES)
-        needed = used if trial.failure else host.mapped(trial)
+        needed = needed if trial.failure else host.demanded(trial)
     return warnings + [
         problem(
             "host-library",
@@ -133,6 +134,7 @@ class _Host:
     def __init__(self, session: Session, sysroot: Path, promise: Platform) -> None:
         installer, policy = session.environment.installer, policy_for(promise)
         folders = (session.work, sysroot, installer.python_prefix, installer.tools)
+        self._work, self._patchelf = session.work, installer.tools / "bin" / "patchelf"
         self._ours = [folder.resolve() for folder in folders]
         self._allowed = {name.partition(".so")[0] for name in policy.libraries} if policy else set()
 
@@ -141,6 +143,20 @@ class _Host:
 
     def mapped(self, trial: Trial) -> list[Path]:
         return self._among(trial.mapped)
+
+    def demanded(self, trial: Trial) -> list[Path]:
+        """Return those that a wheel links, or loads with ctypes.
+
+        Native code that opens a library by itself, as Pillow does FriBiDi, can mostly do without.
+        """
+        mapped = self.mapped(trial)
+        names = [Path(source).name for _, source in trial.libraries]
+        for file in map(Path, trial.mapped if mapped else []):
+            if file.is_relative_to(self._work) and ".so" in file.name and file.exists():
+                argv: list[str | Path] = [self._patchelf, "--print-needed", file]
+                names += capture(argv, what=f"Reading what {file.name} links").split()
+        stems = {name.partition(".so")[0] for name in names}
+        return [path for path in mapped if path.name.partition(".so")[0] in stems]
 
     def blamed(self, trial: Trial) -> list[Path]:
         """Return the library that the loader refused for its own need of a newer glibc, if any."""
