@@ -3,7 +3,7 @@
 # ruff: noqa: F403
 
 import importlib as _importlib
-import types as _types
+import typing as _typing
 
 from tensorflow import _api, config, dtypes, errors, linalg, math, nn, raw_ops
 from tensorflow._api.arrays import *
@@ -30,6 +30,8 @@ _LAZY_MODULES = (
     "image",
     "io",
     "nest",
+    "queue",
+    "ragged",
     "random",
     "sparse",
     "strings",
@@ -39,6 +41,11 @@ _LAZY_MODULES = (
     "train",
     "version",
 )
+_LAZY_CLASSES = {
+    "OptionalSpec": "tensorflow.python.data.optional",
+    "RaggedTensor": "tensorflow.python.ragged.ragged_tensor",
+    "RaggedTensorSpec": "tensorflow.python.ragged.ragged_tensor",
+}
 
 __all__ = ["config", "dtypes", "errors", "linalg", "math", "nn", "raw_ops"]
 for _area in (
@@ -53,9 +60,11 @@ for _area in (
     __all__ += _area.__all__
 
 
-def __getattr__(name: str) -> _types.ModuleType:
+def __getattr__(name: str) -> _typing.Any:
     if name in _LAZY_MODULES:
         return _importlib.import_module(f"tensorflow.{name}")
+    if name in _LAZY_CLASSES:
+        return getattr(_importlib.import_module(_LAZY_CLASSES[name]), name)
     raise AttributeError(
         f"module 'tensorflow' has no attribute {name!r}. "
         "This implementation supports only a part of TensorFlow's API."
@@ -63,4 +72,4 @@ def __getattr__(name: str) -> _types.ModuleType:
 
 
 def __dir__() -> list[str]:
-    return sorted({*__all__, *_LAZY_MODULES, "__version__"})
+    return sorted({*__all__, *_LAZY_MODULES, *_LAZY_CLASSES, "__version__"})

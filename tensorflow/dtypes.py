@@ -4,6 +4,8 @@ from tensorflow.python.framework.dtypes import (
     DType,
     as_dtype,
     bfloat16,
+    complex64,
+    complex128,
     float16,
     float32,
     float64,
@@ -21,6 +23,7 @@ from tensorflow.python.framework.dtypes import (
 )
 from tensorflow.python.framework.dtypes import bool_ as bool
 from tensorflow.python.ops.clip_ops import saturate_cast
+from tensorflow.python.ops.complex_ops import complex_ as complex
 from tensorflow.python.ops.math_ops import cast
 
 double = float64
@@ -32,6 +35,9 @@ __all__ = [
     "bfloat16",
     "bool",
     "cast",
+    "complex",
+    "complex64",
+    "complex128",
     "double",
     "float16",
     "float32",

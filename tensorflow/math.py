@@ -1,7 +1,9 @@
 """Arithmetic, comparisons and reductions."""
 
 from tensorflow.python.ops.activations import softplus, softsign
+from tensorflow.python.ops.array_ops import conj
 from tensorflow.python.ops.clip_ops import l2_normalize
+from tensorflow.python.ops.complex_ops import angle, imag, real
 from tensorflow.python.ops.elementwise_ops import (
     add_n,
     atan2,
@@ -124,6 +126,7 @@ __all__ = [
     "acosh",
     "add",
     "add_n",
+    "angle",
     "argmax",
     "argmin",
     "asin",
@@ -134,6 +137,7 @@ __all__ = [
     "bincount",
     "ceil",
     "confusion_matrix",
+    "conj",
     "cos",
     "cosh",
     "count_nonzero",
@@ -154,6 +158,7 @@ __all__ = [
     "floormod",
     "greater",
     "greater_equal",
+    "imag",
     "in_top_k",
     "is_finite",
     "is_inf",
@@ -181,6 +186,7 @@ __all__ = [
     "polygamma",
     "polyval",
     "pow",
+    "real",
     "reciprocal",
     "reciprocal_no_nan",
     "reduce_all",

@@ -1,5 +1,5 @@
-"""Sparse tensors, as `tf.io.VarLenFeature` gives them."""
+"""Sparse tensors."""
 
-from tensorflow.python.ops.sparse_ops import SparseTensor, from_dense, to_dense
+from tensorflow.python.ops.sparse_ops import SparseTensor, eye, from_dense, reduce_sum, to_dense
 
-__all__ = ["SparseTensor", "from_dense", "to_dense"]
+__all__ = ["SparseTensor", "eye", "from_dense", "reduce_sum", "to_dense"]

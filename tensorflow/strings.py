@@ -5,11 +5,11 @@ from tensorflow.python.ops.string_ops import (
     join,
     length,
     lower,
-    split,
     strip,
     substr,
     to_number,
     upper,
 )
+from tensorflow.python.ragged.strings import split
 
 __all__ = ["as_string", "join", "length", "lower", "split", "strip", "substr", "to_number", "upper"]

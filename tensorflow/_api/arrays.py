@@ -4,6 +4,8 @@ from tensorflow.python.framework.dtypes import (
     DType,
     as_dtype,
     bfloat16,
+    complex64,
+    complex128,
     float16,
     float32,
     float64,
@@ -43,6 +45,7 @@ from tensorflow.python.ops.array_ops import (
     zeros,
     zeros_like,
 )
+from tensorflow.python.ops.complex_ops import complex_ as complex
 from tensorflow.python.ops.gathering import (
     dynamic_partition,
     dynamic_stitch,
@@ -102,6 +105,9 @@ __all__ = [
     "broadcast_dynamic_shape",
     "broadcast_static_shape",
     "broadcast_to",
+    "complex",
+    "complex64",
+    "complex128",
     "concat",
     "constant",
     "constant_initializer",

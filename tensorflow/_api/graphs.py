@@ -13,7 +13,7 @@ from tensorflow.python.framework.scopes import (
     name_scope,
     no_op,
 )
-from tensorflow.python.framework.tensor_spec import TensorSpec, TypeSpec
+from tensorflow.python.framework.tensor_spec import TensorSpec, TypeSpec, type_spec_from_value
 from tensorflow.python.ops.control_flow_ops import case, cond, switch_case, while_loop
 from tensorflow.python.ops.custom_gradient import custom_gradient, gradients
 from tensorflow.python.ops.debug_ops import (
@@ -67,5 +67,6 @@ __all__ = [
     "py_function",
     "scan",
     "switch_case",
+    "type_spec_from_value",
     "while_loop",
 ]

@@ -48,7 +48,7 @@ TEST(Tensor, CallsTheDeallocatorOnceOnEveryPath) {
   EXPECT_EQ(make(TF_DOUBLE, -1, bytes), nullptr);
   EXPECT_EQ(make(TF_DOUBLE, INT64_MAX, bytes), nullptr);
   EXPECT_EQ(make(TF_RESOURCE, 1, bytes), nullptr);
-  EXPECT_EQ(make(static_cast<TF_DataType>(8), 1, bytes), nullptr);
+  EXPECT_EQ(make(static_cast<TF_DataType>(11), 1, bytes), nullptr);
   EXPECT_EQ(calls, 7);
 }
 

@@ -17,11 +17,14 @@ typedef enum TF_DataType {
   TF_UINT8 = 4,
   TF_INT16 = 5,
   TF_INT8 = 6,
-  TF_STRING = 7,  // An element is a TF_TString.
+  TF_STRING = 7,     // An element is a TF_TString.
+  TF_COMPLEX64 = 8,  // The real part, and then the imaginary part.
+  TF_COMPLEX = 8,
   TF_INT64 = 9,
   TF_BOOL = 10,  // One byte, which must be 0 or 1.
   TF_BFLOAT16 = 14,
   TF_UINT16 = 17,
+  TF_COMPLEX128 = 18,
   TF_HALF = 19,
   TF_RESOURCE = 20,
   TF_VARIANT = 21,
@@ -29,14 +32,11 @@ typedef enum TF_DataType {
   TF_UINT64 = 23,
 
   // Programs may name these, but the library refuses them.
-  TF_COMPLEX64 = 8,
-  TF_COMPLEX = 8,
   TF_QINT8 = 11,
   TF_QUINT8 = 12,
   TF_QINT32 = 13,
   TF_QINT16 = 15,
   TF_QUINT16 = 16,
-  TF_COMPLEX128 = 18,
   TF_FLOAT8_E5M2 = 24,
   TF_FLOAT8_E4M3FN = 25,
   TF_FLOAT8_E4M3FNUZ = 26,

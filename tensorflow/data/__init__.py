@@ -6,6 +6,7 @@ from tensorflow.python.data.dataset import (
     INFINITE_CARDINALITY,
     UNKNOWN_CARDINALITY,
     Dataset,
+    DatasetSpec,
 )
 from tensorflow.python.data.iterator import Iterator, NumpyIterator
 from tensorflow.python.data.readers import (
@@ -19,6 +20,7 @@ __all__ = [
     "INFINITE_CARDINALITY",
     "UNKNOWN_CARDINALITY",
     "Dataset",
+    "DatasetSpec",
     "FixedLengthRecordDataset",
     "Iterator",
     "NumpyIterator",

@@ -1,6 +1,7 @@
 """Parts of the API that TensorFlow calls experimental."""
 
 from tensorflow.experimental import dlpack
+from tensorflow.python.data.optional import Optional
 from tensorflow.python.io.paths import register_filesystem_plugin
 
-__all__ = ["dlpack", "register_filesystem_plugin"]
+__all__ = ["Optional", "dlpack", "register_filesystem_plugin"]

@@ -24,11 +24,13 @@ from tensorflow.python.io.parsing import (
     parse_tensor,
     serialize_tensor,
 )
+from tensorflow.python.io.ragged_features import RaggedFeature
 from tensorflow.python.io.tf_record import TFRecordOptions, TFRecordWriter
 
 __all__ = [
     "FixedLenFeature",
     "FixedLenSequenceFeature",
+    "RaggedFeature",
     "TFRecordOptions",
     "TFRecordWriter",
     "VarLenFeature",

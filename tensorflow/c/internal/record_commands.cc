@@ -1,4 +1,4 @@
-// tf.io.TFRecordWriter. Python keeps a writer to one thread at a time.
+// Writing and reading TFRecord files. Python keeps a stream to one thread at a time.
 
 #include "tensorflow/c/internal/command.h"
 #include "tensorflow/core/io/records.h"
@@ -37,6 +37,22 @@ TFI_COMMAND(frame_record, "data", [](const Bytes& data) {
   std::string record;
   FrameRecord(*data, [&](std::string_view part) { record += part; });
   return Bytes(std::move(record));
+});
+
+// For a file that is not compressed.
+TFI_COMMAND(open_record_reader, "path", [](const Bytes& path) {
+  const LongWork long_work;
+  return std::make_shared<InputStream>(*path, Compression::kNone);
+});
+
+// The record at `offset`, or None at the end, and where the next one starts. After the end, or a
+// failure, it may be asked again, since the file may have grown.
+TFI_COMMAND(read_record, "stream, offset", [](InputStream& stream, int64_t offset) {
+  const LongWork long_work;
+  if (stream.offset() != offset) stream.SeekTo(offset);
+  std::optional<Bytes> data;
+  if (std::optional<std::string> record = ReadRecord(stream)) data = Bytes(std::move(*record));
+  return std::tuple(std::move(data), stream.offset());
 });
 
 }  // namespace

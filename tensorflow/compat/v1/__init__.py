@@ -21,14 +21,15 @@ __all__, __getattr__, __dir__ = _offer(
             multiply negative nest newaxis no_op not_equal numpy_function one_hot ones pow
             py_function range rank raw_ops realdiv repeat reshape resource reverse
             reverse_v2=reverse roll round saturate_cast scalar_mul scan scatter_nd searchsorted
-            sequence_mask shape_n sigmoid sign sin sinh slice sort space_to_batch_nd sparse split
+            sequence_mask shape_n sigmoid sign sin sinh slice sort space_to_batch_nd split
             sqrt square stack stop_gradient strided_slice string subtract switch_case sysconfig tan
             tanh tensor_scatter_add=tensor_scatter_nd_add tensor_scatter_nd_add
             tensor_scatter_nd_max tensor_scatter_nd_min tensor_scatter_nd_sub
             tensor_scatter_nd_update tensor_scatter_sub=tensor_scatter_nd_sub
             tensor_scatter_update=tensor_scatter_nd_update tensordot test tile truediv truncatediv
             truncatemod uint16 uint32 uint64 uint8 unique unique_with_counts unstack variant version
-            where_v2=where zeros
+            where_v2=where zeros OptionalSpec RaggedTensor RaggedTensorSpec complex complex64
+            complex128 queue ragged type_spec_from_value
         """,
         "tensorflow.debugging": "assert_type check_numerics",
         "tensorflow.errors": "OpError",
@@ -45,6 +46,7 @@ __all__, __getattr__, __dir__ = _offer(
             self_adjoint_eigvals=eigvalsh svd trace
         """,
         "tensorflow.math": """
+            angle conj imag real
             ceil cumprod digamma div_no_nan=divide_no_nan erf erfc expm1 floordiv floormod=mod
             is_finite is_inf is_nan lbeta lgamma log log1p log_sigmoid logical_xor mod polygamma
             reciprocal rint rsqrt segment_max segment_mean segment_min segment_prod segment_sum
@@ -106,6 +108,7 @@ __all__, __getattr__, __dir__ = _offer(
         """,
     },
     submodules="""
-        data debugging errors gfile graph_util image io linalg math nn python_io random strings train
+        data debugging errors gfile graph_util image io linalg math nn python_io random sparse
+        strings train
     """,
 )

@@ -16,7 +16,7 @@ __all__, __getattr__, __dir__ = _offer(
             sign sin sinh softplus softsign sqrt square squared_difference subtract tan tanh top_k
             truediv unsorted_segment_max unsorted_segment_mean unsorted_segment_min
             unsorted_segment_prod unsorted_segment_sqrt_n unsorted_segment_sum xdivy xlog1py xlogy
-            zero_fraction zeta
+            zero_fraction zeta angle conj imag real
         """,
         "tensorflow.python.v1.layers": "in_top_k log_softmax softmax",
         "tensorflow.python.v1.reductions": """

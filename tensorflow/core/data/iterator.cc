@@ -1,4 +1,4 @@
-// The ops that consume datasets.
+// The ops that consume datasets, and those of the optional element that an iterator can give.
 
 #include "tensorflow/core/data/iterator.h"
 
@@ -40,6 +40,22 @@ void GetNext(KernelContext& c) {
   SetElement(c, std::move(*element));
 }
 
+struct OptionalBuffer final : Buffer {
+  explicit OptionalBuffer(Next given) : element(std::move(given)) {}
+  const Next element;
+};
+
+void SetOptional(KernelContext& c, Next element) {
+  const auto buffer = std::make_shared<OptionalBuffer>(std::move(element));
+  c.set_output(0, Tensor(DType::kVariant, Shape(), buffer));
+}
+
+const Next& InputOptional(const KernelContext& c) {
+  const auto* optional = dynamic_cast<const OptionalBuffer*>(c.input(0).buffer());
+  Require(optional != nullptr, "the tensor is not an optional");
+  return optional->element;
+}
+
 void Reduce(KernelContext& c) {
   Element state = InputRange(c, 1, std::ssize(c.attr("Tstate").AsTypes()));
   const CapturedFunction f(c, "f", 1 + static_cast<int>(state.size()));
@@ -77,6 +93,43 @@ TF_REGISTER_OP(IteratorGetNext, .inputs = "iterator: resource",
                .shape = ElementShapes, .effect = Effect::kOrdered, .slow = true,
                .doc = "Returns the next element, or fails with OutOfRange.");
 TF_REGISTER_KERNEL(IteratorGetNext, kCpu, GetNext, {.all_types = true});
+
+TF_REGISTER_OP(IteratorGetNextAsOptional, .inputs = "iterator: resource",
+               .outputs = "optional: variant", .attrs = TF_ELEMENT_ATTRS, .shape = HandleShape,
+               .effect = Effect::kOrdered, .slow = true,
+               .doc = "Returns an optional with the next element, which is empty at the end.");
+TF_REGISTER_KERNEL(IteratorGetNextAsOptional, kCpu, [](KernelContext& c) {
+  RunContext run = ContextOf(c);
+  SetOptional(c, IteratorResource::From(c.input(0)).GetNext(run));
+});
+
+TF_REGISTER_OP(OptionalFromValue, .inputs = "components: Toutput_types",
+               .outputs = "optional: variant", .attrs = "Toutput_types: list(type)",
+               .shape = HandleShape, .doc = "Returns an optional that holds these tensors.");
+TF_REGISTER_KERNEL(OptionalFromValue, kCpu,
+                   [](KernelContext& c) { SetOptional(c, InputRange(c, 0, c.num_inputs())); },
+                   {.all_types = true});
+
+TF_REGISTER_OP(OptionalNone, .outputs = "optional: variant", .shape = HandleShape,
+               .doc = "Returns an empty optional.");
+TF_REGISTER_KERNEL(OptionalNone, kCpu, [](KernelContext& c) { SetOptional(c, std::nullopt); });
+
+TF_REGISTER_OP(OptionalHasValue, .inputs = "optional: variant", .outputs = "has_value: bool",
+               .shape = HandleShape, .doc = "Returns whether an optional holds tensors.");
+TF_REGISTER_KERNEL(OptionalHasValue, kCpu, [](KernelContext& c) {
+  *c.Allocate(0).data<bool>() = InputOptional(c).has_value();
+});
+
+TF_REGISTER_OP(OptionalGetValue, .inputs = "optional: variant",
+               .outputs = "components: output_types", .attrs = TF_ELEMENT_ATTRS,
+               .shape = ElementShapes,
+               .doc = "Returns what an optional holds. It must not be empty.");
+TF_REGISTER_KERNEL(OptionalGetValue, kCpu,
+                   [](KernelContext& c) {
+                     Require(InputOptional(c).has_value(), "the optional does not have a value");
+                     SetElement(c, *InputOptional(c));
+                   },
+                   {.all_types = true});
 
 TF_REGISTER_OP(
     ReduceDataset,

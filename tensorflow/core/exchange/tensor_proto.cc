@@ -27,8 +27,20 @@ struct RawList {
   size_t stride;
 };
 
+// A complex element takes two items.
+RawList InPairs(RawList list) {
+  Require(list.size % 2 == 0, "a complex tensor needs an even number of values");
+  list.size /= 2;
+  list.stride *= 2;
+  return list;
+}
+
 RawList ListOf(const tensorflow_TensorProto* proto, DType dtype) {
   switch (dtype) {
+    case DType::kComplex64:
+      return InPairs(Items(tensorflow_TensorProto_scomplex_val, proto));
+    case DType::kComplex128:
+      return InPairs(Items(tensorflow_TensorProto_dcomplex_val, proto));
     case DType::kFloat32:
       return Items(tensorflow_TensorProto_float_val, proto);
     case DType::kFloat64:

@@ -103,9 +103,27 @@ void ConvertThroughFloat32(DType from, const char* in, DType to, char* out, int6
   }
 }
 
+void ConvertToComplex(DType from, const char* in, DType to, char* out, int64_t count) {
+  const DType part = PartType(to);
+  if (IsComplex(from)) return ConvertElements(PartType(from), in, part, out, 2 * count);
+  std::fill_n(out, count * SizeOf(to), 0);
+  for (int64_t i = 0; i < count; ++i) {
+    ConvertElements(from, in + i * SizeOf(from), part, out + i * SizeOf(to), 1);
+  }
+}
+
 }  // namespace
 
 void ConvertElements(DType from, const void* in, DType to, void* out, int64_t count) {
+  if (IsComplex(to)) {
+    return ConvertToComplex(from, static_cast<const char*>(in), to, static_cast<char*>(out), count);
+  }
+  if (IsShortFloat(from) && to == DType::kBool) {  // By the bits, so a subnormal number is true.
+    const auto* bits = static_cast<const uint16_t*>(in);
+    std::transform(bits, bits + count, static_cast<bool*>(out),
+                   [](uint16_t x) { return (x & 0x7fff) != 0; });
+    return;
+  }
   if (IsShortFloat(from) || IsShortFloat(to)) {
     return ConvertThroughFloat32(from, static_cast<const char*>(in), to, static_cast<char*>(out),
                                  count);

@@ -10,7 +10,8 @@
 namespace tf {
 
 // Converts `count` elements. Floats round to nearest, and lose their fraction on the way to an
-// integer. Integers wrap. Fails with kUnimplemented if a type is not numeric or bool.
+// integer. Integers wrap. Fails with kUnimplemented if a type is not a number or bool, or if an
+// imaginary part would be lost.
 void ConvertElements(DType from, const void* in, DType to, void* out, int64_t count);
 
 // `x` itself if it has that type. It must be on the CPU.

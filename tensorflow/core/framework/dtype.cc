@@ -26,6 +26,8 @@ constexpr Description kTypes[] = {
     {DType::kUint64, "uint64", 8},
     {DType::kFloat16, "float16", 2},
     {DType::kBfloat16, "bfloat16", 2},
+    {DType::kComplex64, "complex64", 8},
+    {DType::kComplex128, "complex128", 16},
     {DType::kString, "string", sizeof(std::string_view)},
     {DType::kVariant, "variant", 0},
 };
@@ -44,7 +46,7 @@ DType DTypeFromNumber(int64_t number) {
     if (static_cast<int>(type.dtype) == number) return type.dtype;
   }
   Fail(Code::kUnimplemented, "data type number ", number,
-       " is not supported; use a real floating type, an integer type, bool or string");
+       " is not supported; use a floating, complex or integer type, bool or string");
 }
 
 DType DTypeFromName(std::string_view name) {

@@ -19,10 +19,12 @@ enum class DType : int {
   kInt16 = 5,
   kInt8 = 6,
   kString = 7,  // An element is a std::string_view.
+  kComplex64 = 8,
   kInt64 = 9,
   kBool = 10,
   kBfloat16 = 14,
   kUint16 = 17,
+  kComplex128 = 18,
   kFloat16 = 19,
   kResource = 20,  // A scalar whose buffer is some mutable object, such as a variable.
   kVariant = 21,   // A scalar whose buffer is some immutable object, such as a dataset.
@@ -42,6 +44,17 @@ size_t SizeOf(DType dtype);
 constexpr bool IsFloating(DType dtype) {
   return dtype == DType::kFloat32 || dtype == DType::kFloat64 || dtype == DType::kFloat16 ||
          dtype == DType::kBfloat16;
+}
+
+constexpr bool IsComplex(DType dtype) {
+  return dtype == DType::kComplex64 || dtype == DType::kComplex128;
+}
+
+// A complex element is its real part and then its imaginary part, both of this type. Any other type
+// is its own.
+constexpr DType PartType(DType dtype) {
+  if (dtype == DType::kComplex64) return DType::kFloat32;
+  return dtype == DType::kComplex128 ? DType::kFloat64 : dtype;
 }
 
 constexpr bool IsUnsigned(DType dtype) {

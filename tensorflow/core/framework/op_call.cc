@@ -12,6 +12,7 @@ constexpr int64_t kMaxListLength = 1 << 24;
 
 void CheckAllowed(const AttrDef& attr, DType dtype) {
   if (attr.allowed_types.empty() || std::ranges::count(attr.allowed_types, dtype) > 0) return;
+  if (IsComplex(dtype)) Fail(Code::kUnimplemented, "the type ", dtype, " is not supported");
   std::string names;
   for (const DType allowed : attr.allowed_types)
     names += Join({names.empty() ? "" : ", ", allowed});

@@ -36,7 +36,8 @@ void AddTypes(std::string_view text, std::vector<DType>& types) {
       {"integer", "signed|unsigned"},
       {"index", "int32|int64"},
       {"numeric", "floating|integer"},
-      {"plain", "numeric|bool"},
+      {"complex", "complex64|complex128"},
+      {"plain", "numeric|complex|bool"},
   };
   while (!text.empty()) {
     const std::string_view name = Take(text, '|');

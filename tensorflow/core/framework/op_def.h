@@ -34,9 +34,9 @@ enum class Effect {
 //                    or "args: Tin" (Tin is a list(type) attr)
 //   attrs            "NAME: KIND" or "NAME: KIND = DEFAULT". KIND is an AttrKindName, or types and
 //                    sets of types joined by "|". The sets are "floating", "signed" and "unsigned"
-//                    (integers), "integer", "index" (int32 and int64), "numeric" and "plain"
-//                    (numeric and bool). Defaults look like true, 1, 0.5, float32, 'NHWC', unknown,
-//                    [1, 1], [].
+//                    (integers), "integer", "index" (int32 and int64), "numeric" (floating and
+//                    integer), "complex" and "plain" (numeric, complex and bool). Defaults look
+//                    like true, 1, 0.5, float32, 'NHWC', unknown, [1, 1], [].
 struct OpSpec {
   const char* inputs = "";
   const char* outputs = "";

@@ -76,7 +76,7 @@ bool IsBookkeeping(Operands inputs, std::span<const TensorSpec> specs) {
 }
 
 bool Takes(const Kernel& kernel, DType dtype) {
-  if (dtype == DType::kString || dtype == DType::kVariant) return false;
+  if (dtype == DType::kString || dtype == DType::kVariant || IsComplex(dtype)) return false;
   return kernel.all_types || ComputeType(dtype) == dtype;
 }
 
@@ -156,7 +156,7 @@ Placement Place(const OpCall& call, Operands inputs, std::span<const TensorSpec>
 
 Tensor PlaceValue(const Tensor& value, std::string_view requested) {
   const bool stays = WishFor(requested) == Wish::kCpu ||
-                     ComputeType(value.dtype()) != value.dtype() ||
+                     ComputeType(value.dtype()) != value.dtype() || IsComplex(value.dtype()) ||
                      IsSmallInteger(value.dtype(), value.shape());
   return value.On(stays ? Device::kCpu : Device::kGpu);
 }

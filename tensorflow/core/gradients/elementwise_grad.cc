@@ -18,22 +18,53 @@ Expr ErfSlope(const Expr& x) {
   return Emit("Exp", {-Square(x)}) * x.Scalar(2 * std::numbers::inv_sqrtpi);
 }
 
+// A complex gradient is multiplied by the conjugate of the derivative. The formulas have real
+// coefficients, so it is enough to give them conjugate arguments.
+Expr Conj(const Expr& x) { return IsComplex(x.dtype()) ? Emit("Conj", {x}) : x; }
+
+Expr ZeroWhereZero(const Expr& x, const Expr& value) {
+  return Select(Emit("Equal", {x, x.Scalar(0)}), x.Scalar(0), value);
+}
+
+// A complex sign turns with its number, and so has a gradient along the unit circle.
+Expr SignGrad(GradientContext& c) {
+  const Expr g = c.grad(), x = c.input(), y = c.output();
+  if (!IsComplex(x.dtype())) return Emit("ZerosLike", {x});
+  return ZeroWhereZero(x, (g - Square(y) * Conj(g)) / (x * Conj(y + y)));
+}
+
+// The fused ops for these two take only real numbers. Like them, they keep a gradient of 0.
+Expr SqrtGrad(const Expr& y, const Expr& g) {
+  return IsComplex(y.dtype()) ? ZeroWhereZero(g, g / (y + y)) : Emit("SqrtGrad", {y, g});
+}
+
+Expr ReciprocalGrad(const Expr& y, const Expr& g) {
+  return IsComplex(y.dtype()) ? ZeroWhereZero(g, -g * Square(y)) : Emit("ReciprocalGrad", {y, g});
+}
+
+// In float64, TensorFlow takes the slope from x, so it stays above 0 where y has been rounded to 1.
+Expr TanhGrad(const Expr& x, const Expr& y, const Expr& g) {
+  if (x.dtype() != DType::kFloat64) return Emit("TanhGrad", {y, g});
+  const Expr small = Emit("Exp", {Emit("Abs", {x}) * x.Scalar(-2)});
+  return g * (x.Scalar(4) * small / Square(One(x) + small));
+}
+
 // In a formula, `g` is the output's gradient, `x` the input and `y` the output.
-#define UNARY_GRADIENT(name, ...)                           \
-  TF_REGISTER_GRADIENT(name, [](GradientContext& c) {       \
-    const Expr g = c.grad(), x = c.input(), y = c.output(); \
-    c.Set(0, __VA_ARGS__);                                  \
+#define UNARY_GRADIENT(name, ...)                                       \
+  TF_REGISTER_GRADIENT(name, [](GradientContext& c) {                   \
+    const Expr g = c.grad(), x = Conj(c.input()), y = Conj(c.output()); \
+    c.Set(0, __VA_ARGS__);                                              \
   })
 
 UNARY_GRADIENT(Neg, -g);
 UNARY_GRADIENT(Abs, Emit("Sign", {x}) * g);
-UNARY_GRADIENT(Sign, Emit("ZerosLike", {x}));
+TF_REGISTER_GRADIENT(Sign, [](GradientContext& c) { c.Set(0, SignGrad(c)); });
 UNARY_GRADIENT(Square, (x + x) * g);
-UNARY_GRADIENT(Sqrt, Emit("SqrtGrad", {y, g}));
+UNARY_GRADIENT(Sqrt, SqrtGrad(y, g));
 UNARY_GRADIENT(Rsqrt, Emit("RsqrtGrad", {y, g}));
-UNARY_GRADIENT(Reciprocal, Emit("ReciprocalGrad", {y, g}));
+UNARY_GRADIENT(Reciprocal, ReciprocalGrad(y, g));
 UNARY_GRADIENT(Inv, Emit("ReciprocalGrad", {y, g}));
-UNARY_GRADIENT(Tanh, Emit("TanhGrad", {y, g}));
+UNARY_GRADIENT(Tanh, TanhGrad(x, y, g));
 UNARY_GRADIENT(Sigmoid, Emit("SigmoidGrad", {y, g}));
 UNARY_GRADIENT(Exp, (g * y));
 UNARY_GRADIENT(Expm1, Emit("Exp", {x}) * g);
@@ -69,11 +100,11 @@ TF_REGISTER_GRADIENT(Digamma, [](GradientContext& c) {
 });
 
 // Here the inputs are `x` and `y`, and the output is `z`. Broadcasting is undone afterwards.
-#define BINARY_GRADIENT(name, for_x, for_y)                                  \
-  TF_REGISTER_GRADIENT(name, [](GradientContext& c) {                        \
-    const Expr g = c.grad(), x = c.input(0), y = c.input(1), z = c.output(); \
-    if (c.needs(0)) c.Set(0, Unbroadcast(for_x, x));                         \
-    if (c.needs(1)) c.Set(1, Unbroadcast(for_y, y));                         \
+#define BINARY_GRADIENT(name, for_x, for_y)                                                    \
+  TF_REGISTER_GRADIENT(name, [](GradientContext& c) {                                          \
+    const Expr g = c.grad(), x = Conj(c.input(0)), y = Conj(c.input(1)), z = Conj(c.output()); \
+    if (c.needs(0)) c.Set(0, Unbroadcast(for_x, x));                                           \
+    if (c.needs(1)) c.Set(1, Unbroadcast(for_y, y));                                           \
   })
 
 // `g` where the comparison holds, else 0. A tie gives the whole gradient to x.
@@ -109,8 +140,6 @@ BINARY_GRADIENT(Mul, (g * y), (g * x));
 BINARY_GRADIENT(RealDiv, g / y, (-z / y * g));
 BINARY_GRADIENT(Div, g / y, (-z / y * g));
 BINARY_GRADIENT(FloorMod, g, (-g * Emit("FloorDiv", {x, y})));
-BINARY_GRADIENT(Mod, g, (-g * Emit("TruncateDiv", {x, y})));
-BINARY_GRADIENT(TruncateMod, g, (-g * Emit("TruncateDiv", {x, y})));
 BINARY_GRADIENT(Pow, (g * y * Emit("Pow", {x, y - One(y)})), (g * z * SafeLog(x)));
 BINARY_GRADIENT(Maximum, Where("GreaterEqual", x, y, g), Unless("GreaterEqual", x, y, g));
 BINARY_GRADIENT(Minimum, Where("LessEqual", x, y, g), Unless("LessEqual", x, y, g));

@@ -54,7 +54,9 @@ TF_REGISTER_GRADIENT(CropAndResize, [](GradientContext& c) {
 // The op is linear in the images and its own transpose. A factor of 0 leaves the means.
 TF_REGISTER_GRADIENT(AdjustContrastv2, [](GradientContext& c) {
   const Expr images = c.input(0), factor = c.input(1);
-  c.Set(0, Emit("AdjustContrastv2", {c.grad(), factor}));
+  const Expr mean = Emit("AdjustContrastv2", {c.grad(), factor.Scalar(0)});
+  const Expr share = CastLike(factor, images);
+  c.Set(0, c.grad() * share + (share.Scalar(1) - share) * mean);
   if (!c.needs(1)) return;
   const Expr distances = images - Emit("AdjustContrastv2", {images, factor.Scalar(0)});
   c.Set(1, Unbroadcast(CastLike(c.grad() * distances, factor), factor));

@@ -14,6 +14,7 @@ namespace {
 bool IsUniform(const Draft& draft, int i, double number) {
   const Tensor* constant = ConstantOf(draft.inputs[i]);
   if (constant == nullptr || constant->dtype() == DType::kString) return false;
+  if (IsComplex(constant->dtype())) return false;  // Even a factor of 1 can make a NaN there.
   const Shape &own = constant->shape(), &other = draft.inputs[1 - i].spec().shape;
   if (own.rank() > std::max(other.rank(), 0)) return false;
   for (int axis = 1; axis <= own.rank(); ++axis) {

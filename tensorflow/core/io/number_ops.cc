@@ -190,7 +190,7 @@ TF_REGISTER_KERNEL(StringToNumber, kCpu, ToNumber, {.all_types = true});
 
 TF_REGISTER_OP(AsString, .inputs = "input: T", .outputs = "output: string",
                .attrs =
-                   "T: plain|string; precision: int = -1; scientific: bool = false; "
+                   "T: numeric|bool|string; precision: int = -1; scientific: bool = false; "
                    "shortest: bool = false; width: int = -1; fill: string = ''",
                .shape = ShapeOfInput, .doc = "Writes each element as a string.");
 TF_REGISTER_KERNEL(AsString, kCpu, ToText, {.all_types = true});

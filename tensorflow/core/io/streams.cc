@@ -107,6 +107,12 @@ void InputStream::SkipTo(int64_t offset) {
   }
 }
 
+void InputStream::SeekTo(int64_t offset) {
+  Require(inflater_ == nullptr && offset >= 0, "cannot move to byte ", offset, " of ", path_);
+  unread_ = {};
+  offset_ = file_offset_ = offset;
+}
+
 void InputStream::FailAt(int64_t offset, std::string_view what) const {
   Fail(Code::kDataLoss, path_, " at offset ", offset,
        inflater_ != nullptr ? " after decompression: " : ": ", what);

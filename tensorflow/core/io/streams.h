@@ -45,6 +45,9 @@ class InputStream {
   // Reads on until offset() is `offset`. Fails if the data ends before.
   void SkipTo(int64_t offset);
 
+  // Moves to any place of a file that is not compressed, and forgets what it has read ahead.
+  void SeekTo(int64_t offset);
+
   // In the data after decompression.
   int64_t offset() const { return offset_; }
 

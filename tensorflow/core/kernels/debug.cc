@@ -43,6 +43,10 @@ std::string FormatElement(const Tensor& x, int64_t i, bool quote) {
   if (x.dtype() == DType::kString) return quote ? Quote(x.string(i)) : std::string(x.string(i));
   if (x.dtype() == DType::kUint64) return std::to_string(x.data<uint64_t>()[i]);
   const Tensor element = x.View(i, Shape());
+  if (IsComplex(x.dtype())) {
+    const Tensor parts(PartType(x.dtype()), {2}, element.shared_buffer());
+    return Join({"(", FormatElement(parts, 0, quote), ",", FormatElement(parts, 1, quote), ")"});
+  }
   if (IsFloating(x.dtype())) return FormatReal(element.ToDouble(), x.dtype() == DType::kFloat64);
   return Join({Convert(element, DType::kInt64).ToInt()});
 }

@@ -3,11 +3,13 @@
 #include "tensorflow/core/kernels/elementwise.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <type_traits>
 
 #include "tensorflow/core/framework/convert.h"
+#include "tensorflow/core/kernels/complex.h"
 #include "tensorflow/core/kernels/compute.h"
 #include "tensorflow/core/kernels/tensor_list.h"
 #include "tensorflow/core/platform/threads.h"
@@ -93,6 +95,10 @@ constexpr auto kPow = []<typename T>(T x, T y) -> T {
     }
     return result;
   } else {
+    // TensorFlow takes a positive subnormal x for 0, which the C library would not. The test is on
+    // the bits, since the compiler takes a number that equals 0 for a zero.
+    using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+    if (std::bit_cast<Bits>(x) < std::bit_cast<Bits>(std::numeric_limits<T>::min())) x = 0;
     return y == 2 ? x * x : y == 1 ? x : y == 0 ? 1 : std::pow(x, y);
   }
 };
@@ -103,6 +109,10 @@ void Pow(KernelContext& c) {
   const double exponent = IsFloating(y.dtype()) && y.size() == 1 ? y.ToDouble() : 0;
   if (exponent == 2) return RunUnary(c, LoopsFor(x.dtype()).square);
   if (exponent == 3) return FloatingUnary<[](auto v) { return v * v * v; }>(c);
+  if (c.attr("T").AsType() == DType::kBfloat16) {
+    // In this type TensorFlow leaves every case to the C library, subnormal numbers included.
+    return RunBinary(c, ScalarBinary<float, [](float a, float b) { return std::pow(a, b); }>);
+  }
   NumericBinary<kPow>(c);
 }
 
@@ -153,7 +163,15 @@ void ClipByValue(KernelContext& c) {
   Combine(LoopsFor(out.dtype()).max, out, ReplaceNaN(c.input(1), -INFINITY), out);
 }
 
-void Cast(KernelContext& c) { c.set_output(0, Convert(c.input(0), c.output_spec(0).dtype)); }
+void Cast(KernelContext& c) {
+  const DType dtype = c.output_spec(0).dtype;
+  const bool drops_imaginary = IsComplex(c.input_type(0)) && !IsComplex(dtype);
+  c.set_output(0, Convert(drops_imaginary ? RealPart(c.input(0)) : c.input(0), dtype));
+}
+
+void Sign(KernelContext& c) {
+  IsComplex(c.input_type(0)) ? ComplexSign(c) : NumericUnary<kSign>(c);
+}
 
 TF_REGISTER_KERNEL(Neg, kCpu, Unary<&Loops::neg>);
 TF_REGISTER_KERNEL(Abs, kCpu, Unary<&Loops::abs>);
@@ -166,7 +184,7 @@ TF_REGISTER_KERNEL(Exp, kCpu, Unary<&Loops::exp>);
 TF_REGISTER_KERNEL(Log, kCpu, Unary<&Loops::log>);
 TF_REGISTER_KERNEL(Tanh, kCpu, Unary<&Loops::tanh>);
 TF_REGISTER_KERNEL(Sigmoid, kCpu, Unary<&Loops::sigmoid>);
-TF_REGISTER_KERNEL(Sign, kCpu, NumericUnary<kSign>);
+TF_REGISTER_KERNEL(Sign, kCpu, Sign);
 TF_REGISTER_KERNEL(Floor, kCpu, FloatingUnary<kFloor>);
 TF_REGISTER_KERNEL(Inv, kCpu, Unary<&Loops::reciprocal>);
 TF_REGISTER_KERNEL(Round, kCpu, Round);

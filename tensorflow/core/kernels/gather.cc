@@ -5,6 +5,7 @@
 
 #include "tensorflow/core/framework/convert.h"
 #include "tensorflow/core/framework/kernel.h"
+#include "tensorflow/core/kernels/complex.h"
 #include "tensorflow/core/kernels/walk.h"
 #include "tensorflow/core/kernels/window.h"
 
@@ -103,7 +104,8 @@ void TensorScatter(KernelContext& c) {
 }
 
 void Where(KernelContext& c) {
-  const Tensor mask = Convert(c.input(0), DType::kBool);
+  const Tensor& x = c.input(0);
+  const Tensor mask = IsComplex(x.dtype()) ? IsNonzero(x) : Convert(x, DType::kBool);
   const Shape& shape = mask.shape();
   const bool* set = mask.data<bool>();
   const int rank = shape.rank();

@@ -118,6 +118,8 @@ bool FactorCholesky(Matrix& a) {
 Matrix FactorQr(Matrix& a, int inner) {
   const int m = a.rows, k = std::min(m, a.columns);
   std::vector<double> tau(k);
+  const bool is_finite = a.IsFinite();
+  for (double& x : a.values) x += 0.0;  // A pivot of -0.0 would flip the signs of a column and row.
   WithWorkspace("dgeqrf", [&](double* work, int size, int& info) {
     dgeqrf_(m, a.columns, a.data(), m, tau.data(), work, size, info);
   });
@@ -126,6 +128,10 @@ Matrix FactorQr(Matrix& a, int inner) {
     dorgqr_(m, inner, k, q.data(), m, tau.data(), work, size, info);
   });
   a = a.Resized(inner, a.columns);
+  if (!is_finite) {
+    q.FillWithNaN();
+    a.FillWithNaN();
+  }
   a.KeepTriangle(/*lower=*/false);
   return q;
 }

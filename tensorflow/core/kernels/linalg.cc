@@ -46,6 +46,7 @@ void WriteIdentities(const Tensor& out) {
 }
 
 Matrix Solve(Matrix a, bool transpose, Matrix b) {
+  if (!a.IsFinite()) a.FillWithNaN();  // An infinite pivot would give plausible zeros.
   const std::vector<int> exchanges = FactorLu(a);
   for (int i = 0; i < a.rows; ++i) Require(a(i, i) != 0, "Input matrix is not invertible.");
   SolveLu(a, exchanges, transpose, b);
@@ -101,10 +102,11 @@ void MatrixSolveLs(KernelContext& c) {
     int rank;
     const Matrix b = Read(c.input(1), i);
     Write(LeastSquares(a, b, epsilon * std::min(m, n), rank), out, i);
-    // LAPACK reports no rank if the right-hand side is 0.
-    Require(
-        !fast || rank >= std::min(m, n) || std::ranges::count(b.values, 0) == std::ssize(b.values),
-        "the matrix is rank deficient: pass fast=False, or an l2_regularizer above 0");
+    if (!fast || rank >= std::min(m, n)) return;
+    // LAPACK reports no rank if the right-hand side is 0, so ask again with another.
+    LeastSquares(a, Matrix(m, 1, 1), epsilon * std::min(m, n), rank);
+    Require(rank >= std::min(m, n),
+            "the matrix is rank deficient: pass fast=False, or an l2_regularizer above 0");
   });
 }
 

@@ -59,6 +59,7 @@ constexpr Loops kIntegerLoops = IntegerLoops<T>();
 const Loops& LoopsFor(DType dtype) {
   if (dtype == DType::kFloat32) return Float32Loops();
   if (dtype == DType::kFloat64) return Float64Loops();
+  if (IsComplex(dtype)) return ComplexLoops(dtype);
   return *VisitInteger(dtype, []<typename T>(T) { return &kIntegerLoops<T>; });
 }
 

@@ -41,6 +41,9 @@ const Loops& LoopsFor(DType dtype);
 const Loops& Float32Loops();
 const Loops& Float64Loops();
 
+// Where complex numbers have no such operation, the loop fails with kUnimplemented.
+const Loops& ComplexLoops(DType dtype);
+
 // These make loops from a function of single elements.
 template <typename T, auto f>
 void ScalarUnary(const void* x, void* out, int64_t n) {

@@ -131,19 +131,30 @@ void MaxPoolGrad(KernelContext& c) {
   });
 }
 
+// Each window takes the gradient at its first element that equals the pooled value. With a NaN or
+// -inf there may be none.
 void MaxPoolGradGrad(KernelContext& c) {
   const ImageWindow window = PoolingWindow(c, c.input(0).shape());
   FillImages(c, window, [&](const Tensor& out) {
     SetToZero(out);
-    const Tensor grad = ChannelsLast(window, c.input(2));
-    const int64_t n = window.channels, size = SizeOf(out.dtype());
-    ForEachLargest(window, ChannelsLast(window, c.input(0)),
-                   [&](int64_t pixel, const int64_t* best) {
-                     for (int64_t i = 0; i < n; ++i) {
-                       std::memcpy(out.data() + (pixel * n + i) * size,
-                                   grad.data() + (best[i] * n + i) * size, size);
-                     }
-                   });
+    const Tensor images = ChannelsLast(window, c.input(0)), grad = ChannelsLast(window, c.input(2));
+    const Tensor pooled = ChannelsLast(window, c.input(1));
+    const int64_t n = window.channels;
+    ForImages(window, images, [&](int64_t begin, int64_t end) {
+      std::vector<char> found(n);
+      for (int64_t pixel = begin; pixel < end; ++pixel) {
+        std::ranges::fill(found, false);
+        ForEachTap(window, pixel, pixel + 1, false, [&](int64_t, int64_t, int64_t source, int64_t) {
+          VisitNumeric(out.dtype(), [&]<typename T>(T) {
+            for (int64_t i = 0, from = source * n, to = pixel * n; i < n; ++i, ++from, ++to) {
+              if (found[i] || images.data<T>()[from] != pooled.data<T>()[to]) continue;
+              out.data<T>()[to] = grad.data<T>()[from];
+              found[i] = true;
+            }
+          });
+        });
+      }
+    });
   });
 }
 

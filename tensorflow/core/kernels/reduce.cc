@@ -54,7 +54,7 @@ void CombineRows(const Combiner& op, size_t size, const char* in, int64_t rows, 
 void FoldRows(const Combiner& op, DType dtype, const char* in, int64_t count, int64_t length,
               char* out) {
   const size_t size = SizeOf(dtype);
-  if (length > 8) {
+  if (length > 8 || IsComplex(dtype)) {
     for (int64_t i = 0; i < count; ++i) op.fold(in + i * length * size, out + i * size, length);
     return;
   }
@@ -151,8 +151,10 @@ void Mean(KernelContext& c) {
   const Tensor& out = c.Allocate(0);
   if (out.size() == 0) return;
   const int64_t count = x.size() / out.size();
-  if (IsFloating(x.dtype())) {
-    return ApplyBinary(LoopsFor(x.dtype()).div, sum, Tensor::Scalar(x.dtype(), count), out);
+  if (!IsInteger(x.dtype())) {
+    // As in TensorFlow, the mean of no complex numbers is 0, where that of no floats is NaN.
+    const int64_t divisor = IsComplex(x.dtype()) ? std::max<int64_t>(count, 1) : count;
+    return ApplyBinary(LoopsFor(x.dtype()).div, sum, Tensor::Scalar(x.dtype(), divisor), out);
   }
   VisitInteger(out.dtype(), [&]<typename T>(T) {
     for (int64_t i = 0; i < out.size(); ++i) {

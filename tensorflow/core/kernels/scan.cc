@@ -5,6 +5,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "tensorflow/core/framework/convert.h"
 #include "tensorflow/core/framework/kernel.h"
 #include "tensorflow/core/kernels/walk.h"
 #include "tensorflow/core/platform/threads.h"
@@ -45,9 +46,18 @@ void Cumulate(KernelContext& c) {
 }
 
 void CumulativeLogsumexp(KernelContext& c) {
-  VisitFloating(c.input_type(0), [&]<typename T>(T) {
-    Scan(c, -std::numeric_limits<T>::infinity(), [](T x, T y) {
-      return std::max(x, y) + std::log1p(x == y ? 1 : std::exp(-std::fabs(x - y)));
+  const DType stated = c.attr("T").AsType(), wide = c.input_type(0);
+  VisitFloating(wide, [&]<typename T>(T) {
+    const auto rounded = [=](T value) {  // TensorFlow takes each step in the stated type.
+      if (stated == wide) return value;
+      uint16_t bits;
+      ConvertElements(wide, &value, stated, &bits, 1);
+      ConvertElements(stated, &bits, wide, &value, 1);
+      return value;
+    };
+    Scan(c, -std::numeric_limits<T>::infinity(), [=](T x, T y) {
+      const T ratio = x == y ? 1 : rounded(std::exp(rounded(-std::fabs(x - y))));
+      return rounded(std::max(x, y) + rounded(std::log1p(ratio)));
     });
   });
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <type_traits>
 
 #include "tensorflow/core/kernels/elementwise.h"
 
@@ -95,7 +96,11 @@ UNARY_KERNEL(Atanh, std::atanh);
 UNARY_KERNEL(Expm1, std::expm1);
 UNARY_KERNEL(Lgamma, std::lgamma);
 UNARY_KERNEL(Digamma, Digamma);
-UNARY_KERNEL(Erfinv, Erfinv);
+// Adding 0 gives TensorFlow's sign of zero, which in float64 is always plus.
+constexpr auto kErfinv = []<typename T>(T x) -> T {
+  return std::is_same_v<T, double> ? Erfinv(x) + 0.0 : Erfinv(x);
+};
+TF_REGISTER_KERNEL(Erfinv, kCpu, FloatingUnary<kErfinv>);
 BINARY_KERNEL(Atan2, std::atan2);
 BINARY_KERNEL(Polygamma, Polygamma);
 BINARY_KERNEL(Zeta, Zeta);

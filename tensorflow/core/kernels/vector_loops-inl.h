@@ -58,6 +58,15 @@ struct Vectorized {
   static HWY_INLINE V Log(V x) {
     V y = hn::IfThenElse(x < Splat(kInfinity), hn::Log(d, x), x);
     y = hn::IfThenElse(x == Splat(0), Splat(-kInfinity), y);
+    if constexpr (sizeof(T) == 4) {
+      // As in TensorFlow, a negative subnormal float32 is not taken for 0 here. As integers, the
+      // negative numbers lie between -0.0 and 0.
+      const hn::RebindToSigned<decltype(d)> integers;
+      const auto bits = hn::BitCast(integers, x);
+      const auto is_negative =
+          hn::And(bits<hn::Zero(integers), bits> hn::BitCast(integers, Splat(-0.0f)));
+      return hn::IfThenElse(hn::RebindMask(d, is_negative), hn::NaN(d), y);
+    }
     return hn::IfThenElse(x < Splat(0), hn::NaN(d), y);
   }
   static HWY_INLINE V Tanh(V x) { return KeepNaN(x, hn::Tanh(d, x)); }

@@ -157,7 +157,7 @@ TF_REGISTER_OP(MaxPoolGrad, .inputs = "orig_input: T; orig_output: T; grad: T",
 TF_REGISTER_OP(MaxPoolGradGrad, .inputs = "orig_input: T; orig_output: T; grad: T",
                .outputs = "output: T", .attrs = "T: numeric; ksize: list(int); " PADDED_ATTRS,
                .shape = MaxPoolGradGradShape,
-               .doc = "Returns `grad` at the first largest element of each window of the input.");
+               .doc = "Returns `grad` at the first element of each window that is its maximum.");
 
 TF_REGISTER_OP(AvgPool, .inputs = "value: T", .outputs = "output: T",
                .attrs = "T: floating; ksize: list(int); " WINDOW_ATTRS, .shape = PoolShape,

@@ -12,17 +12,17 @@ namespace {
   TF_REGISTER_OP(name, .inputs = "x: T", .outputs = "y: T", .attrs = "T: " types, \
                  .shape = SameShape, .doc = "Returns " summary ", element by element.")
 
-UNARY_OP(Neg, "floating|signed", "-x");
+UNARY_OP(Neg, "floating|signed|complex", "-x");
 UNARY_OP(Abs, "floating|signed", "the absolute value of x");
-UNARY_OP(Sign, "floating|signed", "-1, 0 or 1 by the sign of x");
-UNARY_OP(Square, "numeric", "x * x");
-UNARY_OP(Sqrt, "floating", "the square root of x");
+UNARY_OP(Sign, "floating|signed|complex", "-1, 0 or 1 by the sign of x");
+UNARY_OP(Square, "numeric|complex", "x * x");
+UNARY_OP(Sqrt, "floating|complex", "the square root of x");
 UNARY_OP(Rsqrt, "floating", "1 / sqrt(x)");
-UNARY_OP(Reciprocal, "floating", "1 / x");
+UNARY_OP(Reciprocal, "floating|complex", "1 / x");
 UNARY_OP(Inv, "floating", "1 / x");
-UNARY_OP(Exp, "floating", "e to the power of x");
+UNARY_OP(Exp, "floating|complex", "e to the power of x");
 UNARY_OP(Expm1, "floating", "exp(x) - 1, precisely even near 0");
-UNARY_OP(Log, "floating", "the natural logarithm of x");
+UNARY_OP(Log, "floating|complex", "the natural logarithm of x");
 UNARY_OP(Log1p, "floating", "log(1 + x), precisely even near 0");
 UNARY_OP(Sigmoid, "floating", "1 / (1 + exp(-x))");
 UNARY_OP(Sin, "floating", "the sine of x");
@@ -96,12 +96,12 @@ bool Over(int64_t x, int64_t y, int64_t* z) {
 #define ORDER_OP(name, summary) \
   PAIR_OP(name, "x: T; y: T", "bool", "T: numeric", BroadcastShape, summary)
 
-ARITHMETIC_OP(Add, "floating|signed|uint8|string", Plus, "x + y");
-ARITHMETIC_OP(AddV2, "numeric", Plus, "x + y");
-ARITHMETIC_OP(Sub, "numeric", Minus, "x - y");
-ARITHMETIC_OP(Mul, "numeric", Times, "x * y");
+ARITHMETIC_OP(Add, "floating|signed|uint8|string|complex", Plus, "x + y");
+ARITHMETIC_OP(AddV2, "numeric|complex", Plus, "x + y");
+ARITHMETIC_OP(Sub, "numeric|complex", Minus, "x - y");
+ARITHMETIC_OP(Mul, "numeric|complex", Times, "x * y");
 ARITHMETIC_OP(FloorDiv, "numeric", Over, "x / y rounded down");
-BINARY_OP(RealDiv, "floating", "x / y");
+BINARY_OP(RealDiv, "floating|complex", "x / y");
 BINARY_OP(Div, "numeric", "x / y, which for integers is rounded toward 0");
 BINARY_OP(TruncateDiv, "numeric", "x / y rounded toward 0");
 BINARY_OP(FloorMod, "numeric", "the remainder of x / y, which has the sign of y");
@@ -175,7 +175,7 @@ GRADIENT_OP(Rsqrt);
 GRADIENT_OP(Reciprocal);
 
 TF_REGISTER_OP(AddN, .inputs = "inputs: N * T", .outputs = "sum: T",
-               .attrs = "N: int; T: numeric|variant", .shape = CommonShape,
+               .attrs = "N: int; T: numeric|complex|variant", .shape = CommonShape,
                .doc = "Sums tensors of one shape.");
 
 void ClipShape(ShapeContext& c) {

@@ -51,8 +51,8 @@ void ProdShape(ShapeContext& c) {
                  .attrs = "keep_dims: bool = false; Tidx: index = int32" type_attr, \
                  .shape = shape_fn, .doc = "Returns " summary " along the given axes.")
 
-REDUCTION_OP(Sum, ReductionShape, "T", "; T: numeric", "the sum");
-REDUCTION_OP(Mean, ReductionShape, "T", "; T: numeric", "the mean");
+REDUCTION_OP(Sum, ReductionShape, "T", "; T: numeric|complex", "the sum");
+REDUCTION_OP(Mean, ReductionShape, "T", "; T: numeric|complex", "the mean");
 REDUCTION_OP(Prod, ProdShape, "T", "; T: numeric", "the product");
 REDUCTION_OP(Max, ReductionShape, "T", "; T: numeric", "the largest element");
 REDUCTION_OP(Min, ReductionShape, "T", "; T: numeric", "the smallest element");
@@ -88,11 +88,11 @@ void ArgExtremeShape(ShapeContext& c) {
   c.set_output(0, Shape(std::move(dims)));
 }
 
-#define ARG_EXTREME_OP(name, which)                                                      \
-  TF_REGISTER_OP(                                                                        \
-      name, .inputs = "input: T; dimension: Tidx", .outputs = "output: output_type",     \
-      .attrs = "T: plain; Tidx: index = int32; output_type: index|int16|uint16 = int64", \
-      .shape = ArgExtremeShape,                                                          \
+#define ARG_EXTREME_OP(name, which)                                                             \
+  TF_REGISTER_OP(                                                                               \
+      name, .inputs = "input: T; dimension: Tidx", .outputs = "output: output_type",            \
+      .attrs = "T: numeric|bool; Tidx: index = int32; output_type: index|int16|uint16 = int64", \
+      .shape = ArgExtremeShape,                                                                 \
       .doc = "Returns the first index of the " which " element along an axis.")
 
 ARG_EXTREME_OP(ArgMax, "largest");

@@ -161,7 +161,7 @@ TF_REGISTER_OP(BatchToSpaceND, .inputs = "input: T; block_shape: Tblock_shape; c
                .shape = BatchShape<false>, .doc = "Undoes SpaceToBatchND.");
 
 TF_REGISTER_OP(Bitcast, .inputs = "input: T", .outputs = "output: type",
-               .attrs = "T: numeric; type: numeric", .shape = BitcastShape,
+               .attrs = "T: numeric|complex; type: numeric|complex", .shape = BitcastShape,
                .doc = "Reads the input's bytes as another type.");
 
 TF_REGISTER_OP(EnsureShape, .inputs = "input: T", .outputs = "output: T",
@@ -178,11 +178,11 @@ TF_REGISTER_OP(Select, .inputs = "condition: bool; t: T; e: T", .outputs = "outp
 
 TF_REGISTER_OP(
     Unique, .inputs = "x: T", .outputs = "y: T; idx: out_idx",
-    .attrs = "T: plain|string; out_idx: index = int32", .shape = UniqueShape,
+    .attrs = "T: numeric|bool|string; out_idx: index = int32", .shape = UniqueShape,
     .doc = "Returns the distinct elements in their order, and the place of each in that.");
 
 TF_REGISTER_OP(UniqueWithCounts, .inputs = "x: T", .outputs = "y: T; idx: out_idx; count: out_idx",
-               .attrs = "T: plain|string; out_idx: index = int32", .shape = UniqueShape,
+               .attrs = "T: numeric|bool|string; out_idx: index = int32", .shape = UniqueShape,
                .doc = "Like Unique, and counts how often each occurs.");
 
 TF_REGISTER_OP(LowerBound, .inputs = "sorted_inputs: T; values: T", .outputs = "output: out_type",

@@ -78,8 +78,8 @@ TF_REGISTER_OP(ResourceGather, .inputs = "resource: resource; indices: Tindices"
 
 ASSIGN_OP(AssignVariableOp, "plain|string; validate_shape: bool = false",
           "Replaces a variable's value.");
-ASSIGN_OP(AssignAddVariableOp, "numeric", "Atomically adds to a variable.");
-ASSIGN_OP(AssignSubVariableOp, "numeric", "Atomically subtracts from a variable.");
+ASSIGN_OP(AssignAddVariableOp, "numeric|complex", "Atomically adds to a variable.");
+ASSIGN_OP(AssignSubVariableOp, "numeric|complex", "Atomically subtracts from a variable.");
 
 TF_REGISTER_OP(
     ResourceApplyGradientDescent, .inputs = "var: resource; alpha: T; delta: T",

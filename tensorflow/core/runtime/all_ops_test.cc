@@ -196,10 +196,13 @@ class RandomCalls {
     } catch (const Error& error) {
       const bool is_singular =
           std::string_view(error.what()).find("invertible") != std::string::npos;
+      // As in TensorFlow, a band that reaches outside its matrix can be written, but not read back.
+      const bool is_outside =
+          std::string_view(error.what()).find("has no diagonal") != std::string::npos;
       // As in TensorFlow, an op need not check the indices of slices that have no elements.
       const bool has_empty =
           std::ranges::any_of(inputs, IsEmpty) || std::ranges::any_of(outputs, IsEmpty);
-      if (error.code() != Code::kUnimplemented && !is_singular && !has_empty) throw;
+      if (error.code() != Code::kUnimplemented && !is_singular && !is_outside && !has_empty) throw;
     }
     for (size_t i = 0; i < inputs.size(); ++i) {
       const Operand input = inputs[i]->operand();

@@ -24,7 +24,7 @@ Value Emit1(Emitter& emitter, const char* op, const Values& inputs, const Attrs&
 Value ZeroGradient(Emitter& emitter, const Value& of) {
   const Operand operand = of->operand();
   if (operand.dtype != DType::kResource) return Emit1(emitter, "ZerosLike", {of});
-  Require(operand.contents != nullptr && IsFloating(operand.contents->dtype),
+  Require(operand.contents != nullptr && IsFloating(PartType(operand.contents->dtype)),
           "a gradient is needed for a variable whose type is unknown or not floating");
   const Shape& shape = operand.contents->shape;
   const Value sizes = shape.fully_defined()

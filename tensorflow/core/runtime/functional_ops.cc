@@ -139,7 +139,7 @@ FUNCTIONAL_OPS(PartitionedCall, StatefulPartitionedCall, Call, "Calls a function
 FUNCTIONAL_OPS(StatelessIf, If, If, "Calls one of two functions.",
                .inputs = "cond: Tcond; input: Tin", .outputs = "output: Tout",
                .attrs =
-                   "Tcond: plain|string; Tin: list(type); Tout: list(type); "
+                   "Tcond: numeric|bool|string; Tin: list(type); Tout: list(type); "
                    "then_branch: func; else_branch: func; output_shapes: list(shape) = []",
                .shape = BranchesShape);
 

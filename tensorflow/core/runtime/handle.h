@@ -46,7 +46,9 @@ class Handle final : public AbstractValue {
 };
 
 // Whether a gradient can flow into a value of this type.
-constexpr bool CarriesGradient(DType dtype) { return IsFloating(dtype) || IsOpaque(dtype); }
+constexpr bool CarriesGradient(DType dtype) {
+  return IsFloating(PartType(dtype)) || IsOpaque(dtype);
+}
 
 // Runs an op on computed values, with no trace or tape involved.
 Values Execute(const OpCall& call, Operands inputs, std::string_view device);

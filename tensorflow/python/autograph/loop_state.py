@@ -10,9 +10,10 @@ from tensorflow.python.autograph import places, tracing, values
 from tensorflow.python.autograph.places import MISSING, Lost, Place
 from tensorflow.python.autograph.state import RESULT, Block, State, copy_nest, is_symbolic, leaves
 from tensorflow.python.framework import errors, nest
+from tensorflow.python.framework.overloads import Ragged
 from tensorflow.python.framework.tensor import Tensor, TensorLike
 from tensorflow.python.framework.tensor_shape import TensorShape
-from tensorflow.python.framework.tensor_spec import common_shape
+from tensorflow.python.framework.tensor_spec import common_shape, component_specs
 
 _BEFORE, _AFTER = "before the loop", "after a round"
 
@@ -35,6 +36,13 @@ class _Slot:
 
 def _tensors(value: Any) -> list[Tensor]:
     return [leaf for leaf in leaves(value) if isinstance(leaf, Tensor)]
+
+
+def _shapes(value: Any) -> list[TensorShape]:
+    """The shape of each tensor. The number of values in a ragged tensor may change."""
+    if isinstance(value, Ragged):
+        return [spec.shape for spec in component_specs(value)]
+    return [tensor.shape for tensor in _tensors(value)]
 
 
 def _with_tensors(value: Any, tensors: Any) -> Any:
@@ -92,7 +100,7 @@ class LoopState(State):
                 )
         except (TypeError, RecursionError):  # It is no proper nest.
             start = value
-        shapes = [tensor.shape for tensor in _tensors(start)]
+        shapes = _shapes(start)
         for subject, stated in self._invariants:
             if subject is value:
                 shapes = self._stated_shapes(place, start, stated)
@@ -102,7 +110,7 @@ class LoopState(State):
         shapes = []
         for leaf, shape in zip(nest.flatten(start), nest.flatten_up_to(start, stated), strict=True):
             if not isinstance(leaf, Tensor):
-                shapes += [tensor.shape for tensor in _tensors(leaf)]
+                shapes += _shapes(leaf)
                 continue
             shapes.append(TensorShape(getattr(shape, "shape", shape)))
             if not shapes[-1].is_compatible_with(leaf.shape):

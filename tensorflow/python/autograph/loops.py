@@ -10,10 +10,10 @@ from typing import Any
 from tensorflow.python.autograph import branches, tracing, values
 from tensorflow.python.autograph.loop_state import LoopState, Retrace
 from tensorflow.python.autograph.state import Block, is_symbolic
-from tensorflow.python.framework import dtypes, nest
+from tensorflow.python.framework import dtypes
 from tensorflow.python.framework.tensor import Tensor, convert
 from tensorflow.python.framework.tensor_shape import TensorShape
-from tensorflow.python.ops import array_ops, control_flow_ops, debug_ops, math_ops, sparse_ops
+from tensorflow.python.ops import control_flow_ops, debug_ops, math_ops
 from tensorflow.python.ops.tensor_array_ops import Rows
 
 Thunk = Callable[..., Any]
@@ -142,8 +142,8 @@ def trace_dataset(loop: Loop, dataset: Any, may_stop: bool) -> None:
     if options.maximum_iterations is not None:
         dataset = dataset.take(math_ops.cast(options.maximum_iterations, dtypes.int64))
         loop = dataclasses.replace(loop, options=lambda: Options(options.shape_invariants))
-    if may_stop:
-        _trace_with_iterator(loop, dataset)
+    if may_stop:  # `reduce` cannot stop early.
+        trace_iterator(loop, iter(dataset))
         return
     state = LoopState(loop.block, options.shape_invariants, relaxes_shapes=True)
 
@@ -161,28 +161,21 @@ def trace_dataset(loop: Loop, dataset: Any, may_stop: bool) -> None:
     _until_complete(state, trace)
 
 
-def _blank_element(spec: Any) -> Any:
-    sizes = [size or 0 for size in spec.shape._dims or ()]
-    if isinstance(spec, sparse_ops.SparseTensorSpec):
-        indices = array_ops.zeros([0, len(sizes)], dtypes.int64)
-        return sparse_ops.SparseTensor(indices, array_ops.zeros([0], spec.dtype), sizes)
-    return array_ops.zeros(sizes, spec.dtype)
-
-
-def _trace_with_iterator(loop: Loop, dataset: Any) -> None:
-    """`reduce` cannot stop early, and an iterator cannot tell its end. So the end gets a mark."""
-    end = dataset.from_tensors((False, nest.map_leaves(_blank_element, dataset.element_spec)))
-    marked = dataset.zip(dataset.from_tensors(True).repeat(), dataset).concatenate(end)
-    iterator = iter(marked)
-    is_real = None
+def trace_iterator(loop: Loop, iterator: Any) -> None:
+    """Loops over what is left of a dataset's iterator. After a `break` it can go on."""
+    has_value = None
 
     def body(_: object) -> None:
-        nonlocal is_real
-        is_real, element = iterator.get_next()
-        code = functools.partial(loop.body, tracing.made_nest(element))
-        branches.trace_branch(is_real, code, lambda: None, loop.block)
+        nonlocal has_value
+        optional = iterator.get_next_as_optional()
+        has_value = optional.has_value()
+
+        def code() -> None:
+            loop.body(tracing.made_nest(optional.get_value()))
+
+        branches.trace_branch(has_value, code, lambda: None, loop.block)
 
     def goes_on(_: object) -> Any:
-        return ~convert(loop.stop()) & is_real
+        return ~convert(loop.stop()) & has_value
 
     trace_while(loop, True, body, goes_on, relaxes_shapes=True)

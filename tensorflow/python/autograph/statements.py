@@ -11,6 +11,7 @@ from tensorflow.python.autograph import branches, loops, places
 from tensorflow.python.autograph.loops import Loop
 from tensorflow.python.autograph.state import RESULT, Block
 from tensorflow.python.framework import errors
+from tensorflow.python.framework.overloads import Ragged
 from tensorflow.python.framework.tensor import TensorLike, apply, convert
 
 Thunk = Callable[..., Any]
@@ -21,6 +22,10 @@ _MOST_GUARDED_ROUNDS = 1000
 
 def is_traced(value: Any) -> bool:
     return isinstance(value, TensorLike) and _native.is_tracing()
+
+
+def _has_traced_rows(value: Any) -> bool:
+    return isinstance(value, (TensorLike, Ragged)) and _native.is_tracing()
 
 
 def is_dataset(value: Any) -> bool:
@@ -57,13 +62,10 @@ def while_(test: Thunk, loop: Loop) -> None:
 def for_(items: Any, loop: Loop, appends: bool, may_stop: bool) -> None:
     if is_dataset(items):
         loops.trace_dataset(loop, items, may_stop)
-    elif _native.is_tracing() and hasattr(items, "element_spec"):
-        raise errors.OperatorNotAllowedInGraphError(
-            f"{loop.block.line}: a traced function cannot loop over an iterator. Loop over its "
-            "dataset, or call next()."
-        )
+    elif _native.is_tracing() and hasattr(items, "get_next_as_optional"):
+        loops.trace_iterator(loop, items)
     # A loop that fills a Python list can only be unrolled.
-    elif is_traced(items) and not (appends and items.shape[0] is not None):
+    elif _has_traced_rows(items) and not (appends and items.shape[0] is not None):
         loops.trace_for(loop, items)
     else:
         _unroll(items, loop)

@@ -45,7 +45,7 @@ def describe(leaf: Any) -> str:
 def check_alike(a: Any, b: Any, where_a: str, where_b: str) -> None:
     """Raises an error unless one result of a graph can stand for both leaves."""
     if isinstance(a, nest.Composite) or isinstance(b, nest.Composite):
-        if type(a) is not type(b):
+        if type(a) is not type(b) or not (a._can_stand_for(b) and b._can_stand_for(a)):
             raise TypeError(f"it is {describe(a)} {where_a}, but {describe(b)} {where_b}")
         for x, y in zip(a._components(), b._components(), strict=True):
             check_alike(x, y, where_a, where_b)

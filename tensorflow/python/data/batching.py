@@ -7,11 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from tensorflow.python.data import structure
+from tensorflow.python.data import ragged_elements, structure
 from tensorflow.python.framework import dtypes, nest
 from tensorflow.python.framework.tensor import Tensor, convert, static_value
 from tensorflow.python.framework.tensor_shape import TensorShape
 from tensorflow.python.framework.tensor_spec import TensorSpec
+from tensorflow.python.ops import array_ops, math_ops
+from tensorflow.python.ragged import levels, partition
+from tensorflow.python.ragged.ragged_tensor import RaggedTensorSpec
 
 
 def batch_spec(spec: Any, size: Tensor, drop_remainder: Tensor) -> Any:
@@ -21,15 +24,55 @@ def batch_spec(spec: Any, size: Tensor, drop_remainder: Tensor) -> Any:
 
 
 def row_spec(spec: Any) -> Any:
-    structure.require_dense(spec, "Splitting into rows")
-    shapes = [leaf.shape for leaf in nest.flatten(spec)]
+    leaves = nest.flatten(spec)
+    structure.require_dense(
+        [x for x in leaves if not structure.has_ragged(x)], "Splitting into rows"
+    )
+    shapes = [leaf.shape for leaf in leaves]
     if any(shape.rank == 0 for shape in shapes):
         raise ValueError(f"A scalar has no rows to take, but the components have shapes {shapes}.")
     if len({shape[0] for shape in shapes if shape.rank} - {None}) > 1:
         raise ValueError(
             f"The components must have the same number of rows, but have shapes {shapes}."
         )
-    return structure.with_shapes(spec, lambda shape: shape[1:])
+    return nest.map_leaves(_row_of, spec)
+
+
+def _row_of(leaf: Any) -> Any:
+    if isinstance(leaf, RaggedTensorSpec) and leaf.ragged_rank > 0:
+        return leaf._unbatch()
+    return TensorSpec(leaf.shape[1:], leaf.dtype)
+
+
+def common_row_count(element: Any) -> Tensor:
+    counts = array_ops.stack([levels.count_rows(x) for x in nest.flatten(element)])
+    message = "The components must have the same number of rows."
+    return partition.checked(counts[0], math_ops.equal(counts, counts[0]), message)
+
+
+def as_ragged(leaf: Any, row_splits_dtype: Any) -> Any:
+    """The spec under which a component can be batched whatever its sizes."""
+    if not isinstance(leaf, TensorSpec) or leaf.shape.rank is None or leaf.shape.is_fully_defined():
+        return leaf
+    last_unknown = max(i for i, size in enumerate(leaf.shape) if size is None)
+    return RaggedTensorSpec(leaf.shape, leaf.dtype, last_unknown, row_splits_dtype)
+
+
+def with_ragged_encoded(spec: Any) -> Any:
+    """What the runtime's batches hold: for a ragged component, the strings of each of its rows."""
+    strings = TensorSpec(None, dtypes.string)
+    return nest.map_leaves(lambda x: strings if isinstance(x, RaggedTensorSpec) else x, spec)
+
+
+def join_ragged(row_spec: Any, batch: Any) -> Any:
+    """Makes ragged tensors of the strings in such a batch."""
+
+    def join(leaf: Any, part: Any) -> Any:
+        return (
+            ragged_elements.decode_batch(part, leaf) if isinstance(leaf, RaggedTensorSpec) else part
+        )
+
+    return nest.map_structure(join, row_spec, batch)
 
 
 def _padded_shape(given: Any, leaf: TensorSpec) -> TensorShape:

@@ -13,7 +13,8 @@ from tensorflow.python.data.structure import int64
 from tensorflow.python.eager import func_graph
 from tensorflow.python.framework import dtypes, nest, random_seed
 from tensorflow.python.framework.tensor import Tensor, apply, convert
-from tensorflow.python.framework.tensor_spec import TensorSpec, common_shape
+from tensorflow.python.framework.tensor_shape import TensorShape
+from tensorflow.python.framework.tensor_spec import TensorSpec, TypeSpec, common_shape
 from tensorflow.python.framework.trackable import Tracked
 from tensorflow.python.io.file_ops import path_tensor
 from tensorflow.python.ops.debug_ops import Assert
@@ -72,6 +73,17 @@ class Dataset(nest.Composite, Tracked):
     def _with_components(self, components: list[Any]) -> Dataset:
         return Dataset(components[0], self._spec)
 
+    def _type_spec(self) -> DatasetSpec:
+        return DatasetSpec(self._spec)
+
+    def _map_as(self, spec: Any, function: _Function) -> Dataset:
+        """Like `map`, for a function that takes the element whole and returns one of `spec`."""
+        traced, _ = structure.trace_to_element("map_func", function, (self._spec,), spec)
+        inputs = self._variant, *traced.external_captures
+        return make(
+            "MapDataset", spec, *inputs, name=None, f=traced.body(), preserve_cardinality=True
+        )
+
     def _then(self, op: str, *inputs: Tensor, name: str | None, **attrs: Any) -> Dataset:
         """A stage that leaves the form of the elements as it is."""
         return make(op, self._spec, self._variant, *inputs, name=name, **attrs)
@@ -125,7 +137,10 @@ class Dataset(nest.Composite, Tracked):
         if not nest.flatten(whole):
             raise ValueError("`tensors` must have at least one component.")
         spec = batching.row_spec(structure.spec_of(whole))
-        return make("TensorSliceDataset", spec, *nest.flatten(whole), name=name, types=None)
+        if not structure.has_ragged(spec):
+            return make("TensorSliceDataset", spec, *nest.flatten(whole), name=name, types=None)
+        numbers = Dataset.range(batching.common_row_count(whole), name=name)
+        return numbers._map_as(spec, lambda i: nest.map_leaves(lambda x: x[i], whole))
 
     @staticmethod
     def from_generator(
@@ -267,15 +282,25 @@ class Dataset(nest.Composite, Tracked):
     ) -> Dataset:
         """Stacks consecutive elements. With `num_parallel_calls`, a thread does so ahead."""
         size, drops = int64(batch_size, "batch_size"), convert(drop_remainder, dtypes.bool_)
-        batches = make(
-            "BatchDatasetV2",
-            batching.batch_spec(self._spec, size, drops),
-            self._variant,
-            size,
-            drops,
-            name=name,
-        )
+        spec = batching.batch_spec(self._spec, size, drops)
+        stacked = batching.with_ragged_encoded(spec)
+        batches = make("BatchDatasetV2", stacked, self._variant, size, drops, name=name)
+        if structure.has_ragged(spec):
+            batches = batches._map_as(spec, functools.partial(batching.join_ragged, self._spec))
         return batches if num_parallel_calls is None else batches.prefetch(num_parallel_calls)
+
+    def ragged_batch(
+        self,
+        batch_size: Any,
+        drop_remainder: Any = False,
+        row_splits_dtype: Any = dtypes.int64,
+        name: str | None = None,
+    ) -> Dataset:
+        """Like `batch`, but a component whose sizes are not all known becomes ragged."""
+        spec = nest.map_leaves(lambda x: batching.as_ragged(x, row_splits_dtype), self._spec)
+        return self._map_as(spec, lambda element: element).batch(
+            batch_size, drop_remainder, name=name
+        )
 
     def padded_batch(
         self,
@@ -303,6 +328,11 @@ class Dataset(nest.Composite, Tracked):
 
     def unbatch(self, name: str | None = None) -> Dataset:
         """Returns the rows of each element."""
+        if structure.has_ragged(self._spec):
+            is_tuple = type(self._spec) is tuple
+            return self.flat_map(
+                lambda *x: Dataset.from_tensor_slices(x if is_tuple else x[0]), name
+            )
         return make("UnbatchDataset", batching.row_spec(self._spec), self._variant, name=name)
 
     def map(
@@ -426,6 +456,38 @@ class Dataset(nest.Composite, Tracked):
         return structure.packer(spec)(_native.apply("ReduceDataset", inputs, attrs, name))
 
 
+class DatasetSpec(TypeSpec):
+    """Describes a dataset that is an element of another, or an argument of a function."""
+
+    __slots__ = ("_element_spec",)
+
+    def __init__(self, element_spec: Any, dataset_shape: Any = ()) -> None:
+        if TensorShape(dataset_shape).rank != 0:
+            raise NotImplementedError("DatasetSpec: a `dataset_shape` with axes is not supported.")
+        self._element_spec = element_spec
+
+    @staticmethod
+    def from_value(value: Dataset) -> DatasetSpec:
+        return DatasetSpec(value.element_spec)
+
+    @property
+    def element_spec(self) -> Any:
+        return self._element_spec
+
+    def _template(self) -> Any:
+        variant: Any = TensorSpec([], dtypes.variant)
+        return Dataset(variant, self._element_spec)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, DatasetSpec) and self._element_spec == other._element_spec
+
+    def __hash__(self) -> int:
+        return hash(tuple(nest.flatten(self._element_spec)))
+
+    def __repr__(self) -> str:
+        return f"DatasetSpec({self._element_spec!r}, TensorShape([]))"
+
+
 def Counter(start: Any = 0, step: Any = 1, dtype: Any = dtypes.int64) -> Dataset:
     """The older name of `Dataset.counter`."""
     return Dataset.counter(start, step, dtype)
@@ -438,4 +500,5 @@ def from_list(elements: list[Any], name: str | None = None) -> Dataset:
     converted = [structure.to_tensors(element) for element in elements]
     specs = map(structure.spec_of, converted)
     spec = functools.reduce(lambda a, b: structure.merge(a, b, common_shape, "The elements"), specs)
-    return make("ListDataset", spec, *structure.components(converted), name=name)
+    parts = [part for element in converted for part in structure.components(element, spec)]
+    return make("ListDataset", spec, *parts, name=name)

@@ -8,10 +8,13 @@ from typing import Any
 import numpy as np
 
 from tensorflow.python import _native, commands
+from tensorflow.python.data import structure
 from tensorflow.python.framework import errors, graph, nest
 from tensorflow.python.framework.tensor import Tensor, TensorLike, convert
 from tensorflow.python.framework.tensor_shape import TensorShape
 from tensorflow.python.framework.tensor_spec import TensorSpec
+from tensorflow.python.ops.sparse_ops import SparseTensorSpec
+from tensorflow.python.ragged.ragged_tensor import RaggedTensorSpec
 
 
 def signature(output_types: Any, output_shapes: Any, output_signature: Any) -> Any:
@@ -20,9 +23,10 @@ def signature(output_types: Any, output_shapes: Any, output_signature: Any) -> A
             raise TypeError(
                 "Pass `output_signature`, or `output_types` and `output_shapes`, but not both."
             )
-        if not all(isinstance(leaf, TensorSpec) for leaf in nest.flatten(output_signature)):
+        kinds = TensorSpec, RaggedTensorSpec, SparseTensorSpec
+        if not all(isinstance(leaf, kinds) for leaf in nest.flatten(output_signature)):
             raise TypeError(
-                f"`output_signature` must hold only tf.TensorSpec, but is {output_signature}."
+                f"`output_signature` must hold only specs of tensors, but is {output_signature}."
             )
         return output_signature
     if output_types is None:
@@ -38,10 +42,12 @@ def signature(output_types: Any, output_shapes: Any, output_signature: Any) -> A
     )
 
 
-def _component(value: Any, spec: TensorSpec) -> _native.Value:
-    is_array = not isinstance(value, TensorLike) and (
-        spec.dtype.is_floating or spec.dtype.is_integer
-    )
+def _component(value: Any, spec: Any) -> _native.Value:
+    if isinstance(spec, SparseTensorSpec):
+        spec._to_parts(value)  # It checks the value.
+    if not isinstance(spec, TensorSpec):
+        return structure.encode(value, spec)._handle
+    is_array = not isinstance(value, TensorLike) and spec.dtype.is_numeric
     tensor = convert(
         np.asarray(value, spec.dtype.as_numpy_dtype) if is_array else value, spec.dtype
     )

@@ -9,9 +9,11 @@ from typing import Any
 
 from tensorflow.python import _native, commands
 from tensorflow.python.data import structure
+from tensorflow.python.data.optional import Optional
 from tensorflow.python.framework import errors, nest
 from tensorflow.python.framework.tensor import Tensor, apply
 from tensorflow.python.framework.trackable import Saveable
+from tensorflow.python.ragged.ragged_tensor import RaggedTensor
 
 # A trace cannot see the end, so this many calls of next() are taken for a `for` loop.
 _MOST_TRACED_CALLS = 200
@@ -58,6 +60,11 @@ class Iterator(nest.Composite, Saveable):
             _native.apply("IteratorGetNext", (self._resource._handle,), self._attrs, None)
         )
 
+    def get_next_as_optional(self) -> Optional:
+        """Returns a `tf.experimental.Optional` with the next element, which is empty at the end."""
+        variant = apply("IteratorGetNextAsOptional", self._resource, **self._attrs)
+        return Optional._of(variant, self._spec)
+
     def __iter__(self) -> Iterator:
         return self
 
@@ -99,7 +106,8 @@ class NumpyIterator(Saveable):
 
     def __next__(self) -> Any:
         return nest.map_leaves(
-            lambda x: x.numpy() if isinstance(x, Tensor) else x, next(self._iterator)
+            lambda x: x.numpy() if isinstance(x, (Tensor, RaggedTensor)) else x,
+            next(self._iterator),
         )
 
     def next(self) -> Any:

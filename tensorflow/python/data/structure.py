@@ -1,6 +1,7 @@
 """The forms of elements. In tf.data tuples and dicts nest, but a list is one tensor.
 
-In the runtime a sparse tensor is one component, of strings. Batching stacks those.
+In the runtime a sparse or ragged tensor is one component, of strings. Batching stacks those. A
+dataset is one component too, its variant.
 """
 
 from __future__ import annotations
@@ -10,12 +11,14 @@ from typing import Any
 
 from tensorflow.python import _native
 from tensorflow.python.autograph import entry
+from tensorflow.python.data import ragged_elements
 from tensorflow.python.eager import func_graph
 from tensorflow.python.framework import devices, dtypes, nest
 from tensorflow.python.framework.tensor import Tensor, convert
-from tensorflow.python.framework.tensor_spec import TensorSpec
+from tensorflow.python.framework.tensor_spec import TensorSpec, type_spec_from_value
 from tensorflow.python.ops import sparse_ops
 from tensorflow.python.ops.sparse_ops import SparseTensor, SparseTensorSpec
+from tensorflow.python.ragged.ragged_tensor import RaggedTensor, RaggedTensorSpec
 
 
 def to_tensors(element: Any) -> Any:
@@ -25,7 +28,7 @@ def to_tensors(element: Any) -> Any:
     if isinstance(element, tuple):
         items = map(to_tensors, element)
         return type(element)(*items) if hasattr(element, "_fields") else tuple(items)
-    if isinstance(element, SparseTensor):
+    if isinstance(element, (SparseTensor, RaggedTensor)) or hasattr(element, "_variant"):
         return element
     if element is None or isinstance(element, nest.Composite):
         raise NotImplementedError(f"A component of an element must be a tensor, not {element!r}.")
@@ -33,41 +36,74 @@ def to_tensors(element: Any) -> Any:
 
 
 def spec_of(tensors: Any) -> Any:
-    return nest.map_leaves(
-        lambda x: (SparseTensorSpec if isinstance(x, SparseTensor) else TensorSpec)(
-            x.shape, x.dtype
-        ),
-        tensors,
-    )
+    return nest.map_leaves(type_spec_from_value, tensors)
 
 
-def components(element: Any) -> list[Tensor]:
-    """The tensors that the runtime has for an element."""
-    leaves = nest.flatten(element)
-    return [sparse_ops.serialize(x) if isinstance(x, SparseTensor) else x for x in leaves]
+def encode(value: Any, spec: Any) -> Tensor:
+    if isinstance(spec, SparseTensorSpec):
+        return sparse_ops.serialize(value)
+    if isinstance(spec, RaggedTensorSpec):
+        return ragged_elements.encode(value, spec)
+    return value if isinstance(spec, TensorSpec) else value._variant  # type: ignore[no-any-return]
+
+
+def _decode(tensor: Tensor, spec: Any) -> Any:
+    if isinstance(spec, SparseTensorSpec):
+        return sparse_ops.deserialize(tensor, spec)
+    if isinstance(spec, RaggedTensorSpec):
+        return ragged_elements.decode(tensor, spec)
+    return tensor if isinstance(spec, TensorSpec) else spec._template()._with_components([tensor])
+
+
+def _encoded_spec(spec: Any) -> TensorSpec:
+    if isinstance(spec, (SparseTensorSpec, RaggedTensorSpec)):
+        return TensorSpec(None, dtypes.string)
+    return spec if isinstance(spec, TensorSpec) else TensorSpec([], dtypes.variant)
+
+
+def components(element: Any, spec: Any = None) -> list[Tensor]:
+    """The tensors that the runtime has for an element, which by default has its own spec."""
+    specs = nest.flatten(spec_of(element) if spec is None else spec)
+    return [encode(*pair) for pair in zip(nest.flatten(element), specs, strict=True)]
 
 
 def component_specs(spec: Any) -> list[TensorSpec]:
-    strings = TensorSpec(None, dtypes.string)
-    return [strings if isinstance(leaf, SparseTensorSpec) else leaf for leaf in nest.flatten(spec)]
+    return list(map(_encoded_spec, nest.flatten(spec)))
 
 
 def from_components(spec: Any, tensors: Iterable[Tensor]) -> Any:
     """The reverse of `components`."""
-    pairs = zip(tensors, nest.flatten(spec), strict=True)
-    return nest.pack(
-        spec,
-        [sparse_ops.deserialize(x, s) if isinstance(s, SparseTensorSpec) else x for x, s in pairs],
-    )
+    return nest.pack(spec, [_decode(*x) for x in zip(tensors, nest.flatten(spec), strict=True)])
+
+
+def has_ragged(spec: Any) -> bool:
+    return any(isinstance(leaf, RaggedTensorSpec) for leaf in nest.flatten(spec))
 
 
 def require_dense(spec: Any, what: str) -> None:
-    if any(isinstance(leaf, SparseTensorSpec) for leaf in nest.flatten(spec)):
-        raise NotImplementedError(f"{what} does not take a SparseTensor. Use tf.sparse.to_dense.")
+    for leaf in nest.flatten(spec):
+        if isinstance(leaf, SparseTensorSpec):
+            raise NotImplementedError(
+                f"{what} does not take a SparseTensor. Use tf.sparse.to_dense."
+            )
+        if not isinstance(leaf, TensorSpec):
+            raise NotImplementedError(f"{what} is not supported for an element of {leaf}.")
 
 
 def with_shapes(spec: Any, change: Callable[[Any], Any]) -> Any:
-    return nest.map_leaves(lambda leaf: type(leaf)(change(leaf.shape), leaf.dtype), spec)
+    return nest.map_leaves(lambda leaf: _with_shape(leaf, change(shape_of(leaf))), spec)
+
+
+def _with_shape(leaf: Any, shape: Any) -> Any:
+    return (
+        TensorSpec(shape, leaf.dtype) if isinstance(leaf, TensorSpec) else leaf._with_shape(shape)
+    )
+
+
+def shape_of(leaf: Any) -> Any:
+    if not hasattr(leaf, "shape"):
+        raise NotImplementedError(f"Batches and rows are not supported for an element of {leaf}.")
+    return leaf.shape
 
 
 def attrs_of(spec: Any, types: str | None = "output_types") -> dict[str, Any]:
@@ -94,12 +130,21 @@ def merge(a: Any, b: Any, merge_shapes: Callable[[Any, Any], Any], what: str) ->
     try:
         nest.assert_same_structure(a, b)
         pairs = list(zip(nest.flatten(a), nest.flatten(b), strict=True))
-        fits = all(x.dtype is y.dtype and type(x) is type(y) for x, y in pairs)
+        fits = all(_differ_only_in_shape(x, y) for x, y in pairs)
     except (TypeError, ValueError):
         fits = False
     if not fits:
         raise TypeError(f"{what} must have the same structure and types, but have {a} and {b}.")
-    return nest.pack(a, [type(x)(merge_shapes(x.shape, y.shape), x.dtype) for x, y in pairs])
+    merged = [x if x == y else _with_shape(x, merge_shapes(x.shape, y.shape)) for x, y in pairs]
+    return nest.pack(a, merged)
+
+
+def _differ_only_in_shape(x: Any, y: Any) -> bool:
+    if type(x) is not type(y) or not hasattr(x, "shape"):
+        return bool(x == y)
+    if isinstance(x, RaggedTensorSpec):  # How it is encoded depends on its dense axes.
+        return bool(x._part_specs() == y._part_specs())
+    return x.dtype is y.dtype
 
 
 def int64(value: Any, name: str) -> Tensor:
@@ -130,13 +175,15 @@ def result_to_tensors(result: Any) -> Any:
     return to_tensors(tuple(result) if isinstance(result, list) else result)
 
 
-def trace_to_element(name: str, function: Any, spec: Any) -> tuple[func_graph.FuncGraph, Any]:
-    """Traces a function that returns an element, and also returns that element's spec."""
+def trace_to_element(
+    name: str, function: Any, spec: Any, stated: Any = None
+) -> tuple[func_graph.FuncGraph, Any]:
+    """Traces a function that returns an element, and also returns its spec, unless that is `stated`."""
     specs = []
 
     def finish(result: Any) -> list[Tensor]:
         element = result_to_tensors(result)
-        specs.append(spec_of(element))
-        return components(element)
+        specs.append(spec_of(element) if stated is None else stated)
+        return components(element, specs[-1])
 
     return trace(name, function, spec, finish), specs[0]

@@ -12,6 +12,7 @@ import numpy as np
 from tensorflow.python import _native, commands
 from tensorflow.python.framework import nest
 from tensorflow.python.framework.indexed_slices import IndexedSlices
+from tensorflow.python.framework.overloads import Ragged
 from tensorflow.python.framework.tensor import Tensor, convert, convert_to_tensor
 from tensorflow.python.ops import array_ops, joining, variables
 from tensorflow.python.ops.variables import Variable
@@ -29,6 +30,8 @@ def _tensors(values: Any, what: str, error: type[Exception]) -> list[Tensor | Va
     for leaf in nest.flatten(values):
         if isinstance(leaf, (Tensor, Variable)):
             leaves.append(leaf)
+        elif isinstance(leaf, Ragged):
+            leaves.append(leaf.flat_values)
         elif hasattr(leaf, "_should_act_as_resource_variable"):  # It wraps one, as Keras's do.
             leaves.append(variables.by_handle_id[_native.value_id(leaf.handle._handle)])
         else:
@@ -138,7 +141,8 @@ class GradientTape:
         leaves = _tensors(sources, "sources", TypeError)
         seeds = _seeds(targets, output_gradients)
         self._spend()
-        return nest.pack(sources, self._gradients(targets, leaves, seeds, unconnected, keep=False))
+        found = self._gradients(targets, leaves, seeds, unconnected, keep=False)
+        return nest.pack(sources, map(_like_source, nest.flatten(sources), found))
 
     def jacobian(
         self,
@@ -153,6 +157,10 @@ class GradientTape:
         It takes one gradient for each element, so in a graph their number must be known.
         """
         target, leaves = self._recorded(target), _tensors(sources, "sources", TypeError)
+        if any(isinstance(source, Ragged) for source in nest.flatten(sources)):
+            raise NotImplementedError(
+                "A RaggedTensor is not supported as the source of a Jacobian."
+            )
         rows = self._rows(target, leaves, False, unconnected_gradients)
         return nest.pack(sources, rows)
 
@@ -228,10 +236,16 @@ class GradientTape:
             return convert(target)
 
 
+def _like_source(source: Any, gradient: Any) -> Any:
+    if gradient is None or not isinstance(source, Ragged):
+        return gradient
+    return source.with_flat_values(convert(gradient))
+
+
 def _seeds(targets: list[Tensor], given: Any) -> list[_native.Value | None]:
     if given is None:
         return [None] * len(targets)
-    seeds = nest.flatten(given)
+    seeds = [x.flat_values if isinstance(x, Ragged) else x for x in nest.flatten(given)]
     if len(seeds) != len(targets):
         raise ValueError(f"There are {len(targets)} targets, but {len(seeds)} output gradients.")
     return [

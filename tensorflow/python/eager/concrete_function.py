@@ -123,8 +123,12 @@ def flatten_argument(form: Any, value: Any, name: str) -> list[Any]:
         parts = nest.flatten_up_to(form, value)
     except ValueError as error:
         raise TypeError(f"The argument `{name}` does not fit the signature. {error}") from None
-    return [
-        leaf
-        for spec, part in zip(nest.flatten(form), parts, strict=True)
-        for leaf in (nest.flatten(part, True) if isinstance(spec, nest.Composite) else [part])
-    ]
+    leaves = []
+    for spec, part in zip(nest.flatten(form), parts, strict=True):
+        if not isinstance(spec, nest.Composite):
+            leaves.append(part)
+        elif spec._can_stand_for(part):
+            leaves += nest.flatten(part, True)
+        else:
+            raise TypeError(f"The argument `{name}` does not fit the signature: it is {part!r}.")
+    return leaves

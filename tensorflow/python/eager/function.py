@@ -16,7 +16,12 @@ from tensorflow.python.eager.func_graph import FuncGraph, identifier
 from tensorflow.python.eager.signature import TENSOR_TYPES, Parameters, Signature, fit
 from tensorflow.python.framework import errors, graph, nest
 from tensorflow.python.framework.tensor import apply, convert
-from tensorflow.python.framework.tensor_spec import TensorSpec, common_shape
+from tensorflow.python.framework.tensor_spec import (
+    TensorSpec,
+    TypeSpec,
+    common_shape,
+    component_specs,
+)
 from tensorflow.python.ops import variables
 
 _run_eagerly = False
@@ -30,7 +35,17 @@ def _guard(target: object, cache: dict[Any, Any], key: Hashable) -> object:
         return target
 
 
+def _templates(arguments: Any) -> Any:
+    """Puts its components in place of the spec of each composite value."""
+    if not any(isinstance(leaf, TypeSpec) for leaf in nest.flatten(arguments)):
+        return arguments
+    return nest.map_leaves(lambda x: x._template() if isinstance(x, TypeSpec) else x, arguments)
+
+
 def _spec_of(leaf: Any) -> Any:
+    if isinstance(leaf, nest.Composite):
+        parts = component_specs(leaf) if leaf._free_sizes() else leaf._components()
+        return leaf._with_components(nest.map_leaves(_spec_of, parts))
     if isinstance(leaf, TensorSpec) or not isinstance(leaf, TENSOR_TYPES):
         return leaf
     tensor = convert(leaf)
@@ -51,12 +66,13 @@ class Function:
             raise TypeError(f"tf.function needs a callable, not {type(python_function).__name__}.")
         if input_signature is not None and not (
             isinstance(input_signature, (list, tuple))
-            and all(isinstance(spec, TensorSpec) for spec in nest.flatten(input_signature))
+            and all(isinstance(spec, TypeSpec) for spec in nest.flatten(input_signature))
         ):
             raise TypeError("`input_signature` must be a list of tf.TensorSpec, or nests of them.")
         functools.update_wrapper(self, python_function, updated=())
         self.python_function = python_function
         self.input_signature = None if input_signature is None else tuple(input_signature)
+        self._forms = _templates(self.input_signature)
         self._autograph, self._reduce_retracing = autograph, reduce_retracing
         self._parameters = Parameters(python_function)
         self._traces: dict[Hashable, ConcreteFunction] = {}
@@ -94,14 +110,14 @@ class Function:
             tensors = signature.tensors
         else:
             tensors = self._fit(args)
-            args = self.input_signature + args[len(self.input_signature) :]
+            args = self._forms + args[len(self._forms) :]
             signature = Signature((args, kwargs) if kwargs else (args,))
             tensors += signature.tensors
         concrete = self._find_trace(signature) or self._add_trace(signature, args, kwargs)
         return concrete._call_flat(tensors)
 
     def _fit(self, args: tuple[Any, ...]) -> list[_native.Value]:
-        forms = self.input_signature or ()
+        forms = self._forms
         if len(args) < len(forms) or len(args) > max(len(forms), len(self._parameters.names)):
             raise TypeError(f"`input_signature` has {len(forms)} arguments, but got {len(args)}.")
         tensors = []
@@ -110,16 +126,19 @@ class Function:
             if type(form) is TensorSpec:
                 tensors.append(fit(form, args[i], name)._handle)
             else:
-                pairs = zip(nest.flatten(form), flatten_argument(form, args[i], name), strict=True)
+                parts = flatten_argument(form, args[i], name)
+                pairs = zip(nest.flatten(form, True), parts, strict=True)
                 tensors += [fit(spec, value, name)._handle for spec, value in pairs]
         return tensors
 
     def get_concrete_function(self, /, *args: Any, **kwargs: Any) -> ConcreteFunction:
         """Returns the graph for these arguments, in which a `TensorSpec` may stand for a tensor."""
-        forms = self.input_signature
+        args = tuple(map(_templates, args))
+        kwargs = {key: _templates(value) for key, value in kwargs.items()}
+        forms = self._forms
         if forms is not None:
-            given = nest.flatten(self._parameters.bind(args, kwargs)[0][: len(forms)])
-            for spec, value in zip(nest.flatten(forms), given if args else (), strict=False):
+            given = nest.flatten(self._parameters.bind(args, kwargs)[0][: len(forms)], True)
+            for spec, value in zip(nest.flatten(forms, True), given if args else (), strict=False):
                 if isinstance(value, TENSOR_TYPES) and not spec.is_compatible_with(_spec_of(value)):
                     raise TypeError(f"{_spec_of(value)} does not fit the signature's {spec}.")
             args = forms + args[len(forms) :]
@@ -168,7 +187,7 @@ class Function:
             if (found := self._find_trace(signature)) is not None:
                 return found
             with graph.building(None):
-                specs = nest.map_leaves(_spec_of, (args, kwargs), expand=True)
+                specs = nest.map_leaves(_spec_of, (args, kwargs))
                 specs = self._relax(specs) if self._reduce_retracing else specs
             general = Signature(specs if kwargs else specs[:1])
             if (found := self._find_trace(general)) is not None:

@@ -11,9 +11,9 @@ import numpy as np
 
 from tensorflow.python import _native
 from tensorflow.python.autograph.reads import Fingerprint, is_hashed_by_value
-from tensorflow.python.framework import devices, dtypes, nest
+from tensorflow.python.framework import devices, dtypes, errors, nest
 from tensorflow.python.framework.tensor import Tensor, TensorLike, convert
-from tensorflow.python.framework.tensor_spec import TensorSpec
+from tensorflow.python.framework.tensor_spec import TensorSpec, component_specs
 
 # These become the arguments of the graph. All else is fixed in it.
 TENSOR_TYPES = (Tensor, np.ndarray, np.generic, TensorSpec)
@@ -49,6 +49,10 @@ class Parameters:
         return tuple(values), kwargs
 
 
+class _WrongTensorError(errors.InvalidArgumentError, TypeError):
+    """TensorFlow raises one class or the other, by the layer that notices."""
+
+
 def fit(spec: TensorSpec, value: Any, name: str) -> Tensor:
     """Returns `value` as a tensor that fits `spec`, or raises `TypeError`."""
     try:
@@ -56,10 +60,13 @@ def fit(spec: TensorSpec, value: Any, name: str) -> Tensor:
     except (TypeError, ValueError) as error:
         raise TypeError(f"The argument `{name}` does not fit {spec}: {error}") from None
     if not spec.is_compatible_with(tensor):
-        raise TypeError(
+        message = (
             f"The argument `{name}` is {tensor.dtype.name} of shape {tensor.shape}, which does not "
             f"fit {spec}."
         )
+        if tensor.dtype is not spec.dtype:
+            raise _WrongTensorError(None, None, message)
+        raise TypeError(message)
     return tensor
 
 
@@ -102,7 +109,7 @@ class Signature:
             order: Any = tuple((type(key), key) for key in value)  # A function can tell it.
             return kind, order, *(self._key_of(value[key]) for key in keys)
         if isinstance(value, nest.Composite):
-            return kind, self._key_of(value._form()), *map(self._key_of, value._components())
+            return self._key_of_composite(value)
         if isinstance(value, _CONSTANT_TYPES):
             return kind, value
         if isinstance(value, slice):
@@ -111,6 +118,14 @@ class Signature:
             self.changeable += value
             return kind, frozenset((type(member), member) for member in value)
         return self._key_of_object(value)
+
+    def _key_of_composite(self, value: nest.Composite) -> Hashable:
+        form, parts = self._key_of(value._form()), value._components()
+        if value._free_sizes():
+            self.tensors += [part._handle for part in parts if isinstance(part, Tensor)]
+            parts = component_specs(value)
+        kind: Any = type(value)
+        return kind, form, *map(self._key_of, parts)
 
     def _key_of_object(self, value: object) -> Hashable:
         if not isinstance(value, TensorLike):

@@ -54,6 +54,8 @@ def from_numpy(value: Any, dtype: dtypes.DType | None) -> NDArray[Any]:
     assert wanted is not None
     if (own is dtypes.string) != (wanted is dtypes.string) and array.size > 0:
         raise TypeError(f"Cannot convert NumPy data of type {array.dtype} to {wanted.name}.")
+    if array.dtype.kind == "c" and not wanted.is_complex:
+        raise TypeError(f"Cannot convert complex NumPy data to {wanted.name}. Use tf.cast.")
     return np.asarray(array, wanted._numpy, order="C")
 
 
@@ -71,20 +73,21 @@ def from_python(
         raise ValueError(f"Cannot convert {reprlib.repr(value)}: it is not rectangular.") from None
     kind = array.dtype.kind
     has_arrays = any(issubclass(leaf, np.ndarray) for leaf in types)
-    if kind == "V" or (has_arrays and kind not in "biuf"):
+    if kind == "V" or (has_arrays and kind not in "biufc"):
         return from_numpy(array, dtype)
-    if types == {int} and kind != "i":
-        array, kind = np.array(value, object), "i"  # Too large for int64.
-    elif kind == "c":
-        raise TypeError(f"Cannot convert {reprlib.repr(value)}: complex numbers are not supported.")
-    elif kind not in "biuf":
+    if kind in "fO" and array.size > 0 and all(issubclass(t, (int, np.integer)) for t in types):
+        array, kind = np.array(value, object), "i"  # No integer type of NumPy holds them all.
+    elif kind not in "biufc":
         error = TypeError if dtype is not None else ValueError
-        raise error(f"Cannot convert {reprlib.repr(value)}: it is not a real number, bool or text.")
+        raise error(f"Cannot convert {reprlib.repr(value)}: it is not a number, bool or text.")
+    if bool in types or kind == "b":
+        _check_bools(value, kind == "b", has_arrays, dtype)
     if dtype is None:
-        if kind != "b" and bool in types:
-            raise ValueError(f"Cannot convert {reprlib.repr(value)}: it mixes bools and numbers.")
-        dtype = _default_type(value, array, for_graph)
-    if array.size > 0 and not dtype.is_floating:
+        # TensorFlow's rule for graphs does not cover a list of arrays that have axes.
+        dtype = _default_type(value, array, for_graph and not (has_arrays and array.ndim > 1))
+    if kind == "c" or dtype.is_complex:
+        _check_complex(value, array, dtype, for_graph)
+    if array.size > 0 and not dtype.real_dtype.is_floating:
         if kind == "f" or dtype is dtypes.string or (dtype.is_bool and kind != "b"):
             raise TypeError(f"Cannot convert {reprlib.repr(value)} to {dtype.name}. Use tf.cast.")
         if dtype.is_integer and not _fits(array, dtype):
@@ -93,6 +96,28 @@ def from_python(
             )
     with np.errstate(over="ignore"):
         return np.asarray(array, dtype._numpy, order="C")
+
+
+def _check_bools(value: Any, are_all: bool, has_arrays: bool, dtype: dtypes.DType | None) -> None:
+    """TensorFlow takes a Python bool for 0 or 1 only as a float, an int32 or an int64."""
+    is_rare = dtype is not None and dtype.is_numeric and not dtype.is_floating
+    is_rare = is_rare and dtype not in (dtypes.int32, dtypes.int64)
+    if not are_all and (dtype is None or is_rare):
+        raise ValueError(f"Cannot convert {reprlib.repr(value)}: it mixes bools and numbers.")
+    if dtype is not None and dtype.is_numeric and (is_rare or (are_all and has_arrays)):
+        raise TypeError(f"Cannot convert {reprlib.repr(value)} to {dtype.name}. Use tf.cast.")
+
+
+def _check_complex(value: Any, array: NDArray[Any], dtype: dtypes.DType, for_graph: bool) -> None:
+    """For a value or a type that is complex. TensorFlow refuses each of these too."""
+    if not dtype.is_complex:
+        raise TypeError(f"Cannot convert {reprlib.repr(value)} to {dtype.name}. Use tf.cast.")
+    if array.dtype.kind == "c" and _first_type(value) is int and not for_graph:
+        raise ValueError(
+            f"Cannot convert {reprlib.repr(value)}: write its first number as a float."
+        )
+    if array.dtype.kind in "uO" and not _fits(array, dtypes.int64):
+        raise ValueError(f"Cannot convert {reprlib.repr(value)}: it does not fit in int64.")
 
 
 def from_number(value: float, dtype: dtypes.DType | None) -> NDArray[Any]:
@@ -123,6 +148,8 @@ def _default_type(value: Any, array: NDArray[Any], for_graph: bool) -> dtypes.DT
     """
     if for_graph and array.dtype not in (np.int64, np.float64, object):
         return dtypes.as_dtype(array.dtype)
+    if array.dtype.kind == "c":
+        return dtypes.complex128
     if array.size == 0:
         return dtypes.float32
     if not for_graph and (first := _first_type(value)) in (np.float16, np.float64):

@@ -47,7 +47,10 @@ class DType:
     def base_dtype(self) -> DType:
         return self
 
-    real_dtype = base_dtype
+    @property
+    def real_dtype(self) -> DType:
+        """The type of a complex number's parts. Any other type is its own."""
+        return {complex64: float32, complex128: float64}.get(self, self)
 
     @property
     def size(self) -> int:
@@ -71,13 +74,15 @@ class DType:
 
     @property
     def is_numeric(self) -> bool:
-        return self._kind in "fiu"
+        return self._kind in "fiuc"
 
     @property
     def is_complex(self) -> bool:
-        return False
+        return self._kind == "c"
 
-    is_quantized = is_complex
+    @property
+    def is_quantized(self) -> bool:
+        return False
 
     @property
     def is_numpy_compatible(self) -> bool:
@@ -97,7 +102,7 @@ class DType:
         return 0, 1 if self.is_floating or self.is_bool else self.max
 
     def _limits(self) -> Any:
-        if not self.is_numeric:
+        if not self.is_numeric or self.is_complex:
             raise TypeError(f"{self!r} has no smallest or largest value.")
         if self is bfloat16:
             return _ml_dtypes().finfo(self._numpy)
@@ -149,6 +154,8 @@ float32 = _define("float32", 1, np.float32, "float", float)
 float64 = _define("float64", 2, np.float64, "double")
 float16 = _define("float16", 19, np.float16, "half")
 bfloat16 = _define("bfloat16", 14, np.uint16, kind="f")
+complex64 = _define("complex64", 8, np.complex64)
+complex128 = _define("complex128", 18, np.complex128)
 int8 = _define("int8", 6, np.int8)
 int16 = _define("int16", 5, np.int16)
 int32 = _define("int32", 3, np.int32)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import reprlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import Any
 
 _NESTS = (list, tuple, dict, Mapping)
@@ -21,6 +21,17 @@ class Composite:
     def _form(self) -> Any:
         """What else a trace depends on, besides the types and shapes of the components."""
         return None
+
+    def _type_spec(self) -> Any:
+        raise NotImplementedError(f"A spec for a {type(self).__name__} is not supported.")
+
+    def _free_sizes(self) -> Container[int]:
+        """The components whose first size may change from call to call, or from round to round."""
+        return ()
+
+    def _can_stand_for(self, other: Any) -> bool:
+        """Whether `_with_components` would give the right object for the components of `other`."""
+        return True
 
     def _with_components(self, components: list[Any]) -> Any:
         """Returns an object like this one, made of other tensors."""
@@ -121,6 +132,8 @@ def _check_level(a: Any, b: Any, check_types: bool, expand: bool) -> None:
     if mine is not None and theirs is not None:
         if check_types and _kind(a) != _kind(b):
             error = TypeError
+        elif isinstance(a, Composite) and not a._can_stand_for(b):
+            pass
         elif isinstance(a, Mapping) and isinstance(b, Mapping):
             if a.keys() == b.keys():
                 return

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tensorflow.python import _native, commands
 from tensorflow.python.framework import dtypes, tensor
+from tensorflow.python.framework.overloads import NotDense
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.framework.tensor_shape import TensorShape
 
@@ -66,7 +67,10 @@ def _describe(function: Any, op: str, name: str) -> None:
 
 def unary(op: str, public_name: str) -> Unary:
     def function(x: Any, name: str | None = None) -> Tensor:
-        return Tensor(_native.apply(op, (tensor.convert(x)._handle,), None, name)[0])
+        try:
+            return Tensor(_native.apply(op, (tensor.convert(x)._handle,), None, name)[0])
+        except NotDense as error:
+            return tensor.elementwise(error, function, x)
 
     _describe(function, op, public_name)
     function.__module__ = "tensorflow.math"

@@ -7,10 +7,13 @@ import math
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar
 
+import numpy as np
+
 from tensorflow.python import _native, commands
 from tensorflow.python.framework import arrays, dtypes, errors, values
 from tensorflow.python.framework.dtypes import DType
 from tensorflow.python.framework.host import HostMembers
+from tensorflow.python.framework.overloads import NotDense, Ragged
 from tensorflow.python.framework.symbolic import SymbolicMembers, in_plain_graph
 from tensorflow.python.framework.tensor_shape import TensorShape
 
@@ -108,6 +111,8 @@ class TensorLike(HostMembers):
         return apply("Neg", self._as_tensor())
 
     def __abs__(self) -> Tensor:
+        if self.dtype.is_complex:
+            return apply("ComplexAbs", self._as_tensor(), Tout=self.dtype.real_dtype._number)
         return apply("Abs", self._as_tensor())
 
     def __truediv__(self, other: Any) -> Tensor:
@@ -279,12 +284,22 @@ def convert(value: Any, dtype: DType | None = None) -> Tensor:
     elif hasattr(value, "__array__"):
         array = arrays.from_numpy(value, dtype)
     else:
-        value = value.as_list() if isinstance(value, TensorShape) else value
+        if isinstance(value, TensorShape):
+            if dtype is not None and not dtype.is_integer:
+                raise TypeError(f"A TensorShape converts to integers, not to {dtype.name}.")
+            value = value.as_list()
         types = arrays.leaf_types(value)
         if any(map(has_tensor, types)):
-            return convert(apply("Pack", *convert_together(value, dtype)), dtype)
+            return _pack(value, types, dtype)
         array = arrays.from_python(value, types, dtype, _native.is_tracing())
     return Tensor(values.from_array(array, dtype or dtypes.as_dtype(array.dtype)))
+
+
+def _pack(items: Any, types: set[type], dtype: DType | None) -> Tensor:
+    packed = convert(apply("Pack", *convert_together(items, dtype)), dtype)
+    if packed.dtype.is_integer and any(issubclass(kind, np.floating) for kind in types):
+        raise TypeError(f"Cannot put a NumPy float among {packed.dtype.name} tensors. Use tf.cast.")
+    return packed
 
 
 def type_in_graph(value: Any) -> DType | None:
@@ -313,12 +328,12 @@ def _from_protocol(value: Any, dtype: DType | None) -> Tensor:
 
 
 def is_tensor(x: Any) -> bool:
-    """Whether `x` is a tensor, a variable, an `IndexedSlices` or a `SparseTensor`.
+    """Whether `x` is a tensor, a variable, an `IndexedSlices`, or a sparse or ragged tensor.
 
     >>> tf.is_tensor(tf.constant(1)), tf.is_tensor([1])
     (True, False)
     """
-    return isinstance(x, TensorLike) or bool(getattr(x, "is_tensor_like", False))
+    return isinstance(x, (TensorLike, Ragged)) or bool(getattr(x, "is_tensor_like", False))
 
 
 def _first_dtype(operands: Any) -> DType | None:
@@ -367,12 +382,21 @@ def binary(op: str, x: Any, y: Any, name: str | None = None) -> Tensor:
         return Tensor(_native.apply(op, (x._handle, scalar), None, name)[0])
     if type(y) is Tensor and (scalar := _scalar_beside(y._handle, x)):
         return Tensor(_native.apply(op, (scalar, y._handle), None, name)[0])
-    if op == "AddV2" and isinstance(x, TensorLike) and not isinstance(y, TensorLike):
-        # TensorFlow leaves an unsuitable addend to the op, so its error is of another class.
-        x, y = x._as_tensor(), convert_to_tensor(y, dtype_hint=x.dtype)
-    else:
-        x, y = convert_together((x, y))
+    try:
+        if op == "AddV2" and isinstance(x, TensorLike) and not isinstance(y, TensorLike):
+            # TensorFlow leaves an unsuitable addend to the op, so its error is of another class.
+            x, y = x._as_tensor(), convert_to_tensor(y, dtype_hint=x.dtype)
+        else:
+            x, y = convert_together((x, y))
+    except NotDense as error:
+        return elementwise(error, functools.partial(binary, op), x, y)
     return Tensor(_native.apply(op, (x._handle, y._handle), None, name)[0])
+
+
+def elementwise(error: NotDense, function: Callable[..., Tensor], *operands: Any) -> Tensor:
+    """Goes on with a call that met a ragged operand. The result is ragged, whatever its hint says."""
+    result: Tensor = error.value._elementwise(function, *operands)
+    return result
 
 
 def add(x: Any, y: Any, name: str | None) -> Tensor:
@@ -386,6 +410,8 @@ def add(x: Any, y: Any, name: str | None) -> Tensor:
 
 def _compare(op: str, x: Any, y: Any) -> Tensor:
     """Unlike `tf.equal`, the operators find tensors of incompatible shapes unequal."""
+    if isinstance(y, Ragged):
+        return binary(op, x, y)
     x, y = convert_together((x, y))
     pairs = zip((x.shape._dims or ())[::-1], (y.shape._dims or ())[::-1], strict=False)
     if x.dtype is y.dtype and any(len({a, b} - {1, None}) > 1 for a, b in pairs):
@@ -394,7 +420,10 @@ def _compare(op: str, x: Any, y: Any) -> Tensor:
 
 
 def true_divide(x: Any, y: Any, name: str | None = None) -> Tensor:
-    x, y = convert_together((x, y))
+    try:
+        x, y = convert_together((x, y))
+    except NotDense as error:
+        return elementwise(error, true_divide, x, y)
     dtype = x.dtype
     if y.dtype is not dtype:
         raise TypeError(f"Cannot divide {dtype.name} by {y.dtype.name}. Use tf.cast.")

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from tensorflow.python.framework import dtypes
-from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.framework import dtypes, nest
+from tensorflow.python.framework.tensor import Tensor, convert
 from tensorflow.python.framework.tensor_shape import TensorShape
 
 
@@ -17,9 +17,29 @@ def common_shape(a: TensorShape, b: TensorShape) -> TensorShape:
 
 
 class TypeSpec:
-    """The base class of `tf.TensorSpec` and `tf.SparseTensorSpec`."""
+    """The base class of `tf.TensorSpec`, and of the specs of values that are made of tensors."""
 
     __slots__ = ()
+
+    def _template(self) -> Any:
+        """A value of this spec with a `TensorSpec` for each component, as `tf.function` takes it."""
+        raise TypeError(f"A {type(self).__name__} is not supported in the signature of a function.")
+
+
+class StackableSpec(TypeSpec):
+    """The spec of a ragged or sparse value. Such values are stacked by joining their parts."""
+
+    __slots__ = ()
+
+    def _part_specs(self) -> list[TensorSpec]:
+        raise NotImplementedError
+
+    def _to_parts(self, value: Any) -> list[Tensor]:
+        raise NotImplementedError
+
+    def _from_joined_parts(self, parts: list[Tensor]) -> Any:
+        """The stack of some values, given each of their parts joined along its first axis."""
+        raise NotImplementedError
 
 
 class TensorSpec(TypeSpec):
@@ -74,6 +94,9 @@ class TensorSpec(TypeSpec):
         """Returns whether every tensor that fits this spec fits `other`."""
         return self._dtype is other.dtype and common_shape(self._shape, other.shape) == other.shape
 
+    def _template(self) -> TensorSpec:
+        return self
+
     def _key(self) -> tuple[Any, ...]:
         return self._shape._dims, self._dtype, self._name
 
@@ -88,3 +111,27 @@ class TensorSpec(TypeSpec):
 
     def __repr__(self) -> str:
         return f"TensorSpec(shape={self._shape}, dtype={self._dtype!r}, name={self._name!r})"
+
+
+def component_specs(value: nest.Composite) -> list[Any]:
+    """The specs under which a function or a loop takes the tensors of a composite value."""
+    specs = []
+    for i, part in enumerate(value._components()):
+        if not isinstance(part, Tensor):
+            specs.append(part)
+        elif i in value._free_sizes():
+            specs.append(TensorSpec(TensorShape([None]).concatenate(part.shape[1:]), part.dtype))
+        else:
+            specs.append(TensorSpec.from_tensor(part))
+    return specs
+
+
+def type_spec_from_value(value: Any) -> Any:
+    """Returns the spec of a tensor, a ragged or sparse one, a dataset or an optional.
+
+    >>> tf.type_spec_from_value([1, 2])
+    TensorSpec(shape=(2,), dtype=tf.int32, name=None)
+    """
+    if not isinstance(value, nest.Composite):
+        return TensorSpec.from_tensor(convert(value))
+    return value._type_spec()

@@ -56,7 +56,7 @@ def from_array(array: NDArray[Any], dtype: dtypes.DType) -> _native.Value:
 
 def to_capsule(view: NDArray[Any], max_version: Any, copy: bool | None, **options: Any) -> Any:
     """A DLPack capsule. Only from version 1 on can it say that the memory is read-only."""
-    if view.dtype.kind not in "biuf":
+    if view.dtype.kind not in "biufc":
         raise BufferError(f"DLPack is not supported for {dtypes.as_dtype(view.dtype).name}.")
     if options.get("dl_device") not in (None, DLPACK_CPU):
         raise BufferError("DLPack is supported only for the CPU.")

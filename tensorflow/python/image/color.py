@@ -26,6 +26,8 @@ def convert_image_dtype(
     x, wanted = convert(image), dtypes.as_dtype(dtype)
     if not wanted.is_floating and not wanted.is_integer:
         raise AttributeError(f"`dtype` must be floating or an integer, not {wanted.name}.")
+    if x.dtype.is_complex:
+        raise AttributeError(f"An image must be floating or of integers, not {x.dtype.name}.")
     if x.dtype is wanted:
         return array_ops.identity(x, name)
     to_integer = saturate_cast if saturate else cast

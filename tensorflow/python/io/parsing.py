@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import operator
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -10,6 +11,8 @@ from tensorflow.python import _native
 from tensorflow.python.framework import dtypes, errors
 from tensorflow.python.framework.tensor import Tensor, apply, convert
 from tensorflow.python.framework.tensor_shape import TensorShape
+from tensorflow.python.io import ragged_features
+from tensorflow.python.io.ragged_features import RaggedFeature
 from tensorflow.python.ops import string_ops
 from tensorflow.python.ops.sparse_ops import SparseTensor
 
@@ -40,8 +43,8 @@ class VarLenFeature(NamedTuple):
 def _type_of(key: str, feature: Any) -> dtypes.DType:
     if not isinstance(feature, (FixedLenFeature, FixedLenSequenceFeature, VarLenFeature)):
         raise ValueError(
-            f"The feature '{key}' must be a FixedLenFeature, FixedLenSequenceFeature or "
-            f"VarLenFeature, not {feature!r}."
+            f"The feature '{key}' must be a FixedLenFeature, FixedLenSequenceFeature, "
+            f"VarLenFeature or RaggedFeature, not {feature!r}."
         )
     if feature.dtype is None:
         raise ValueError(f"The feature '{key}' needs a dtype.")
@@ -82,6 +85,33 @@ def parse_example(
     """
     if not features:
         raise ValueError("`features` must name at least one feature.")
+    texts = convert(serialized, dtypes.string)
+    plain = {key: x for key, x in features.items() if not isinstance(x, RaggedFeature)}
+    ragged = {key: x for key, x in features.items() if isinstance(x, RaggedFeature)}
+    parsed = _parse_plain(texts, plain, example_names, name) if plain else {}
+    return parsed | (_parse_ragged(texts, ragged, example_names) if ragged else {})
+
+
+def _parse_ragged(texts: Tensor, features: dict[str, RaggedFeature], names: Any) -> dict[str, Any]:
+    if texts.ndim is None:
+        raise NotImplementedError("A RaggedFeature is not supported for input of unknown rank.")
+    needed = {key: ragged_features.needed_lists(key, features[key]) for key in sorted(features)}
+    types: dict[str, dtypes.DType] = {}
+    for key, dtype in itertools.chain(*needed.values()):
+        if types.setdefault(key, dtype) is not dtype:
+            raise ValueError(
+                f"The feature '{key}' cannot be both {types[key].name} and {dtype.name}."
+            )
+    lists = _parse_plain(texts, {key: VarLenFeature(t) for key, t in types.items()}, names, None)
+    return {
+        key: ragged_features.assemble(features[key], [lists[k] for k, _ in keys], texts.ndim > 0)
+        for key, keys in needed.items()
+    }
+
+
+def _parse_plain(
+    serialized: Tensor, features: Mapping[str, Any], example_names: Any, name: str | None
+) -> dict[str, Any]:
     types = {key: _type_of(key, features[key]) for key in sorted(features)}
     sparse = [key for key in types if isinstance(features[key], VarLenFeature)]
     dense = {

@@ -96,5 +96,6 @@ def gelu(features: Any, approximate: bool = False, name: str | None = None) -> T
         cubic = x + math_ops.cast(0.044715, x.dtype) * (x * x * x)
         twice = 1.0 + apply("Tanh", math.sqrt(2 / math.pi) * cubic)
     else:
-        twice = apply("Erfc", -x * math.sqrt(0.5))
+        # As in TensorFlow, the constant passes through float32 on its way to any type.
+        twice = apply("Erfc", -x * math_ops.cast(math.sqrt(0.5), x.dtype))
     return math_ops.multiply(0.5 * x, twice, name)

@@ -10,6 +10,7 @@ import numpy as np
 from tensorflow.python import _native
 from tensorflow.python.framework import arrays, dtypes, errors, indexed_slices
 from tensorflow.python.framework.graph import building
+from tensorflow.python.framework.overloads import overloadable
 from tensorflow.python.framework.tensor import (
     Tensor,
     TensorLike,
@@ -37,7 +38,8 @@ def as_indices(value: Any) -> Tensor:
     if isinstance(value, (list, tuple, TensorShape)):
         value = tuple(value)
         plain = set(map(type, value)) <= {int}
-        if not plain and any(map(has_tensor, arrays.leaf_types(value))):
+        types = () if plain else arrays.leaf_types(value)
+        if bool in types or any(map(has_tensor, types)):  # The op refuses bools.
             return convert(value)
     else:
         plain = type(value) is int
@@ -120,7 +122,7 @@ def zeros(
     """
     errors.reject_unsupported("tf.zeros", layout=layout)
     dtype = dtypes.as_dtype(dtype)
-    return fill(shape, convert("" if dtype is dtypes.string else False, dtype), name)
+    return fill(shape, convert("" if dtype is dtypes.string else np.False_, dtype), name)
 
 
 def ones(
@@ -132,9 +134,10 @@ def ones(
     array([1., 1.], dtype=float32)
     """
     errors.reject_unsupported("tf.ones", layout=layout)
-    return fill(shape, convert(True, dtypes.as_dtype(dtype)), name)
+    return fill(shape, convert(np.True_, dtypes.as_dtype(dtype)), name)
 
 
+@overloadable
 def zeros_like(
     input: Any, dtype: Any = None, name: str | None = None, layout: None = None
 ) -> Tensor:
@@ -143,6 +146,7 @@ def zeros_like(
     return zeros(shape(x, dtypes.int64), x.dtype if dtype is None else dtype, name, layout)
 
 
+@overloadable
 def ones_like(
     input: Any, dtype: Any = None, name: str | None = None, layout: None = None
 ) -> Tensor:
@@ -167,11 +171,13 @@ def shape(input: Any, out_type: Any = None, name: str | None = None) -> Tensor:
     return apply("Shape", x, name=name, out_type=dtype._number)
 
 
+@overloadable
 def size(input: Any, out_type: Any = None, name: str | None = None) -> Tensor:
     """Returns the number of elements, as an int32 by default."""
     return apply("Size", convert(input), name=name, out_type=_index_type(out_type)._number)
 
 
+@overloadable
 def rank(input: Any, name: str | None = None) -> Tensor:
     """Returns the number of axes."""
     return apply("Rank", convert(input), name=name)
@@ -181,11 +187,13 @@ def rank(input: Any, name: str | None = None) -> Tensor:
 def identity(input: Tensor, name: str | None = None) -> Tensor: ...
 @overload
 def identity(input: Any, name: str | None = None) -> Any: ...
+@overloadable
 def identity(input: Any, name: str | None = None) -> Any:
     """Returns a new tensor with the same value."""
     return indexed_slices.like(input, apply("Identity", indexed_slices.values_of(input), name=name))
 
 
+@overloadable
 def stop_gradient(input: Any, name: str | None = None) -> Any:
     """Returns a tensor with the same value, through which no gradient flows."""
     stopped = apply("StopGradient", indexed_slices.values_of(input), name=name)
@@ -210,6 +218,7 @@ def gather_densely(x: Tensor, places: Tensor, axis: int, name: str | None) -> Te
     return apply("GatherV2", x, places, as_indices(axis), name=name)
 
 
+@overloadable
 def expand_dims(input: Any, axis: Any, name: str | None = None) -> Tensor:
     """Inserts an axis of size 1.
 
@@ -234,13 +243,23 @@ def broadcast_to(input: Any, shape: Any, name: str | None = None) -> Tensor:
     return apply("BroadcastTo", convert(input), as_indices(shape), name=name)
 
 
+def conj(x: Any, name: str | None = None) -> Tensor:
+    """Negates the imaginary parts. A real number is its own conjugate."""
+    value = convert(x)
+    if not value.dtype.is_numeric:
+        raise TypeError(f"Only numbers have a conjugate, not {value.dtype.name}.")
+    return apply("Conj", value, name=name) if value.dtype.is_complex else value
+
+
 def transpose(a: Any, perm: Any = None, conjugate: bool = False, name: str = "transpose") -> Tensor:
-    """Reorders the axes by `perm`, or reverses them. A real number is its own conjugate.
+    """Reorders the axes by `perm`, or reverses them. `conjugate` negates imaginary parts too.
 
     >>> tf.transpose([[1, 2, 3]]).shape
     TensorShape([3, 1])
     """
     x = convert(a)
+    if conjugate and x.dtype.is_complex:
+        x = conj(x)
     if perm is None:
         if x.ndim is None:
             down = convert(-1)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tensorflow.python.framework import dtypes, indexed_slices
+from tensorflow.python.framework.overloads import overloadable
 from tensorflow.python.framework.tensor import (
     Tensor,
     apply,
@@ -17,6 +18,7 @@ from tensorflow.python.ops import array_ops, math_ops
 from tensorflow.python.ops.math_ops import cast
 
 
+@overloadable
 def clip_by_value(t: Any, clip_value_min: Any, clip_value_max: Any, name: str | None = None) -> Any:
     """Moves each element into a range, whose ends are broadcast to the shape of `t`.
 

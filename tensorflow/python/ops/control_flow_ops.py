@@ -13,7 +13,7 @@ from tensorflow.python.framework import dtypes, nest, scopes
 from tensorflow.python.framework.graph import Operation
 from tensorflow.python.framework.tensor import Tensor, apply, convert
 from tensorflow.python.framework.tensor_shape import TensorShape
-from tensorflow.python.framework.tensor_spec import TensorSpec
+from tensorflow.python.framework.tensor_spec import TensorSpec, component_specs
 from tensorflow.python.ops import array_ops, debug_ops
 
 Branch = Callable[[], Any]
@@ -162,7 +162,7 @@ def _loop_specs(state: Any, invariants: Any) -> list[TensorSpec]:
     specs: list[TensorSpec] = []
     for leaf, shape in zip(leaves, shapes, strict=True):
         if isinstance(leaf, nest.Composite):
-            specs += map(TensorSpec.from_tensor, leaf._components())
+            specs += component_specs(leaf)
             continue
         specs.append(TensorSpec(TensorShape(getattr(shape, "shape", shape)), leaf.dtype))
         if not TensorSpec.from_tensor(leaf).is_subtype_of(specs[-1]):
@@ -180,6 +180,9 @@ def _traced_loop(cond: Any, body: Any, state: Any, invariants: Any, name: str) -
 
     def step(*flat: Tensor) -> Any:
         result = _next_state(state, body(*nest.pack(state, flat, expand=True)))
+        for old, new in zip(nest.flatten(state), nest.flatten(result), strict=True):
+            if isinstance(old, nest.Composite) and not old._can_stand_for(new):
+                raise ValueError(f"A loop variable enters as {old!r}, but leaves as {new!r}.")
         return nest.pack(state, nest.flatten(result))
 
     test = func_graph.trace(

@@ -87,8 +87,10 @@ def trace(x: Any, name: str | None = None) -> Tensor:
 def matrix_transpose(
     a: Any, name: str | None = "matrix_transpose", conjugate: bool = False
 ) -> Tensor:
-    """Swaps the last two axes. A real number is its own conjugate."""
+    """Swaps the last two axes. `conjugate` negates imaginary parts too."""
     x = convert(a)
+    if conjugate and x.dtype.is_complex:
+        x = array_ops.conj(x)
     if x.ndim is None:
         rank = array_ops.rank(x)
         order = joining.concat([sequences.range(rank - 2), [rank - 1, rank - 2]], 0)
@@ -101,5 +103,5 @@ def matrix_transpose(
 
 
 def adjoint(matrix: Any, name: str | None = None) -> Tensor:
-    """The same as `matrix_transpose`, since all numbers are real."""
-    return matrix_transpose(matrix, name)
+    """Returns the conjugate of `matrix_transpose`."""
+    return matrix_transpose(matrix, name, conjugate=True)

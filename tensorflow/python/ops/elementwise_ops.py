@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from tensorflow.python.framework import dtypes, indexed_slices
+from tensorflow.python.framework.overloads import overloadable
 from tensorflow.python.framework.tensor import (
     Tensor,
     apply,
@@ -37,6 +38,7 @@ def lbeta(x: Any, name: str | None = None) -> Tensor:
     return math_ops.subtract(math_ops.reduce_sum(math_ops.lgamma(x), -1), total, name)
 
 
+@overloadable
 def round(x: Any, name: str | None = None) -> Tensor:
     """Rounds to the nearest whole number, and ties to the even one.
 

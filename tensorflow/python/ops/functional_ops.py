@@ -7,6 +7,7 @@ from typing import Any
 
 from tensorflow.python.autograph import entry
 from tensorflow.python.framework import nest
+from tensorflow.python.framework.tensor_spec import StackableSpec
 from tensorflow.python.ops.control_flow_ops import to_tensors, while_loop
 from tensorflow.python.ops.tensor_array_ops import Rows, TensorArray
 
@@ -20,6 +21,30 @@ def _rows(elems: Any, function: Any) -> Rows:
 def _write(arrays: list[TensorArray], index: Any, form: Any, values: Any) -> list[TensorArray]:
     pairs = zip(arrays, nest.flatten_up_to(form, values), strict=True)
     return [array.write(index, value) for array, value in pairs]
+
+
+def _row_spec(x: Any) -> Any:
+    return x._type_spec()._unbatch() if isinstance(x, nest.Composite) else x.dtype
+
+
+# A dense result is gathered in one array, and a ragged or sparse one in an array for each part.
+def _arrays_for(spec: Any, rows: Rows, infer_shape: bool) -> list[TensorArray]:
+    if not isinstance(spec, StackableSpec):
+        return rows.new_arrays(spec, infer_shape)
+    return [
+        TensorArray(part.dtype, rows.count, infer_shape=False, element_shape=part.shape)
+        for part in spec._part_specs()
+    ]
+
+
+def _parts(spec: Any, value: Any) -> list[Any]:
+    return spec._to_parts(value) if isinstance(spec, StackableSpec) else [value]
+
+
+def _stacked(spec: Any, arrays: list[TensorArray]) -> Any:
+    if isinstance(spec, StackableSpec):
+        return spec._from_joined_parts([array.concat() for array in arrays])
+    return arrays[0].stack()
 
 
 def map_fn(
@@ -36,21 +61,31 @@ def map_fn(
     """Applies `fn` to each slice along the first axis, and stacks the results.
 
     `fn_output_signature` is a nest of types or specs. It is needed if they differ from the input's.
+    With a `RaggedTensorSpec` or a `SparseTensorSpec`, the results may differ in size.
 
     >>> tf.map_fn(lambda row: tf.reduce_sum(row), tf.constant([[1, 2], [3, 4]])).numpy().tolist()
     [3, 7]
     """
     rows = _rows(elems, fn)
     fn = entry.as_callback(fn)
-    form = next(x for x in (fn_output_signature, dtype, rows.form) if x is not None)
-    _, arrays = while_loop(
+    form = dtype if fn_output_signature is None else fn_output_signature
+    if form is None:
+        form = nest.map_leaves(_row_spec, rows.form)
+    specs = nest.flatten(form)
+
+    def step(i: Any, groups: list[list[TensorArray]]) -> Any:
+        results = nest.flatten_up_to(form, fn(rows[i]))
+        pairs = zip(groups, map(_parts, specs, results), strict=True)
+        return i + 1, [_write(arrays, i, arrays, parts) for arrays, parts in pairs]
+
+    _, groups = while_loop(
         lambda i, _: i < rows.count,
-        lambda i, arrays: (i + 1, _write(arrays, i, form, fn(rows[i]))),
-        (0, rows.new_arrays(form, infer_shape)),
+        step,
+        (0, [_arrays_for(spec, rows, infer_shape) for spec in specs]),
         back_prop=back_prop,
         name=name or "map",
     )
-    return nest.pack(form, [array.stack() for array in arrays])
+    return nest.pack(form, map(_stacked, specs, groups))
 
 
 def scan(

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from tensorflow.python.framework import dtypes
+from tensorflow.python.framework import arrays, dtypes
+from tensorflow.python.framework.overloads import overloadable
 from tensorflow.python.framework.tensor import (
     Tensor,
     apply,
@@ -17,11 +18,11 @@ from tensorflow.python.ops.array_ops import as_indices, cast_indices
 
 
 def _places(indices: Any) -> Tensor:
-    return convert_to_tensor(
-        indices, dtype_hint=dtypes.int32 if isinstance(indices, list) else None
-    )
+    is_list = isinstance(indices, list) and bool not in arrays.leaf_types(indices)
+    return convert_to_tensor(indices, dtype_hint=dtypes.int32 if is_list else None)
 
 
+@overloadable
 def gather(
     params: Any,
     indices: Any,

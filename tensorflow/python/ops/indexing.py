@@ -26,7 +26,7 @@ class Subscript(NamedTuple):
 
 
 def _index(item: Any) -> int | Tensor:
-    if isinstance(item, (int, np.integer)):
+    if isinstance(item, (int, np.integer)) and not isinstance(item, bool):
         return int(item)
     if isinstance(item, (TensorLike, np.ndarray)):
         x = convert(item)

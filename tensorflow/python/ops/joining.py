@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from tensorflow.python.framework import dtypes
+from tensorflow.python.framework.overloads import overloadable
 from tensorflow.python.framework.tensor import Tensor, apply, convert, convert_together
 from tensorflow.python.ops import array_ops
 from tensorflow.python.ops.array_ops import apply_all, as_indices, cast_indices
 
 
+@overloadable
 def concat(values: Any, axis: Any, name: str = "concat") -> Tensor:
     """Joins tensors along an axis that they have.
 

@@ -7,11 +7,11 @@ from typing import Any, overload
 from tensorflow.python.framework import dtypes, errors, tensor
 from tensorflow.python.framework.indexed_slices import IndexedSlices
 from tensorflow.python.framework.op_defs import binary, unary
+from tensorflow.python.framework.overloads import overloadable
 from tensorflow.python.framework.tensor import Tensor, apply, convert
-from tensorflow.python.ops import sequences
+from tensorflow.python.ops import complex_ops, sequences
 from tensorflow.python.ops.array_ops import as_indices, rank
 
-abs = unary("Abs", "abs")
 cos = unary("Cos", "cos")
 exp = unary("Exp", "exp")
 floor = unary("Floor", "floor")
@@ -73,6 +73,16 @@ xlog1py = binary("Xlog1py", "xlog1py")
 xlogy = binary("Xlogy", "xlogy")
 
 
+@overloadable
+def abs(x: Any, name: str | None = None) -> Tensor:
+    """Returns the absolute value of x, element by element. That of a complex number is real."""
+    value = convert(x)
+    if value.dtype.is_complex:
+        return complex_ops.part("ComplexAbs", value, name)
+    return apply("Abs", value, name=name)
+
+
+@overloadable
 def add(x: Any, y: Any, name: str | None = None) -> Tensor:
     """Returns x + y, element by element, with broadcasting. Strings are joined."""
     if not isinstance(x, tensor.TensorLike):
@@ -93,6 +103,7 @@ def divide(x: Any, y: Any, name: str | None = None) -> Tensor:
 def cast(x: IndexedSlices, dtype: Any, name: str | None = None) -> IndexedSlices: ...
 @overload
 def cast(x: Any, dtype: Any, name: str | None = None) -> Tensor: ...
+@overloadable
 def cast(x: Any, dtype: Any, name: str | None = None) -> Tensor | IndexedSlices:
     """Converts to another type. Floats become integers by rounding toward zero.
 
@@ -105,7 +116,8 @@ def cast(x: Any, dtype: Any, name: str | None = None) -> Tensor | IndexedSlices:
     return value if value.dtype is wanted else apply("Cast", value, name=name, DstT=wanted._number)
 
 
-def _reduce(op: str, value: Any, axis: Any, keepdims: bool, name: str | None) -> Tensor:
+@overloadable
+def reduce(op: str, value: Any, axis: Any, keepdims: bool, name: str | None) -> Tensor:
     x = convert(value)
     if axis is None:
         axis = list(range(x.ndim)) if x.ndim is not None else sequences.range(rank(x))
@@ -120,7 +132,7 @@ def reduce_sum(
     >>> tf.reduce_sum([[1, 2], [3, 4]], axis=0).numpy()
     array([4, 6], dtype=int32)
     """
-    return _reduce("Sum", input_tensor, axis, keepdims, name)
+    return reduce("Sum", input_tensor, axis, keepdims, name)
 
 
 def reduce_mean(
@@ -131,49 +143,49 @@ def reduce_mean(
     >>> int(tf.reduce_mean([1, 2])), float(tf.reduce_mean([1.0, 2.0]))
     (1, 1.5)
     """
-    return _reduce("Mean", input_tensor, axis, keepdims, name)
+    return reduce("Mean", input_tensor, axis, keepdims, name)
 
 
 def reduce_prod(
     input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None
 ) -> Tensor:
     """Like `reduce_sum`, for the product."""
-    return _reduce("Prod", input_tensor, axis, keepdims, name)
+    return reduce("Prod", input_tensor, axis, keepdims, name)
 
 
 def reduce_max(
     input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None
 ) -> Tensor:
     """Like `reduce_sum`, for the largest element. Any NaN makes it NaN."""
-    return _reduce("Max", input_tensor, axis, keepdims, name)
+    return reduce("Max", input_tensor, axis, keepdims, name)
 
 
 def reduce_min(
     input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None
 ) -> Tensor:
     """Like `reduce_sum`, for the smallest element. Any NaN makes it NaN."""
-    return _reduce("Min", input_tensor, axis, keepdims, name)
+    return reduce("Min", input_tensor, axis, keepdims, name)
 
 
 def reduce_all(
     input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None
 ) -> Tensor:
     """Like `reduce_sum`, for whether all elements are true."""
-    return _reduce("All", input_tensor, axis, keepdims, name)
+    return reduce("All", input_tensor, axis, keepdims, name)
 
 
 def reduce_any(
     input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None
 ) -> Tensor:
     """Like `reduce_sum`, for whether any element is true."""
-    return _reduce("Any", input_tensor, axis, keepdims, name)
+    return reduce("Any", input_tensor, axis, keepdims, name)
 
 
 def reduce_euclidean_norm(
     input_tensor: Any, axis: Any = None, keepdims: bool = False, name: str | None = None
 ) -> Tensor:
     """Like `reduce_sum`, for the square root of the sum of squares."""
-    return _reduce("EuclideanNorm", input_tensor, axis, keepdims, name)
+    return reduce("EuclideanNorm", input_tensor, axis, keepdims, name)
 
 
 def _find(op: str, value: Any, axis: Any, output_type: Any, name: str | None) -> Tensor:

@@ -16,6 +16,7 @@ from tensorflow.python.ops.random_ops import rescale
 from tensorflow.python.ops.stateless_random_ops import (
     Algorithm,
     algorithm_number,
+    algorithm_of,
     draw,
     draw_uniform,
 )
@@ -41,10 +42,10 @@ def create_rng_state(seed: Any, alg: Any) -> Tensor:
 
 
 def _state_of(seed: Any, alg: Any) -> Any:
-    algorithm_number(alg)
+    size = 2 if algorithm_of(alg) is Algorithm.THREEFRY else 3
     if np.ndim(seed) == 0:
-        return _words([int(seed) >> shift for shift in (0, 64, 128)])
-    return _words([0, 0, 0, *map(int, seed[:3])][-3:])
+        return _words([int(seed) >> 64 * i for i in range(size)])
+    return _words([0, 0, 0, *map(int, seed[:size])][-size:])
 
 
 class Generator(Trackable):

@@ -26,7 +26,7 @@ def _run(function: _Flat, inputs: Any) -> list[Tensor]:
         raise errors.from_python(error) from error
 
 
-def _as_op(
+def as_op(
     function: _Flat, inputs: list[Tensor], types: list[Any], name: str | None
 ) -> list[Tensor]:
     def callback(*values: _native.Value) -> list[_native.Value]:
@@ -60,11 +60,11 @@ def _differentiable(
         return commands.unwrap_object(kept._handle)(list(seeds))
 
     def backward(*seeds: Tensor) -> list[Tensor]:
-        return _as_op(replay, [kept, *seeds], [x.dtype for x in sources], None)
+        return as_op(replay, [kept, *seeds], [x.dtype for x in sources], None)
 
-    floating = [i for i, x in enumerate(inputs) if x.dtype.is_floating]
+    floating = [i for i, x in enumerate(inputs) if x.dtype.real_dtype.is_floating]
     sources = [inputs[i] for i in floating]
-    *results, kept = _as_op(forward, inputs, [*types, dtypes.variant], name)
+    *results, kept = as_op(forward, inputs, [*types, dtypes.variant], name)
     return attach_gradient(results, sources, backward)
 
 
@@ -89,11 +89,11 @@ def _call(func: Any, inp: Any, stated: Any, name: str | None, numpy: bool) -> An
     if not _native.is_tracing():
         results = flat(*inputs) if numpy else _run(flat, inputs)
     elif not numpy and all(
-        any(t.is_floating for t in side) for side in (types, [x.dtype for x in inputs])
+        any(t.real_dtype.is_floating for t in side) for side in (types, [x.dtype for x in inputs])
     ):
         results = _differentiable(flat, inputs, types, name)
     else:
-        results = _as_op(flat, inputs, types, name)
+        results = as_op(flat, inputs, types, name)
     if not types:
         return last_operation()
     return results if many else results[0]

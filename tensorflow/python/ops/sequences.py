@@ -90,7 +90,7 @@ def eye(
     rows, columns = (
         as_indices(n) for n in (num_rows, num_rows if num_columns is None else num_columns)
     )
-    on, off = convert(True, dtype), convert(False, dtype)
+    on, off = array_ops.ones([], dtype), array_ops.zeros([], dtype)
     matrix = apply("OneHot", range(rows), _cast(columns, dtypes.int32), on, off, name=name)
     if batch_shape is None:
         return matrix

@@ -1,14 +1,17 @@
-"""As much of sparse tensors as parsing needs: holding them, and making them dense."""
+"""Sparse tensors: holding them, making them dense, and summing them."""
 
 from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from tensorflow.python import _native
-from tensorflow.python.framework import dtypes, nest
+from tensorflow.python.framework import dtypes, errors, nest
 from tensorflow.python.framework.tensor import Tensor, apply, convert, static_value
 from tensorflow.python.framework.tensor_shape import TensorShape
-from tensorflow.python.framework.tensor_spec import TypeSpec
+from tensorflow.python.framework.tensor_spec import StackableSpec, TensorSpec
+from tensorflow.python.ops import array_ops, gathering, joining, math_ops, sequences
 
 
 class SparseTensor(nest.Composite):
@@ -40,6 +43,20 @@ class SparseTensor(nest.Composite):
             other._shape = TensorShape(None)
             return other
         return SparseTensor(*components)
+
+    def _type_spec(self) -> SparseTensorSpec:
+        return SparseTensorSpec(self._shape, self.dtype)
+
+    def _row_count(self) -> Tensor:
+        return self._dense_shape[0]
+
+    def _row(self, index: Any) -> SparseTensor:
+        places = array_ops.where(self._indices[:, 0] == math_ops.cast(index, dtypes.int64))[:, 0]
+        indices = gathering.gather(self._indices[:, 1:], places)
+        values = array_ops.gather_densely(self._values, places, 0, None)
+        row = SparseTensor(indices, values, self._dense_shape[1:])
+        row._shape = self._shape[1:]
+        return row
 
     @property
     def indices(self) -> Tensor:
@@ -78,11 +95,40 @@ class SparseTensor(nest.Composite):
         )
 
 
-class SparseTensorSpec(TypeSpec):
-    """The type and the possibly partial shape of a sparse tensor in a dataset."""
+class SparseTensorSpec(StackableSpec):
+    """The type and the possibly partial shape of a sparse tensor, for a dataset or `tf.map_fn`."""
 
     def __init__(self, shape: Any = None, dtype: Any = dtypes.float32) -> None:
         self.shape, self.dtype = TensorShape(shape), dtypes.as_dtype(dtype)
+
+    def _with_shape(self, shape: TensorShape) -> SparseTensorSpec:
+        return SparseTensorSpec(shape, self.dtype)
+
+    def _unbatch(self) -> SparseTensorSpec:
+        return self._with_shape(self.shape[1:])
+
+    def _part_specs(self) -> list[TensorSpec]:
+        """The indices, the values, how many there are, and the dense shape as a row."""
+        matrix = TensorSpec([None, self.shape.rank], dtypes.int64)
+        return [matrix, TensorSpec([None], self.dtype), TensorSpec([None], dtypes.int64), matrix]
+
+    def _to_parts(self, value: Any) -> list[Tensor]:
+        if not (
+            isinstance(value, SparseTensor)
+            and value.dtype is self.dtype
+            and self.shape.is_compatible_with(value.shape)
+        ):
+            raise ValueError(f"{value!r} does not fit {self!r}.")
+        count = array_ops.shape(value.values, dtypes.int64)
+        return [value.indices, value.values, count, value.dense_shape[None]]
+
+    def _from_joined_parts(self, parts: list[Tensor]) -> SparseTensor:
+        indices, values, counts, shapes = parts
+        rows = array_ops.shape(counts, dtypes.int64)
+        row_ids = sequences.repeat(sequences.range(rows[0]), counts)
+        largest = math_ops.maximum(math_ops.reduce_max(shapes, 0), 0)
+        indices = joining.concat([row_ids[:, None], indices], 1)
+        return SparseTensor(indices, values, joining.concat([rows, largest], 0))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, SparseTensorSpec) and repr(self) == repr(other)
@@ -148,3 +194,47 @@ def to_dense(
     )
     is_known = dense.shape == sp_input.shape or sp_input.shape.rank is None
     return dense if is_known else apply("EnsureShape", dense, shape=sp_input.shape._dims)
+
+
+def eye(
+    num_rows: Any, num_columns: Any = None, dtype: Any = dtypes.float32, name: str | None = None
+) -> SparseTensor:
+    """Returns a sparse matrix with ones on its diagonal."""
+    sizes = num_rows, num_rows if num_columns is None else num_columns
+    rows, columns = (array_ops.cast_indices(convert(size), dtypes.int64) for size in sizes)
+    places = sequences.range(math_ops.minimum(rows, columns))
+    ones = array_ops.ones_like(places, dtype)
+    return SparseTensor(array_ops.stack([places, places], 1), ones, [rows, columns])
+
+
+def reduce_sum(
+    sp_input: SparseTensor,
+    axis: Any = None,
+    keepdims: bool | None = None,
+    output_is_sparse: bool = False,
+    name: str | None = None,
+) -> Tensor:
+    """Sums along one axis, several, or by default all. The result is dense.
+
+    >>> tf.sparse.reduce_sum(tf.sparse.eye(2, 3), 0).numpy().tolist()
+    [1.0, 1.0, 0.0]
+    """
+    errors.reject_unsupported("tf.sparse.reduce_sum", output_is_sparse=output_is_sparse)
+    if not isinstance(sp_input, SparseTensor):
+        raise TypeError(f"`sp_input` must be a tf.SparseTensor, not {type(sp_input).__name__}.")
+    if axis is None and not keepdims:
+        return math_ops.reduce_sum(sp_input.values, name=name)
+    rank = sp_input.shape.rank
+    axes = static_value(array_ops.as_indices(list(range(rank or 0)) if axis is None else axis))
+    if rank is None or axes is None:
+        raise NotImplementedError(
+            "tf.sparse.reduce_sum: an unknown rank or a symbolic `axis` is not supported."
+        )
+    if not all(-rank <= i < rank for i in axes.flat):
+        raise errors.InvalidArgumentError(None, None, f"The axis {axis} is not within rank {rank}.")
+    is_kept = [i not in np.ravel(axes) % rank for i in range(rank)]
+    indices = array_ops.where(is_kept, sp_input.indices, 0)
+    shape = array_ops.where(is_kept, sp_input.dense_shape, 1)
+    total = gathering.scatter_nd(indices, sp_input.values, shape, name=name)
+    reduced = [i for i in range(rank) if not is_kept[i]]
+    return total if keepdims or not reduced else array_ops.squeeze(total, reduced)

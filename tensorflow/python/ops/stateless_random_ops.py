@@ -21,11 +21,16 @@ class Algorithm(enum.Enum):
     AUTO_SELECT = 3
 
 
-def algorithm_number(alg: Any) -> int:
+def algorithm_of(alg: Any) -> Algorithm:
     if isinstance(alg, str):
         names = {kind.name.replace("_", ""): kind for kind in Algorithm}
         alg = names.get(alg.strip().upper().replace("_", "").replace("-", ""), alg)
-    kind = Algorithm(Algorithm.AUTO_SELECT if alg is None else alg)
+    return Algorithm(Algorithm.AUTO_SELECT if alg is None else alg)
+
+
+def algorithm_number(alg: Any) -> int:
+    """For the ops that draw numbers."""
+    kind = algorithm_of(alg)
     if kind is Algorithm.THREEFRY:
         raise NotImplementedError("The algorithm threefry is not supported. Use philox.")
     return int(kind.value)

@@ -10,7 +10,7 @@ from tensorflow.python.framework.tensor import (
     apply,
     convert,
 )
-from tensorflow.python.ops import array_ops, gathering, math_ops
+from tensorflow.python.ops import array_ops, complex_ops, gathering, math_ops
 from tensorflow.python.ops.array_ops import as_indices
 from tensorflow.python.ops.math_ops import cast
 
@@ -70,7 +70,12 @@ def reduce_variance(
     mean = math_ops.reduce_mean(x, axis, keepdims=True)
     if x.dtype.is_integer:
         raise TypeError(f"The input must be floating, not {x.dtype.name}. Use tf.cast.")
-    return math_ops.reduce_mean(math_ops.squared_difference(x, mean), axis, keepdims, name)
+    offsets = x - mean
+    if x.dtype.is_complex:
+        squares = complex_ops.real(offsets * array_ops.conj(offsets))
+    else:
+        squares = math_ops.square(offsets)
+    return math_ops.reduce_mean(squares, axis, keepdims, name)
 
 
 def reduce_std(

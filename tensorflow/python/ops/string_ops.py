@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from tensorflow.python import _native
 from tensorflow.python.framework import dtypes
+from tensorflow.python.framework.overloads import overloadable
 from tensorflow.python.framework.tensor import Tensor, apply, convert, convert_together
 
 
@@ -13,6 +13,7 @@ def _text(value: Any) -> Tensor:
     return convert(value, dtypes.string)
 
 
+@overloadable
 def to_number(input: Any, out_type: Any = dtypes.float32, name: str | None = None) -> Tensor:
     """Reads numbers.
 
@@ -23,6 +24,7 @@ def to_number(input: Any, out_type: Any = dtypes.float32, name: str | None = Non
     return apply("StringToNumber", _text(input), name=name, out_type=number)
 
 
+@overloadable
 def as_string(
     input: Any,
     precision: int = -1,
@@ -50,21 +52,25 @@ def join(inputs: Any, separator: str = "", name: str | None = None) -> Tensor:
     return apply("StringJoin", *map(_text, inputs), name=name, separator=separator)
 
 
+@overloadable
 def length(input: Any, unit: str = "BYTE", name: str | None = None) -> Tensor:
     """Counts bytes, or with the unit "UTF8_CHAR" characters."""
     return apply("StringLength", _text(input), name=name, unit=unit)
 
 
+@overloadable
 def strip(input: Any, name: str | None = None) -> Tensor:
     """Removes the ASCII whitespace at both ends."""
     return apply("StringStrip", _text(input), name=name)
 
 
+@overloadable
 def lower(input: Any, encoding: str = "", name: str | None = None) -> Tensor:
     """Turns ASCII letters to lower case."""
     return apply("StringLower", _text(input), name=name, encoding=encoding)
 
 
+@overloadable
 def upper(input: Any, encoding: str = "", name: str | None = None) -> Tensor:
     """Turns ASCII letters to upper case."""
     return apply("StringUpper", _text(input), name=name, encoding=encoding)
@@ -73,20 +79,3 @@ def upper(input: Any, encoding: str = "", name: str | None = None) -> Tensor:
 def substr(input: Any, pos: Any, len: Any, unit: str = "BYTE", name: str | None = None) -> Tensor:
     """Returns up to `len` units from `pos` on. A negative `pos` counts from the end."""
     return apply("Substr", _text(input), *convert_together([pos, len]), name=name, unit=unit)
-
-
-def split(input: Any, sep: Any = None, maxsplit: int = -1, name: str | None = None) -> Tensor:
-    """Splits one string into a vector, at `sep` or else at whitespace.
-
-    >>> tf.strings.split("images/cat/1.jpg", "/")[-2].numpy()
-    b'cat'
-    """
-    text = _text(input)
-    if text.shape.rank:
-        raise NotImplementedError(
-            "strings.split takes only a scalar `input`, as there is no RaggedTensor. "
-            "Split before you batch."
-        )
-    one = apply("Reshape", apply("EnsureShape", text, shape=()), convert([1]))
-    inputs = [one._handle, _text("" if sep is None else sep)._handle]
-    return Tensor(_native.apply("StringSplitV2", inputs, {"maxsplit": maxsplit}, name)[1])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -161,22 +162,31 @@ class TensorArray(nest.Composite):
         return self._updated(flow, [None] + value.shape[1:])  # noqa: RUF005
 
 
+def _row_count(x: Any) -> Tensor:
+    return _int32(x._row_count()) if hasattr(x, "_row_count") else array_ops.shape(x)[0]
+
+
+def _row_reader(x: Any) -> Callable[[Any], Any]:
+    read: Callable[[Any], Any] | None = getattr(x, "_row", None)
+    return read or TensorArray(x.dtype, 0).unstack(x).read
+
+
 class Rows:
-    """The slices along the first axis of a nest of tensors."""
+    """The slices along the first axis of a nest of tensors, which may be ragged or sparse."""
 
     def __init__(self, elems: Any) -> None:
         self.form = to_tensors(elems)
         tensors = nest.flatten(self.form)
-        if not tensors or any(x.ndim == 0 for x in tensors):
+        if not tensors or any(x.shape.rank == 0 for x in tensors):
             raise ValueError("`elems` must hold tensors with at least one axis.")
         known = {x.shape[0] for x in tensors} - {None}
         if len(known) > 1:
             raise ValueError(f"The first axes of `elems` differ in size: {sorted(known)}.")
-        self.count: Any = known.pop() if known else array_ops.shape(tensors[0])[0]
-        self._arrays = [TensorArray(x.dtype, 0).unstack(x) for x in tensors]
+        self.count: Any = known.pop() if known else _row_count(tensors[0])
+        self._readers = list(map(_row_reader, tensors))
 
     def __getitem__(self, index: Any) -> Any:
-        return nest.pack(self.form, [array.read(index) for array in self._arrays])
+        return nest.pack(self.form, [read(index) for read in self._readers])
 
     def new_arrays(self, like: Any, infer_shape: bool) -> list[TensorArray]:
         return [

@@ -119,7 +119,7 @@ def test_arrays_in_a_list_are_neither_cut_nor_wrapped(value, dtype, error):
     [
         ([np.array([1]), [2.5]], tf.float32, tf.float32),
         ([np.array([1], np.float32), [0.1]], tf.float32, tf.float32),
-        ([np.array([1.0]), [0.1]], tf.float64, tf.float32),
+        ([np.array([1.0]), [0.1]], tf.float64, tf.float64),
         ([[0.1], np.array([1.0])], tf.float32, tf.float32),
         ([0.1, np.float64(1)], tf.float32, tf.float32),
         ([np.float16(1), 0.1], tf.float16, tf.float32),

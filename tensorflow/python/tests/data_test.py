@@ -140,3 +140,26 @@ def test_too_long_a_pipeline_is_refused():
 def test_a_python_loop_in_a_trace_names_the_fix():
     with pytest.raises(tf.errors.OperatorNotAllowedInGraphError, match=r"Dataset\.reduce"):
         tf.function(lambda: [-x for x in Dataset.range(3)], autograph=False)()
+
+
+def test_a_traced_loop_over_an_iterator_goes_on_where_the_last_one_stopped():
+    @tf.function
+    def sum_until(iterator, limit):
+        total = tf.constant(0, tf.int64)
+        for x in iterator:
+            total += x
+            if total > limit:
+                break
+        return total
+
+    iterator = iter(tf.data.Dataset.range(6))
+    assert [int(sum_until(iterator, limit)) for limit in (2, 100, 100)] == [3, 12, 0]
+    with pytest.raises(tf.errors.InvalidArgumentError, match="does not have a value"):
+        iterator.get_next_as_optional().get_value()
+
+
+def test_an_element_may_be_a_dataset_but_cannot_be_batched():
+    nested = tf.data.Dataset.range(4).map(lambda n: tf.data.Dataset.range(n))
+    assert list(nested.flat_map(lambda inner: inner).as_numpy_iterator()) == [0, 0, 1, 0, 1, 2]
+    with pytest.raises(NotImplementedError, match="DatasetSpec"):
+        nested.batch(2)

@@ -126,3 +126,37 @@ def test_kernels_take_subnormal_numbers_for_zero_but_leave_python_alone():
     assert not tf.reduce_any(tf.fill([100_000], np.float64(tiny)) * 2.0**100 > 0)
     assert tiny * 2 > 0
     assert tf.numpy_function(lambda: tiny * 2 > 0, [], tf.bool)
+
+
+def test_signs_and_subnormal_numbers():
+    assert not np.signbit(tf.math.erfinv(np.float64(-0.0)))
+    assert np.isnan(tf.math.log(np.float32(-(2.0**-140))))
+    assert tf.cast(tf.bitcast(np.uint16(1), tf.bfloat16), tf.bool)
+    _, r = tf.linalg.qr(np.array([[-0.0], [2.0]]))
+    assert r.numpy().tolist() == [[-2.0]]
+
+
+def test_the_slope_of_tanh_outlasts_its_rounding_in_float64():
+    assert float(gradient(tf.tanh, np.float64(100))) == pytest.approx(
+        4 * np.exp(-200), abs=0, rel=1e-9
+    )
+
+
+def test_the_constant_of_gelu_has_the_precision_of_float32():
+    assert float(tf.nn.gelu(np.float64(0.5))) == pytest.approx(0.3457312291306712, rel=1e-13)
+
+
+def test_a_matrix_that_is_not_finite_gives_no_plausible_numbers():
+    matrix = [[INF, 1.0], [1.0, 2.0]]
+    assert np.isnan(tf.linalg.inv(matrix)).all()
+    assert np.isnan(tf.linalg.qr(matrix)[0]).all()
+
+
+def test_lstsq_refuses_a_singular_matrix_whatever_the_right_side():
+    with pytest.raises(tf.errors.InvalidArgumentError, match="rank deficient"):
+        tf.linalg.lstsq(tf.zeros([2, 2]), tf.zeros([2, 1]))
+    assert not tf.linalg.lstsq(tf.eye(2), tf.zeros([2, 1])).numpy().any()
+
+
+def test_a_variance_that_overflows_has_no_gradient_of_zero():
+    assert np.isnan(gradient(tf.math.reduce_std, [1.0, -LOWEST, 1.0, 1.0])).all()

@@ -153,7 +153,7 @@ def constant(tensor):
         (X + f"node {{ name: 'y' op: 'Neg' input: 'x' {FLOAT} }}", ValueError, "'dtype'"),
         (X + "versions { min_consumer: 99999 }", ValueError, "version 99999"),
         (constant("dtype: DT_FLOAT tensor_content: 'abc'"), ValueError, "3 bytes"),
-        (constant("dtype: DT_COMPLEX64"), tf.errors.UnimplementedError, "node 'c'"),
+        (constant("dtype: DT_QINT8"), tf.errors.UnimplementedError, "node 'c'"),
         (
             constant("dtype: DT_FLOAT tensor_shape { dim { size: 9999999999 } }"),
             tf.errors.ResourceExhaustedError,

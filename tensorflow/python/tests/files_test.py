@@ -120,7 +120,6 @@ def test_what_is_left_out_is_refused_by_name():
     for call, name in [
         (sparse.unbatch, "SparseTensor"),
         (lambda: sparse.padded_batch(2), "SparseTensor"),
-        (lambda: tf.strings.split(["a"]), "RaggedTensor"),
     ]:
         with pytest.raises(NotImplementedError, match=name):
             call()

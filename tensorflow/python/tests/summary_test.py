@@ -116,7 +116,7 @@ def test_a_damaged_record_is_refused(tmp_path, place):
     damaged = bytearray((tmp_path / "records").read_bytes())
     damaged[place] ^= 1
     (tmp_path / "records").write_bytes(damaged)
-    with pytest.raises(tf.errors.DataLossError, match="corrupted record at byte 0"):
+    with pytest.raises(tf.errors.DataLossError, match="at offset 0: corrupted record"):
         next(v1.io.tf_record_iterator(tmp_path / "records"))
 
 

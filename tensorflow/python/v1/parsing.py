@@ -9,6 +9,8 @@ from tensorflow.python.framework.tensor import Tensor, convert
 from tensorflow.python.io import parsing
 from tensorflow.python.ops import array_ops, string_ops
 from tensorflow.python.ops.sparse_ops import SparseTensor
+from tensorflow.python.ragged import strings
+from tensorflow.python.ragged.ragged_tensor import RaggedTensor
 from tensorflow.python.v1.arguments import needed
 
 
@@ -79,14 +81,16 @@ def split(
     result_type: str = "SparseTensor",
     source: Any = None,
     name: str | None = None,
-) -> SparseTensor:
-    """Splits a vector of strings, or one, into a sparse matrix with a row for each."""
+) -> Any:
+    """Splits a vector of strings, or one, into a sparse matrix with a row for each, or a ragged one."""
     if result_type == "RaggedTensor":
-        raise NotImplementedError(
-            "strings.split: a RaggedTensor as `result_type` is not supported."
-        )
+        given = needed(input=input, source=source)
+        is_scalar = not isinstance(given, RaggedTensor) and convert(given).ndim == 0
+        return strings.split([given] if is_scalar else given, sep, maxsplit, name)
     if result_type != "SparseTensor":
-        raise ValueError(f"`result_type` must be SparseTensor, not {result_type!r}.")
+        raise ValueError(
+            f"`result_type` must be SparseTensor or RaggedTensor, not {result_type!r}."
+        )
     texts = convert(needed(input=input, source=source), dtypes.string)
     if texts.ndim == 0:
         texts = array_ops.expand_dims(texts, 0)

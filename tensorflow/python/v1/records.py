@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import os
-import struct
+import threading
 from collections.abc import Iterator
 from typing import Any
 
-from tensorflow.python.checkpoint.table import checksum
+from tensorflow.python import commands
 from tensorflow.python.data.readers import TFRecordDataset
 from tensorflow.python.framework import errors
 from tensorflow.python.framework.graph import building
-from tensorflow.python.io.files import GFile
 from tensorflow.python.io.tf_record import TFRecordOptions
-
-_LENGTH = struct.Struct("<Q")
-_CHECKSUM = struct.Struct("<I")
 
 
 class _GrowingFile:
@@ -25,39 +21,29 @@ class _GrowingFile:
     """
 
     def __init__(self, path: Any) -> None:
-        self._path, self._offset = os.fsdecode(path), 0
+        self._path, self._offset = os.fsencode(path), 0
+        self._lock = threading.Lock()  # The runtime's stream serves one thread at a time.
+        self._stream: commands.InputStream | None = None
         self.reopen()
 
     def reopen(self) -> None:
         """Opens whatever file now has the name, at the same position."""
-        self._file = GFile(self._path, "rb")
+        self._stream = commands.open_record_reader(self._path)
 
     def close(self) -> None:
-        self._file.close()
+        self._stream = None
 
     def __iter__(self) -> _GrowingFile:
         return self
 
     def __next__(self) -> bytes:
-        self._file.seek(self._offset)
-        if not self._file.peek(1):
+        with self._lock:
+            if self._stream is None:
+                raise errors.FailedPreconditionError(None, None, "The reader is closed.")
+            record, self._offset = commands.read_record(self._stream, self._offset)
+        if record is None:
             raise StopIteration
-        (length,) = _LENGTH.unpack(self._read_checked(_LENGTH.size))
-        record = self._read_checked(length)
-        self._offset = self._file.tell()
         return record
-
-    def _read_checked(self, count: int) -> bytes:
-        data: bytes = self._file.read(count)
-        stored = self._file.read(_CHECKSUM.size)
-        if len(data) < count or len(stored) < _CHECKSUM.size:
-            problem = "truncated"
-        elif _CHECKSUM.unpack(stored) != (checksum(data),):
-            problem = "corrupted"
-        else:
-            return data
-        message = f"{self._path} has a {problem} record at byte {self._offset}."
-        raise errors.DataLossError(None, None, message)
 
 
 def _compressed(path: Any, compression: str) -> Iterator[bytes]:

@@ -24,7 +24,6 @@ DIFFERENT = {
     "tf.Tensor.set_shape": (2, "The graph checks the shape, and raises an error that names it."),
     "tf.add": (1, "An integer that does not fit is an error. The original wraps it."),
     "tf.subtract": (1, "An integer that does not fit is an error. The original wraps it."),
-    "tf.ensure_shape": (1, "An argument that does not fit is a TypeError, before the graph runs."),
     "tf.unstack": (1, "A symbolic tensor of known length can be unpacked."),
     "tf.errors.OperatorNotAllowedInGraphError": (1, "The same."),
 }
@@ -67,13 +66,14 @@ def test_each_gives_its_result_or_names_what_is_missing(outcomes):
     assert wrong == {name: count for name, (count, _) in DIFFERENT.items()}, report(outcomes, WRONG)
 
 
-def test_nearly_all_give_their_result(outcomes):
-    """A statement about `tf.keras` or `tf.ragged` is no example for a name that we export."""
+def test_nearly_all_docstrings_give_every_result(outcomes):
+    """One statement that needs Keras, or differs on purpose, counts against its whole docstring."""
     counts = collections.Counter(x["verdict"] for found in outcomes.values() for x in found)
-    whole = [all(x["verdict"] == RIGHT for x in found) for found in outcomes.values() if found]
-    print(f"Statements: {dict(counts)}. Docstrings with no flaw: {sum(whole)} of {len(whole)}.")
-    assert counts[ABSENT] < 0.05 * counts.total()
-    assert counts[RIGHT] >= 0.97 * (counts.total() - counts[ABSENT]), report(outcomes, REFUSED)
+    judged = [name for name, found in outcomes.items() if found]
+    flawed = [name for name in judged if any(x["verdict"] != RIGHT for x in outcomes[name])]
+    whole = len(judged) - len(flawed)
+    print(f"Statements: {dict(counts)}. Docstrings with no flaw: {whole} of {len(judged)}.")
+    assert whole >= 0.97 * len(judged), "\n".join(report(outcomes, x) for x in (ABSENT, REFUSED))
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_nearly_all_give_their_result(outcomes):
         (">>> tf.add(1, 2)\nTraceback (most recent call last):\nValueError: ...", WRONG),
         (">>> tf.reshape([1], [2])", WRONG),
         (">>> tf.no_such_name", ABSENT),
-        (">>> tf.constant(1j)", REFUSED),
+        (">>> tf.sin(1j)", REFUSED),
     ],
 )
 def test_the_runner_tells_the_verdicts_apart(example, verdict, tmp_path, monkeypatch):

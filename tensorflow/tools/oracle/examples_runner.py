@@ -125,7 +125,7 @@ def _starting_names(path: str) -> dict[str, Any]:
 
 
 def run(path: str, docstring: str) -> list[dict[str, str]]:
-    """Judges each `>>>` statement. One that needs what a refused one was to make shares its verdict."""
+    """Judges each `>>>` statement. One that needs what a failed one was to make shares its verdict."""
     names = _starting_names(path)
     tf.random.set_seed(None)
     missing: dict[str, str] = {}
@@ -139,7 +139,7 @@ def run(path: str, docstring: str) -> list[dict[str, str]]:
             verdict, got = _judge(example, names)
         for name in _assigned(example):
             missing.pop(name, None)
-            if verdict in (ABSENT, REFUSED):
+            if verdict in (ABSENT, REFUSED) or (verdict == WRONG and name not in names):
                 missing[name] = verdict
         outcomes.append(
             {"source": example.source, "stated": example.want, "got": got, "verdict": verdict}

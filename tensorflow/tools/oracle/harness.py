@@ -164,6 +164,7 @@ def is_error(result: Any) -> bool:
 
 
 _TOLERANCES = {"float16": 4e-3, "bfloat16": 3e-2, "float32": 2e-5, "float64": 1e-11}
+_TOLERANCES |= {"complex64": _TOLERANCES["float32"], "complex128": _TOLERANCES["float64"]}
 
 
 def same(ours: Any, theirs: Any, factor: float = 1) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _TOLERANCES = {"float16": 4e-3, "bfloat16": 3e-2, "float32": 2e-5, "float64": 1e-10}
+_TOLERANCES |= {"complex64": _TOLERANCES["float32"], "complex128": _TOLERANCES["float64"]}
 _NO_KERNEL = re.compile(r"Could not find device for node|Value for attr '\w+' of \w+ is not in")
 
 
@@ -25,6 +26,7 @@ class Difference(NamedTuple):
     inputs: dict[str, Any]  # The elements or rows of the operands, if the case has such.
     ours: Any  # A number, or else a text that describes the whole outcome.
     theirs: Any
+    at: tuple[int, ...] | None = None  # The place of that number.
 
     def __str__(self) -> str:
         inputs = {name: np.asarray(x).tolist() for name, x in self.inputs.items()}
@@ -57,7 +59,11 @@ def _agree(case: Case, part: str, ours: Array, theirs: Array) -> NDArray[np.bool
         absolute = relative * np.abs(b[np.isfinite(b)]).max(initial=1)
     with np.errstate(all="ignore"):
         close = np.isclose(a, b, relative, absolute, equal_nan=True)
-    if part == "value" and case.group in ("elements", "casts", "conversions"):
+    if (
+        part == "value"
+        and case.group in ("elements", "casts", "conversions")
+        and a.dtype.kind == "f"
+    ):
         close &= ~((a == 0) & (b == 0) & (np.signbit(a) != np.signbit(b)))
     return np.asarray(close)
 
@@ -66,26 +72,24 @@ def _form(array: Array | None) -> object:
     return array and (array.dtype, array.items.shape)
 
 
-def _in_arrays(case: Case, part: str, ours: Any, forms: list[Any]) -> Iterator[Difference]:
-    for index, (mine, *theirs) in enumerate(zip(ours, *forms, strict=True)):
-        if _form(mine) != _form(theirs[0]):
-            yield Difference(case, part, index, {}, _describe(mine), _describe(theirs[0]))
+def _in_arrays(case: Case, part: str, ours: Any, wanted: Any) -> Iterator[Difference]:
+    for index, (mine, theirs) in enumerate(zip(ours, wanted, strict=True)):
+        if _form(mine) != _form(theirs):
+            yield Difference(case, part, index, {}, _describe(mine), _describe(theirs))
         elif mine is not None:
-            agree = np.any([_agree(case, part, mine, other) for other in theirs], axis=0)
-            wrong = list(map(tuple, np.argwhere(~agree)))
+            wrong = list(map(tuple, np.argwhere(~_agree(case, part, mine, theirs))))
             has_places = wrong and case.group in ("elements", "casts", "rows")
             operands = evaluation.operands(case) if has_places else {}
             for at in wrong:
-                inputs = {name: x.items[at[0]] for name, x in operands.items()}
-                yield Difference(case, part, index, inputs, mine.items[at], theirs[0].items[at])
+                inputs = {name: x.items[at[0] % len(x.items)] for name, x in operands.items()}
+                yield Difference(case, part, index, inputs, mine.items[at], theirs.items[at], at)
 
 
-def differences(case: Case, ours: Outcome, theirs: list[Outcome]) -> Iterator[Difference]:
-    """`theirs` has each form of the original's outcome. An element may agree with any of them."""
+def differences(case: Case, ours: Outcome, theirs: Outcome) -> Iterator[Difference]:
     for part, mine in ours.items():
-        if part not in theirs[0]:
+        if part not in theirs:
             continue  # The original had no value, which the first part has shown.
-        wanted = theirs[0][part]
+        wanted = theirs[part]
         if isinstance(wanted, Raised) and (
             isinstance(mine, Raised) or _NO_KERNEL.search(wanted.message)
         ):
@@ -93,5 +97,18 @@ def differences(case: Case, ours: Outcome, theirs: list[Outcome]) -> Iterator[Di
         if isinstance(mine, Raised) or isinstance(wanted, Raised) or len(mine) != len(wanted):
             yield Difference(case, part, 0, {}, _describe(mine), _describe(wanted))
         else:
-            forms = [form[part] for form in theirs if not isinstance(form[part], Raised)]
-            yield from _in_arrays(case, part, mine, forms)
+            yield from _in_arrays(case, part, mine, wanted)
+
+
+def agreement(case: Case, ours: Outcome, other: Outcome) -> Callable[[Difference], bool]:
+    """Tells whether `other` has the result that `ours` has at the place of a difference."""
+    places = {(d.part, d.number, d.at) for d in differences(case, ours, other)}
+
+    def agrees(d: Difference) -> bool:
+        if not isinstance(other.get(d.part), list) or (d.part, 0, None) in places:
+            return False
+        if d.at is None:
+            return not any(part == d.part for part, _, _ in places)
+        return places.isdisjoint({(d.part, d.number, d.at), (d.part, d.number, None)})
+
+    return agrees

@@ -3,26 +3,44 @@
 from __future__ import annotations
 
 import functools
-import pickle
 import warnings
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 import harness
 import tensorflow as tf
-from edges import expressions, values
+from edges import expressions, values, vocabulary
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 GROUPS = ("elements", "casts", "rows", "conversions", *expressions.AREAS)
-_TYPES = (*values.FLOATS, *values.INTEGERS, "bool")
-_ROW_TYPES = ("float16", "float32", "float64", "int8", "uint8", "int32", "int64", "bool")
+CAST_COPIES = 64
+_TYPES = (*values.FLOATS, *values.COMPLEX, *values.INTEGERS, "bool")
+_ROW_TYPES = (
+    "float16",
+    "float32",
+    "float64",
+    "complex128",
+    "int8",
+    "uint8",
+    "int32",
+    "int64",
+    "bool",
+)
 # The original crashes on a negative number for a uint64.
-_CONVERSION_TYPES = ("float16", "float32", "float64", "uint8", "int32", "int64", "bool")
+_CONVERSION_TYPES = (
+    "float16",
+    "float32",
+    "float64",
+    "complex64",
+    "uint8",
+    "int32",
+    "int64",
+    "bool",
+)
 
 
 class Case(NamedTuple):
@@ -71,7 +89,7 @@ def cases(group: str) -> Iterator[Case]:
                 hows = list(values.DISTURBANCES)
                 if expression not in source.gradients:  # These are many, and much alike.
                     hows = [str(values.generator(expression).choice(hows))]
-                yield from (Case(group, expression, "", how) for how in hows)
+                yield from (Case(group, expression, "", how) for how in [*hows, "complex"])
 
 
 def operands(case: Case) -> dict[str, Array]:
@@ -80,7 +98,7 @@ def operands(case: Case) -> dict[str, Array]:
         for name, x in area(case.group).operands_of(case.expression).items():
             if x.dtype.is_floating and x.dtype.name != "bfloat16":
                 items = values.disturb(x.numpy(), case.variant, values.generator(*case, name))
-                found[name] = Array(x.dtype.name, items)
+                found[name] = Array(items.dtype.name, items)
         return found
     used = compile(case.expression, "<case>", "eval").co_names
     names = [name for name in "xyz" if name in used]
@@ -90,7 +108,7 @@ def operands(case: Case) -> dict[str, Array]:
         arrays = values.grid(case.dtype, len(names)) if names else []
     if case.group == "casts":
         # The original's vector instructions saturate, but it wraps what is left over after them.
-        arrays = [np.tile(items, 64) for items in arrays]
+        arrays = [np.tile(items, CAST_COPIES) for items in arrays]
     return {name: Array(case.dtype, items) for name, items in zip(names, arrays, strict=True)}
 
 
@@ -98,24 +116,11 @@ def _tensor(array: Array) -> Any:
     return tf.constant(array.items.astype(tf.as_dtype(array.dtype).as_numpy_dtype))
 
 
-def _nonzero(y: Any) -> Any:
-    """An integer division by zero would end the whole case with an error."""
-    return tf.where(y == 0, tf.ones_like(y), y) if y.dtype.is_integer else y
-
-
-def _pooled_twice(x: Any, grad: Any) -> Any:
-    window = {"ksize": [1, 1, 2, 1], "strides": [1, 1, 1, 1], "padding": "SAME"}
-    pooled = tf.raw_ops.MaxPool(input=x, **window)
-    return tf.raw_ops.MaxPoolGradGrad(orig_input=x, orig_output=pooled, grad=grad, **window)
-
-
 def _compute(case: Case, tensors: dict[str, Any]) -> Any:
     if case.group in expressions.AREAS:
         source = area(case.group)
         return source.evaluate(case.expression, source.operands | tensors)
-    names = {"tf": tf, "np": np, "m": tf.math, "nn": tf.nn, "raw": tf.raw_ops, "T": tf.transpose}
-    names |= {"nonzero": _nonzero, "pooled_twice": _pooled_twice}
-    names["each"] = lambda function, x: tf.stack([function(row) for row in tf.unstack(x)])
+    names = dict(vocabulary.NAMES)
     if case.group == "rows":
         width = int(case.variant)
         names["ids"] = tf.constant([0] * (width - 1) + [2])
@@ -145,8 +150,16 @@ def _attempt(compute: Callable[[], Any]) -> list[Array | None] | Raised:
 
 def _weights(y: Any, varied: bool) -> Array:
     count = int(np.prod(y.shape))
-    items = np.arange(count) % 3 - 0.75 if varied else np.full(count, 1.5)
+    # No axis has a multiple of 11 elements. Weights that repeat with the channels would make the
+    # gradient of a normalization exactly 0, and leave only its rounding to compare.
+    items = np.arange(count) % 11 / 4 - 0.625 if varied else np.full(count, 1.5)
+    items = items * (1 - 0.5j) if y.dtype.is_complex else items
     return Array(y.dtype.name, items.reshape(y.shape))
+
+
+def _has_no_gradient(case: Case) -> bool:
+    source = area(case.group)
+    return case.expression in source.values and case.expression not in source.gradients
 
 
 def evaluate(case: Case, arrays: dict[str, Array]) -> Outcome:
@@ -156,7 +169,7 @@ def evaluate(case: Case, arrays: dict[str, Array]) -> Outcome:
     step that is as steep as a root at 0.
     """
     tensors = {name: _tensor(array) for name, array in arrays.items()}
-    sources = [x for x in tensors.values() if x.dtype.is_floating]
+    sources = [x for x in tensors.values() if x.dtype.real_dtype.is_floating]
     results: list[Any] = []
     with tf.GradientTape(persistent=True) as tape:
         tape.watch(sources)
@@ -166,53 +179,25 @@ def evaluate(case: Case, arrays: dict[str, Array]) -> Outcome:
             return results
 
         outcome = {"value": _attempt(forward)}
-    targets = [y for y in results if isinstance(y, tf.Tensor) and y.dtype.is_floating]
-    if case.group in expressions.AREAS and case.expression not in area(case.group).gradients:
+    targets = [y for y in results if isinstance(y, tf.Tensor) and y.dtype.real_dtype.is_floating]
+    if case.group in expressions.AREAS and _has_no_gradient(case):
         return outcome
     if sources and targets:
         weights = [_tensor(_weights(y, case.group not in ("elements", "casts"))) for y in targets]
         seeds = {"gradient": weights, "untaken": [tf.zeros_like(y) for y in targets]}
-        if case.group not in expressions.AREAS:
+        is_real = all(x.dtype.is_floating for x in sources + targets)
+        if case.group not in expressions.AREAS and is_real:
             seeds["steep"] = [tf.zeros_like(y) + np.inf for y in targets]
         for part, seed in seeds.items():
             outcome[part] = _attempt(functools.partial(tape.gradient, targets, sources, seed))
     return outcome
 
 
-def _in_pieces(case: Case, arrays: dict[str, Array], whole: Outcome) -> Outcome:
-    """The same from vectors of three, which are too short for the original's vector instructions."""
-    size = len(next(iter(arrays.values())).items)
-    pieces = [
-        evaluate(case, {name: Array(x.dtype, x.items[at : at + 3]) for name, x in arrays.items()})
-        for at in range(0, size, 3)
-    ]
-    joined = dict(whole)
-    for part, results in whole.items():
-        if not isinstance(results, Raised):
-            columns: Any = zip(*(piece[part] for piece in pieces), strict=True)
-            joined[part] = [
-                xs[0] and Array(xs[0].dtype, np.concatenate([x.items for x in xs]))
-                for xs in columns
-            ]
-    return joined
-
-
-def outcomes(case: Case, *, is_original: bool) -> list[Outcome]:
-    """One outcome, or two where the original's may depend on the length of the operands."""
+def outcome(case: Case) -> Outcome:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        arrays = operands(case)
-        whole = evaluate(case, arrays)
-        has_two_forms = (
-            is_original and case.group == "elements" and case.dtype in ("float32", "float64")
-        )
-        if has_two_forms and not isinstance(whole["value"], Raised):
-            return [_in_pieces(case, arrays, whole), whole]
-        return [whole]
+        return evaluate(case, operands(case))
 
 
-def save_original(path: str, group: str) -> None:
-    """Runs in the original's process."""
-    assert tf.__version__.startswith("2."), f"this is tensorflow {tf.__version__}, not the original"
-    found = {case: outcomes(case, is_original=True) for case in cases(group)}
-    Path(path).write_bytes(pickle.dumps(found))
+def outcomes(group: str) -> dict[Case, Outcome]:
+    return {case: outcome(case) for case in cases(group)}

@@ -1,6 +1,6 @@
 """What is computed on edge values. `m` is `tf.math`, `nn` is `tf.nn`, and `raw` is `tf.raw_ops`."""
 
-from edges.values import FLOATS, INTEGERS
+from edges.values import COMPLEX, FLOATS, INTEGERS
 
 _UNARY = """abs acos acosh asin asinh atan atanh ceil cos cosh digamma erf erfc erfinv exp expm1
 floor is_finite is_inf is_nan lgamma log log1p log_sigmoid negative reciprocal reciprocal_no_nan
@@ -10,7 +10,7 @@ less_equal maximum minimum multiply multiply_no_nan not_equal polygamma pow squa
 subtract xdivy xlog1py xlogy zeta"""
 _DIVISIONS = "Div FloorDiv FloorMod Mod TruncateDiv TruncateMod"
 _BITS = "bitwise_and bitwise_or bitwise_xor left_shift right_shift"
-_TYPES = (*FLOATS, *INTEGERS, "bool")
+_TYPES = (*FLOATS, *COMPLEX, *INTEGERS, "bool")
 
 # Each element of the result depends on the elements of x, y and z in its place.
 ELEMENTS = [
@@ -25,6 +25,11 @@ ELEMENTS = [
 nn.leaky_relu(x, 0.0)
 nn.leaky_relu(x, 2.0)
 raw.Add(x=x, y=y)
+tf.complex(x, y)
+m.real(x)
+m.imag(x)
+m.conj(x)
+m.angle(x)
 raw.EluGrad(gradients=x, outputs=y)
 raw.SeluGrad(gradients=x, outputs=y)
 raw.Inv(x=x)
@@ -54,6 +59,7 @@ _SEGMENTS = ("sum", "mean", "prod", "max", "min")
 ROWS = [
     *(f"m.reduce_{op}(x, 1)" for op in _REDUCTIONS.split()),
     *(f"m.reduce_{op}(T(x), 0)" for op in _SEGMENTS),
+    *(f"m.reduce_{op}(ragged(x), 1)" for op in _SEGMENTS),
     *(f"each(m.reduce_{op}, x)" for op in ("max", "min", "mean")),
     *(
         f"m.{op}(x, 1, {exclusive})"
@@ -88,6 +94,18 @@ tf.sparse.to_dense(tf.SparseTensor(tf.where(tf.ones(x.shape)), tf.reshape(x, [-1
 tf.function(lambda x, y: tf.cond(x[0, 0] > y[0, 0], lambda: x * y, lambda: x + y))(x, y)
 tf.function(lambda x, y: tf.cond(x[0, 0] < y[0, 0], lambda: x * y, lambda: x + y))(x, y)
 tf.function(lambda i, x: tf.switch_case(i, [lambda: x, lambda: x * x]))(ids[0], x)
+tf.function(lambda x, y: tf.cond(tf.size(x) > ids[0], lambda: with_effect(x), lambda: y))(x, y)
+tf.function(lambda i, x: tf.switch_case(i, [lambda: with_effect(x), lambda: x]))(ids[0], x)
+in_session(tf.function(tf.identity), x)
+in_session(tf.function(with_effect), x)
+traced(lambda x: array_like(x).unstack(x).gather(np.arange(x.shape[0]) // 2))(x)
+traced(lambda x: array_like(x).scatter(np.arange(x.shape[0])[::-1], x).stack())(x)
+traced(lambda x: array_like(x[:2]).split(x, [1, x.shape[0] - 1]).concat())(x)
+traced(lambda x: resized(x))(x)
+tf.experimental.Optional.from_value(x).get_value()
+ragged(x).to_tensor()
+(ragged(x) * y[:, :1]).to_tensor()
+tf.sparse.reduce_sum(ragged(x).to_sparse(), 1)
 tf.function(lambda x: T(tf.scan(tf.maximum, T(x))))(x)
 tf.argmax(x, 1)
 tf.argmin(x, 1)
@@ -129,7 +147,8 @@ _OTHER_VALUES = """[2**63] | [2**64 - 1] | [2**64] | [-2**63 - 1] | [10**400]
 np.float64(1.5) | np.float64(1e39) | np.float32(2.5) | np.float16(2.5) | np.int64(2**40)
 np.int32(-1) | np.uint8(200) | np.uint64(2**63) | np.bool_(True) | np.array(1.5) | np.array(2**40)
 np.array([0.1, 300.7]) | np.array([2**40, -1]) | np.array([200], np.uint8) | np.array([True])
-np.array([1j]) | np.array([1, 2], object) | [np.float64(1.5)] | [np.float32(1.5), 1]
+np.array([1j]) | [1, 2j] | [np.complex64(1j)]
+np.array([1, 2], object) | [np.float64(1.5)] | [np.float32(1.5), 1]
 [np.float16(1), 0.1] | [np.int64(2**40)] | [np.int64(1), 2] | [np.int8(1), 300]
 [np.int32(1), 2**40] | [np.uint8(1)] | [np.array(1.5)] | [np.array([1.5]), np.array([2.5])]
 [0.5, np.float64(1.5)] | [1, np.float16(2.5)] | [np.float32(1.5), np.array(0.1)] | [np.array(1)]

@@ -1,7 +1,9 @@
-"""The differences that are left, each with its reason. The comparison fails on any other.
+"""The differences that are left. The comparison fails on any other.
 
-A rule names the ops that it is for and the values at which it holds, so that it excuses no more
-than its reason does.
+Either we raise an error that says why, or the original is at fault: it contradicts itself, fails,
+leaves the result undefined, or gives a wrong number. A rule names the ops and the values that it is
+for. It also has a proof: a witness, by which the original itself gives our result, or a test of the
+numbers.
 """
 
 from __future__ import annotations
@@ -12,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from edges import values
+from edges import evaluation, values, vocabulary
 from edges.comparison import Difference
 
 Test = Callable[[Difference], Any]
@@ -22,15 +24,27 @@ class Rule(NamedTuple):
     reason: str
     expressions: str  # A pattern.
     tests: list[Test]  # All must hold.
+    witness: str = ""  # One of witnesses.py, which must give our result in the same place.
+    demonstration: str = ""  # An expression that must be true in the original, and not here.
+    by_chance: bool = False  # The difference need not show in every run.
+
+    def is_about(self, d: Difference) -> bool:
+        return bool(re.search(self.expressions, d.case.expression)) and all(
+            t(d) for t in self.tests
+        )
 
 
 def _numbers(d: Difference) -> Any:
     """All elements of the inputs that the result depends on, where those are known."""
-    return np.concatenate([[], *(np.ravel(x) for x in d.inputs.values())]).astype(float)
+    return np.concatenate([[], *(np.ravel(x) for x in d.inputs.values())])
 
 
 def _is_number(d: Difference) -> bool:
-    return not isinstance(d.ours, str)
+    return d.at is not None
+
+
+def _groups(*names: str) -> Test:
+    return lambda d: d.case.group in names
 
 
 def _types(*names: str) -> Test:
@@ -49,61 +63,63 @@ def _has_nonfinite(d: Difference) -> Any:
     return d.case.variant in ("nan", "inf", "-inf") or not np.isfinite(_numbers(d)).all()
 
 
-def _has_largest(d: Difference) -> Any:
-    if d.case.dtype not in values.FLOATS:
-        return d.case.variant == "large"
-    return values.LIMITS[d.case.dtype][0] in np.abs(_numbers(d))
+def _ours_is_nan(d: Difference) -> Any:
+    return _is_number(d) and np.isnan(d.ours)
 
 
-def _has_subnormal(d: Difference) -> Any:
-    return d.case.dtype in values.FLOATS and values.LIMITS[d.case.dtype][2] in np.abs(_numbers(d))
+def _some_of_ours_is_nan(d: Difference) -> Any:
+    found: Any = evaluation.outcome(d.case)[d.part]
+    return np.isnan(found[d.number].items).any()
 
 
-def _has_extreme(d: Difference) -> Any:
-    return np.isin(np.abs(_numbers(d)), values.LIMITS.get(d.case.dtype, ())).any()
-
-
-def _are_zeros(d: Difference) -> Any:
-    return _is_number(d) and d.ours == 0 and d.theirs == 0
-
-
-def _neither_is_finite(d: Difference) -> Any:
-    return _is_number(d) and not np.isfinite([d.ours, d.theirs]).any()
+def _is_at_a_complex_pole(d: Difference) -> Any:
+    is_complex = d.case.dtype in values.COMPLEX and _is_number(d)
+    return is_complex and 0 in _numbers(d) and not np.isfinite([d.ours, d.theirs]).any()
 
 
 def _theirs_is_nan(d: Difference) -> Any:
     return _is_number(d) and np.isnan(d.theirs)
 
 
-def _agree_as_float32(d: Difference) -> Any:
-    return _is_number(d) and np.isclose(d.ours, d.theirs, 1e-6, 1e-7)
-
-
 def _we_raise(pattern: str) -> Test:
     return lambda d: re.match(f"raises ({pattern})", str(d.ours))
 
 
-def _they_raise(pattern: str = "") -> Test:
-    return lambda d: re.match(f"raises .*({pattern})", str(d.theirs))
+def _they_raise(d: Difference) -> bool:
+    return str(d.theirs).startswith("raises")
 
 
-def _is_conversion(d: Difference) -> bool:
-    return d.case.group == "conversions"
+def _ours_is_nearer(d: Difference) -> Any:
+    """Whether our result of a cast is nearer to the input than the original's."""
+    if not _is_number(d):
+        return False
+    given = (
+        d.inputs["x"]
+        if d.inputs
+        else np.asarray(eval(d.case.variant, dict(vocabulary.NAMES)))[d.at]
+    )
+    target = np.clip(np.longdouble(np.real(given)), -(2.0**65), 2.0**65)
+    return abs(np.clongdouble(d.ours) - target) < abs(np.clongdouble(d.theirs) - target)
 
 
-def _is_huge_integer(d: Difference) -> Any:
-    """Whether a plain value has an integer that the original would have to narrow."""
-    return re.search(r"2\*\*|-1|200|300|40", d.case.variant)
+def _has_lost_rank(d: Difference) -> Any:
+    """Whether some of the first columns of a matrix, which QR takes in turn, depend on each other."""
+    for x in evaluation.operands(d.case).values():
+        square = x.items[..., : min(x.items.shape[-2:])] if "qr" in d.case.expression else x.items
+        if np.any(np.linalg.matrix_rank(square) < min(square.shape[-2:])):
+            return True
+    return False
 
 
 # These are not silent.
 _ERRORS = [
     Rule(
-        "A plain value that would be cut, wrapped or made complex is refused.",
+        "A plain value that would be cut or wrapped is refused.",
         "",
-        [_is_conversion, _we_raise("TypeError|ValueError|InvalidArgumentError")],
+        [_groups("conversions"), _we_raise("TypeError|ValueError|InvalidArgumentError")],
     ),
     Rule("Arithmetic on the upper half of uint64 is refused.", "", [_we_raise("Unimpl.* uint64")]),
+    Rule("Most ops refuse complex numbers.", "", [_we_raise(r"\w+Error: .*complex")]),
     Rule(
         "An empty filter, image or update is refused.",
         "conv|Conv|central_crop|StridedSliceUpdate",
@@ -115,137 +131,151 @@ _ERRORS = [
     Rule("`lstsq` refuses a matrix of too low a rank.", "lstsq", [_we_raise(".*rank deficient")]),
 ]
 
-_FAULTS_OF_THE_ORIGINAL = [
+_CONTRADICTIONS = [
     Rule(
-        "The original fails on an empty tensor, or returns memory that it never wrote.",
-        r"repeat|tf\.sort|backprop_filter",
-        [_variants("empty")],
-    ),
-    Rule("The original has no gradient for it.", r"raw\.(Truncate)?Mod", [_they_raise("registry")]),
-    Rule("The original's erf of a large float64 is NaN.", r"m\.erf\(", [_theirs_is_nan]),
-    Rule(
-        "The original's `saturate_cast` overflows at the limits of the 64-bit integers.",
-        "saturate_cast",
-        [lambda d: _is_number(d) and d.theirs in (-(2**63), 2**63)],
+        "The original's result depends on the length of the tensor. A short one gives ours.",
+        "",
+        [_groups("elements", "casts"), _is_number],
+        "in short tensors",
     ),
     Rule(
-        "The original's `saturate_cast` turns every int64 into a uint64 of 0.",
-        r"saturate_cast\(x, tf.uint64",
-        [_types("int64"), lambda d: d.ours == d.inputs["x"]],
+        "The original wraps a float in a short tensor, but saturates it in a long one, as is done here.",
+        r"tf\.cast\(v|convert_image_dtype\(tf.image.convert",
+        [_variants("np.array([0.1, 300.7])", "ties", "inf", "-inf"), _is_number],
+        "in a long tensor",
     ),
     Rule(
-        "The original wraps an integer, where the exact one is used here.",
-        r"dtype_hint|tf\.roll|tf\.stack",
-        [_is_conversion, _is_huge_integer],
+        "The original wraps a float16 or a complex number, but saturates the same float32.",
+        r"^tf\.cast\(x, tf\.uint",
+        [_types("float16", *values.COMPLEX)],
+        "by its formula",
     ),
     Rule(
-        "The original skips a NaN, or puts it wherever its comparisons happen to leave it.",
-        r"cumulative_logsumexp|sort\(|top_k",
+        "The original's constant -0.0 is 0.0 once it has cached the latter.",
+        "",
+        [_variants("-0.0"), _is_number],
+        "with no cached constants",
+    ),
+    Rule(
+        "The original takes this list in an eager `convert_to_tensor`, but not for a graph.",
+        r"make_tensor_proto|tf\.function",
+        [_groups("conversions"), _they_raise],
+        "as an eager conversion",
+    ),
+    Rule(
+        "Where a NaN is among them, the original's order of the other numbers depends on their places.",
+        r"sort\(|top_k",
         [_has_nan],
+        demonstration="tf.sort([1.0, 3.0, np.nan, 2.0])[-1] == 2",
+    ),
+]
+
+_WRONG_NUMBERS = [
+    Rule(
+        "A step of the original's overflows, underflows or is rounded away in the narrow type.",
+        "",
+        [
+            _groups("elements", "rows"),
+            _types("float16", "bfloat16", "float32", "int8", "uint8"),
+            _is_number,
+        ],
+        "in a wider type",
     ),
     Rule(
         "The original multiplies an infinity or a NaN by the zeros of its padding or of its weights.",
         "depthwise|separable|dilations|resize|Resize|ScaleAndTranslate|random_flip",
         [_has_nonfinite, _theirs_is_nan],
+        "in the limit",
+    ),
+    Rule(
+        "The original's erf of a large float64 is NaN.",
+        r"m\.erf\(",
+        [_theirs_is_nan],
+        "by its formula",
+    ),
+    Rule(
+        "The original's running sum of exponentials skips a NaN, also one that inf - inf has made.",
+        "cumulative_logsumexp",
+        [_has_nonfinite, _ours_is_nan],
+        "by its formula",
+    ),
+    Rule(
+        "The original's square of the root of the largest float64 overflows.",
+        r"^tf\.norm\(x, 0\.5",
+        [_types("float64"), lambda d: d.part == "value" and d.theirs == np.inf],
+        "by its formula",
+    ),
+    Rule(
+        "The original's root of a complex infinity lies on the wrong side of the real axis.",
+        r"^tf\.math\.sqrt\(special\)",
+        [_variants("complex")],
+        "by its formula",
+    ),
+    Rule(
+        "The original rounds a list to the float16 in it, on its way to a complex type.",
+        "",
+        [_types("complex64"), _variants("[np.float16(1), 0.1]"), _ours_is_nearer],
+    ),
+    Rule(
+        "Of an element that is gathered twice from a TensorArray, the original keeps one gradient.",
+        r"unstack\(x\)\.gather",
+        [lambda d: d.part != "value"],
+        "by its formula",
+    ),
+    Rule(
+        "The original wraps an integer, where the exact one is used here.",
+        r"dtype_hint|tf\.roll",
+        [_groups("conversions")],
+        "by its formula",
+    ),
+    Rule(
+        "The original's `saturate_cast` overflows at the limits of the 64-bit integers.",
+        "saturate_cast",
+        [_ours_is_nearer, lambda d: d.theirs in (-(2**63), 0, 2**63)],
+    ),
+]
+
+_FAILURES = [
+    Rule(
+        "The original fails on an empty tensor, where an empty one is returned here.",
+        r"repeat|tf\.sort",
+        [_variants("empty", "complex"), _they_raise, lambda d: d.ours.endswith(" []")],
+    ),
+    Rule(
+        "For a sum of no terms, the original returns memory that it never wrote.",
+        "backprop_filter",
+        [_variants("empty"), lambda d: d.ours == 0],
+        by_chance=True,
+    ),
+    Rule(
+        "Above the diagonal of a failed Cholesky factor, the original returns what was in memory.",
+        r"la\.cholesky\(",
+        [lambda d: d.part == "value" and d.at and d.at[-1] > d.at[-2] and d.ours == 0],
+        by_chance=True,
+    ),
+    Rule(
+        "The original fails to converge on a matrix with a NaN, whose eigenvalues are NaN here.",
+        r"^la\.eigvalsh\(",
+        [_variants("nan"), _they_raise, _some_of_ours_is_nan],
     ),
 ]
 
 _UNDEFINED = [
     Rule(
-        "A float outside an unsigned type's range has no defined cast.",
-        r"cast\(x, tf.uint(8|32)",
-        [_types(*values.FLOATS), lambda d: not abs(d.inputs["x"]) < 2**15],
+        "A complex division by zero has no direction, so it is open which part is infinite or NaN.",
+        r"^m\.(log|reciprocal|sqrt|divide)\(",
+        [_is_at_a_complex_pole],
     ),
     Rule(
-        "The original saturates a float in a long tensor, as is done here, but wraps it in a short one.",
-        r"tf\.cast\(v|convert_image_dtype\(tf.image.convert",
-        [_variants("np.array([0.1, 300.7])", "ties", "inf", "-inf"), _is_number],
-    ),
-    Rule(
-        "A window with a NaN, or with only -inf, has no place that its second gradient comes from.",
-        "pooled_twice",
-        [_has_nonfinite],
-    ),
-    Rule(
-        "A matrix that is not finite, or has lost its rank to rounding, has no defined factors.",
+        "A matrix that is not finite has no inverse and no factors, so the result here is NaN.",
         r"la\.(inv|det|cholesky|eigvalsh|qr|svd|solve|lstsq)\(",
-        [_variants("nan", "inf", "-inf", "large")],
+        [_variants("nan", "inf", "-inf"), _ours_is_nan],
     ),
     Rule(
-        "The factors of a singular matrix are not unique, or do not exist.",
-        r"la\.(cholesky|qr|svd|lstsq)\(",
-        [_variants("zeros", "some zeros", "ties")],
+        "The factors of a matrix of too low a rank are not unique, and have no gradient.",
+        r"la\.(det|qr|svd)\(",
+        [_variants("zeros", "some zeros", "ties", "large"), _has_lost_rank],
     ),
 ]
 
-_ROUNDING = [
-    Rule("A zero has the other sign.", "erfinv|RsqrtGrad", [_are_zeros]),
-    Rule(
-        "The original's constant -0.0 is 0.0 once it has cached the latter.",
-        "",
-        [_variants("-0.0"), _are_zeros],
-    ),
-    Rule(
-        "Both results are not finite, but one is an infinity and the other NaN.",
-        r"sigmoid\(|tanh\(|polygamma|zeta|moments|batch_norm|cumulative_logsumexp",
-        [_neither_is_finite],
-    ),
-    Rule(
-        "An infinite gradient meets the infinite input of a sum of exponentials.",
-        "cumulative_logsumexp",
-        [lambda d: d.part == "steep", _has_nonfinite],
-    ),
-    Rule(
-        "A subnormal input counts as zero in one implementation, and not in the other.",
-        r"m\.log\(|[Ff]loor[Mm]od\(|m\.pow|cast\(|tf\.norm",
-        [_has_subnormal],
-    ),
-    Rule(
-        "The original's steps overflow or underflow in 16 bits, but are taken in float32 here.",
-        r"reciprocal|Inv\(|softsign|[Ff]loor|Grad\(|euclidean_norm",
-        [_types("float16", "bfloat16"), _has_extreme],
-    ),
-    Rule(
-        "The original's sums and products overflow in a narrow type, but are taken in a wider one.",
-        r"euclidean_norm|segment_mean|reduce_prod\(tf.stack",
-        [_types("int8", "uint8", "float16")],
-    ),
-    Rule(
-        "Beside a huge input, the order of the steps decides what overflows or is rounded away.",
-        r"reduce_(std|variance)|batch_norm|adjust_contrast|tf\.norm",
-        [_has_largest],
-    ),
-    Rule(
-        "The original's factorial of 100 overflows in float32.",
-        "polygamma",
-        [_types("float32"), _theirs_is_nan, lambda d: d.inputs["x"] == 100],
-    ),
-    Rule("The original rounds a constant to float32.", r"gelu\(x\)", [_agree_as_float32]),
-]
-
-_TYPES_OF_PLAIN_VALUES = [
-    Rule(
-        "The original refuses a bool or a TensorShape in place of numbers of this type.",
-        "",
-        [
-            _variants("True", "[True, 2]", "[np.array([True])]", "tf.TensorShape([2**40])"),
-            _is_conversion,
-        ],
-    ),
-    Rule(
-        "The original takes this list in an eager `convert_to_tensor`, with our result, but not here.",
-        r"tf\.constant\(v|make_tensor_proto|tf\.function",
-        [_they_raise(), lambda d: re.match(r"\[(np\.array|tf\.constant)|range", d.case.variant)],
-    ),
-]
-
-RULES = [*_ERRORS, *_FAULTS_OF_THE_ORIGINAL, *_UNDEFINED, *_ROUNDING, *_TYPES_OF_PLAIN_VALUES]
-
-
-def reason(difference: Difference) -> str | None:
-    """Why the two differ, or None if they must not."""
-    for rule in RULES:
-        is_for_it = re.search(rule.expressions, difference.case.expression)
-        if is_for_it and all(test(difference) for test in rule.tests):
-            return rule.reason
-    return None
+RULES = [*_ERRORS, *_CONTRADICTIONS, *_WRONG_NUMBERS, *_FAILURES, *_UNDEFINED]

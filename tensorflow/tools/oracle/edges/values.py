@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 SEED = 16
 FLOATS = ("float16", "bfloat16", "float32", "float64")
+COMPLEX = ("complex64", "complex128")
 INTEGERS = ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64")
 
 # The largest number of each floating type, the smallest normal one, and a subnormal one.
@@ -36,6 +37,9 @@ def edges(dtype: str) -> NDArray[Any]:
     """Floats are held in float64, which has all values of the other types."""
     if dtype == "bool":
         return np.array([False, True])
+    if dtype in COMPLEX:  # Both sides of the cut along the negative axis are among these.
+        parts = [0.0, -0.0, 0.5, -1.0, 6.0]
+        return np.array([complex(*pair) for pair in itertools.product(parts, repeat=2)], dtype)
     if dtype in INTEGERS:
         low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
         high = min(high, 2**63 - 1)  # Arithmetic on a larger uint64 is refused.
@@ -73,6 +77,8 @@ def disturb(array: NDArray[Any], how: str, random: np.random.Generator) -> NDArr
     """Returns an array of floats with edge values in it, or one with no rows."""
     if how == "empty":
         return array[:0] if array.ndim else array
+    if how == "complex":
+        return np.asarray(array + 1j * random.normal(size=array.shape).astype(array.dtype))
     if how == "zeros":
         return np.zeros_like(array)
     if how == "ties":

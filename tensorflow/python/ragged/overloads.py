@@ -1,0 +1,115 @@
+"""The ragged form of each function that is marked `overloadable`."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from tensorflow.python.framework.tensor import Tensor
+from tensorflow.python.ops import (
+    array_ops,
+    clip_ops,
+    elementwise_ops,
+    gathering,
+    joining,
+    math_ops,
+    string_ops,
+)
+from tensorflow.python.ragged import broadcasting, levels, reductions
+from tensorflow.python.ragged.ragged_tensor import RaggedTensor
+
+
+def _elementwise(function: Callable[..., Any], operands: int = 1) -> Callable[..., Any]:
+    """The first parameters of `function` are its operands, and the others are options."""
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        bound = inspect.signature(function).bind(*args, **kwargs)
+        given, options = bound.args[:operands], bound.args[operands:]
+        return broadcasting.elementwise(
+            lambda *flat: function(*flat, *options, **bound.kwargs), given
+        )
+
+    return call
+
+
+def _ragged(value: Any) -> RaggedTensor:
+    if not isinstance(value, RaggedTensor):
+        raise NotImplementedError("A RaggedTensor is not supported in this argument, or in a list.")
+    return value
+
+
+def _size(input: Any, out_type: Any = None, name: str | None = None) -> Tensor:
+    return array_ops.size(_ragged(input).flat_values, out_type, name)
+
+
+def _rank(input: Any, name: str | None = None) -> Tensor:
+    value = _ragged(input)
+    return array_ops.rank(value.flat_values, name) + value.ragged_rank
+
+
+def _expand_dims(input: Any, axis: Any, name: str | None = None) -> Any:
+    return levels.expand_dims(input, levels.axis_of(_ragged(input), axis, extra=1))
+
+
+def _concat(values: Any, axis: Any, name: str = "concat") -> Any:
+    parts = [
+        levels.as_value(x) for x in (values if isinstance(values, (list, tuple)) else [values])
+    ]
+    if len({levels.rank_of(x) for x in parts}) > 1:
+        raise ValueError("The values of tf.concat must have the same rank.")
+    return levels.concat(parts, levels.axis_of(parts[0], axis))
+
+
+def _gather(
+    params: Any,
+    indices: Any,
+    validate_indices: Any = None,
+    axis: Any = None,
+    batch_dims: int = 0,
+    name: str | None = None,
+) -> Any:
+    params, indices = levels.as_value(params), levels.as_value(indices)
+    if batch_dims or levels.axis_of(params, 0 if axis is None else axis):
+        raise NotImplementedError(
+            "tf.gather: `batch_dims`, or an `axis` other than 0, is not supported for a RaggedTensor."
+        )
+    if levels.rank_of(indices) == 0:
+        return levels.gather_rows(params, indices[None])[0]
+    if levels.rank_of(indices) == 1:
+        return levels.gather_rows(params, indices)
+    if not isinstance(indices, RaggedTensor):
+        indices = levels.as_level(indices, params)
+    if isinstance(params, RaggedTensor):
+        indices = indices.with_row_splits_dtype(params.row_splits.dtype)
+    return indices.with_flat_values(gathering.gather(params, indices.flat_values))
+
+
+_ON_EACH_ELEMENT: list[Callable[..., Any]] = [
+    array_ops.identity,
+    array_ops.ones_like,
+    array_ops.stop_gradient,
+    array_ops.zeros_like,
+    elementwise_ops.round,
+    math_ops.abs,
+    math_ops.cast,
+    string_ops.as_string,
+    string_ops.length,
+    string_ops.lower,
+    string_ops.strip,
+    string_ops.to_number,
+    string_ops.upper,
+]
+RaggedTensor._overloads.update({function: _elementwise(function) for function in _ON_EACH_ELEMENT})
+RaggedTensor._overloads.update(
+    {
+        array_ops.expand_dims: _expand_dims,
+        array_ops.rank: _rank,
+        array_ops.size: _size,
+        clip_ops.clip_by_value: _elementwise(clip_ops.clip_by_value, 3),
+        gathering.gather: _gather,
+        joining.concat: _concat,
+        math_ops.add: _elementwise(math_ops.add, 2),
+        math_ops.reduce: reductions.reduce,
+    }
+)
