@@ -112,9 +112,9 @@ def _check_complex(value: Any, array: NDArray[Any], dtype: dtypes.DType, for_gra
     """For a value or a type that is complex. TensorFlow refuses each of these too."""
     if not dtype.is_complex:
         raise TypeError(f"Cannot convert {reprlib.repr(value)} to {dtype.name}. Use tf.cast.")
-    if array.dtype.kind == "c" and _first_type(value) is int and not for_graph:
+    if array.dtype.kind == "c" and _first_type(value) in (int, float) and not for_graph:
         raise ValueError(
-            f"Cannot convert {reprlib.repr(value)}: write its first number as a float."
+            f"Cannot convert {reprlib.repr(value)}: write its first number as a complex one."
         )
     if array.dtype.kind in "uO" and not _fits(array, dtypes.int64):
         raise ValueError(f"Cannot convert {reprlib.repr(value)}: it does not fit in int64.")

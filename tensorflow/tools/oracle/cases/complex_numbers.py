@@ -42,7 +42,7 @@ VALUES = [
     *"""tf.sign(z); z == z[::-1]; z != 0; tf.where(z); tf.zeros_like(z); tf.ones([2], tf.complex128)
 tf.cast(z, tf.int32); tf.cast(b, tf.complex64); tf.bitcast(z, tf.float32); tf.bitcast(z, tf.int64)
 tf.bitcast(f[:, :2], tf.complex64); tf.bitcast(f, tf.complex128); tf.gather(z, [1, 1])
-tf.pad(z, [[1, 0], [0, 1]]); tf.eye(2, dtype=tf.complex64); tf.constant(1j); tf.constant([1.0, 2.5j])
+tf.pad(z, [[1, 0], [0, 1]]); tf.eye(2, dtype=tf.complex64); tf.constant(1j); tf.constant([2.5j, 1.0])
 tf.constant(np.complex64(1j)); tf.constant(2, tf.complex64); m.real(f); m.imag(i); m.conj(f)
 m.angle(f); tf.complex(f, d); tf.complex(i, i); tf.io.serialize_tensor(z); m.count_nonzero(z)
 tf.io.parse_tensor(tf.io.serialize_tensor(z), tf.complex64); tf.reduce_sum(z[:0], 0)""".replace(
@@ -53,6 +53,7 @@ tf.io.parse_tensor(tf.io.serialize_tensor(z), tf.complex64); tf.reduce_sum(z[:0]
 PROGRAMS = [
     "assigned(z)",
     "tf.constant([1, 2.5j])",
+    "tf.constant([1.0, 2.5j])",
     "repr(z[0, 0]), str(z[0])",
     "list(tf.data.Dataset.from_tensor_slices(z).map(m.conj).batch(2))",
     "tf.make_ndarray(tf.make_tensor_proto(1 + 2j, shape=[2]))",
