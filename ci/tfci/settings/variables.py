@@ -149,7 +149,7 @@ class Gates(Section):
     numpy = v.choice("WHL_NUMPY_VERSION", "2", "1 installs and tests the wheel with NumPy 1.", "1", "2")
     pip_args = v.words("PYTHON_VERIFY_PIP_INSTALL_ARGS", "", "Further options for the pip that fetches the wheel's dependencies.")
     verify_skip = v.words("WHL_VERIFY_SKIP", "", "Modules that `verify` leaves out, with all below them. Patterns are allowed.")
-    verify = v.switch("WHL_VERIFY_ENABLE", "0", "Also try the oldest glibc, an old CPU, and the oldest and newest NumPy.")
+    verify = v.switch("WHL_VERIFY_ENABLE", "0", "Also import every module, and try the oldest Python, the oldest glibc, an old CPU, and the oldest and newest NumPy.")
 
 
 class WheelTests(Section):
