@@ -230,7 +230,7 @@ def test_another_image_runs_the_gates_again(inside):
     inside.tfci("shell", "--", "printenv", "FROM_THE_IMAGE", **image).expect(0, "yes")
     result = inside.tfci(*again, TFCI_WHL_BAZEL_TEST_ENABLE="0", **image)
     cached = {name for name, status in result.expect(0).steps.items() if status == "cached"}
-    assert cached <= {"audit", "size"}  # These run no command.
+    assert cached <= {"audit", "size", "metadata"}  # These run no command.
 
 
 def test_without_docker_a_podman_takes_over(fresh):

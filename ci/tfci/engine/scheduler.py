@@ -150,9 +150,8 @@ class Scheduler:
             return 0 if self._running else capacity.cpus
         free = _left(capacity, self._running)
         fits = free.cpus >= 1 and free.memory >= needs.memory
-        return (
-            1 if fits or not self._running else 0
-        )  # What is too large for the machine runs alone.
+        # What is too large for the machine runs alone.
+        return 1 if fits or not self._running else 0
 
     def _run_in_thread(self, task: Task) -> None:
         task.scope.enter()
