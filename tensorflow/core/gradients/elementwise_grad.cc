@@ -140,6 +140,8 @@ BINARY_GRADIENT(Mul, (g * y), (g * x));
 BINARY_GRADIENT(RealDiv, g / y, (-z / y * g));
 BINARY_GRADIENT(Div, g / y, (-z / y * g));
 BINARY_GRADIENT(FloorMod, g, (-g * Emit("FloorDiv", {x, y})));
+BINARY_GRADIENT(Mod, g, (-g * Emit("TruncateDiv", {x, y})));
+BINARY_GRADIENT(TruncateMod, g, (-g * Emit("TruncateDiv", {x, y})));
 BINARY_GRADIENT(Pow, (g * y * Emit("Pow", {x, y - One(y)})), (g * z * SafeLog(x)));
 BINARY_GRADIENT(Maximum, Where("GreaterEqual", x, y, g), Unless("GreaterEqual", x, y, g));
 BINARY_GRADIENT(Minimum, Where("LessEqual", x, y, g), Unless("LessEqual", x, y, g));

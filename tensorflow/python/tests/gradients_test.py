@@ -35,6 +35,7 @@ CASES = {
     "lstsq wide": (tf.linalg.lstsq, [(2, 4), (2, 1)]),
     "lstsq penalty": (lambda a, b: tf.linalg.lstsq(a, b, 0.5), [(2, 4), (2, 1)]),
     "einsum": (lambda a, b: tf.einsum("i...ij,...k->k...", a, b), [(2, 1, 2, 3), (2, 2, 3)]),
+    "truncatemod": (tf.truncatemod, PAIR),
     "segment_prod": (lambda x: tf.math.unsorted_segment_prod(x, [1, -1, 1], 3), [(3, 2)]),
     "matmul": (tf.matmul, [(2, 3), (3, 2)]),
     "matmul a'": (lambda a, b: tf.matmul(a, b, True), [(3, 2), (3, 1)]),

@@ -237,6 +237,11 @@ _WRONG_NUMBERS = [
 
 _FAILURES = [
     Rule(
+        "The original has no gradient for this remainder. Ours is checked by finite differences.",
+        r"raw\.(Truncate)?Mod",
+        [lambda d: d.part != "value" and _they_raise(d) and "registry" in d.theirs],
+    ),
+    Rule(
         "The original fails on an empty tensor, where an empty one is returned here.",
         r"repeat|tf\.sort",
         [_variants("empty", "complex"), _they_raise, lambda d: d.ours.endswith(" []")],
