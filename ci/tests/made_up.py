@@ -11,11 +11,18 @@ METADATA = '[project]\nname = "demo"\nversion = "1.0"\nreadme = "README.md"\n'
 
 # It needs no package, so a build with it is quick. build.sh fills out/, and may write `tag`.
 _OWN_BACKEND = """\
-import base64, hashlib, json, os, pathlib, subprocess, sys, zipfile
+import base64, hashlib, json, os, pathlib, subprocess, sys, tarfile, zipfile
 
 def get_requires_for_build_wheel(config_settings=None):
     asks = pathlib.Path("asks")
     return asks.read_text().split() if asks.exists() else []
+
+def build_sdist(sdist_directory, config_settings=None):
+    pathlib.Path("PKG-INFO").write_text("Metadata-Version: 2.1\\nName: demo\\nVersion: 1.0\\n")
+    with tarfile.open(os.path.join(sdist_directory, "demo-1.0.tar.gz"), "w:gz") as sdist:
+        for name in set(os.listdir()) - {".git"}:
+            sdist.add(name, "demo-1.0/" + name)
+    return "demo-1.0.tar.gz"
 
 def build_wheel(wheel_directory, config_settings=None, metadata_directory=None):
     out, info = pathlib.Path("out"), "demo-1.0.dist-info"

@@ -10,8 +10,8 @@ from harness import CONTAINER, HOST
 from made_up import scripted
 from output_folders import final
 
-# `verify` has tests of its own, and takes long.
-RELEASE = {"TFCI": f"{HOST},release", "TFCI_WHL_VERIFY_ENABLE": "0"}
+# `verify` and the sdist have tests of their own. Without an sdist, the build sees the export itself.
+RELEASE = {"TFCI": f"{HOST},release", "TFCI_WHL_VERIFY_ENABLE": "0", "TFCI_SDIST_ENABLE": "0"}
 COPYING = {
     **scripted("cp -rL package/. out/demo/; git describe --tags --dirty --always > out/demo/git"),
     "package/value.txt": "committed",
@@ -66,12 +66,14 @@ def test_a_release_needs_a_commit_that_holds_the_edits(made_up):
     made_up(COPYING, "plain", git=False).tfci("wheel", **RELEASE).expect(2, "has none")
 
 
-def test_a_release_refuses_the_version_that_a_shallow_clone_leads_to(made_up):
+@pytest.mark.parametrize("sdist", ["0", "1"])
+def test_a_release_refuses_the_version_that_a_shallow_clone_leads_to(made_up, sdist):
     files = scripted()
     files["backend.py"] = files["backend.py"].replace("-1.0", "-0.1.dev1")
     project = made_up(files)
     project.write(".git/shallow", project.git("rev-parse", "HEAD") + "\n")
-    project.tfci("wheel", **RELEASE).expect(1, "[guessed-version]", "--unshallow")
+    result = project.tfci("wheel", **RELEASE | {"TFCI_SDIST_ENABLE": sdist})
+    result.expect(1, "[guessed-version]", "--unshallow")
 
 
 def test_another_run_is_dirty_for_a_link_or_for_an_edit_while_it_runs(made_up, tmp_path):
