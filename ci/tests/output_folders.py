@@ -92,7 +92,8 @@ def build_archive(folder, version="1.0"):
 def build_sdist(folder, version="1.0"):
     folder.mkdir(exist_ok=True)
     path = folder / f"demo_pkg-{version}.tar.gz"
-    metadata = f"Metadata-Version: 2.2\nName: Demo.Pkg\nVersion: {version}\n".encode()
+    fields = f"Name: Demo.Pkg\nVersion: {version}\nRequires-Dist: numpy>=1.23\n"
+    metadata = f"Metadata-Version: 2.2\n{fields}".encode()
     with tarfile.open(path, "w:gz") as archive:
         for name, data in (("PKG-INFO", metadata), ("pyproject.toml", b"")):
             member = tarfile.TarInfo(f"demo_pkg-{version}/{name}")

@@ -81,7 +81,7 @@ def test_a_dry_run_prints_the_commands_that_a_run_executes(tiny):
     steps = tiny.tfci("wheel", "--force").expect(0).record["steps"]
     executed = ["\0".join(shlex.split(line)) for step in steps for line in step["commands"]]
     # There are more if Bazel has to be asked for the tests' filters, or for their files.
-    assert 8 <= len(executed) <= 11
+    assert 7 <= len(executed) <= 10
     remaining = iter(patterns)
     for command in executed:
         assert any(re.fullmatch(pattern, command) for pattern in remaining), command
