@@ -92,6 +92,7 @@ def test_each_gate_can_stop_it_and_the_earlier_wheel_is_gone(fresh, tmp_path):
 
 
 @pytest.mark.bazel
+@pytest.mark.slow
 def test_a_nightly_takes_its_own_name_and_the_version_of_the_built_wheel(tiny, tmp_path):
     tiny.tfci(
         "installer-wheel",

@@ -21,6 +21,7 @@ def versions(group):
     return {package.name: package.version for package in (*group.packages, *group.pypi)}
 
 
+@pytest.mark.slow
 def test_add_keep_update_and_remove(fresh):
     def run(*arguments):
         fresh.tfci("lock", "--group", "images", *arguments).expect(0)

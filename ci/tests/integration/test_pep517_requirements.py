@@ -75,6 +75,7 @@ def test_a_requirement_that_the_pins_lack_is_not_taken_silently(made_up, index):
     project.tfci("wheel", **index.variables).expect(1, index.asked, "tfci lock --build-requires")
 
 
+@pytest.mark.slow
 def test_another_project_resolves_for_itself(made_up, index, tmp_path):
     index.add(index.asked, "2.0"), index.add(index.static, "1.0")
     made_up(index.files()).tfci("wheel", **index.variables).expect(0)
