@@ -124,7 +124,7 @@ def _collect_garbage_rarely() -> None:
 
     To search them for cycles, during the imports and again at exit, costs a tenth of a second.
     """
-    gc.set_threshold(100_000)
+    gc.set_threshold(200_000)
     atexit.register(gc.freeze)
 
 

@@ -54,6 +54,10 @@ class Release:
     def wheels(self) -> list[Artifact]:
         return [artifact for artifact in self.artifacts if artifact.path.suffix == ".whl"]
 
+    @property
+    def sdists(self) -> list[Artifact]:
+        return [artifact for artifact in self.artifacts if artifact.receipt.is_sdist]
+
 
 def is_artifact(name: str) -> bool:
     return name.endswith(_ARCHIVES) and not name.startswith(".")
@@ -77,15 +81,14 @@ def gather(
     release.artifacts = [by_name[name] for name in sorted(by_name)]
     release.findings += _mixed("commit", found, lambda receipt: receipt.source.commit)
     release.findings += _mixed("version", found, lambda receipt: _version(receipt.version))
-    release.findings += _check_sdists(release.artifacts)
+    release.findings += _check_sdists(release)
     for pattern in matrix:
         if not any(fnmatch.fnmatchcase(name, pattern) for name in by_name):
             message = f"No artifact matches {pattern}, which TFCI_RELEASE_MATRIX asks for."
             fix = "Build it, and name its folder too."
             release.findings.append(_error("missing-member", "", message, fix))
     if not errors(release.findings):
-        sdists = [artifact for artifact in release.artifacts if artifact.receipt.is_sdist]
-        findings = audit_release([artifact.path for artifact in [*release.wheels, *sdists]])
+        findings = audit_release([each.path for each in [*release.wheels, *release.sdists]])
         waived = {rule for artifact in found for rule in artifact.receipt.waived_rules}
         release.findings += apply_waivers(findings, waived & RULES.keys())
         _describe(release, [entry for folder in folders for entry in read_entries(folder)])
@@ -187,13 +190,12 @@ def _check_run(artifact: Artifact, checked_out: str) -> Iterator[Finding]:
             yield _warning("weakened", path, weakening.detail)
 
 
-def _check_sdists(artifacts: Sequence[Artifact]) -> Iterator[Finding]:
+def _check_sdists(release: Release) -> Iterator[Finding]:
     """A wheel proves only the sdist that it was built from."""
-    hashes = {artifact.receipt.sha256 for artifact in artifacts}
-    has_sdist = any(artifact.receipt.is_sdist for artifact in artifacts)
-    for artifact in artifacts:
+    hashes = {sdist.receipt.sha256 for sdist in release.sdists}
+    for artifact in release.wheels:
         built_from = artifact.receipt.sdist_sha256
-        if has_sdist and built_from and built_from not in hashes:
+        if hashes and built_from and built_from not in hashes:
             message = f"It was built from another sdist than the release's: SHA-256 {built_from}."
             yield _error("other-sdist", artifact.path, message, _REBUILD)
 

@@ -17,7 +17,6 @@ from typing import Any
 
 import requests
 import requests.adapters
-from packaging.utils import InvalidSdistFilename, parse_sdist_filename
 from twine.exceptions import TwineException
 from twine.package import PackageFile
 from twine.repository import Repository
@@ -49,12 +48,7 @@ class _Adapter(requests.adapters.HTTPAdapter):
 
 def distributions(release: Release) -> list[Artifact]:
     """Return what an index takes. The sdist is last, so that pip never finds it alone, and builds."""
-    sdists = []
-    for artifact in release.artifacts:
-        with contextlib.suppress(InvalidSdistFilename):  # As for the archive of a C library.
-            if parse_sdist_filename(artifact.path.name)[1] == release.version:
-                sdists.append(artifact)
-    return [*release.wheels, *sdists]
+    return [*release.wheels, *release.sdists]
 
 
 class Index:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import atexit
-import gc
 import json
 from dataclasses import replace
 from pathlib import Path
@@ -84,7 +82,6 @@ def run(args: argparse.Namespace, context: Context) -> int:
         return 0
     if not args.wheels:
         raise UsageError("No wheel was given.", hint="Run `tfci audit dist`.")
-    _collect_seldom()
     options = AuditOptions(
         plat=args.plat,
         exclude=_words(args.exclude),
@@ -128,12 +125,6 @@ def run(args: argparse.Namespace, context: Context) -> int:
         whole = {"schema_version": view.SCHEMA_VERSION, "wheels": wheels, "sdists": sdists}
         print(json.dumps(whole, indent=2))
     return int(failed)
-
-
-def _collect_seldom() -> None:
-    """On a small wheel, Python's cycle collector would take a fifth of the time, to free nothing."""
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)  # The last collection then has nothing to visit.
 
 
 def _across_files(given: list[Path]) -> list[Finding]:

@@ -14,6 +14,7 @@ from tfci.cli.context import Context
 from tfci.cli.selection import default_pythons, for_python, missing_pythons
 from tfci.settings import Settings
 from tfci.settings.variables import General
+from tfci.toolchain import python_group
 
 SCHEMA_VERSION = 1
 _PYTHON_FILE = re.compile(r"py3\d+t?")
@@ -92,7 +93,7 @@ def _jobs(context: Context, name: str, pythons: list[str], *, together: bool) ->
 def _job(name: str, group: list[Settings]) -> Job:
     first, pythons = group[0], [settings.general.python for settings in group]
     # A project's own file for a Python may set more than the version.
-    own_file = f"py{pythons[0].replace('.', '')}"
+    own_file = python_group(pythons[0])
     if len(group) > 1 or own_file not in first.project.env_names():
         own_file = ""
     return Job(
