@@ -50,7 +50,8 @@ def take_results(
 
 
 def _record(work: Work, client: Client, target: events.Target) -> TargetRecord:
-    attempts = sorted(target.attempts, key=lambda attempt: attempt.number)
+    # Shards end in any order, and the record must not depend on it.
+    attempts = sorted(target.attempts, key=lambda attempt: (attempt.number, attempt.part))
     last = {attempt.part: attempt for attempt in attempts}.values()
     record = TargetRecord(
         label=target.label,
