@@ -34,7 +34,9 @@ def told(project, arguments="", add_on="", **variables):
     environ = clean_environ(TFCI=f"{project.listing},{add_on}", **variables)
     context = Context(environ, project.root)
     settings = context.settings()
-    layout = Layout(settings, context.toolchain(), ["3.11"], workspace.groups(settings))
+    layout = Layout(
+        settings, context.toolchain(), ["3.11"], workspace.groups(settings, context.toolchain())
+    )
     watch = Watch(project.root, environ, ours=[])
     found = [*of_options(workspace.Workspace(layout, shlex.split(arguments)), watch)]
     return [(each.kind, each.narrows) for each in [*found, *of_settings(settings, watch, environ)]]

@@ -72,7 +72,7 @@ def start_bazel(
     request: Request, *, pythons: Sequence[str] = (), purpose: Purpose = "build"
 ) -> Pipeline[Bazel]:
     settings, toolchain = request.settings, request.toolchain
-    groups = workspace.groups(settings)
+    groups = workspace.groups(settings, toolchain)
     layout = Layout(settings, toolchain, pythons or [settings.general.python], groups)
     return _with_set_up(request, layout, Bazel(layout, request.arguments), purpose)
 

@@ -20,6 +20,8 @@ from tfci.toolchain.install import client
 from tfci.toolchain.lock import CondaPackage, Group, PypiPackage
 
 _NETWORK_FAULTS = ("Retrying (", "ConnectionError", "SSLError", "did not finish")
+_JAVA_TOOLS = ("ijar", "singlejar")
+"""Bazel's package needs these in its own version, which a channel may lack. Only Java rules do."""
 
 
 def spec_name(spec: str) -> str:
@@ -66,12 +68,6 @@ def _solve(
         system = {"__win": "10"}
     elif group.platform.startswith("osx-"):
         system = {"__osx": "12", "__unix": "0"}
-    virtual = [
-        rattler.GenericVirtualPackage(
-            rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0")
-        )
-        for name, version in system.items()
-    ]
     channels = [toolchain.channel]
     platforms = [rattler.Subdir(group.platform), rattler.Subdir("noarch")]
     hashes = {bytes.fromhex(package.sha256) for package in keep}
@@ -82,6 +78,17 @@ def _solve(
         )
         # The lock omits each package's dependencies, so the solver gets the index's records.
         known = await gateway.query(channels, platforms, [p.name for p in keep], recursive=False)
+        absent = {}
+        for spec in (spec for spec in group.specs if spec_name(spec) == "bazel"):
+            found = await gateway.query(channels, platforms, [spec, *_JAVA_TOOLS], recursive=False)
+            absent = _absent_java_tools([record for records in found for record in records])
+        # The solver takes a virtual package for installed, and leaves it out of its answer.
+        virtual = [
+            rattler.GenericVirtualPackage(
+                rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0")
+            )
+            for name, version in (system | absent).items()
+        ]
         return await rattler.solve(
             channels,
             group.specs,
@@ -104,6 +111,16 @@ def _solve(
             f"Cannot read the index of {toolchain.channel}: {last_lines(str(error))}",
             hint=NETWORK_HINT,
         ) from error
+
+
+def _absent_java_tools(records: list[rattler.RepoDataRecord]) -> dict[str, str]:
+    """Return those that the newest Bazel among `records` lacks, each with that Bazel's version."""
+    versions = [record.version for record in records if record.name.normalized == "bazel"]
+    if not versions:
+        return {}
+    newest = max(versions)
+    served = {record.name.normalized for record in records if record.version == newest}
+    return {name: str(newest) for name in _JAVA_TOOLS if name not in served}
 
 
 def solve_pypi(

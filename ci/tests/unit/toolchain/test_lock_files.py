@@ -5,6 +5,7 @@ import re
 import pytest
 
 from support import REPO
+from tfci.backends.bazel.version import locked_versions
 from tfci.base import resources
 from tfci.toolchain import lock
 
@@ -20,8 +21,10 @@ def test_the_locks_have_no_urls_and_survive_a_round_trip(path, tmp_path):
     assert (tmp_path / "again.json").read_text() == path.read_text()
 
 
-def test_the_locked_bazel_is_the_one_in_bazelversion():
-    assert lock.load().version_of("bazel", "bazel") == (REPO / ".bazelversion").read_text().strip()
+def test_the_lock_has_a_bazel_of_each_line_and_the_one_in_bazelversion():
+    locked = locked_versions(lock.load())
+    assert locked == {"bazel": "7.7.1", "bazel8": "8.7.0", "bazel9": "9.0.0"}
+    assert (REPO / ".bazelversion").read_text().strip() in locked.values()
 
 
 def test_our_own_python_packages_are_pinned_by_hash():

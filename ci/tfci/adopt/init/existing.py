@@ -9,6 +9,7 @@ import shlex
 from tfci.adopt.init.packages import find_tests
 from tfci.adopt.init.plan import Plan, bazel_plan
 from tfci.adopt.init.tree import Tree, is_aside
+from tfci.backends.bazel.version import locked_versions
 from tfci.toolchain.lock import Lock
 
 _CONFIGS = ("release_cpu_linux", "linux_cpu_pycpp_test")
@@ -25,7 +26,7 @@ def plan_existing(tree: Tree, lock: Lock) -> Plan:
     ]
     targets.sort(key=lambda label: (is_aside(label[2:].replace(":", "/")), label.count("/")))
     wanted = tree.read(".bazelversion").split()[:1]
-    own_bazel = bool(wanted) and wanted != [lock.version_of("bazel", "bazel")]
+    own_bazel = bool(wanted) and wanted[0] not in locked_versions(lock).values()
     tests = sorted(
         {pattern.partition("/**/")[0] for pattern in find_tests(tree) if "/**/" in pattern}
     )

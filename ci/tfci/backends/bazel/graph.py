@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,8 +21,11 @@ class Node:
 
     @property
     def repository(self) -> str:
-        """Empty for the project's own."""
-        return self.label.partition("//")[0].lstrip("@").rstrip("~+")
+        """Empty for the project's own. Bzlmod puts a module and an extension before the name."""
+        name = self.label.partition("//")[0].lstrip("@")
+        parts = re.split("[~+]", name)
+        # With two parts it is a module's own, and the second is its version, if anything.
+        return parts[-1] if len(parts) > 2 else parts[0]
 
     @property
     def path(self) -> str:

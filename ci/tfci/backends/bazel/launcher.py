@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import shlex
 import time
@@ -13,8 +14,10 @@ from tfci.backends.bazel.latin1 import locale_folder
 from tfci.backends.bazel.remote import configured, credentials
 from tfci.backends.bazel.remote.options import RBE_BASE, bazel_options
 from tfci.backends.bazel.server import output_base
+from tfci.backends.bazel.version import wrapper
 from tfci.backends.bazel.workspace import Workspace
 from tfci.base.files import write_text
+from tfci.engine.command import Command
 from tfci.runner.emulation import SLOWDOWN
 from tfci.runner.environment import inherits_image
 from tfci.runner.layout import TOOLS_MOUNT
@@ -58,35 +61,83 @@ def write_launcher(workspace: Workspace, runner: Runner, *, offline: bool = Fals
             for option in jvm_options(runner.variables, jobs, layout.work)
         ),
     ]
-    name = layout.settings.bazel.program
-    if name:
-        # Take this script off the PATH, or a `bazel` that is named would be this one again.
-        setup, program = 'PATH="${PATH#*:}"', str(workspace.users_bazel or name)
-    else:
-        # conda-forge's own wrapper splits arguments at blanks, and its binary needs the install
-        # base that the package ships.
-        prefix = layout.toolchain.prefix("bazel")
-        (install_base,) = (prefix / "share" / "bazel" / "install").iterdir()
-        keep_ahead(install_base)
-        startup.append(f"--install_base={install_base}")
-        setup = f"export JAVA_HOME={shlex.quote(str(prefix / 'lib' / 'jvm'))}"
-        program = str(prefix / "bin" / "bazel-real")
-    locale = locale_folder(workspace)
+    if workspace.bazel.source == "lock":
+        startup.append(f"--install_base={_ready_install_base(workspace, folder)}")
     script = [
         "#!/bin/bash",
-        f"export LOCPATH={shlex.quote(str(locale))}" if locale else "",
-        setup,
-        f"[[ $* == --version ]] && exec {shlex.quote(program)} --version",
-        f'exec {shlex.join([program, *startup])} "$@"',
+        *_through_wrapper(workspace, folder / "bin" / "bazel"),
+        *_preamble(workspace),
+        f"[[ $* == --version ]] && exec {shlex.quote(_program(workspace))} --version",
+        f'exec {shlex.join([_program(workspace), *startup])} "$@"',
     ]
     write_text(folder / "bin" / "bazel", "\n".join(script) + "\n", executable=True)
 
 
-def keep_ahead(install_base: Path) -> None:
+def version_command(workspace: Workspace) -> Command:
+    """Return what asks the Bazel itself for its version, on which the launcher depends."""
+    return Command([_program(workspace), "--version"])
+
+
+def _program(workspace: Workspace) -> str:
+    bazel, layout = workspace.bazel, workspace.layout
+    if bazel.source == "lock":
+        # conda-forge's own `bazel` is a script that splits arguments at blanks.
+        return str(layout.toolchain.prefix(bazel.group) / "bin" / "bazel-real")
+    return str(bazel.program or workspace.users_bazel or layout.settings.bazel.program or "bazel")
+
+
+def _preamble(workspace: Workspace) -> list[str]:
+    bazel, lines = workspace.bazel, []
+    if locale := locale_folder(workspace):
+        lines.append(f"export LOCPATH={shlex.quote(str(locale))}")
+    if bazel.source == "lock":
+        java = workspace.layout.toolchain.prefix(bazel.group) / "lib" / "jvm"
+        lines.append(f"export JAVA_HOME={shlex.quote(str(java))}")
+    if bazel.source == "user":
+        # Take this script off the PATH, or a `bazel` that is named would be this one again.
+        lines.append('PATH="${PATH#*:}"')
+    return lines
+
+
+def _through_wrapper(workspace: Workspace, launcher: Path) -> list[str]:
+    """As bazelisk does, start the workspace's tools/bazel, which then starts $BAZEL_REAL."""
+    script = wrapper(workspace.layout.root, workspace.bazel.config)
+    if script is None or workspace.bazel.source == "user":
+        return []
+    return [
+        "if [[ -z $BAZELISK_SKIP_WRAPPER ]]; then",
+        f"  export BAZELISK_SKIP_WRAPPER=true BAZEL_REAL={shlex.quote(str(launcher))}",
+        f'  exec {shlex.quote(str(script))} "$@"',
+        "fi",
+    ]
+
+
+def _ready_install_base(workspace: Workspace, folder: Path) -> Path:
+    """conda-forge's binary needs the install base that its package ships."""
+    prefix = workspace.layout.toolchain.prefix(workspace.bazel.group)
+    base = install_base(prefix)
+    keep_ahead(base)
+    if workspace.bazel.major < 8:
+        return base
+    # Bazel opens HASH.lock beside it for writing, and a container sees the toolchain read-only.
+    link = folder / "install" / prefix.name / base.name
+    link.parent.mkdir(parents=True, exist_ok=True)
+    with contextlib.suppress(FileExistsError):
+        link.symlink_to(base)
+    return link
+
+
+def install_base(prefix: Path) -> Path:
+    """From Bazel 8 on, a lock file lies beside the folder."""
+    (folder,) = (path for path in (prefix / "share/bazel/install").iterdir() if path.is_dir())
+    return folder
+
+
+def keep_ahead(base: Path) -> None:
     """Bazel calls its files corrupt unless they are dated nine years ahead; a package's dates age."""
-    marker, now = install_base / "A-server.jar", time.time()
+    marker, now = base / "A-server.jar", time.time()
     if marker.stat().st_mtime < now + 9.5 * _YEAR:
-        files = (path for path in install_base.rglob("*") if path.is_file())
+        files = (path for path in base.rglob("*") if path.is_file())
         for path in sorted(files, key=lambda path: path == marker):
             os.utime(path, (now, now + 11 * _YEAR))
 
@@ -98,10 +149,14 @@ def _options(workspace: Workspace, engine: str, jobs: int) -> list[str]:
     options.append("--max_test_output_bytes=1048576")  # The run's folder gets the whole log.
     options.append("--remote_download_regex=.*/test[.](xml|log)")  # Results are read from these.
     # What is built from a file that changes meanwhile must reach no disk or remote cache.
-    options.append("--experimental_guard_against_concurrent_changes")
-    if not layout.settings.bazel.program:
+    if workspace.bazel.at_least(8, 3):
+        options.append("--guard_against_concurrent_changes=full")
+    else:
+        options.append("--experimental_guard_against_concurrent_changes")
+    if workspace.bazel.major == 7:
         # The size limit may take a file from the disk cache that Bazel 7 still counts on.
         options.append("--experimental_remote_cache_eviction_retries=2")
+    if workspace.bazel.source == "lock":
         # A query makes Bazel doubt its analysis, and the tests would then drop the wheel's part.
         # The window counts Bazel's evaluations, of which one command has many.
         options.append("--version_window_for_dirty_node_gc=1000")

@@ -11,9 +11,10 @@ from tfci.backends.bazel import action_cache, server
 from tfci.backends.bazel.edits import Edits
 from tfci.backends.bazel.environment import bazel_variables
 from tfci.backends.bazel.inputs import inputs_among
-from tfci.backends.bazel.launcher import job_count, write_launcher
+from tfci.backends.bazel.launcher import job_count, version_command, write_launcher
 from tfci.backends.bazel.query import query_command
 from tfci.backends.bazel.remote import configured, credentials
+from tfci.backends.bazel.version import check_version
 from tfci.backends.bazel.weakenings import of_options
 from tfci.backends.bazel.workspace import Workspace
 from tfci.base.errors import MachineError
@@ -25,7 +26,6 @@ from tfci.engine.step import Reuse, Step, Work
 from tfci.runner.runner import Runner
 
 _LEAST_MEMORY = 768 << 20
-_VERSION = Command(["bazel", "--version"])
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,11 @@ class SetUpBazel(Step[None]):
     """Whether to start even the lock's Bazel once, to see that it runs."""
 
     def commands(self) -> Sequence[Command]:
-        return [*([_VERSION] if self._asks_version else []), self._query]
+        return [*([version_command(self.workspace)] if self._asks_version else []), self._query]
 
     @property
     def _asks_version(self) -> bool:
-        return bool(self.workspace.layout.settings.bazel.program) or self.try_locked
+        return self.workspace.bazel.source != "lock" or self.try_locked
 
     @property
     def _query(self) -> Command:
@@ -57,7 +57,12 @@ class SetUpBazel(Step[None]):
                 hint="Raise the limit of the cgroup or the container.",
             )
         runner.jobs = layout.settings.bazel.jobs or job_count(runner.cpus, runner.memory)
-        runner.variables |= bazel_variables(self.workspace, runner)
+        variables = bazel_variables(self.workspace, runner)
+        # The launcher of an earlier run must not answer for the Bazel that is chosen now.
+        runner.variables |= variables | {"PATH": variables["PATH"].partition(":")[2]}
+        if self._asks_version:
+            self.workspace.bazel.version = self._version(work)
+        runner.variables |= variables
         if (remote := configured(layout.settings)) and remote.headers:
             serving = credentials.serving(remote.headers, layout.work)
             runner.variables |= work.run.resources.enter_context(serving)
@@ -65,9 +70,8 @@ class SetUpBazel(Step[None]):
         self._forget_server_of_another_container(runner)
         write_launcher(self.workspace, runner)
         note = f"{count(runner.jobs, 'job')} for {count(runner.cpus, 'CPU')}"
-        work.account.note = f"{note} and {format_size(runner.memory)}"
-        if self._asks_version:
-            work.account.note += f"; bazel {self._version(work)}"
+        note += f" and {format_size(runner.memory)}"
+        work.account.note = f"{note}; bazel {self.workspace.bazel.version}"
         self._guard_against_edits(work)
         if (watch := work.run.watch) and watch.source.commit:
             work.run.record.weakenings += of_options(self.workspace, watch)
@@ -104,12 +108,12 @@ class SetUpBazel(Step[None]):
     def _version(self, work: Work) -> str:
         name = self.workspace.layout.settings.bazel.program
         whose = f"TFCI_BAZEL_BIN={name}" if name else "The lock's Bazel"
-        status = work.attempt(_VERSION)
-        found = re.search(r"^bazel (\d[^\s-]*)", work.log.tail, re.MULTILINE)
+        status = work.attempt(version_command(self.workspace))
+        found = re.search(r"^bazel (\d[\w.]*(-\w[\w.]*)?)", work.log.tail, re.MULTILINE)
         if status != 0 or not found:
             raise MachineError(
                 f"{whose} does not run in the build environment: {work.log.tail.strip()[-500:]}",
                 hint="Name a self-contained bazelisk or bazel, one in TFCI_DOCKER_IMAGE, or use no_docker.",
             )
-        self.workspace.check_version(found[1], whose)
+        check_version(found[1], self.workspace.bazel.wanted, whose)
         return found[1]

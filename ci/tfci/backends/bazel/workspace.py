@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import os
-import re
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,19 +11,21 @@ from pathlib import Path
 
 from tfci.backends.bazel import rc, read_only
 from tfci.backends.bazel.client import Client
+from tfci.backends.bazel.version import ChosenBazel, choose
 from tfci.base.errors import UsageError
 from tfci.runner.layout import Groups, Layout, Mounts
 from tfci.settings import Settings
 from tfci.settings.project import WORKSPACE_FILES
 from tfci.settings.variables import Platform
+from tfci.toolchain import Toolchain
 
 _CACHE_OPTIONS = ("--disk_cache=", "--repository_cache=")
 _PYTHON_VARIABLE = "HERMETIC_PYTHON_VERSION"
 
 
-def groups(settings: Settings) -> Groups:
-    programs = [] if settings.bazel.program else ["bazel"]
-    return Groups(programs=programs, built_with=settings.toolchain.groups)
+def groups(settings: Settings, toolchain: Toolchain) -> Groups:
+    group = choose(settings, toolchain).group
+    return Groups(programs=[group] if group else [], built_with=settings.toolchain.groups)
 
 
 def _with_caches(words: Sequence[str], settings: Settings) -> list[str]:
@@ -59,21 +60,10 @@ class Workspace:
                 hint="Call tfci_workspace() in WORKSPACE, or take cc out of TFCI_TOOLCHAIN_GROUPS "
                 "and select a cross compiler of your own.",
             )
-        if not settings.bazel.program:
-            self.check_version(
-                layout.toolchain.lock.version_of("bazel", "bazel"), "The lock's Bazel"
-            )
 
-    def check_version(self, version: str, whose: str) -> None:
-        path = self.layout.root / ".bazelversion"
-        words = path.read_text("utf-8-sig", errors="replace").split() if path.is_file() else []
-        wanted = words[0] if words else ""
-        pattern = re.escape(wanted).replace("x", ".+").replace(r"\*", ".+")
-        if wanted[:1].isdigit() and not re.fullmatch(pattern, version):
-            raise UsageError(
-                f"{whose} is version {version}, but .bazelversion asks for {wanted}.",
-                hint=f"Set TFCI_BAZEL_BIN=bazelisk, or run `tfci lock --group bazel bazel={wanted}`.",
-            )
+    @functools.cached_property
+    def bazel(self) -> ChosenBazel:
+        return choose(self.layout.settings, self.layout.toolchain)
 
     def client(self, settings: Settings | None = None) -> Client:
         """`settings` are those of another Python than the layout's first."""
