@@ -86,11 +86,14 @@ def megabytes(argv: Argv) -> float:
     return sum(peaks.values()) * 1024 / 1e6
 
 
+def our_command(wheel: Path) -> Argv:
+    return [sys.executable, "-m", "tfci", "audit", "--json", "--size-limit=1G", wheel]
+
+
 def ours(wheel: Path, *, runs: int) -> tuple[float, float, str]:
     """Return the seconds, the megabytes and the output."""
-    argv: Argv = [sys.executable, "-m", "tfci", "audit", "--json", "--size-limit=1G", wheel]
-    memory = megabytes(argv)
-    seconds, output = timed(argv, runs=runs)
+    memory = megabytes(our_command(wheel))
+    seconds, output = timed(our_command(wheel), runs=runs)
     return seconds, memory, output
 
 
@@ -99,10 +102,17 @@ def row(*cells: str, met: bool) -> bool:
     return met
 
 
-def beside_auditwheel(name: str, version: str, *, target: int, peer_runs: int) -> bool:
+def beside_auditwheel(name: str, version: str, *, target: int, rounds: int) -> bool:
     wheel = fetch(name, version, "manylinux_2_27_x86_64")
-    seconds, memory, output = ours(wheel, runs=3)
-    peer, said = timed([peer_programs() / "auditwheel", "show", "--json", wheel], runs=peer_runs)
+    memory = megabytes(our_command(wheel))
+    peer_command: Argv = [peer_programs() / "auditwheel", "show", "--json", wheel]
+    our_times, peer_times = [], []
+    for _ in range(rounds):  # They take turns, so that a slow minute of the machine hits both.
+        seconds, output = timed(our_command(wheel), runs=3)
+        peer, said = timed(peer_command, runs=1)
+        our_times.append(seconds)
+        peer_times.append(peer)
+    seconds, peer = statistics.median(our_times), statistics.median(peer_times)
     if json.loads(output)["wheels"][0]["platform_tag"] != json.loads(said)["overall_tag"]:
         sys.exit(f"The two tools give {name} different tags.")
     return row(
@@ -183,8 +193,8 @@ def growth() -> bool:
 CASES: dict[str, Callable[[], bool]] = {
     "small": small,
     "growth": growth,
-    "jaxlib": lambda: beside_auditwheel("jaxlib", "0.10.2", target=4, peer_runs=3),
-    "tensorflow-cpu": lambda: beside_auditwheel("tensorflow-cpu", "2.22.0", target=20, peer_runs=1),
+    "jaxlib": lambda: beside_auditwheel("jaxlib", "0.10.2", target=4, rounds=5),
+    "tensorflow-cpu": lambda: beside_auditwheel("tensorflow-cpu", "2.22.0", target=20, rounds=1),
 }
 
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import csv
+import hashlib
 import io
 from collections.abc import Iterator
 
+from tfci.audit.archive import Archive
 from tfci.audit.member import Member
 from tfci.audit.rules import finding
 from tfci.audit.wheel import Wheel
@@ -19,8 +21,9 @@ _FIX = "Write RECORD last: `wheel pack` makes it anew after a file has changed."
 
 
 class Record:
-    def __init__(self, wheel: Wheel) -> None:
-        self._wheel = wheel
+    def __init__(self, wheel: Wheel, archive: Archive) -> None:
+        self._archive = archive
+        self._entries = {entry.orig_filename: entry for entry in archive.entries}
         self._path = wheel.info_path("RECORD")
         self._rows: dict[str, tuple[str, str]] = {}
         self._faults: list[str] = []
@@ -44,11 +47,6 @@ class Record:
         elif row:
             raise csv.Error(f"line {number} has {len(row)} fields, not a path, a hash and a size")
 
-    def algorithms(self) -> dict[str, str]:
-        """Return the hash algorithm of each path that has a sound one."""
-        named = ((path, digest.partition("=")[0]) for path, (digest, _) in self._rows.items())
-        return {path: algorithm for path, algorithm in named if algorithm in _ALGORITHMS}
-
     def check(self, members: list[Member]) -> Iterator[Finding]:
         for fault in self._faults:
             yield finding("record", self._path, fault, _FIX)
@@ -71,9 +69,17 @@ class Record:
             return "RECORD has no hash for it."
         if algorithm not in _ALGORITHMS:
             return f"RECORD hashes it with {algorithm}; a wheel needs sha256 or better."
-        actual = record_hash(member.digest, algorithm)
+        actual = record_hash(self._digest(member, algorithm), algorithm)
         if f"{algorithm}={recorded.rstrip('=')}" != actual:
             return f"Its hash is {actual}, but RECORD has {digest}."
         if size and size != str(member.size):
             return f"Its size is {member.size} bytes, but RECORD has {size}."
         return ""
+
+    def _digest(self, member: Member, algorithm: str) -> bytes:
+        if algorithm == "sha256":
+            return member.digest
+        digest = hashlib.new(algorithm)  # That is so rare that the file is read again for it.
+        for block in self._archive.blocks(self._entries[member.name]):
+            digest.update(block)
+        return digest.digest()

@@ -19,8 +19,8 @@ class Member:
     mode: int = 0
     """The Unix mode in the archive, or 0 where the packer stored none."""
     head: bytes = b""
-    algorithm: str = "sha256"
     digest: bytes = b""
+    """Its SHA-256."""
     loads_libraries: bool = False
     """Whether this is Python code that loads libraries by hand, which no ELF header shows."""
     loader_words: frozenset[str] = frozenset()

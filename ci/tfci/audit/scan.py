@@ -9,12 +9,13 @@ import os
 import threading
 import zipfile
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from tfci.audit.archive import Archive
 from tfci.audit.member import Member
 from tfci.audit.native import is_native, note_python, read_native
+from tfci.audit.secret_files import SEARCHED
 from tfci.base.errors import UsageError
 
 _LARGE = 64 * 1024**2
@@ -26,8 +27,8 @@ Reader = Callable[[Member, bytes], None]
 
 
 @contextlib.contextmanager
-def scan(archive: Archive, algorithms: Mapping[str, str], read: Reader) -> Iterator[list[Member]]:
-    """Give the files in the archive's order, hashed by `algorithms`, or else by SHA-256.
+def scan(archive: Archive, read: Reader) -> Iterator[list[Member]]:
+    """Give the files in the archive's order, hashed by SHA-256.
 
     The Python files are done when the block starts, and the others when it ends. So the block can
     work on the Python code while a large library is still being inflated.
@@ -52,7 +53,6 @@ def scan(archive: Archive, algorithms: Mapping[str, str], read: Reader) -> Itera
                     entry, member = queue.pop()
                 except IndexError:
                     return
-                member.algorithm = algorithms.get(member.name, member.algorithm)
                 _scan_member(archive, entry, member, read, stop)
         except BaseException:
             stop.set()
@@ -89,7 +89,7 @@ def _raise_failure(futures: list[Future[None]]) -> None:
 def _scan_member(
     archive: Archive, entry: zipfile.ZipInfo, member: Member, read: Reader, stop: threading.Event
 ) -> None:
-    digest = hashlib.new(member.algorithm)
+    digest = hashlib.sha256()
 
     def hashed() -> Iterator[bytes]:
         inflated = archive.blocks(entry)
@@ -100,7 +100,7 @@ def _scan_member(
             yield block
 
     rest = hashed()
-    first = next(rest, b"")
+    first = _start(rest)
     member.head = first[:64]
     blocks = itertools.chain([first], rest)
     if is_native(first):
@@ -119,10 +119,18 @@ def _scan_member(
     member.digest = digest.digest()
 
 
+def _start(blocks: Iterator[bytes]) -> bytes:
+    """Take as much as is searched for secrets. A block's size depends on how the file was packed."""
+    start = b""
+    while len(start) < SEARCHED and (block := next(blocks, b"")):
+        start += block
+    return start
+
+
 def _ahead(blocks: Iterator[bytes]) -> Iterator[bytes]:
     """Inflate the next block on another thread, while the caller hashes and stores this one."""
     with ThreadPoolExecutor(1) as pool:
-        coming = deque(pool.submit(next, blocks, b"") for _ in range(3))
+        coming = deque(pool.submit(next, blocks, b"") for _ in range(4))
         while block := coming.popleft().result():
             coming.append(pool.submit(next, blocks, b""))
             yield block

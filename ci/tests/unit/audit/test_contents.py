@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import io
+import random
 import zipfile
 
 import pytest
@@ -139,6 +140,12 @@ def test_a_secret_is_found_and_not_shown(tmp_path, path, text):
 )
 def test_what_only_looks_like_a_secret(tmp_path, path, text):
     assert found(tmp_path, {path: text}) == []
+
+
+def test_the_whole_first_megabyte_is_searched_however_well_it_packs(tmp_path):
+    noise = base64.encodebytes(random.Random(0).randbytes(750_000)).decode()
+    lines = found(tmp_path, {"demo/data.txt": f"{noise}\nghp_{RANDOM[:36]}\n"})
+    only(lines, "error [secret] demo/data.txt")
 
 
 def test_an_env_file_with_no_plain_secret_is_a_warning(tmp_path):

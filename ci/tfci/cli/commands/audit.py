@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -98,6 +99,8 @@ def run(args: argparse.Namespace, context: Context) -> int:
         for path in files.wheels
     ]
     context.need_packages()
+    # The threads that inflate need the GIL between blocks, and by default wait 5 ms for it.
+    sys.setswitchinterval(0.0002)
     across = apply_waivers(_across_files(args.wheels), options.waive)
 
     def with_shared(path: Path, findings: list[Finding]) -> list[Finding]:
