@@ -20,6 +20,11 @@ _PATCH_RELEASES = range(30)
 def allowed(root: Path, pythons: Iterable[str]) -> list[str]:
     """Return those of `pythons` that the project supports: all, if it does not say."""
     file, text = _find(root)
+    return within(text, pythons, file=file)
+
+
+def within(text: str, pythons: Iterable[str], *, file: str) -> list[str]:
+    """Return those of `pythons` that lie in the range `text`, which `file` gives."""
     try:
         versions = SpecifierSet(text)
     except InvalidSpecifier as error:

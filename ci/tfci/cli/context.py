@@ -83,7 +83,8 @@ class Context:
 
     def with_variables(self, **variables: str) -> Context:
         """Return the context that a caller who had also exported `variables` would get."""
-        return replace(self, environ={**self.environ, **variables})
+        environ = {**self.environ, **variables}
+        return self if environ == self.environ else replace(self, environ=environ)
 
     def mask(self, text: str) -> str:
         known = [settings.mask for settings in self._settings.values()]

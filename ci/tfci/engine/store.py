@@ -42,7 +42,8 @@ class Folder:
 
     @classmethod
     def of(cls, path: Path) -> Folder:
-        return cls(path, hash_tree(path))
+        # A venv links to its Python five times, and the toolchain answers for that large file.
+        return cls(path, hash_tree(path, follow_links=False))
 
 
 @dataclass(kw_only=True)

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from tfci.backends import Backend, Purpose, pep517
-from tfci.backends.bazel import workspace
-from tfci.backends.bazel.wheel import Bazel
 from tfci.base.sizes import format_size
 from tfci.base.text import count
 from tfci.engine.plan import Plan
@@ -19,6 +17,9 @@ from tfci.runner.layout import Layout, Mounts
 from tfci.runner.runner import open_runner
 from tfci.settings import Settings
 from tfci.toolchain import Toolchain
+
+if TYPE_CHECKING:
+    from tfci.backends.bazel.wheel import Bazel
 
 _B_co = TypeVar("_B_co", bound=Backend, covariant=True)
 
@@ -71,6 +72,10 @@ def start(
 def start_bazel(
     request: Request, *, pythons: Sequence[str] = (), purpose: Purpose = "build"
 ) -> Pipeline[Bazel]:
+    # Like a subcommand, this backend is large, and most projects never need it.
+    from tfci.backends.bazel import workspace
+    from tfci.backends.bazel.wheel import Bazel
+
     settings, toolchain = request.settings, request.toolchain
     groups = workspace.groups(settings, toolchain)
     layout = Layout(settings, toolchain, pythons or [settings.general.python], groups)

@@ -53,9 +53,13 @@ def resolve(
     listing = environ.get("TFCI", "")
     exported = {name: value for name, value in environ.items() if name.startswith("TFCI_")}
     exported.pop(v.General.git_dir.name, None)
-    loaded = _load(project, project.env_files(listing, cwd), environ, exported, conventions)
-    if complete and not project.is_set_up and not loaded.values[_PLATFORM].text:
-        files = _with_host_platform(project, project.env_files(listing, cwd), loaded.trace, cwd)
+    files = project.env_files(listing, cwd)
+    may_use_host = complete and not project.is_set_up
+    if may_use_host and not files and _PLATFORM not in exported:  # Nothing can name a platform.
+        files = _with_host_platform(project, files, Trace(), cwd)
+    loaded = _load(project, files, environ, exported, conventions)
+    if may_use_host and not loaded.values[_PLATFORM].text:
+        files = _with_host_platform(project, files, loaded.trace, cwd)
         loaded = _load(project, files, environ, exported, conventions)
     trace, values = loaded.trace, loaded.values
     if not values[v.Build.backend.name].text:

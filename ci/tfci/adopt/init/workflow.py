@@ -7,11 +7,9 @@ import re
 import urllib.parse
 from importlib import metadata as installed
 
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
-
 from tfci.adopt.init.plan import Plan
+from tfci.adopt.requires_python import within
 from tfci.base import resources
-from tfci.base.errors import UsageError
 
 WORKFLOW = ".github/workflows/tfci.yml"
 
@@ -26,14 +24,7 @@ def add_workflow(plan: Plan, pythons: list[str], *, bazel: bool) -> None:
 def supported_pythons(requires_python: str) -> list[str]:
     """Return the versions in that range that have an env file; if there is none, all of them."""
     versions = sorted(f"3.{path.name[3:]}" for path in resources.ENVS.glob("py3??"))
-    try:
-        allowed = SpecifierSet(requires_python)
-    except InvalidSpecifier as error:
-        raise UsageError(
-            f"requires-python = {requires_python!r} is not a version range.",
-            hint='Write it like ">=3.10".',
-        ) from error
-    return [version for version in versions if f"{version}.99" in allowed] or versions
+    return within(requires_python, versions, file="pyproject.toml") or versions
 
 
 def _requirement() -> str:

@@ -163,7 +163,7 @@ class Pep517:
             # Hooks may write anywhere, and what before-all makes may name the build folder.
             return job.lane.add(name, does, step, after=after, queue="hooks")
         step = replace(step, folder_name=f"build-{job.python}")
-        if not step.earlier or may_serve_several(self._layout.root, step.recipe):
+        if not step.earlier or may_serve_several(job.settings):
             return job.lane.add(name, does, step, after=after)
         own = job.lane.add(name, does, replace(step, earlier=()), after=after)
         choose = ChooseWheel(own=own, earlier=step.earlier, python=job.python)

@@ -7,19 +7,32 @@ So this is a guess. A wrong one costs time, and `ChooseWheel` keeps the result t
 from __future__ import annotations
 
 import re
-from pathlib import Path
 
 from tfci.backends import checkout
-from tfci.backends.pep517.recipe import Recipe
+from tfci.settings import Settings
 
 _NATIVE = (".c", ".cc", ".cpp", ".cxx", ".pyx", ".rs", ".f90")
-_BUILD_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "meson.build", "CMakeLists.txt")
+_BUILD_FILES = (
+    "pyproject.toml",
+    "setup.py",
+    "setup.cfg",
+    "meson.build",
+    "CMakeLists.txt",
+    "Cargo.toml",
+)
+# How setuptools, scikit-build-core, meson-python, nanobind and maturin are told to make one.
 _SIGN_OF_SHARING = re.compile(rb"abi3|limited.api|stable.abi|py.api|py3-none", re.IGNORECASE)
 
 
-def may_serve_several(root: Path, recipe: Recipe) -> bool:
-    texts = [(root / name).read_bytes() for name in _BUILD_FILES if (root / name).is_file()]
-    texts.append(ascii((recipe.environment, recipe.config_settings)).encode())
-    if any(map(_SIGN_OF_SHARING.search, texts)):
+def may_serve_several(settings: Settings) -> bool:
+    if asks_for_one_wheel(settings):
         return True
-    return not any(file.suffix in _NATIVE for file in checkout.walk(root))
+    return not any(file.suffix in _NATIVE for file in checkout.walk(settings.root))
+
+
+def asks_for_one_wheel(settings: Settings) -> bool:
+    """Whether the project seems to make native code that several Pythons can load."""
+    files = [settings.root / name for name in _BUILD_FILES]
+    texts = [file.read_bytes() for file in files if file.is_file()]
+    texts.append(ascii((settings.build.environment, settings.build.config_settings)).encode())
+    return any(map(_SIGN_OF_SHARING.search, texts))

@@ -58,7 +58,8 @@ class SourceCopy:
         exchange = Exchange(Path(work.resolve(_EXCHANGE)))
         remove_tree(exchange.root)
         request = self.recipe.request(name="tests", project=self._root(work))
-        prepare(exchange, replace(request, is_for_tests=True))
+        in_container = bool(work.runner.container_id)
+        prepare(exchange, replace(request, is_for_tests=True, in_container=in_container))
         status = work.attempt(command)
         # The tools' folder is gone, so the way to repeat this is the run's own.
         work.reproduce = ""

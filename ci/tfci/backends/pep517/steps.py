@@ -77,6 +77,7 @@ class _RunBackend(Step[_Answer]):
             bytecode=str(work.tool_cache or ""),
             slots=str(work.slots),
             jobs=work.runner.cpus,
+            in_container=bool(work.runner.container_id),
             ccache=self.cache.variables(work) if self.cache else {},
         )
         prepare(exchange, request)

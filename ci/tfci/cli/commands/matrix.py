@@ -9,6 +9,7 @@ import sys
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from tfci.backends.pep517.sharing import asks_for_one_wheel
 from tfci.base.errors import UsageError
 from tfci.cli.context import Context
 from tfci.cli.selection import default_pythons, for_python, missing_pythons
@@ -18,9 +19,6 @@ from tfci.toolchain import python_group
 
 SCHEMA_VERSION = 1
 _PYTHON_FILE = re.compile(r"py3\d+t?")
-# How setuptools, scikit-build-core, meson-python and maturin are told to use the stable ABI.
-_STABLE_ABI = re.compile(rb"abi3|limited[-_]api|py[-_]api", re.IGNORECASE)
-_BUILD_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "meson.build", "Cargo.toml")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,7 +83,9 @@ def _jobs(context: Context, name: str, pythons: list[str], *, together: bool) ->
     if not selected:
         return []
     name = name or selected[0].target.name
-    if together or any(map(_may_share_a_wheel, selected)):
+    # An abi3 wheel must pass on every Python that it serves, which only one run can see to.
+    # A false alarm does no harm, as any Pythons may share a job.
+    if together or any(map(asks_for_one_wheel, selected)):
         return [_job(name, selected)]
     return [_job(f"{name}-{settings.general.python}", [settings]) for settings in selected]
 
@@ -103,14 +103,3 @@ def _job(name: str, group: list[Settings]) -> Job:
         env_files=_listing(own_file, first.listing),
         command=f"wheel --python {','.join(pythons)}",
     )
-
-
-def _may_share_a_wheel(settings: Settings) -> bool:
-    """An abi3 wheel must pass on every Python that it serves, which only one run can see to.
-
-    A false alarm does no harm, as any Pythons may share a job.
-    """
-    files = [settings.root / name for name in _BUILD_FILES]
-    texts = [file.read_bytes() for file in files if file.is_file()]
-    texts.append(" ".join([*settings.build.config_settings, settings.build.environment]).encode())
-    return any(_STABLE_ABI.search(text) for text in texts)

@@ -37,16 +37,16 @@ def test_a_waiting_compiler_starts_when_a_holder_is_killed_or_the_limit_rises(tm
 @pytest.mark.parametrize(
     ("files", "settings", "expected"),
     [
-        ({"src/a.c": "", "setup.py": ""}, {}, False),
-        ({"src/a.py": "", "setup.py": ""}, {}, True),
-        ({"src/a.c": "", "setup.py": "py_limited_api=True"}, {}, True),
-        ({"src/a.cpp": "", "CMakeLists.txt": "STABLE_ABI"}, {}, True),
-        ({"src/a.cpp": ""}, {"wheel.py-api": ["cp312"]}, True),
+        ({"src/a.c": "", "setup.py": ""}, [], False),
+        ({"src/a.py": "", "setup.py": ""}, [], True),
+        ({"src/a.c": "", "setup.py": "py_limited_api=True"}, [], True),
+        ({"src/a.cpp": "", "CMakeLists.txt": "STABLE_ABI"}, [], True),
+        ({"src/a.cpp": ""}, ["wheel.py-api=cp312"], True),
     ],
 )
 def test_a_pure_or_abi3_project_is_told_by_its_files(tmp_path, files, settings, expected):
     (tmp_path / "src").mkdir()
     for name, text in files.items():
         (tmp_path / name).write_text(text)
-    recipe = SimpleNamespace(environment="", config_settings=settings)
-    assert may_serve_several(tmp_path, recipe) == expected
+    build = SimpleNamespace(environment="", config_settings=settings)
+    assert may_serve_several(SimpleNamespace(root=tmp_path, build=build)) == expected

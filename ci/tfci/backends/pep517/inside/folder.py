@@ -75,7 +75,7 @@ class Folder:
 
 
 @contextlib.contextmanager
-def claim(name: str, *, tools: Path) -> Iterator[Folder]:
+def claim(name: str, *, tools: Path, wait_for_removal: bool) -> Iterator[Folder]:
     """Yield the first free folder of that name, empty. In a container, that is always number 0."""
     paths = (Path(f"/tmp/tfci-{name}-{number}") for number in itertools.count())
     descriptor = None
@@ -83,11 +83,14 @@ def claim(name: str, *, tools: Path) -> Iterator[Folder]:
         path = next(paths)
         descriptor = _lock(path)
     try:
-        # A build that was killed may have left its files.
-        _delete([str(path), "-mindepth", "1"], tools, descriptor)
+        if os.listdir(path):  # A build that was killed has left its files.
+            _delete([str(path), "-mindepth", "1"], tools, descriptor)
         yield Folder(path)
     finally:
-        _delete([str(path)], tools, descriptor)
+        if wait_for_removal:
+            _delete([str(path)], tools, descriptor)
+        else:
+            _delete_meanwhile(path, tools, descriptor)
         os.close(descriptor)
 
 
@@ -108,6 +111,21 @@ def _lock(path: Path) -> int | None:
             return descriptor
     os.close(descriptor)
     return None
+
+
+def _delete_meanwhile(path: Path, tools: Path, lock: int) -> None:
+    """Free the name at once, and leave the files to a child, while the next step runs."""
+    try:
+        aside = path.rename(f"{path}-removed-{os.urandom(4).hex()}")
+    except FileNotFoundError:  # A hook has emptied /tmp.
+        return
+    if os.fork() == 0:
+        try:
+            os.setsid()
+            os.closerange(0, 3)  # Or else the caller would wait for more output.
+            _delete([str(aside)], tools, lock)
+        finally:
+            os._exit(0)
 
 
 def _delete(what: list[str], tools: Path, lock: int) -> None:

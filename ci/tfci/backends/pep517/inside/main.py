@@ -22,7 +22,8 @@ def main() -> int:
     # So that the folder is removed also when the terminal is closed.
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda number, _: sys.exit(128 + number))
-    with claim(request.name, tools=Path(request.tools)) as folder:
+    tools = Path(request.tools)
+    with claim(request.name, tools=tools, wait_for_removal=not request.in_container) as folder:
         session = _Session(folder, request, exchange, environment.create(folder, request, exchange))
         try:
             if command:

@@ -49,8 +49,8 @@ def mirror_python(
 
 def _compiler_settings(keep_debug: bool) -> dict[str, str]:
     """conda's would add an RPATH, another linker, and the headers of all that Python depends on."""
-    # Line numbers cost little time, and let the linker say where an error is.
-    debug = "-g" if keep_debug else "-g1"
+    # Even line numbers alone would make a C++ build a tenth slower, only to be stripped.
+    debug = "-g" if keep_debug else "-g0"
     optimize = f"-DNDEBUG {debug} -fwrapv -O3 -Wall"
     return {
         **dict.fromkeys(("CC", "LINKCC", "MAINCC"), "gcc"),

@@ -68,6 +68,8 @@ class Request:
     bytecode: str = ""
     """A folder that keeps the bytecode of the build requirements for the next build."""
     is_for_tests: bool = False
+    in_container: bool = False
+    """Whether a process that is left running ends with the environment, at the latest."""
     ccache: dict[str, str] = field(default_factory=dict)
     """The variables that say where the compiler cache is. Without any there is none."""
 
