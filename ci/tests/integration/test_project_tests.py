@@ -284,3 +284,19 @@ def test_a_bazel_project_runs_its_command_with_the_locked_pytest_and_numpy(tiny)
     tiny.tfci("wheel", **variables).expect(0, "2 passed")
     assert cases(tiny, "test command") == {"checks/test_it.py::test_it": []}
     assert tiny.tfci("wheel", **variables).expect(0).steps["test command"] == "passed"
+
+
+def test_a_project_that_asks_for_pytest_gets_the_locks_and_no_numpy(make):
+    test = """\
+import demo, importlib.metadata, importlib.util, pytest
+def test_packages():
+    assert importlib.metadata.version("pytest") == pytest.__version__
+    assert importlib.util.find_spec("numpy") is None
+"""
+    project = make({"demo/__init__.py": "", "tests/test_packages.py": test})
+    command = "pytest {project}/tests"
+    result = project.tfci(
+        "wheel", TFCI_WHL_TEST_REQUIRES="pytest>=7", TFCI_WHL_TEST_COMMAND=command
+    )
+    assert not any("pip download" in line for line in result.expect(0).step("tests")["commands"])
+    assert cases(project) == {"tests/test_packages.py::test_packages": []}

@@ -53,22 +53,28 @@ def markers_for(python: str, subdir: str) -> dict[str, str]:
     return markers
 
 
-def _facts(sites: list[Path], name: str, markers: Mapping[str, str]) -> set[tuple[str, str]]:
+def installed_in(sites: Sequence[Path]) -> dict[str, Distribution]:
+    """Return each package by its normal name, from the first folder that has it."""
     from importlib.metadata import distributions  # Slow to import, and a cached run needs none.
 
     installed: dict[str, Distribution] = {}
     for each in distributions(path=[str(site) for site in sites]):
         installed.setdefault(normal_name(each.metadata["Name"] or ""), each)
-    wheel, declared = installed[name], _declared(installed, name, markers)
+    return installed
+
+
+def _facts(sites: list[Path], name: str, markers: Mapping[str, str]) -> set[tuple[str, str]]:
+    installed = installed_in(sites)
+    wheel, needed = installed[name], declared(installed, name, markers)
     facts = {("site", str(site)) for site in sites}
-    facts |= {("declared", start) for key in declared for start in _starts(installed[key])}
+    facts |= {("declared", start) for key in needed for start in _starts(installed[key])}
     for file in wheel.files or ():
         path = sites[0] / file
         if ".." in file.parts or _is_for_tests(file):
             continue
         if file.suffix == ".py":
             facts.add(("wheel", str(path)))
-        elif file.suffix == ".so" and "numpy" not in declared and _NUMPY_API in path.read_bytes():
+        elif file.suffix == ".so" and "numpy" not in needed and _NUMPY_API in path.read_bytes():
             facts.add(("numpy", str(path)))
     return facts
 
@@ -80,7 +86,7 @@ def _is_for_tests(file: PurePosixPath) -> bool:
     return is_helper or is_test(".".join(parts))
 
 
-def _declared(
+def declared(
     installed: Mapping[str, Distribution], name: str, markers: Mapping[str, str]
 ) -> set[str]:
     """Return the wheel, and all that is installed of what it needs with the extras for its users."""

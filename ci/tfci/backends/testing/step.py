@@ -85,8 +85,7 @@ class RunTests(Step[None]):
         has_coverage = pytest_config.COVERAGE in needs.requirements
         work.provide(_PYTEST_OPTIONS, "--no-cov" if has_coverage else "")
         self.venv.create(work, wheel, needs)
-        locked = self.venv.python.target / self.venv.python.site_packages
-        self.place.share_bytecode(work, site, locked=locked, without=modules.distribution)
+        self.place.share_bytecode(work, site, locked=self.venv.locked, without=modules.distribution)
         try:
             if self._may_call_pip:
                 pip_settings.share(work, self.venv.python.tools)
@@ -96,8 +95,7 @@ class RunTests(Step[None]):
                 self.venv.restore_wheel(work)
             folder = self._make_working_folder(work, project)
             watch.install(site, modules.names)
-            markers = dependencies.markers_for(self.venv.python.version, self.venv.python.subdir)
-            sites = self.venv.sites(work)
+            sites, markers = self.venv.sites(work), self.venv.markers
             dependencies.install(site, sites, name=modules.distribution, markers=markers)
             before, began = modules.change_times(site), time.monotonic()
             status = self._run_command(work, site)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tfci.backends.requirements import Fetch, Python, needs_only, with_extras
+from tfci.backends.testing import dependencies, locked_pytest
 from tfci.backends.testing.needs import Needs
 from tfci.base.errors import CheckError
 from tfci.base.files import write_text
@@ -20,6 +21,7 @@ VENV = SCRATCH / "venv"
 WHEEL = Ref("wheel")
 
 _LIST = "install.txt"
+_LENT = SCRATCH / "lent"
 # What a package's own script would do. `-m` would put the working folder on the path.
 _RUN_MODULE = "import runpy, sys; del sys.path[0]; runpy.run_module({!r}, None, '__main__', True)"
 
@@ -55,8 +57,17 @@ class Venv:
 
     def sites(self, work: Work) -> list[Path]:
         """Return the folders whose packages the venv sees."""
-        locked = [self.python.target / self.python.site_packages] if self.sees_locked else []
-        return [self.site_packages(work), *locked, self._pip]
+        is_seen = self.sees_locked or Path(work.resolve(_LENT)).exists()
+        return [self.site_packages(work), *([self.locked] if is_seen else []), self._pip]
+
+    @property
+    def locked(self) -> Path:
+        """The site-packages in which the lock's test packages are installed."""
+        return self.python.target / self.python.site_packages
+
+    @property
+    def markers(self) -> dict[str, str]:
+        return dependencies.markers_for(self.python.version, self.python.subdir)
 
     @property
     def _pip(self) -> Path:
@@ -67,9 +78,15 @@ class Venv:
         """The lock's wheels serve if they can. If not, pip resolves all of it, once."""
         work.execute(self._create)
         own = f"{with_extras(wheel.name.partition('-')[0], needs.extras)} @ {wheel.as_uri()}"
-        write_text(work.scratch / _LIST, "\n".join([own, *needs.requirements]))
+        lent = locked_pytest.met_by(self.locked, needs.requirements)
+        others = [line for line in needs.requirements if line not in lent]
+        write_text(work.scratch / _LIST, "\n".join([own, *others]))
         is_plain = not (needs.constraints or needs.options or needs.hashes)
-        if not is_plain or work.attempt(self._install) != 0:
+        if is_plain and work.attempt(self._install) == 0:
+            if lent and not self.sees_locked:
+                view = Path(work.resolve(_LENT))
+                locked_pytest.lend(self.site_packages(work), self.locked, view, self.markers)
+        else:
             work.check_disk()
             fetched = [
                 work.take(each, work.scratch / "wheels") for each in self._fetch(work, wheel, needs)
@@ -106,8 +123,8 @@ class Venv:
             f"import sys; sys.path.append({str(self._pip)!a})\n",
         )
         modules = {"pip": "pip", "pip3": "pip"}
-        if self.sees_locked:
-            modules["pytest"] = "pytest"
+        if self.locked in self.sites(work):
+            modules |= {"pytest": "pytest", "py.test": "pytest"}
         programs = Path(work.resolve(VENV)) / "bin"
         for name, module in modules.items():
             if not (programs / name).exists():
