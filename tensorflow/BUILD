@@ -1,3 +1,5 @@
+load("@rules_cc//cc:cc_library.bzl", "cc_library")
+load("@rules_python//python:py_library.bzl", "py_library")
 load("//tensorflow/tools/lib_package:headers.bzl", "copied_headers")
 load("//tensorflow/tools/selective:selective.bzl", "bool_flag", "list_flag")
 

@@ -1,5 +1,7 @@
 """Macros for the framework's libraries and tests."""
 
+load("@rules_cc//cc:cc_library.bzl", "cc_library")
+load("@rules_cc//cc:cc_test.bzl", "cc_test")
 load("@tfci//:defs.bzl", "pytest_test")
 
 _COPTS = [
@@ -21,11 +23,11 @@ NEEDS_CUDA = if_cuda([], ["@platforms//:incompatible"])
 
 def tf_cc_library(name, copts = [], **kwargs):
     """A cc_library with the framework's compiler options, which is always linked statically."""
-    native.cc_library(name = name, copts = _COPTS + copts, linkstatic = True, **kwargs)
+    cc_library(name = name, copts = _COPTS + copts, linkstatic = True, **kwargs)
 
 def tf_cc_test(name, deps = [], copts = [], size = "small", **kwargs):
     """A GoogleTest binary; it brings its own main()."""
-    native.cc_test(
+    cc_test(
         name = name,
         size = size,
         # Optimizing test bodies takes far longer than running them.

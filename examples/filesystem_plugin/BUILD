@@ -1,3 +1,5 @@
+load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
+
 # It links to nothing of the framework: the library that loads it provides TF_SetStatus.
 cc_binary(
     name = "memory_plugin.so",

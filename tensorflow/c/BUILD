@@ -1,3 +1,4 @@
+load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("@tfci//:defs.bzl", "project_version")
 load("//tensorflow:tensorflow.bzl", "if_cuda", "tf_cc_library", "tf_cc_test")
 load("//tensorflow/tools/lib_package:shared_library.bzl", "tf_shared_library")

@@ -1,3 +1,4 @@
+load("@rules_python//python:py_library.bzl", "py_library")
 load("//tensorflow:tensorflow.bzl", "tf_cc_library")
 
 # Everything that registers itself.

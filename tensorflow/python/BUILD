@@ -1,3 +1,4 @@
+load("@rules_python//python:py_library.bzl", "py_library")
 load("@tfci//:defs.bzl", "pybind_extension")
 
 pybind_extension(

@@ -1,3 +1,4 @@
+load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("//tensorflow:tensorflow.bzl", "NEEDS_CUDA", "tf_cc_library", "tf_cc_test", "tf_cuda_cc_test")
 
 # The backend and the ops. They need no file of CUDA, so the emulation shares their objects.

@@ -1,3 +1,4 @@
+load("@rules_python//python:py_binary.bzl", "py_binary")
 load("//tensorflow:tensorflow.bzl", "tf_py_test")
 
 py_binary(

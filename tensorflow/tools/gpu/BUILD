@@ -1,3 +1,4 @@
+load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
 load("//tensorflow:tensorflow.bzl", "tf_py_test")
 
 TESTS = ["conftest.py"] + glob(["*_test.py"])

@@ -1,3 +1,4 @@
+load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
 load("@tfci//:defs.bzl", "archive", "project_version")
 load("//tensorflow:tensorflow.bzl", "if_cuda")
 load("//tensorflow/tools:licenses.bzl", "CUDA_LICENSES", "RUNTIME_LICENSES")

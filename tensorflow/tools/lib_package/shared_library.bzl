@@ -1,5 +1,6 @@
 """How the runtime is linked into one shared library, on each system."""
 
+load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
 load("@tfci//:defs.bzl", "windows_dll")
 load("//tensorflow/tools/selective:selective.bzl", "op_selection")
 
@@ -25,7 +26,7 @@ def tf_shared_library(name, deps, private_deps, version_script, linkopts = [], v
         deps = deps + select({"@platforms//os:windows": [], "//conditions:default": private_deps}),
     )
     deps = deps + [name + ".selection"]
-    native.cc_binary(
+    cc_binary(
         name = file,
         linkopts = select({
             "@platforms//os:macos": [

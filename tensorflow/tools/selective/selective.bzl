@@ -1,6 +1,8 @@
 """Selective registration: docs/optimizer.md. Its flags change the link, and nothing else."""
 
-load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
+load("@rules_cc//cc:find_cc_toolchain.bzl", "find_cc_toolchain", "use_cc_toolchain")
+load("@rules_cc//cc/common:cc_common.bzl", "cc_common")
+load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
 
 _LINK = "c++-link-dynamic-library"
 
@@ -30,7 +32,7 @@ def _op_selection(ctx):
         for library in linked.libraries
         if library.alwayslink
     ])
-    toolchain = find_cpp_toolchain(ctx)
+    toolchain = find_cc_toolchain(ctx)
     features = cc_common.configure_features(ctx = ctx, cc_toolchain = toolchain)
     link = {"action_name": _LINK, "feature_configuration": features}
     variables = cc_common.create_link_variables(
@@ -66,11 +68,10 @@ op_selection = rule(
     implementation = _op_selection,
     doc = "A library that depends on this loses the ops in `deps` that the flags do not select.",
     fragments = ["cpp"],
-    toolchains = use_cpp_toolchain(),
+    toolchains = use_cc_toolchain(),
     attrs = {
         "deps": attr.label_list(providers = [CcInfo]),
         "supported": attr.bool(doc = "Whether the platform's objects are ELF."),
-        "_cc_toolchain": attr.label(default = "@bazel_tools//tools/cpp:current_cc_toolchain"),
         "_enabled": attr.label(default = "//tensorflow:enable_registration_v2"),
         "_graphs": attr.label(default = "//tensorflow:selected_graphs", allow_files = True),
         "_ops": attr.label(default = "//tensorflow:selected_ops"),

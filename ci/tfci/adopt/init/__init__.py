@@ -9,7 +9,8 @@ from tfci.adopt.init.existing import plan_existing
 from tfci.adopt.init.extension import plan_extension, plan_sample
 from tfci.adopt.init.native import SOURCES, Native, find_native
 from tfci.adopt.init.plan import Plan
-from tfci.adopt.init.tree import Tree, read_text
+from tfci.adopt.init.tree import Tree
+from tfci.backends.bazel.modules import uses_glue
 from tfci.base.errors import UsageError
 from tfci.settings.project import WORKSPACE_FILES
 from tfci.toolchain.lock import Lock
@@ -24,7 +25,7 @@ _OTHER_BUILDS = {
 
 def make_plan(root: Path, lock: Lock, *, cuda: bool) -> Plan:
     workspaces = [name for name in WORKSPACE_FILES if (root / name).is_file()]
-    if workspaces and not any("@tfci//" in read_text(root / name) for name in workspaces):
+    if workspaces and not uses_glue(root):
         if cuda:
             raise UsageError(
                 f"--cuda needs tfci's rules, and {workspaces[0]} does not load them.",

@@ -36,10 +36,12 @@ def _rule(function: str, **arguments: object) -> Call:
 def build_file(found: Findings) -> str:
     rules = [*_native_rules(found), *_python_rules(found)]
     used = ", ".join(render(name) for name in _RULES if any(r.function == name for r in rules))
-    parts = [
-        "# tfci's docs/bazel-rules.md describes these rules.",
+    loads = [
+        'load("@rules_cc//cc:cc_library.bzl", "cc_library")',
+        'load("@rules_python//python:py_library.bzl", "py_library")',
         f'load("@tfci//:defs.bzl", {used})',
     ]
+    parts = ["# tfci's docs/bazel-rules.md describes these rules.", "\n".join(loads)]
     return "\n\n".join([*parts, *map(render, rules)]) + "\n"
 
 

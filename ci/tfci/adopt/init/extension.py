@@ -15,6 +15,7 @@ from tfci.adopt.init.packages import find_packages, find_tests, place_module
 from tfci.adopt.init.plan import Plan, bazel_plan
 from tfci.adopt.init.tree import Tree, is_aside
 from tfci.adopt.init.workflow import add_workflow, supported_pythons
+from tfci.settings.project import WORKSPACE_FILES
 from tfci.toolchain.lock import Lock
 
 _TEST_CONFIGS = ("conftest.py", "pytest.ini", "setup.cfg", "tox.ini")
@@ -66,9 +67,12 @@ def plan_extension(tree: Tree, native: Native, lock: Lock, *, cuda: bool) -> Pla
     if native.version_macro:
         plan.files[VERSION_TEMPLATE] = f"#define VERSION_INFO {native.version_macro}\n"
     foreign = {os.path.dirname(path) for path in tree.named("BUILD", "BUILD.bazel")} - {""}
-    plan.add("WORKSPACE", "WORKSPACE")
-    plan.add(".bazelrc", "bazelrc", foreign=sorted(foreign), cuda=cuda)
-    plan.files[".bazelversion"] = lock.version_of("bazel", "bazel") + "\n"
+    # A project that has our rules from its WORKSPACE stays there, and so with Bazel 7.
+    uses_bzlmod = "MODULE.bazel" in tree or not any(name in tree for name in WORKSPACE_FILES)
+    if uses_bzlmod:
+        plan.add("MODULE.bazel", "MODULE.bazel", cuda=cuda)
+    plan.add(".bazelrc", "bazelrc", foreign=sorted(foreign), cuda=cuda, uses_bzlmod=uses_bzlmod)
+    plan.files[".bazelversion"] = "8.7.0\n" if uses_bzlmod else "7.7.1\n"
     plan.files[".bazelignore"] = "".join(f"{n}\n" for n in sorted({*tree.ignored, "build_output"}))
     plan.files[".gitignore"] = "/bazel-*\n/build_output/\n/.bazelrc.user\n__pycache__/\n"
     imports = dict.fromkeys([*packages.names, *places.values()])

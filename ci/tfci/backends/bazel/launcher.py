@@ -164,8 +164,7 @@ def _options(workspace: Workspace, engine: str, jobs: int) -> list[str]:
         # Or a compile from that cache leaves no .d file, and a command without it compiles again.
         options.append("--noexperimental_inmemory_dotd_files")
     options += _target_options(workspace)
-    if workspace.uses_glue:
-        options.append(f"--override_repository=tfci={layout.support / 'glue'}")
+    options += workspace.modules.options(layout.support / "glue")
     if workspace.binutils:
         options.append("--nostart_end_lib")  # The locked linker does not have it.
     if "cc" in layout.groups and not inherits_image(layout, engine):

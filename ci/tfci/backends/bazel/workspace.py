@@ -12,10 +12,10 @@ from pathlib import Path
 from tfci.backends.bazel import rc, read_only
 from tfci.backends.bazel.client import Client
 from tfci.backends.bazel.version import ChosenBazel, choose
+from tfci.backends.bazel.modules import Modules, uses_glue
 from tfci.base.errors import UsageError
 from tfci.runner.layout import Groups, Layout, Mounts
 from tfci.settings import Settings
-from tfci.settings.project import WORKSPACE_FILES
 from tfci.settings.variables import Platform
 from tfci.toolchain import Toolchain
 
@@ -53,11 +53,12 @@ class Workspace:
                 f"{layout.root} has no WORKSPACE or MODULE.bazel.",
                 hint="Run tfci in a Bazel project, or make this folder one with `tfci init`.",
             )
+        self.modules.check()
         if layout.target.is_cross and self.detects_compiler:
             raise UsageError(
                 f"{settings.origin(Platform.target)}: the locked compiler builds for "
                 f"{layout.target.name} only through tfci's Bazel rules.",
-                hint="Call tfci_workspace() in WORKSPACE, or take cc out of TFCI_TOOLCHAIN_GROUPS "
+                hint="Use them (docs/bazel-rules.md), or take cc out of TFCI_TOOLCHAIN_GROUPS "
                 "and select a cross compiler of your own.",
             )
 
@@ -88,8 +89,16 @@ class Workspace:
 
     @functools.cached_property
     def uses_glue(self) -> bool:
-        files = (self.layout.root / name for name in WORKSPACE_FILES)
-        return any(path.is_file() and b"@tfci//" in path.read_bytes() for path in files)
+        return uses_glue(self.layout.root)
+
+    @functools.cached_property
+    def modules(self) -> Modules:
+        lines, settings = self._rc_lines, self.layout.settings
+        always = [line.words for line in lines if rc.applies(line) and not line.config]
+        given = [*always, settings.bazel.common_args, self.arguments]
+        options = [option for words in given for option in rc.options(words)]
+        expanded = [each for option in options for each in rc.expanded(option, lines)]
+        return Modules.of(self.layout.root, expanded)
 
     @functools.cached_property
     def switches_python(self) -> bool:
@@ -98,11 +107,14 @@ class Workspace:
         return self.uses_glue and len({*self.layout.pythons, *earlier}) > 1
 
     @functools.cached_property
+    def _rc_lines(self) -> list[rc.Line]:
+        layout = self.layout
+        return rc.read_all(layout.root, layout.home, layout.settings.bazel.startup_args)
+
+    @property
     def rc_words(self) -> list[str]:
         """The options in the rc files, whatever their command or config."""
-        layout = self.layout
-        lines = rc.read_all(layout.root, layout.home, layout.settings.bazel.startup_args)
-        return [word for line in lines for word in line.words]
+        return [word for line in self._rc_lines for word in line.words]
 
     @property
     def detects_compiler(self) -> bool:

@@ -1,3 +1,4 @@
+load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("@tfci//:defs.bzl", "cuda_library")
 load("//tensorflow:tensorflow.bzl", "NEEDS_CUDA")
 

@@ -1,5 +1,7 @@
 # An emulation of a GPU, for tests only. cuda_runtime.h says what it can show.
 
+load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
+load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("//tensorflow:tensorflow.bzl", "tf_cc_library")
 
 package(default_testonly = True)

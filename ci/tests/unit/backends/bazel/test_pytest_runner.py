@@ -26,7 +26,8 @@ class Runfiles:
     def start(self, files, *arguments, tests=("t/test_it.py",), mode=(), **variables):
         write_files(self.root, files)
         others = [name for name in files if name.endswith(".py") and name not in tests]
-        (self.root / "plan.json").write_text(json.dumps({"tests": tests, "others": others}))
+        plan = {"tests": tests, "others": others, "installed": "tfci_wheel"}
+        (self.root / "plan.json").write_text(json.dumps(plan))
         env = {"XML_OUTPUT_FILE": "test.xml", "TEST_PREMATURE_EXIT_FILE": "running"}
         env = {name: str(self.root / file) for name, file in env.items()}
         env |= {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", **variables}

@@ -24,8 +24,8 @@ def add_remote_step(plan: Plan, workspace: Workspace) -> None:
     if remote.executor and workspace.detects_compiler:
         raise UsageError(
             "This workspace finds the locked compiler by a path that a remote worker does not have.",
-            hint="Call tfci_workspace() in WORKSPACE, or register a toolchain of your own and take "
-            "`cc` out of TFCI_TOOLCHAIN_GROUPS.",
+            hint="Use tfci's rules (docs/bazel-rules.md), or register a toolchain of your own and "
+            "take `cc` out of TFCI_TOOLCHAIN_GROUPS.",
         )
     environ = workspace.layout.toolchain.environ
     direct = [endpoint for endpoint in remote.endpoints if not _is_proxied(endpoint, environ)]
