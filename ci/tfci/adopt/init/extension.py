@@ -72,7 +72,9 @@ def plan_extension(tree: Tree, native: Native, lock: Lock, *, cuda: bool) -> Pla
     if uses_bzlmod:
         plan.add("MODULE.bazel", "MODULE.bazel", cuda=cuda)
     plan.add(".bazelrc", "bazelrc", foreign=sorted(foreign), cuda=cuda, uses_bzlmod=uses_bzlmod)
-    plan.files[".bazelversion"] = "8.7.0\n" if uses_bzlmod else "7.7.1\n"
+    plan.files[".bazelversion"] = (
+        lock.version_of("bazel8" if uses_bzlmod else "bazel", "bazel") + "\n"
+    )
     plan.files[".bazelignore"] = "".join(f"{n}\n" for n in sorted({*tree.ignored, "build_output"}))
     plan.files[".gitignore"] = "/bazel-*\n/build_output/\n/.bazelrc.user\n__pycache__/\n"
     imports = dict.fromkeys([*packages.names, *places.values()])

@@ -28,9 +28,11 @@ _TEST_TIMEOUTS = (60, 300, 900, 3600)
 _GIB = 1 << 30
 _SERVER_MEMORY = _GIB
 _JOB_MEMORY = _GIB * 5 // 4
-# For actions that other machines share: no folder of the cache. The first leads from a test's
-# runfiles to its own Python, which the stub of a py_test looks for by name.
-_SHARED_PATH = "../tfci_python/bin:/usr/bin:/bin"
+# For actions that other machines share: no folder of the cache. The first entries lead from a
+# test's runfiles to its own Python, which the stub of a py_test looks for by name. That repository has
+# one name under WORKSPACE, one with Bazel 7's Bzlmod, and one from Bazel 8 on.
+_PYTHON_REPOSITORIES = ("tfci_python", "tfci~~locked~tfci_python", "tfci++locked+tfci_python")
+_SHARED_PATH = ":".join([*(f"../{name}/bin" for name in _PYTHON_REPOSITORIES), "/usr/bin", "/bin"])
 
 
 def job_count(cpus: int, memory: int) -> int:
@@ -45,7 +47,7 @@ def write_launcher(workspace: Workspace, runner: Runner, *, offline: bool = Fals
         helper = folder / "credential-helper"
         credentials.write_helper(helper, layout.tools / "bin" / "python3")
         fixed = bool(layout.settings.bazel.jobs)
-        options += bazel_options(remote, helper, jobs=jobs, jobs_are_fixed=fixed)
+        options += bazel_options(remote, helper, workspace.bazel, jobs=jobs, jobs_are_fixed=fixed)
     lines = [f"common {shlex.quote(option)}\n" for option in options]
     if layout.settings.remote.execute:
         lines += [f"common:rbe_base {option}\n" for option in RBE_BASE]
@@ -164,7 +166,7 @@ def _options(workspace: Workspace, engine: str, jobs: int) -> list[str]:
         # Or a compile from that cache leaves no .d file, and a command without it compiles again.
         options.append("--noexperimental_inmemory_dotd_files")
     options += _target_options(workspace)
-    options += workspace.modules.options(layout.support / "glue")
+    options += workspace.modules.options(layout.support / "glue", workspace.bazel.major)
     if workspace.binutils:
         options.append("--nostart_end_lib")  # The locked linker does not have it.
     if "cc" in layout.groups and not inherits_image(layout, engine):

@@ -24,6 +24,10 @@ _RELEASES = {
     "rules_shell": "0.6.1",
 }
 """The stand-ins that a project can ask for, each with a real release to suggest in its place."""
+_AUTOLOADED = {
+    "rules_python": ["+py_binary", "+py_library", "+py_test"],
+    "rules_shell": ["+sh_binary", "+sh_test"],
+}
 
 
 def uses_glue(root: Path) -> bool:
@@ -73,7 +77,9 @@ class Modules:
 
     def check(self) -> None:
         if self._asked_for and (reason := self._needs_registry):
-            lines = (f'bazel_dep(name = "{n}", version = "{_RELEASES[n]}")' for n in self._asked_for)
+            lines = (
+                f'bazel_dep(name = "{n}", version = "{_RELEASES[n]}")' for n in self._asked_for
+            )
             raise UsageError(
                 f"MODULE.bazel takes tfci's stand-ins for {', '.join(self._asked_for)}, which "
                 f"cannot serve a project that uses a registry: {reason}.",
@@ -88,7 +94,7 @@ class Modules:
         files = sorted((resources.GLUE / _STAND_INS).glob("*/MODULE.bazel"))
         return [file.parent.name for file in files if file.parent.name not in self.folders]
 
-    def options(self, glue: Path) -> list[str]:
+    def options(self, glue: Path, bazel_major: int) -> list[str]:
         """`glue` is where Bazel finds the folder of our rules."""
         options = [f"--override_module=tfci={glue}"] if self._provides_tfci else []
         if _loads_glue(self.root):
@@ -98,8 +104,12 @@ class Modules:
             options += [f"--override_module={name}={folder / name}" for name in names]
             # As a registry the folder is empty. So Bazel asks no server, and has nothing to lock.
             options += [f"--registry={folder.as_uri()}", "--lockfile_mode=off"]
-            # Bazel 8 would load rules of Java and protobuf for every package.
-            options.append("--incompatible_autoload_externally=")
+            if bazel_major == 8:
+                # It gives BUILD files the rules that it has lost, and would load Java's as well.
+                rules = [rule for name in names for rule in _AUTOLOADED.get(name, [])]
+                options.append(f"--incompatible_autoload_externally={','.join(rules)}")
+            elif bazel_major > 8:
+                options.append("--incompatible_autoload_externally=")
             if not _workspace_files(self.root):
                 options.append("--noenable_workspace")  # Bazel 7's default one downloads.
         return options

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from tfci.backends.bazel import rc, read_only
 from tfci.backends.bazel.client import Client
-from tfci.backends.bazel.version import ChosenBazel, choose
 from tfci.backends.bazel.modules import Modules, uses_glue
+from tfci.backends.bazel.version import ChosenBazel, choose
 from tfci.base.errors import UsageError
 from tfci.runner.layout import Groups, Layout, Mounts
 from tfci.settings import Settings

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from tfci.backends.bazel.remote import Remote
+from tfci.backends.bazel.version import ChosenBazel
 
 _REMOTE_JOBS = 32
 RBE_BASE = [
@@ -15,7 +16,9 @@ RBE_BASE = [
 """The config `rbe_base`, which is also safe when the executor is down. A project may add to it."""
 
 
-def bazel_options(remote: Remote, helper: Path, *, jobs: int, jobs_are_fixed: bool) -> list[str]:
+def bazel_options(
+    remote: Remote, helper: Path, bazel: ChosenBazel, *, jobs: int, jobs_are_fixed: bool
+) -> list[str]:
     options = [
         f"--remote_cache={remote.cache.url}",
         f"--{'' if remote.push else 'no'}remote_upload_local_results",
@@ -27,6 +30,8 @@ def bazel_options(remote: Remote, helper: Path, *, jobs: int, jobs_are_fixed: bo
         # fallback: Bazel would take it without a word, even for a wrong token.
         options += ["--remote_local_fallback", "--remote_retries=2"]
         options.append("--experimental_circuit_breaker_strategy=failure")
+        if bazel.at_least(8, 5, 1):  # Without it, a cache that fails at the start ends the build.
+            options.append("--incompatible_remote_local_fallback_for_remote_cache")
     else:
         options.append(f"--remote_executor={remote.executor.url}")
         if not jobs_are_fixed:
