@@ -115,6 +115,15 @@ class Project:
     def append(self, name, text):
         self.write(name, (self.root / name).read_text() + text)
 
+    def use_workspace(self):
+        """Move a project that has our rules from MODULE.bazel to WORKSPACE, and so to Bazel 7."""
+        (self.root / "MODULE.bazel").unlink()
+        self.write(
+            "WORKSPACE", 'load("@tfci//:workspace.bzl", "tfci_workspace")\ntfci_workspace()\n'
+        )
+        self.append(".bazelrc", "common --noenable_bzlmod\n")
+        self.write(".bazelversion", "7.7.1\n")
+
     def git(self, *arguments):
         who = ["-c", "user.name=tfci tests", "-c", "user.email=tests@example.invalid"]
         command = ["git", *who, *arguments]

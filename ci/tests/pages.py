@@ -77,5 +77,5 @@ def run_page(page, folder: Path):
     try:
         return shell.tfci(script, PATH=":".join(path))
     finally:
-        for workspace in shell.root.glob("**/WORKSPACE"):
+        for workspace in shell.root.glob("**/.bazelrc"):
             Project(workspace.parent).close()

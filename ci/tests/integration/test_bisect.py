@@ -187,9 +187,9 @@ def test_the_script_cannot_publish_and_its_log_holds_no_secret(project, tmp_path
 
 
 def test_a_commit_from_before_the_project_is_not_mistaken_for_the_checkout(project):
-    project.git("rm", "-r", "--quiet", "envs", "WORKSPACE", "pyproject.toml")
+    project.git("rm", "-r", "--quiet", "envs", "MODULE.bazel", "pyproject.toml")
     (bare,) = statuses(project, [0])
-    project.git("checkout", "HEAD~", "--", "envs", "WORKSPACE", "pyproject.toml")
+    project.git("checkout", "HEAD~", "--", "envs", "MODULE.bazel", "pyproject.toml")
     statuses(project, [1])
     inside = project.root / "cache"
     bisect(project, [bare], TFCI=None, TFCI_CACHE_DIR=inside).expect(2, "project's files")

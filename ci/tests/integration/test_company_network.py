@@ -64,9 +64,9 @@ def test_bazel_downloads_through_the_proxy_and_trusts_just_that_ca(docker, fresh
             "untrusted": f"https://127.0.0.1:{theirs.server_port}/c",
         }
         fresh.write("fetch.bzl", FETCH.replace("SHA256", hashlib.sha256(b"ok").hexdigest()))
-        fresh.append("WORKSPACE", 'load("//:fetch.bzl", "fetch")\n')
+        fresh.append("MODULE.bazel", 'fetch = use_repo_rule("//:fetch.bzl", "fetch")\n')
         fresh.append(
-            "WORKSPACE", "".join(f'fetch(name = "{n}", url = "{u}")\n' for n, u in urls.items())
+            "MODULE.bazel", "".join(f'fetch(name = "{n}", url = "{u}")\n' for n, u in urls.items())
         )
         network = dict.fromkeys(["https_proxy", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"])
         network |= {

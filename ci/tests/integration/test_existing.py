@@ -33,12 +33,11 @@ NATIVE_RULES = {
 
 
 def write_workspace(project):
-    stand_ins = REPO / "third_party" / "tfci" / "private" / "builtin_repos.bzl"
-    project.write("offline.bzl", stand_ins.read_bytes())
-    project.write(
-        "WORKSPACE", 'load(":offline.bzl", "builtin_repositories")\n\nbuiltin_repositories()\n'
-    )
-    project.write(".bazelrc", "common --noenable_bzlmod\n")
+    shutil.copytree(REPO / "third_party" / "tfci" / "stand_ins", project.root / "offline")
+    project.write("WORKSPACE", 'load("//offline:workspace.bzl", "stand_ins")\n\nstand_ins()\n')
+    packages = (path.parent for path in project.root.glob("offline/*/**/BUILD"))
+    deleted = ",".join(str(package.relative_to(project.root)) for package in packages)
+    project.write(".bazelrc", f"common --noenable_bzlmod --deleted_packages={deleted}\n")
 
 
 def write_module(project):

@@ -22,7 +22,7 @@ def test_what_it_writes_passes_the_linters(project, files):
     fill(project, files).tfci("init", "--cuda").expect(0)
     tools = locked_prefix("lint") / "bin"
     subprocess.run(
-        [tools / "buildifier", "-mode=check", "BUILD", "WORKSPACE"], cwd=project.root, check=True
+        [tools / "buildifier", "-mode=check", "BUILD", "MODULE.bazel"], cwd=project.root, check=True
     )
     subprocess.run([tools / "shellcheck", *project.root.glob("ci/*.sh")], check=True)
     listed = project.tfci("matrix", "--platform=linux_x86", TFCI="disk_cache").expect(0).stdout

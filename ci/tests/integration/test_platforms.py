@@ -137,7 +137,7 @@ def test_python_is_refused_where_only_the_c_library_builds(fresh, command, platf
 
 
 def test_the_locked_cross_compiler_needs_the_glue(fresh):
-    fresh.write("WORKSPACE", "")
+    fresh.write("MODULE.bazel", "")
     fresh.tfci("wheel", TFCI="py311,linux_arm64").expect(2, "only through tfci's Bazel rules")
 
 

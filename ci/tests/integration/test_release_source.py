@@ -127,10 +127,11 @@ def test_an_ignored_file_counts_if_bazel_reads_it_and_a_filter_stops_the_upload(
 @pytest.mark.slow
 @pytest.mark.bazel
 def test_a_local_repository_elsewhere_counts_while_the_wheel_uses_it(fresh):
-    fresh.write("../sibling/WORKSPACE", "")
+    fresh.write("../sibling/REPO.bazel", "")
     fresh.write("../sibling/BUILD", 'exports_files(["value.txt"])')
     fresh.write("../sibling/value.txt", "in no commit")
-    fresh.append("WORKSPACE", 'local_repository(name = "sibling", path = "../sibling")\n')
+    rule = 'use_repo_rule("@bazel_tools//tools/build_defs/repo:local.bzl", "local_repository")'
+    fresh.append("MODULE.bazel", f'{rule}(name = "sibling", path = "../sibling")\n')
     fresh.commit("Name it")
     plain = (fresh.root / "BUILD").read_text()
     files = 'name = "wheel", files = {"@sibling//:value.txt": "tiny/value.txt"},'

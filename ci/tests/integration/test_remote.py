@@ -185,6 +185,34 @@ def test_an_executor_that_answers_wrongly_is_not_passed_over_in_silence(project)
 
 
 @pytest.mark.slow
+def test_the_wheel_is_built_on_the_worker_from_a_workspace(fresh, server):
+    fresh.use_workspace()
+    result = fresh.tfci("wheel", TFCI=f"{HOST},rbe", **server).expect(0, "bazel 7.7.1")
+    assert result.record["build"]["remote_executed"] >= 4
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("version", ["7.7.1", "9.0.0"])
+def test_the_other_bazels_execute_share_and_fall_back(fresh, server, version):
+    fresh.write(".bazelversion", version)
+    fresh.write("MODULE.bazel", 'bazel_dep(name = "platforms")\n')
+    fresh.append("envs/ci_default", "TFCI_TOOLCHAIN_GROUPS=\n")
+    fresh.write("BUILD", "")
+    add_rule(fresh)
+    result = build_new(fresh, "rbe", **server).expect(0, f"bazel {version}")
+    assert result.record["build"]["remote_executed"] == 1
+    fresh.tfci("shell", "--", "bazel", "clean").expect(0)
+    assert build_new(fresh, "rbe", **server).expect(0).record["build"]["remote_hits"] == 1
+    for scheme in ("http", "grpc"):
+        fresh.write("BUILD", "")
+        add_rule(fresh)
+        with guarded_cache() as cache:
+            url = f"{scheme}://127.0.0.1:{cache.server_port}"
+            result = build_new(fresh, "remote_cache", TFCI_REMOTE_CACHE_URL=url)
+        result.expect(0, "1 warning", "[remote-unavailable]", "1 locally")
+
+
+@pytest.mark.slow
 def test_from_the_container(docker, fresh, server):
     add_rule(fresh, "echo $$PATH")
     result = build_new(fresh, "rbe", listing=CONTAINER, **server).expect(0)

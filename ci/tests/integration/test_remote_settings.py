@@ -13,6 +13,7 @@ from harness import HOST, clean_environ
 from support import REPO
 from tfci.backends.bazel.remote import configured, credentials
 from tfci.backends.bazel.remote.options import bazel_options
+from tfci.backends.bazel.version import choose
 from tfci.base.errors import UsageError
 from tfci.cli.context import Context
 from tfci.settings import Value
@@ -88,7 +89,8 @@ def test_any_address_is_refused_or_safe_in_a_command(reading, scheme, rest):
 def test_only_the_push_file_uploads(addon, read_only, pushes):
     urls = {"REMOTE_CACHE_URL": URL, "REMOTE_EXECUTOR_URL": URL}
     remote = configured(settings(addon, READ_ONLY_ENABLE=read_only, **urls))
-    options = bazel_options(remote, REPO, jobs=1, jobs_are_fixed=False)
+    bazel = choose(settings(addon), Context(clean_environ(), REPO).toolchain())
+    options = bazel_options(remote, REPO, bazel, jobs=1, jobs_are_fixed=False)
     assert ("--noremote_upload_local_results" not in options) == pushes
     assert (f"--remote_executor={URL}" in options) == (addon == "rbe")
 
@@ -104,7 +106,7 @@ def test_a_dry_run_shows_the_server_and_no_token(fresh):
 
 
 def test_rbe_refuses_a_compiler_that_is_no_input(fresh):
-    fresh.write("WORKSPACE", "")
+    fresh.write("MODULE.bazel", "")
     result = fresh.tfci("wheel", "--dry-run", TFCI=f"{HOST},rbe", TFCI_REMOTE_EXECUTOR_URL=URL)
     result.expect(2, "a remote worker does not have")
 

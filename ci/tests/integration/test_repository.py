@@ -86,6 +86,12 @@ def test_our_wheel_is_fit_to_release_and_reproducible(tree):
 
 
 @pytest.mark.slow
+def test_the_main_job_on_bazel_7_from_the_workspace_file(tree):
+    result = tree.tfci("wheel.sh", TFCI=f"{CONTAINER},workspace").expect(0, "bazel 7.7.1")
+    assert result.steps["tests"] == "passed"
+
+
+@pytest.mark.slow
 def test_every_python(tree):
     result = tree.tfci("wheel.sh", "--python=3.10,3.11,3.12,3.13,3.14").expect(0)
     assert len(result.record["artifacts"]) == 5

@@ -1,3 +1,5 @@
+load("@rules_cc//cc:cc_library.bzl", "cc_library")
+load("@rules_python//python:py_library.bzl", "py_library")
 load("@tfci//:defs.bzl", "pybind_extension", "pytest_test", "python_wheel")
 
 cc_library(

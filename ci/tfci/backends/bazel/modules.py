@@ -75,16 +75,19 @@ class Modules:
             registry=registry,
         )
 
-    def check(self) -> None:
+    def check(self, bazel_major: int) -> None:
         if self._asked_for and (reason := self._needs_registry):
-            lines = (
-                f'bazel_dep(name = "{n}", version = "{_RELEASES[n]}")' for n in self._asked_for
-            )
-            raise UsageError(
-                f"MODULE.bazel takes tfci's stand-ins for {', '.join(self._asked_for)}, which "
-                f"cannot serve a project that uses a registry: {reason}.",
-                hint=f"Give each a version, so that all are real: {', '.join(lines)}.",
-            )
+            why = f"cannot serve a project that uses a registry: {reason}"
+        elif bazel_major > 8 and "tfci" in self.needed and "rules_cc" in self.stand_ins:
+            why = f"cannot serve tfci's rules, as Bazel {bazel_major} has no C++ rules of its own"
+        else:
+            return
+        names = self._asked_for or ["rules_cc"]
+        lines = (f'bazel_dep(name = "{name}", version = "{_RELEASES[name]}")' for name in names)
+        raise UsageError(
+            f"MODULE.bazel takes tfci's stand-ins for {', '.join(names)}, which {why}.",
+            hint=f"Give each a version, so that all are real: {', '.join(lines)}.",
+        )
 
     @property
     def stand_ins(self) -> list[str]:

@@ -53,7 +53,7 @@ class Workspace:
                 f"{layout.root} has no WORKSPACE or MODULE.bazel.",
                 hint="Run tfci in a Bazel project, or make this folder one with `tfci init`.",
             )
-        self.modules.check()
+        self.modules.check(self.bazel.major)
         if layout.target.is_cross and self.detects_compiler:
             raise UsageError(
                 f"{settings.origin(Platform.target)}: the locked compiler builds for "
