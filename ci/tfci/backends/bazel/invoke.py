@@ -10,7 +10,7 @@ from pathlib import Path
 
 from tfci.backends.bazel import events
 from tfci.backends.bazel.client import EVENTS
-from tfci.backends.bazel.remote import unavailable
+from tfci.backends.bazel.remote import grpc_log, unavailable
 from tfci.base.diagnostics import first_error
 from tfci.base.errors import FULL_DISK_HINT, BuildError, MachineError, TfciError, UsageError
 from tfci.base.network import NETWORK_HINT
@@ -50,8 +50,8 @@ def run_bazel(work: Work, command: Command) -> tuple[int, events.Build]:
         path.unlink(missing_ok=True)
         for profile in profiles:  # It quotes URLs, and what actions say of themselves.
             mask_gzipped(profile, work.mask)
-    if build.remote_fault:
-        cause = work.mask(build.remote_fault)
+    if fault := build.remote_fault or grpc_log.refusal(build.options):
+        cause = work.mask(fault)
         work.report(
             [unavailable(f"The remote cache failed, and Bazel went on without it: {cause}")]
         )

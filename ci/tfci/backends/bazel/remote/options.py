@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from tfci.backends.bazel.remote import Remote
+from tfci.backends.bazel.remote import Remote, grpc_log
 from tfci.backends.bazel.version import ChosenBazel
 
 _REMOTE_JOBS = 32
@@ -32,6 +32,7 @@ def bazel_options(
         options.append("--experimental_circuit_breaker_strategy=failure")
         if bazel.at_least(8, 5, 1):  # Without it, a cache that fails at the start ends the build.
             options.append("--incompatible_remote_local_fallback_for_remote_cache")
+            options.append(f"{grpc_log.OPTION}{helper.with_name('cache-calls.log')}")
     else:
         options.append(f"--remote_executor={remote.executor.url}")
         if not jobs_are_fixed:
