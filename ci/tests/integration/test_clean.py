@@ -181,7 +181,7 @@ def test_a_process_that_took_a_dead_servers_id_is_left_alone(store):
 def working(store):
     """A store in which pipelines can run. It links to the usual toolchains; tfci frees no link."""
     store.project.tfci(*QUICK_RUN).expect(0)
-    groups = ("tools", "bazel", "py311-test", "sysroot_2_28")
+    groups = ("tools", "bazel8", "py311-test", "sysroot_2_28")
     with contextlib.closing(Context(clean_environ(), store.project.root).toolchain()) as toolchain:
         toolchain.ensure(*groups)
     needed = map(toolchain.prefix, groups)

@@ -24,9 +24,16 @@ cc_library(
     visibility = ["//visibility:public"],
 )
 """
-USES_ZLIB = """
-cc_test(name = "zlib_test", srcs = ["zlib_test.c"], deps = ["@zlib"], tags = ["no_test_xml"])
+MORE_TARGETS = """
+load("@rules_python//python:py_binary.bzl", "py_binary")
+
+py_binary(name = "tool", srcs = ["tool.py"], deps = [":py_package"])
+genrule(name = "sum", outs = ["sum.h"], tools = [":tool"], cmd = "$(execpath :tool) 'SUM 1 +' >$@")
+cc_test(name = "zlib_test", srcs = ["zlib_test.c", "sum.h"], deps = ["@zlib"], tags = ["no_test_xml"])
 """
+ZLIB_TEST = (
+    '#include <zlib.h>\n#include "sum.h"\nint main() { return !zlibVersion() || SUM != 4; }\n'
+)
 
 
 @pytest.fixture
@@ -53,8 +60,11 @@ def test_the_sample_project_with_a_locked_library(sample, version, file):
         sample.append(file, f'locked.repository{arguments}use_repo(locked, "zlib")\n')
     sample.write(".bazelversion", version)
     sample.write("zlib.BUILD", ZLIB_BUILD)
-    sample.write("zlib_test.c", "#include <zlib.h>\nint main() { return !zlibVersion(); }\n")
-    sample.append("BUILD", USES_ZLIB)
+    sample.write("zlib_test.c", ZLIB_TEST)
+    sample.write(
+        "tool.py", 'import sys, a_sample\nprint("#define", sys.argv[1], a_sample.add(1, 2))'
+    )
+    sample.append("BUILD", MORE_TARGETS)
     sample.commit("Start")
 
     result = sample.tfci("wheel", "--python=3.11,3.12").expect(0, f"bazel {version}")
@@ -63,6 +73,7 @@ def test_the_sample_project_with_a_locked_library(sample, version, file):
     tests = sample.tfci("pycpp").expect(0).record["tests"]
     assert {test["label"] for test in tests} == {"//:py_tests", "//:zlib_test"}
     assert sample.git("status", "--porcelain") == ""
+    sample.tfci("shell", "--compile-commands").expect(0, "compile_commands.json: 2 files")
 
 
 def own_copy(project, name):

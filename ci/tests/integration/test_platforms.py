@@ -54,7 +54,7 @@ def test_this_project_has_every_config_that_a_platform_names(platform):
 def test_a_cross_toolchain_is_installed_only_for_its_platform(fresh, platform, extra):
     result, _ = plan(fresh, "libtensorflow", platform, **LIBRARY)
     groups = re.search(r"check the disk, install (.*)", result.stdout)[1].split(", ")
-    assert set(groups) == {"tools", "bazel", "py311-test", "cc", "pybind11", *extra}
+    assert set(groups) == {"tools", "bazel8", "py311-test", "cc", "pybind11", *extra}
 
 
 @pytest.mark.parametrize(("platform", "cpu"), [("macos_arm64", "arm64"), ("macos_x86", "x86_64")])

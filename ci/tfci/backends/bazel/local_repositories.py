@@ -15,6 +15,7 @@ from tfci.engine.step import Work
 
 # What these hold belongs to the image or the toolchain, which the receipt names by itself.
 _SYSTEM = ("/bin", "/etc", "/lib", "/lib64", "/nix", "/opt", "/usr")
+_CACHES = ("--repository_cache=", "--repo_contents_cache=")
 
 
 def foreign_inputs(
@@ -23,7 +24,9 @@ def foreign_inputs(
     """Return the target's sources that lie neither in the project nor among its tools."""
     external = Path(build.execution_root).parents[1] / "external"
     tools = [work.runner.toolchain.cache.root, external.parent, resources.GLUE, *map(Path, _SYSTEM)]
-    known = [Path(os.path.realpath(folder)) for folder in (root, *tools)]
+    # From Bazel 9 on, a downloaded repository is a link into one of these.
+    caches = [root / word.partition("=")[2] for word in build.options if word.startswith(_CACHES)]
+    known = [Path(os.path.realpath(folder)) for folder in (root, *tools, *caches)]
     # Bazel is only asked if some repository, which may be long out of use, leads elsewhere.
     links = [link for repository in external.glob("*") for link in _links_of(repository)]
     if not _elsewhere(links, known):
