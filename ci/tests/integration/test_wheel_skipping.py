@@ -1,14 +1,16 @@
 """Skipping is sound: each kind of input, changed in turn, makes the right steps run again."""
 
+import shlex
 import shutil
 import uuid
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from harness import CACHE, Project
 from support import REPO
-from tfci.base.files import sha256_file
+from tfci.base.files import hash_tree, sha256_file
 from tfci.toolchain import lock
 
 pytestmark = pytest.mark.bazel
@@ -108,3 +110,20 @@ def test_a_damaged_product(warm):
     assert work_done(warm) == {"install"}
     shutil.rmtree(warm.work / "wheel-3.11" / "venv")
     assert work_done(warm) == {"install"}
+
+
+def test_an_install_over_the_last_one_equals_a_clean_one(warm):
+    def install(*arguments):
+        commands = warm.tfci("wheel", *arguments).expect(0).step("install")["commands"]
+        venv = Path(shlex.split(commands[-1].partition("--python ")[2])[0])
+        return "--reinstall" in commands[-1], hash_tree(venv), venv
+
+    warm.append("tiny/__init__.py", "# One more line.\n")
+    reused, content, venv = install()
+    assert reused
+    assert install("--force")[:2] == (False, content)
+
+    (venv / "left by a test").touch()
+    warm.append("tiny/__init__.py", "# And another.\n")
+    assert not install()[0]
+    assert not (venv / "left by a test").exists()

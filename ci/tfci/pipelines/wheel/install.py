@@ -25,7 +25,7 @@ from tfci.base.findings import Finding
 from tfci.base.names import installed_path
 from tfci.engine.command import SCRATCH, Command, Word
 from tfci.engine.graph import Output
-from tfci.engine.step import Step, Work
+from tfci.engine.step import Needs, Step, Work
 from tfci.engine.store import Blob, Folder
 from tfci.pipelines.wheel.gates import WHEEL
 from tfci.settings.variables import Gates
@@ -41,24 +41,37 @@ def add_install(job: WheelJob, wheel: Output[Blob]) -> Output[Installed]:
         extras=settings.gpu.test_extras if settings.gpu.tests else (),
         also=("numpy<2",) if settings.gates.numpy == "1" else (),
         imports=settings.gates.import_names,
+        afresh=job.afresh,
     )
     return job.lane.add("install", "install that exact file into a clean venv", step)
 
 
+@dataclass(frozen=True)
+class _Earlier:
+    """An install as it was left. The store gives it back only if no file of it has changed."""
+
+    folder: Folder
+    is_pinned: bool
+
+
 @dataclass(frozen=True, kw_only=True)
 class Install(Step[Installed]):
+    needs = Needs(urgent=True)
+
     wheel: Output[Blob]
     python: Python
     folder: Path
     extras: tuple[str, ...]
     also: tuple[str, ...]
     imports: tuple[str, ...]
+    afresh: bool
 
     def commands(self) -> Sequence[Command]:
         venv = self.folder / "venv"
         wanted: list[Word] = [WHEEL.within(with_extras("{}", self.extras)), *self.also]
         pinned = pypi.find_links([self.python.pinned])
         when = "if the lock does not pin every dependency"
+        instead = "instead, if only the contents of the wheel's files have changed"
         return [
             self.python.create_venv(venv),
             self.python.install(venv, *pinned, *wanted),
@@ -66,32 +79,54 @@ class Install(Step[Installed]):
             self.python.install(
                 venv, *pinned, FETCHED.within("--find-links={}"), *wanted, when=when
             ),
+            self.python.install(venv, "--reinstall", "--no-deps", WHEEL, when=instead),
         ]
 
     def run(self, work: Work) -> Installed:
-        create, from_lock, *_, from_anywhere = self.commands()
-        remove_tree(self.folder)
-        wheel = work.take(work[self.wheel], self.folder)
+        wheel = work.take(work[self.wheel])
+        needs = needs_only(work, wheel)
+        # With the same needs and the same paths, a clean install would differ only in the wheel's
+        # own files. To unpack NumPy again would take longer than all the other gates.
+        with zipfile.ZipFile(wheel) as archive:
+            question = (self.commands(), needs, wheel.name, sorted(archive.namelist()))
+        earlier = None if self.afresh else work.hint(question, _Earlier)
+        for path in self.folder.glob("*"):
+            if not (earlier and path.name == "venv"):
+                remove_tree(path)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        wheel = wheel.rename(self.folder / wheel.name)
         work.provide(WHEEL, wheel)
-        work.execute(create)
-        if work.attempt(from_lock) != 0:
-            work.check_disk()
-            fetch = Fetch(
-                python=self.python,
-                what=f"The dependencies of {wheel.name.partition('-')[0]}",
-                requirements=self.also,
-                needs_of=needs_only(work, wheel),
-                extras=self.extras,
-            )
-            provide_fetched(work, work.include(fetch))
-            work.execute(from_anywhere, failure=f"{wheel.name} cannot be installed")
+        if earlier:
+            work.execute(self.commands()[-1], failure=f"{wheel.name} cannot be installed")
+        is_pinned = earlier.is_pinned if earlier else self._install_clean(work, wheel, needs)
+        if not is_pinned:
             fix = "Pin them with `tfci lock --pypi NAME`."
             message = "The wheel was tried with dependencies that the lock does not pin."
             work.report(
                 [Finding(rule="unpinned-dependency", severity="warning", message=message, fix=fix)]
             )
         self._describe(work, wheel)
-        return Installed(work[self.wheel], Folder.of(self.folder))
+        folder = Folder.of(self.folder)
+        work.leave_hint(question, _Earlier(folder, is_pinned))
+        return Installed(work[self.wheel], folder)
+
+    def _install_clean(self, work: Work, wheel: Path, needs: Blob) -> bool:
+        """Return whether the lock had all the dependencies."""
+        create, from_lock, *_, from_anywhere, _ = self.commands()
+        work.execute(create)
+        if work.attempt(from_lock) == 0:
+            return True
+        work.check_disk()
+        fetch = Fetch(
+            python=self.python,
+            what=f"The dependencies of {wheel.name.partition('-')[0]}",
+            requirements=self.also,
+            needs_of=needs,
+            extras=self.extras,
+        )
+        provide_fetched(work, work.include(fetch))
+        work.execute(from_anywhere, failure=f"{wheel.name} cannot be installed")
+        return False
 
     def _describe(self, work: Work, wheel: Path) -> None:
         """installed.json and tested.whl are inputs of every `pytest_test` of the wheel."""
@@ -157,6 +192,8 @@ def add_import(job: WheelJob, installed: Output[Installed]) -> Output[None]:
 
 @dataclass(frozen=True, kw_only=True)
 class CheckImport(Step[None]):
+    needs = Needs(urgent=True)
+
     installed: Output[Installed]
     folder: Path
     script: Path
