@@ -14,7 +14,7 @@ def main() -> None:
             kind = ", ".join(variable.choices) or variable.kind.replace("gate", "switch")
             default = f"`{variable.default}`" if variable.default else ""
             print(f"| `{variable}` | {kind} | {default} | {variable.help} |")
-    print("\n## Accepted from `ci/official`, with a warning, and not acted on\n")
+    print("\n## Accepted from `ci/official`, with a note, and not acted on\n")
     print(",\n".join(f"`{variable}`" for variable in INERT) + ".")
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -26,9 +27,10 @@ CONTAINER = "py311,linux_x86"
 
 def clean_environ(**variables):
     """Return the caller's environment without what tfci heeds. A value of None unsets."""
-    heeded = ("TFCI", "TF_", "GITHUB_", "PYTEST_", "GTEST_")
+    heeded = ("TFCI", "TF_", "GITHUB_", "PYTEST_", "GTEST_", "USE_BAZEL_", "BAZELISK_")
     kept = {k: v for k, v in os.environ.items() if not k.startswith(heeded)}
     own = {"TFCI_CACHE_DIR": os.environ["TFCI_CACHE_DIR"], "GIT_CONFIG_GLOBAL": os.devnull}
+    own["BAZELISK_BASE_URL"] = "nowhere://"  # No test may fetch Bazel's public releases.
     merged = kept | own | variables
     return {name: str(value) for name, value in merged.items() if value is not None}
 
@@ -62,6 +64,17 @@ class Result:
     @property
     def text(self):
         return self.stdout + self.stderr
+
+    @property
+    def plan(self):
+        """What `--dry-run` printed, with its long lines joined again."""
+        return self.stdout.replace(" \\\n    ", " ").replace("\n#   ", " ")
+
+    @property
+    def planned(self):
+        """The words of each command that `--dry-run` printed."""
+        lines = self.plan.splitlines()
+        return [words for line in lines if (words := shlex.split(line, comments=True))]
 
     @property
     def record(self):

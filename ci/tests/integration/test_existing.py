@@ -1,6 +1,5 @@
 """A Bazel project that does not load tfci's rules, with its own compiler, image and bazelisk."""
 
-import hashlib
 import os
 import shlex
 import shutil
@@ -12,10 +11,8 @@ import pytest
 
 from harness import CONTAINER, Project, locked_prefix
 from support import REPO, WORKSPACES, missing
-from tfci.toolchain import lock
+from tfci.toolchain import lock, npm
 
-BAZELISK = "@bazel/bazelisk@1.26.0"
-BAZELISK_SHA256 = "c307cd8264b78695f2a53124756ee54e64439b8244cb7da8d89d31ae3da5aa07"
 # What Bazel 7's own tools depend on. No registry is asked: each is a local stand-in.
 MODULES = [
     "apple_support",
@@ -117,6 +114,7 @@ def test_init_adds_only_env_files_and_drivers(existing, workspace):
     assert b"release_cpu_linux" not in after[Path("envs/ci.bazelrc")]
     plan = existing.tfci("wheel", "--dry-run", cwd=existing.root / "tests")
     plan.expect(0, "install tools, py311-test, cc\n", " //:wheel ", "${PLACEHOLDER_PROJECT}")
+    plan.expect(0, "use Bazel 8.1.0 through bazelisk")
 
 
 def test_init_asks_for_the_target_that_it_cannot_find(existing):
@@ -204,14 +202,9 @@ def image(docker, tmp_path):
 @pytest.fixture
 def bazelisk(tmp_path):
     """Return a folder with `bazelisk`, linked to the package's Node script as npm links it."""
-    if not shutil.which("npm"):
-        missing("bazelisk comes from npm")
-    subprocess.run(["npm", "pack", "--silent", BAZELISK], cwd=tmp_path, check=True)
-    (package,) = tmp_path.glob("*.tgz")
-    assert hashlib.sha256(package.read_bytes()).hexdigest() == BAZELISK_SHA256
-    subprocess.run(["tar", "xf", package], cwd=tmp_path, check=True)
+    package = npm.folder_of("@bazel/bazelisk", locked_prefix("bazelisk"))
     (tmp_path / "bin").mkdir()
-    (tmp_path / "bin" / "bazelisk").symlink_to(tmp_path / "package" / "bazelisk.js")
+    (tmp_path / "bin" / "bazelisk").symlink_to(package / "bazelisk.js")
     return tmp_path / "bin"
 
 

@@ -118,9 +118,33 @@ def test_update_moves_every_group_of_the_project(fresh):
 
 @pytest.mark.slow
 @pytest.mark.bazel
-def test_the_advice_for_another_bazel_works(fresh):
+def test_another_bazel_can_be_locked(fresh):
     fresh.write(".bazelversion", "7.6.1\n")
-    fresh.tfci("wheel", "--dry-run").expect(2, "tfci lock --group bazel bazel=7.6.1")
+    fresh.tfci("wheel", "--dry-run").expect(0, "Bazel 7.6.1 through bazelisk")
     fresh.tfci("lock", "--group", "bazel", "bazel=7.6.1").expect(0, "-> 7.6.1")
     assert versions(groups(fresh)["bazel"])["openjdk"] == lock.load().version_of("bazel", "openjdk")
     fresh.tfci("any", "--mode", "build", "//:add").expect(0, "1 target built")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("version", ["8.7.0", "9.0.0"])
+def test_a_bazel_is_locked_whether_or_not_its_java_tools_are_served(fresh, version):
+    (fresh.root / ".bazelversion").unlink()
+    fresh.write("MODULE.bazel", 'bazel_dep(name = "platforms")\n')
+    result = fresh.tfci("lock", "--group", "bazel", f"bazel={version}").expect(0)
+    assert "TFCI_TOOLCHAIN_GROUPS" not in result.text
+    assert versions(groups(fresh)["bazel"])["bazel"] == version
+    fresh.tfci("wheel", "--dry-run").expect(0, f"use Bazel {version} from the lock\n")
+
+
+@pytest.mark.slow
+def test_a_package_from_npm_is_pinned_by_its_hash(fresh):
+    (shipped,) = lock.load().group("bazelisk").npm
+    spec = f"{shipped.name}@{shipped.version}"
+    fresh.tfci("lock", "--group", "bazelisk", "--npm", "--remove", shipped.name).expect(0, "- @")
+    fresh.tfci("lock", "--group", "bazelisk", "--npm", spec).expect(0, "+ @bazel/bazelisk (npm)")
+    assert groups(fresh)["bazelisk"].npm == [shipped]
+    fresh.tfci("lock", "--group", "bazelisk", "--npm", "../x").expect(2, "is not an npm package")
+    other = replace(groups(fresh)["bazelisk"], npm=[replace(shipped, sha256="0" * 64)])
+    lock.write(lock.Lock(groups={"bazelisk": other}), fresh.root / LOCK)
+    fresh.tfci("doctor", USE_BAZEL_VERSION="6.5.0").expect(3, f"has the hash {shipped.sha256}")

@@ -2,22 +2,21 @@
 
 import json
 import os
-import re
 import shlex
 
 import pytest
 
 from official_envs import OUTSIDE, PLATFORMS, PYTHONS, under_bash
+from tfci.cli.dry_run import WIDTH
 
-SELECTING = re.compile(r"--noanalyze|--config=tfci_selection")
+SELECTING = {"--noanalyze", "--config=tfci_selection"}
 REPORTING = ("--build_event_", "--nobuild_event_", "--profile", "--test_tag_filters=<")
 
 
 def bazel_lines(official, listing, *arguments, **variables):
     result = official.tfci(*arguments, "--dry-run", TFCI=listing, **variables).expect(0)
     # A suite also shows the call that lists its tests, and the one for a selection by file.
-    shown = (line for line in result.stdout.splitlines() if not SELECTING.search(line))
-    lines = (shlex.split(line, comments=True) for line in shown)
+    lines = (words for words in result.planned if SELECTING.isdisjoint(words))
     commands = (words[words.index("bazel") :] for words in lines if "bazel" in words)
     kept = ([word for word in words if not word.startswith(REPORTING)] for words in commands)
     return [words for words in kept if {"build", "test", "run"} & set(words)]
@@ -48,22 +47,58 @@ def test_an_order_that_loses_a_file_is_refused(official, listing):
     official.tfci("env", TFCI=listing).expect(2, "wrong order", "TFCI=py311,linux_x86")
 
 
-def test_what_tfci_does_not_act_on_gets_a_warning(official):
+def test_what_tfci_does_not_act_on_is_told(official):
     official.write("ci/official/envs/mine", 'TFCI_NEW_THING=1\nTFCI_BAZEL_COMMON_ARGS="-c dbg"\n')
     listing = "py312,macos_arm64,nightly_upload,numpy1,mine"
     for command in (["env"], ["wheel", "--dry-run"]):
-        warnings = official.tfci(*command, TFCI=listing).expect(0).stderr
-        assert "mine:1: TFCI_NEW_THING is not known" in warnings
-        assert "mine:2 replaces TFCI_BAZEL_COMMON_ARGS" in warnings
-        assert ("was never tried" in warnings) == (command != ["env"])
+        result = official.tfci(*command, TFCI=listing).expect(0)
+        assert "warning: ci/official/envs/mine:1: TFCI_NEW_THING is not known" in result.stderr
+        assert "warning: ci/official/envs/mine:2 replaces TFCI_BAZEL_COMMON_ARGS" in result.stderr
+        notes = result.stderr if command == ["env"] else result.stdout
+        assert ("was never tried" in notes) == (command != ["env"])
         for name in (
             "DOCKER_REBUILD_UPLOAD_ENABLE",
             "ARTIFACT_STAGING_GCS_ENABLE",
             "NIGHTLY_UPDATE_VERSION_ENABLE",
             "WHL_NUMPY_VERSION",
         ):
-            assert f"TFCI_{name}" in warnings
+            assert f"TFCI_{name}" in notes
     assert "TFCI_NEW_THING=1" in official.tfci("env", TFCI=listing).stdout
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        "py39,linux_x86_cuda,rbe,nightly_upload,no_upload",
+        "py312,linux_x86,public_cache_push,disk_cache,versions_upload,numpy1",
+        "py313,linux_arm64_cross_compile,enable_pycpp_build",
+        "py311,macos_arm64,no_docker",
+        "py311,windows_x86_2022",
+    ],
+)
+def test_a_plan_of_stock_files_has_no_warning_and_no_long_line(official, listing):
+    result = official.tfci("wheel", "--dry-run", TFCI=listing).expect(0)
+    assert result.stderr == ""
+    too_long = [line for line in result.stdout.splitlines() if len(line) > WIDTH]
+    assert [line for line in too_long if len(shlex.split(line.strip("#\\"))) > 1] == []
+
+
+def test_a_variable_of_a_later_release_is_no_slip(official):
+    official.append("ci/official/envs/ci_default", "TFCI_LATER_A=\nTFCI_LATER_B=1\n")
+    try:
+        result = official.tfci("wheel", "--dry-run", TFCI="py311,linux_x86").expect(0)
+    finally:
+        official.restore()
+    assert result.stderr == ""
+    assert "tfci does not act on TFCI_LATER_B" in result.plan
+    assert "TFCI_LATER_A" not in result.plan
+
+
+def test_the_plan_names_the_image_and_the_version_of_bazel(official):
+    image = under_bash(official, "py311,linux_x86")["TFCI_DOCKER_IMAGE"]
+    version = (official.root / ".bazelversion").read_text().strip()
+    plan = official.tfci("pycpp", "--dry-run", TFCI="py311,linux_x86")
+    plan.expect(0, image, f"use Bazel {version} of your own, as .bazelversion asks")
 
 
 def test_a_mac_gets_its_preparations(official):

@@ -1,7 +1,6 @@
 """What each platform plans, what it refuses, and what it says of itself. Nothing here is built."""
 
 import re
-import shlex
 
 import pytest
 
@@ -53,7 +52,7 @@ def test_this_project_has_every_config_that_a_platform_names(platform):
 )
 def test_a_cross_toolchain_is_installed_only_for_its_platform(fresh, platform, extra):
     result, _ = plan(fresh, "libtensorflow", platform, **LIBRARY)
-    groups = re.search(r"check the disk, install (.*)", result.stdout)[1].split(", ")
+    groups = re.search(r"check the disk, install (.*)", result.plan)[1].split(", ")
     assert set(groups) == {"tools", "bazel8", "py311-test", "cc", "pybind11", *extra}
 
 
@@ -87,11 +86,11 @@ def test_the_plan_for_a_mac_is_complete(fresh, platform, cpu):
         *("sdk", "bazel", "build", "repair", "audit", "size", "metadata", "compile", "install"),
         *("import", "test files", "tests", "packages", "collect"),
     ]
-    lines = [shlex.split(line, comments=True) for line in result.stdout.splitlines()]
+    lines = result.planned
     assert ["pyenv", "install", "--skip-existing", "3.11"] in lines
     sdk = ["/My SDKs/MacOSX.sdk/usr", "/My SDKs/MacOSX.sdk/System", str(fresh.root / "sdk")]
     assert ["cp", "-R", *sdk] in lines
-    assert f"delocate_wheel --require-archs={cpu}" in result.stdout
+    assert f"delocate_wheel --require-archs={cpu}" in result.plan
     assert "auditwheel" not in result.stdout
     assert "install tools, py311-test, pybind11\n" in result.stdout
 

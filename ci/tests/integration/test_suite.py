@@ -58,7 +58,7 @@ def test_the_suite_runs_what_its_config_selects_for_this_python(suite):
 
     again = suite.tfci("pycpp").expect(0, "4 cached")
     assert again.record["build"]["executed"] == 0
-    assert sum(len(step["commands"]) for step in again.record["steps"]) == 3
+    assert sum(len(step["commands"]) for step in again.record["steps"]) == 4
     assert "discarding analysis cache" not in (suite.output / "script.log").read_text()
     assert not any(
         test["cached"] for test in ran(suite.tfci("pycpp", "--force").expect(0)).values()

@@ -44,7 +44,7 @@ def armed(fresh):
 
 
 def assert_cannot_push(dry_run):
-    lines = [shlex.split(line, comments=True) for line in dry_run.expect(0).stdout.splitlines()]
+    lines = dry_run.expect(0).planned
     commands = [words for words in lines if words[:2] in (["bazel", "test"], ["bazel", "build"])]
     assert commands
     for words in commands:

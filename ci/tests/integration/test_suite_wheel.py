@@ -25,11 +25,11 @@ def test_the_wheels_filters_fit_the_python_and_follow_an_imported_rc_file(tiny):
     line = "test:more --test_tag_filters=wheel_test,-no_oss_py310\n"
     tiny.write("more.rc", line)
     both = ["//:add_test.wheel", "//:no_oss_py310.wheel"]
-    assert run() == (both, 3)
+    assert run() == (both, 4)
     assert run() == (both, 1)
     tiny.write("more.rc", line.replace("wheel_test,", "wheel_test,-slow,"))
     tiny.write("BUILD", (tiny.root / "BUILD").read_text().replace("[tag]", '[tag, "slow"]'))
-    assert run() == (both[:1], 4)
+    assert run() == (both[:1], 5)
 
 
 def test_the_wheel_cannot_use_a_package_of_the_lock_that_it_does_not_declare(tiny):

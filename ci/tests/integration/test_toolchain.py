@@ -221,11 +221,6 @@ def test_what_cannot_be_installed_is_refused(fresh, variables, phrase):
     fresh.tfci("wheel", **variables).expect(2, phrase)
 
 
-def test_a_wrong_bazel_version_is_named(fresh):
-    fresh.write(".bazelversion", "\ufeff6.5.0\r\n")
-    fresh.tfci("wheel").expect(2, "Bazel 7.7.1", "asks for 6.5.0", "TFCI_BAZEL_BIN")
-
-
 def test_the_event_loop_outlasts_the_thread_that_delivers_its_result():
     left = threading.Event()
 

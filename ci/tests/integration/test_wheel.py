@@ -69,19 +69,14 @@ def test_a_wheel_comes_out_with_its_receipt_and_reports(tiny):
 
 
 def test_a_dry_run_prints_the_commands_that_a_run_executes(tiny):
-    planned = [
-        shlex.split(line, comments=True)
-        for line in tiny.tfci("wheel", "--dry-run", "--force").stdout.splitlines()
-    ]
+    planned = tiny.tfci("wheel", "--dry-run", "--force").planned
     patterns = [
-        "\0".join(re.sub("<.*>", ".+", re.escape(word)) for word in words)
-        for words in planned
-        if words
+        "\0".join(re.sub("<.*>", ".*", re.escape(word)) for word in words) for words in planned
     ]
     steps = tiny.tfci("wheel", "--force").expect(0).record["steps"]
     executed = ["\0".join(shlex.split(line)) for step in steps for line in step["commands"]]
     # There are more if Bazel has to be asked for the tests' filters, or for their files.
-    assert 7 <= len(executed) <= 10
+    assert 7 <= len(executed) <= 11
     remaining = iter(patterns)
     for command in executed:
         assert any(re.fullmatch(pattern, command) for pattern in remaining), command

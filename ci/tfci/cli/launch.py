@@ -6,7 +6,6 @@ import argparse
 import contextlib
 import datetime
 import shlex
-import sys
 import time
 from typing import BinaryIO
 
@@ -15,8 +14,8 @@ from tfci.backends import Backend
 from tfci.base.errors import EXIT_INTERRUPTED, MachineError
 from tfci.base.files import locked
 from tfci.base.git import describe_source
-from tfci.base.text import printable
 from tfci.cli.context import Context
+from tfci.cli.dry_run import print_plan
 from tfci.cli.finish import finish
 from tfci.engine import output
 from tfci.engine.log import StepLog
@@ -56,9 +55,7 @@ def launch(pipeline: Pipeline[Backend], args: argparse.Namespace, context: Conte
     """Run the plan, or print it for `--dry-run`. Return the exit status."""
     plan, layout, settings = pipeline.plan, pipeline.layout, pipeline.layout.settings
     if args.dry_run:
-        for warning in plan.warnings:
-            print(f"tfci: warning: {printable(settings.mask(warning))}", file=sys.stderr)
-        print(printable(settings.mask(plan.describe())))
+        print_plan(plan, layout)
         return 0
     out = settings.output_dir
     with contextlib.ExitStack() as stack:
@@ -79,7 +76,7 @@ def launch(pipeline: Pipeline[Backend], args: argparse.Namespace, context: Conte
             tfci_version=__version__,
             started=now.isoformat(timespec="seconds"),
             settings=settings.shown(),
-            notes=list(plan.warnings),
+            notes=[*plan.warnings, *plan.notes],
         )
         shared = Shared(
             record=record,

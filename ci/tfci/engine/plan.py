@@ -37,6 +37,8 @@ class Plan:
     """These run first, one by one, and make the runner. A failure among them ends the run."""
     nodes: list[Node] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """What is worth knowing, though nothing is amiss."""
     makes_artifacts: bool = False
     check_output: Callable[[], None] = lambda: None
     """Refuses an output folder in which a file of the user's is in the way. It changes nothing."""
@@ -63,18 +65,6 @@ class Plan:
             if earlier.output in found:
                 found.update(earlier.requires)
         return [each.output for each in self if each.output in found]
-
-    def describe(self) -> str:
-        lines = []
-        for node in self:
-            if node.off:
-                lines.append(f"# {node.output.title}: {node.off_as} ({node.off})")
-                continue
-            lines.append(f"# {node.output.title}: {node.does}")
-            for command in node.step.commands():
-                remarks = ["on the host"] * command.on_host + [command.when] * bool(command.when)
-                lines.append(command.line({}) + (f"  # {', '.join(remarks)}" if remarks else ""))
-        return "\n".join(lines)
 
 
 @dataclass(frozen=True)

@@ -88,6 +88,17 @@ class Weakening:
     """Whether it may have left tests out. `upload` refuses the artifacts of such a run."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Tool:
+    """A build tool whose version the project chooses."""
+
+    name: str
+    version: str
+    sha256: str = ""
+    """Of its package in the lock, or else of its program. Empty if that lies in the image."""
+    source: str = ""
+
+
 @dataclass(kw_only=True)
 class ActionRecord:
     name: str
@@ -133,6 +144,7 @@ class RunRecord:
     exit_code: int | None = None
     source: Source = field(default_factory=Source)
     engine: EngineRecord = field(default_factory=EngineRecord)
+    tools: list[Tool] = field(default_factory=list)
     settings: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     steps: list[StepRecord] = field(default_factory=list)

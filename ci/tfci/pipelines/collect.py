@@ -106,6 +106,7 @@ class Outlet:
             version=version,
             source=masked(run.source, work.mask),
             engine=run.engine,
+            tools=list(run.tools),
             gates=dict(gates),
             waived_rules=sorted({finding.rule for finding in findings if finding.waived}),
             warnings=[work.mask(warning) for warning in [*warnings, *work.account.remarks]],

@@ -13,6 +13,7 @@ from tfci.engine.plan import Plan
 from tfci.engine.step import Reuse, Step, Work
 from tfci.pipelines import checks, machine
 from tfci.platforms import DEFAULT
+from tfci.runner.image import own_tag
 from tfci.runner.layout import Layout, Mounts
 from tfci.runner.runner import open_runner
 from tfci.settings import Settings
@@ -88,17 +89,29 @@ _B = TypeVar("_B", bound=Backend)
 def _with_set_up(request: Request, layout: Layout, backend: _B, purpose: Purpose) -> Pipeline[_B]:
     plan, target = Plan(request.name), layout.target
     plan.warnings += layout.settings.warnings
-    plan.warnings += checks.check_project(layout, dry_run=request.dry_run)
+    plan.notes += layout.settings.notes
+    limits = checks.check_project(layout, dry_run=request.dry_run)
+    if layout.settings.project.official:  # Its files were not written for tfci, and are not wrong.
+        plan.notes += limits
+    else:
+        plan.warnings += limits
     if target.name != DEFAULT:
         plan.first(
             "platform", f"check that this host can build for {target.status}", CheckHost(layout)
         )
     does = f"check the disk, install {', '.join(layout.groups)}"
     plan.first("toolchain", does, InstallToolchain(layout))
-    does = "start or reuse the container" if layout.settings.container.enabled else "use the host"
-    plan.first("preflight", does, StartRunner(layout, backend.mounts))
+    plan.first("preflight", _place(layout), StartRunner(layout, backend.mounts))
     backend.set_up(plan, purpose)
     return Pipeline(plan, layout, backend)
+
+
+def _place(layout: Layout) -> str:
+    container = layout.settings.container
+    if not container.enabled:
+        return "use the host, and no image"
+    image = container.image or f"{own_tag(layout.toolchain)}, which is made from the lock"
+    return f"start or reuse a container of the image {image}"
 
 
 @dataclass(frozen=True)

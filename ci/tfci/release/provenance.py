@@ -34,6 +34,11 @@ def describe(receipt: Receipt) -> Statement:
         )
     if receipt.lock_sha256:
         inputs.append({"name": "toolchain lock", "digest": {"sha256": receipt.lock_sha256}})
+    inputs += [
+        {"name": f"{tool.name} {tool.version}", "digest": {"sha256": tool.sha256}}
+        for tool in receipt.tools
+        if tool.sha256
+    ]
     # A receipt of 0.1.0 lists every setting.
     settings = {name: text for name, text in published(receipt.settings).items() if text}
     statement = {

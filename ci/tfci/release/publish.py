@@ -43,7 +43,7 @@ def publish(
     def say(text: str) -> None:
         print(printable(settings.mask(mask_login(text))), flush=True)
 
-    for warning in settings.warnings:
+    for warning in (*settings.warnings, *settings.notes):
         say(f"warning: {warning}")
     retry = Retry(settings.upload.retries, say)
     try:

@@ -9,7 +9,7 @@ from typing import Literal
 from tfci.base.files import write_json
 from tfci.base.git import Source
 from tfci.base.stored import read_versioned
-from tfci.engine.record import Weakening
+from tfci.engine.record import Tool, Weakening
 from tfci.runner.choice import EngineRecord
 
 SCHEMA_VERSION = 1
@@ -35,6 +35,8 @@ class Receipt:
     version: str = ""
     source: Source = field(default_factory=Source)
     engine: EngineRecord = field(default_factory=EngineRecord)
+    tools: list[Tool] = field(default_factory=list)
+    """The Bazel that ran, if one did."""
     gates: dict[str, GateStatus] = field(default_factory=dict)
     waived_rules: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

@@ -30,6 +30,8 @@ class Settings:
     mask_certain: Masker
     """Masks only what is a secret beyond doubt."""
     warnings: tuple[str, ...]
+    notes: tuple[str, ...]
+    """In ci/official, what its files said, and what tfci does in another way than they ask."""
     conventions: Conventions
     target: Target
 

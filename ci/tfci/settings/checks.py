@@ -10,7 +10,7 @@ from tfci.base.errors import UsageError, did_you_mean
 from tfci.settings import Settings
 from tfci.settings.conventions import Conventions, Value
 from tfci.settings.evaluate import Trace
-from tfci.settings.project import Project
+from tfci.settings.project import DEFAULTS_FILE, Project
 from tfci.settings.variable import Variable
 from tfci.settings.variables import VARIABLES, Container, Gates, General, WheelTests
 
@@ -23,9 +23,8 @@ def check_names(
     extra: Mapping[str, str],
     trace: Trace,
     environ: Mapping[str, str],
-    conventions: Conventions,
 ) -> list[str]:
-    """Refuse a misspelt variable. Return warnings for those that are accepted and do nothing."""
+    """Refuse a misspelt variable, or in ci/official return a warning for it."""
     unknown = {name: value.origin for name, value in values.items() if name not in VARIABLES}
     read = {name for command in trace.commands for name in command.reads}
     for command in trace.commands:
@@ -43,13 +42,27 @@ def check_names(
         hint = did_you_mean(name, VARIABLES, otherwise="docs/variables.md lists them all.")
         if not project.official:
             raise UsageError(f"{origin}: {name} is not a tfci variable.", hint=hint)
-        warnings.append(f"{origin}: {name} is not known to tfci, and has no effect.")
-    for name, value in values.items():
-        if name in VARIABLES and value.text and VARIABLES[name].kind == "inert":
-            warnings.append(f"{value.origin}: tfci does not act on {name}.")
-        if difference := conventions.differences.get(f"{name}={value.text}"):
-            warnings.append(f"{value.origin}: {name}: {difference}")
+        if name not in values or not _is_declared(values[name]):
+            warnings.append(f"{origin}: {name} is not known to tfci, and has no effect.")
     return warnings
+
+
+def _is_declared(value: Value) -> bool:
+    """ci/official lists each of its variables in ci_default, so one that stands there is no slip."""
+    return any(f"/{DEFAULTS_FILE}:" in place for place, _ in value.history)
+
+
+def not_acted_on(values: Mapping[str, Value], conventions: Conventions) -> list[str]:
+    """Return a line for each value that asks for what tfci does not do, or does in another way."""
+    lines = []
+    for name, value in values.items():
+        asks_nothing = value.text in ("", "0") or f"{name}={value.text}" == "TFCI_FIND_BIN=find"
+        is_inert = VARIABLES[name].kind == "inert" if name in VARIABLES else _is_declared(value)
+        if is_inert and not asks_nothing:
+            lines.append(f"{value.origin}: tfci does not act on {name}.")
+        if difference := conventions.differences.get(f"{name}={value.text}"):
+            lines.append(f"{value.origin}: {name}: {difference}")
+    return lines
 
 
 def _is_near_miss(name: str) -> bool:
@@ -157,6 +170,8 @@ def idle_files(trace: Trace, names: list[str], values: Mapping[str, Value]) -> l
     warnings = []
     for top, name in list(enumerate(names))[1:]:
         gave = {n: v for c in trace.commands if c.top == top for n, v in c.assigns.items()}
+        if values[General.python.name].origin == EXPORTED:
+            gave.pop(General.python.name, None)  # That is how `--python` chooses another.
         if gave and all(
             n in values and (not v or v not in values[n].text) and v != values[n].text
             for n, v in gave.items()

@@ -13,6 +13,7 @@ _NAMES = (
     v.General.python,
     v.Tools.groups,
     v.Build.may_fail,
+    v.Bazel.python_flag,
     v.Bazel.config_prefix,
     v.Gpu.architectures,
     v.Gpu.test_extras,

@@ -78,7 +78,7 @@ def resolve(
     secrets = find_secrets(project.root, environ, final, arguments)
     mask = Masker(secrets.certain | secrets.likely)
     try:
-        warnings += checks.check_names(project, values, extra, trace, environ, conventions)
+        warnings += checks.check_names(project, values, extra, trace, environ)
         parsed = checks.parse_values(project, values, trace, environ)
         warnings += check_order(trace.commands, loaded.names, exported, guest=project.official)
         settings = Settings(
@@ -89,6 +89,7 @@ def resolve(
             mask=mask,
             mask_certain=Masker(secrets.certain),
             warnings=(),
+            notes=(),
             conventions=conventions,
             target=target,
             general=v.General(parsed),
@@ -112,9 +113,11 @@ def resolve(
             checks.check_complete(settings)
     except UsageError as error:
         raise UsageError(mask(error.message), hint=mask(error.hint)) from None
-    warnings += trace.output.splitlines()
+    notes = [*checks.not_acted_on(values, conventions), *trace.output.splitlines()]
+    if not project.official:  # Files that are written for tfci have no cause for these.
+        warnings, notes = [*warnings, *notes], []
     warnings += checks.idle_files(trace, loaded.names, values)
-    return replace(settings, warnings=tuple(warnings))
+    return replace(settings, warnings=tuple(warnings), notes=tuple(notes))
 
 
 def likely_output_dir(project: Project, environ: Mapping[str, str], cwd: Path) -> Path:

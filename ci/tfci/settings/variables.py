@@ -75,9 +75,10 @@ class Build(Section):
 
 class Bazel(Section):
     title = "Bazel"
-    program = v.text("BAZEL_BIN", "", "Your own bazelisk or bazel, by name or path, in place of the locked one.")
+    program = v.text("BAZEL_BIN", "", "Your own bazelisk or bazel, by name or path, in place of the one that tfci provides.")
     startup_args = v.words("BAZEL_BAZELRC_ARGS", "", "Startup options, placed before Bazel's verb.")
     common_args = v.words("BAZEL_COMMON_ARGS", "", "Options placed after Bazel's verb.")
+    python_flag = v.shaped("BAZEL_PYTHON_FLAG", "A build setting that gets each build's Python version, such as @rules_python//python/config_settings:python_version.", pattern=r"(@@?[\w.+~-]*)?//[^\s=]+", what="the label of a build setting", example="@rules_python//python/config_settings:python_version")
     config_prefix = v.text("BAZEL_TARGET_SELECTING_CONFIG_PREFIX", "", "The stem of the configs PREFIX_wheel_test and PREFIX_pycpp_test. A file that sets it is a platform file.")
     jobs = v.number("BAZEL_JOBS", "", "Parallel jobs; by default what the cgroup's CPUs and memory allow.")
 
@@ -142,7 +143,7 @@ class Gates(Section):
     baseline = v.optional_path("WHL_SIZE_BASELINE", "An earlier wheel, against which growth is explained.")
     growth_limit = v.growth("WHL_SIZE_GROWTH_LIMIT", "The most that the wheel may grow over the baseline, such as 2M or 5%.")
     not_modules = v.words("WHL_NOT_MODULES", "", "Patterns of the wheel's .py files that are data, and so need not compile.")
-    metadata = v.gate("WHL_METADATA_CHECK_ENABLE", "Make the checks of `twine check`, with `--strict` for a wheel that Bazel built.")
+    metadata = v.gate("WHL_METADATA_CHECK_ENABLE", "Make the checks of `twine check`, with `--strict` for a wheel that tfci's Bazel rules built.")
     imports = v.gate("WHL_IMPORT_TEST_ENABLE", "Import the installed wheel from outside the source tree.")
     import_names = v.modules("WHL_IMPORT_NAMES", "The modules to import; by default the wheel's top-level ones.")
     import_code = v.text("WHL_IMPORT_CODE", "", "Python code to run after the imports, there and in `verify`.")
@@ -207,7 +208,7 @@ INERT = [
         "PYCPP_DISABLE_DEF_FILE_GEN", "ROCM_SMI_ENABLE", "USE_CLANG_CL",
     )
 ]
-"""Accepted from `ci/official`, with a warning, and not acted on."""
+"""Accepted from `ci/official`, with a note, and not acted on."""
 # fmt: on
 
 SECTIONS = Section.__subclasses__()

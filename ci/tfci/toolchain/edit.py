@@ -12,7 +12,7 @@ from packaging.utils import canonicalize_name
 
 from tfci.base.errors import UsageError, did_you_mean
 from tfci.platforms import Target, pythons, split_variant, this_machine
-from tfci.toolchain import Toolchain, python_group, sources
+from tfci.toolchain import Toolchain, npm, python_group, sources
 from tfci.toolchain.lock import Group, Lock
 from tfci.toolchain.solve import solve_conda, solve_pypi, spec_name
 
@@ -116,6 +116,22 @@ class Editor:
                 pinned[source] = sources.resolve(self._toolchain, source, spec)
         self.groups[name] = replace(self.groups[name], sources=[pinned[n] for n in sorted(pinned)])
 
+    def change_npm(self, name: str, specs: Sequence[str], *, remove: bool) -> None:
+        pinned = {package.name: package for package in self.groups[name].npm}
+        _merged([*pinned], specs, npm.spec_name, remove=remove)  # For its errors.
+        if remove:
+            gone = {npm.spec_name(spec) for spec in specs}
+            pinned = {key: package for key, package in pinned.items() if key not in gone}
+        else:
+            self.change_conda(name, ["nodejs"], remove=False, update=False)
+            bare = Lock(groups={name: replace(self.groups[name], sources=[], npm=[])})
+            with contextlib.closing(self._toolchain.with_lock(bare)) as toolchain:
+                toolchain.ensure(name)
+                for spec in specs:
+                    package = npm.resolve(toolchain.prefix(name), spec, toolchain.environ)
+                    pinned[package.name] = package
+        self.groups[name] = replace(self.groups[name], npm=[pinned[n] for n in sorted(pinned)])
+
     def start_variant(self, name: str, target: Target) -> str:
         """Return the name of the group's variant for `target`, having made an empty one if need be."""
         if not target.subdir:
@@ -191,6 +207,7 @@ def differences(old: Group, new: Group) -> list[str]:
     def pins(group: Group) -> dict[str, str]:
         conda = {p.name: f"{p.version} {p.build}" for p in group.packages}
         conda |= {f"{p.name} (source)": p.version for p in group.sources}
+        conda |= {f"{p.name} (npm)": p.version for p in group.npm}
         return conda | {f"{p.name} (PyPI)": p.version for p in group.pypi}
 
     before, after = pins(old), pins(new)

@@ -20,7 +20,7 @@ from tfci.base.files import remove_tree, write_text
 from tfci.base.network import NETWORK_HINT, ca_bundle, pip_environment
 from tfci.base.process import last_lines
 from tfci.platforms import this_machine
-from tfci.toolchain import event_loop, pypi, sources
+from tfci.toolchain import event_loop, npm, pypi, sources
 from tfci.toolchain.lock import CondaPackage, Group
 from tfci.toolchain.progress import Progress
 from tfci.toolchain.site import Site
@@ -114,6 +114,9 @@ async def _install_group(toolchain: Site, name: str, lock: int, progress: Progre
     for argv in commands:
         progress.describe(name, "Python packages")
         await _run(argv, toolchain, name, lock)
+    for published in group.npm:
+        progress.describe(name, "npm packages")
+        await asyncio.to_thread(npm.install, published, prefix, installer, toolchain.environ)
     mark_complete(prefix)  # Now, so that another group's failure does not cost us this one.
     progress.finish(name)
 

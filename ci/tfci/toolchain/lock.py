@@ -17,6 +17,7 @@ from tfci.platforms import Target, split_variant
 
 SCHEMA_VERSION = 1
 GROUP_NAME = re.compile(r"[a-z0-9][a-z0-9_-]*")
+NPM_NAME = re.compile(r"(?:@[a-z0-9][\w.-]*/)?[a-z0-9][\w.-]*")
 _WORD = re.compile(r"\w[\w.+!-]*")
 _SHA256 = re.compile(r"[0-9a-f]{64}")
 
@@ -47,6 +48,14 @@ class PypiPackage:
 
 
 @dataclass(frozen=True, kw_only=True)
+class NpmPackage:
+    name: str
+    version: str
+    sha256: str
+    license: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Group:
     """What was asked for (`specs`, `pypi_specs`), and what that resolved to."""
 
@@ -62,6 +71,8 @@ class Group:
     pypi: list[PypiPackage] = field(default_factory=list)
     sources: list[PypiPackage] = field(default_factory=list)
     """Source archives from PyPI, each unpacked as src/NAME."""
+    npm: list[NpmPackage] = field(default_factory=list)
+    """Packages from npm, without their dependencies, each unpacked as npm/NAME."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +100,7 @@ class Lock:
         """Return the group whose Python completes the install of `name`, which may be its own."""
         group, (base, _) = self.group(name), split_variant(name)
         if all(package.name != "pip" for package in group.packages):
-            return "tools" if group.sources else name
+            return "tools" if group.sources or group.npm else name
         return (
             base if base in self.groups and self.groups[base].platform != group.platform else name
         )
@@ -103,7 +114,8 @@ class Lock:
         group = self.group(name)
         return fingerprint(
             [package.sha256 for package in group.packages],
-            [package.sha256 for package in (*group.pypi, *group.sources)],
+            [package.sha256 for package in (*group.pypi, *group.sources)]
+            + [package.sha256 for package in group.npm],
         )[:12]
 
     def sha256(self) -> str:
@@ -124,6 +136,8 @@ def read(path: Path) -> Lock:
             words += [(conda.stem, _WORD), (conda.subdir, _WORD), (conda.sha256, _SHA256)]
         for pypi in (*group.pypi, *group.sources):
             words += [(pypi.name, _WORD), (pypi.version, _WORD), (pypi.sha256, _SHA256)]
+        for npm in group.npm:
+            words += [(npm.name, NPM_NAME), (npm.version, _WORD), (npm.sha256, _SHA256)]
         for word, pattern in words:
             if not pattern.fullmatch(word):
                 raise UsageError(
@@ -148,7 +162,7 @@ def write(lock: Lock, path: Path) -> None:
         fields = []
         for key, value in asdict(group).items():
             text = json.dumps(value)
-            if key in ("packages", "pypi", "sources") and value:
+            if key in ("packages", "pypi", "sources", "npm") and value:
                 rows = ({k: v for k, v in package.items() if v != ""} for package in value)
                 text = "[\n" + ",\n".join(f"    {json.dumps(row)}" for row in rows) + "\n   ]"
             if value not in ("", []):

@@ -31,7 +31,7 @@ def make_plan(root: Path, lock: Lock, *, cuda: bool) -> Plan:
                 f"--cuda needs tfci's rules, and {workspaces[0]} does not load them.",
                 hint="Leave it out: this workspace keeps its own CUDA toolchain.",
             )
-        return plan_existing(Tree(root), lock)
+        return plan_existing(Tree(root))
     if not workspaces and declares_backend(root):
         return plan_backend(root, cuda=cuda)
 

@@ -9,14 +9,12 @@ import shlex
 from tfci.adopt.init.packages import find_tests
 from tfci.adopt.init.plan import Plan, bazel_plan
 from tfci.adopt.init.tree import Tree, is_aside
-from tfci.backends.bazel.version import locked_versions
-from tfci.toolchain.lock import Lock
 
 _CONFIGS = ("release_cpu_linux", "linux_cpu_pycpp_test")
 _WHEEL_RULE = re.compile(r"""^(\w+)\(\s*name\s*=\s*["']([^"']+)["']""", re.MULTILINE)
 
 
-def plan_existing(tree: Tree, lock: Lock) -> Plan:
+def plan_existing(tree: Tree) -> Plan:
     plan = bazel_plan()
     targets = [
         f"//{os.path.dirname(path)}:{name}"
@@ -25,8 +23,6 @@ def plan_existing(tree: Tree, lock: Lock) -> Plan:
         if rule.endswith("_wheel") or name == "wheel"
     ]
     targets.sort(key=lambda label: (is_aside(label[2:].replace(":", "/")), label.count("/")))
-    wanted = tree.read(".bazelversion").split()[:1]
-    own_bazel = bool(wanted) and wanted[0] not in locked_versions(lock).values()
     tests = sorted(
         {pattern.partition("/**/")[0] for pattern in find_tests(tree) if "/**/" in pattern}
     )
@@ -37,7 +33,7 @@ def plan_existing(tree: Tree, lock: Lock) -> Plan:
         "envs/ci_default",
         "ci_default_existing",
         target=targets[0] if targets else "//:wheel",
-        own_bazel=own_bazel,
+        python_flag=_python_flag(tree),
         test_command=command,
     )
     plan.summary = "Found a Bazel project. It keeps its workspace, .bazelrc and BUILD files."
@@ -48,7 +44,12 @@ def plan_existing(tree: Tree, lock: Lock) -> Plan:
         plan.notes.append(
             "No tests folder was found. Set TFCI_WHL_TEST_COMMAND in envs/ci_default."
         )
-    plan.notes.append(
-        "envs/ci_default also shows how to use your own image, compiler and bazelisk."
-    )
+    plan.notes.append("envs/ci_default also shows how to use your own image, compiler and Bazel.")
     return plan
+
+
+def _python_flag(tree: Tree) -> str:
+    """Return rules_python's flag, if the module chooses its own Pythons with that module."""
+    module = tree.read("MODULE.bazel")
+    name = re.search(r"""@(\w+)//python/extensions:python\.bzl["']""", module)
+    return f"@{name[1]}//python/config_settings:python_version" if name else ""

@@ -23,6 +23,7 @@ _CONFIGURATION = re.compile(
     r"(.*/)?((BUILD|WORKSPACE|MODULE|REPO)(\..*)?|\.bazel.*|requirements.*\.txt"
     r"|.*\.(bzl|scl|bazel|bazelrc|BUILD|patch|lock|lock\.json))"
 )
+_INCLUDE = re.compile(r"""["']//([^"':]*):([^"']+\.MODULE\.bazel)["']""")
 # A build depends on these by resolution, which a query does not follow.
 _RESOLVED_KINDS = ("toolchain", "platform")
 # From a depth of 20, Bazel fetches even the implicit tools that no build needs.
@@ -61,6 +62,10 @@ class Changes:
     ) -> tuple[set[str], str]:
         if file := _first_configuration(self.suite.client.root, self.settings_files, files):
             return set(), f"{file} is part of the build's configuration"
+        # The graph may know such a file under its label there, and under one of ours as well.
+        for file in files:
+            if folder := _nested_repository(self.suite.client.root, file):
+                return set(), f"{file} is part of the repository in {folder}"
         # These reach the tests through a repository, of which the graph shows only copies.
         for file in files:
             if self.suite.client.uses_glue and Path(file).name in PYTEST_FILES:
@@ -78,10 +83,12 @@ class Changes:
         folders = {str(folder) for file in files for folder in PurePosixPath(file).parents}
         changed = [*files, *(folders & by_path.keys())]
         reached = _closure((by_path[path] for path in changed), users)
-        named = {word.rpartition("=")[2].lstrip("@") for word in selection.options}
+        # With Bzlmod an option may name a target of ours through the module's own name.
+        named = {_in_repository(word.rpartition("=")[2]) for word in selection.options}
         named |= {f"{label}:{label.rpartition('/')[2]}" for label in named}
-        named |= {rule.label for rule in rules if rule.kind in _RESOLVED_KINDS}
-        if shared := reached & named:
+        shared = {label for label in reached if _in_repository(label) in named}
+        shared |= reached & {rule.label for rule in rules if rule.kind in _RESOLVED_KINDS}
+        if shared:
             return set(), f"the change reaches {min(shared)}, which any test may use"
         return reached, ""
 
@@ -102,14 +109,36 @@ class Changes:
 
 
 def _first_configuration(root: Path, ours: Sequence[Path], files: Sequence[str]) -> str:
-    paths = [root / name for name in WORKSPACE_FILES]
-    workspace = "".join(p.read_text("utf-8", errors="replace") for p in paths if p.is_file())
-    named = set(re.findall(r"""([^"':/]+)["']""", workspace))
+    named = set(re.findall(r"""([^"':/]+)["']""", _workspace_text(root)))
     for file in files:
         is_ours = any((root / file).is_relative_to(path) for path in ours)
         if is_ours or _CONFIGURATION.fullmatch(file) or Path(file).name in named:
             return file
     return ""
+
+
+def _workspace_text(root: Path) -> str:
+    """Return the text of the workspace's files, and of those that MODULE.bazel includes."""
+    paths, text = [root / name for name in WORKSPACE_FILES], ""
+    for path in paths:
+        if path.is_file():
+            part = path.read_text("utf-8", errors="replace")
+            included = (root / package / name for package, name in _INCLUDE.findall(part))
+            paths += [each for each in included if each not in paths]
+            text += part
+    return text
+
+
+def _nested_repository(root: Path, file: str) -> str:
+    for folder in PurePosixPath(file).parents[:-1]:
+        if any((root / folder / name).is_file() for name in (*WORKSPACE_FILES, "REPO.bazel")):
+            return str(folder)
+    return ""
+
+
+def _in_repository(label: str) -> str:
+    """Return `//package:name`, whichever repository the label names."""
+    return "".join(label.partition("//")[1:])
 
 
 def _users(rules: Iterable[Rule]) -> dict[str, list[str]]:

@@ -9,7 +9,9 @@ from typing import TypeVar
 
 from tfci.engine.command import RUN_FOLDER, SCRATCH, Command, Word
 from tfci.engine.step import Needs, Reuse, Step
+from tfci.settings import Settings
 
+_RULES_PYTHON_FLAG = "//python/config_settings:python_version"
 _T_co = TypeVar("_T_co", covariant=True)
 EVENTS = SCRATCH / "events.json"
 """The events hold Bazel's whole environment, so they stay out of the output folder."""
@@ -62,6 +64,18 @@ def with_options(arguments: Sequence[Word], options: Sequence[Word]) -> list[Wor
     """What follows a `--` is a target, or belongs to the program that `bazel run` starts."""
     cut = list(arguments).index("--") if "--" in arguments else len(arguments)
     return [*arguments[:cut], *options, *arguments[cut:]]
+
+
+def python_options(settings: Settings) -> list[str]:
+    """Return the options that tell a workspace's own rules which Python to build for."""
+    flag, python = settings.bazel.python_flag, settings.general.python
+    if not flag:
+        return []
+    if python.endswith("t") and flag.endswith(_RULES_PYTHON_FLAG):
+        # For rules_python, a free-threaded build is no version, but a flag of its own.
+        package = flag.rpartition(":")[0]
+        return [f"--{flag}={python.removesuffix('t')}", f"--{package}:py_freethreaded=yes"]
+    return [f"--{flag}={python}"]
 
 
 def version_options(suffix: str) -> list[str]:

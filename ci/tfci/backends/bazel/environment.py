@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from tfci.backends.bazel.test_files import pytest_files_below_root
 from tfci.backends.bazel.workspace import Workspace
 from tfci.runner.environment import callers_variables
@@ -40,7 +38,8 @@ def bazel_variables(workspace: Workspace, runner: Runner) -> dict[str, str]:
         env |= _compiler(workspace)
     caller = callers_variables(layout)
     if settings.bazel.program:
-        env |= {k: v for k, v in caller.items() if re.match(r"BAZELISK_(?!HOME)|USE_BAZEL_", k)}
+        config = workspace.bazel.config
+        env |= {name: config[name] for name in config if not name.startswith("BAZELISK_HOME")}
     # What the user passes on by name wins, but for the PATH, on which `bazel` must be ours.
     passed = set(settings.general.pass_env) & set(caller) - {"PATH"}
     return {name: value for name, value in env.items() if name not in passed}

@@ -64,6 +64,8 @@ class Build:
     patterns: list[str] = field(default_factory=list)
     matched: list[str] | None = None
     """The labels that the patterns stand for. None if they could not be loaded."""
+    release: str = ""
+    """What the Bazel that answered calls its version."""
     execution_root: str = ""
     succeeded: bool = False
     """For `bazel run`, whose exit status is the program's, this tells of the build."""
@@ -131,6 +133,8 @@ def _take(build: Build, event: Event) -> None:
     elif kind == "progress":
         found = re.search(r"WARNING: \S*Remote Cache: (.*)", event.get(kind, {}).get("stderr", ""))
         build.remote_fault = build.remote_fault or (found[1].strip()[:300] if found else "")
+    elif kind == "started":
+        build.release = event.get(kind, {}).get("buildToolVersion", "")
     elif kind == "optionsParsed":
         build.options = [text(word) for word in event.get(kind, {}).get("cmdLine", [])]
     elif kind == "pattern" and "expanded" in event:
@@ -203,4 +207,5 @@ def _local(file: Event) -> Path | None:
     uri = file.get("uri", "")
     if not uri.startswith("file://"):
         return None
-    return Path(os.fsdecode(urllib.parse.unquote_to_bytes(uri.removeprefix("file://"))))
+    # Bazel 7 quotes a path's own bytes. Later ones take each for a character, and quote its UTF-8.
+    return Path(text(os.fsdecode(urllib.parse.unquote_to_bytes(uri.removeprefix("file://")))))

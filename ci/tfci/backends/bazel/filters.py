@@ -1,4 +1,7 @@
-"""Bazel's test filters, applied so that each narrows the others. In Bazel the last one wins."""
+"""Bazel's test filters, arranged so that each narrows the others. In Bazel the last one wins.
+
+Which tests pass a filter is for Bazel to say. Here they are only collected, joined and quoted.
+"""
 
 from __future__ import annotations
 
@@ -27,18 +30,37 @@ class Filter:
         """A test needs one of these, if there are any. Bazel ignores `manual` here."""
         return [i.removeprefix("+") for i in self.items if i[0] != "-" and i != "manual"]
 
-    def rejects(self, test: Rule) -> str:
-        """Return the part of the filter that leaves `test` out, if it does."""
-        has = {
-            "tag": test.tags,
-            "size": [test.size],
-            "timeout": [test.timeout],
-            "lang": [test.kind.rpartition("_")[0]],
-        }[self.kind]
-        items = [f"-{name}" for name in has if f"-{name}" in self.items]
-        if not items and set(has).isdisjoint(self.wanted):
-            items = self.wanted
-        return f"--test_{self.kind}_filters={','.join(items)} ({self.origin})" if items else ""
+    def quote(self, items: Sequence[str]) -> str:
+        return f"--test_{self.kind}_filters={','.join(items)} ({self.origin})"
+
+
+def rounds(filters: Sequence[Filter]) -> list[list[Filter]]:
+    """Group the filters into as few calls of Bazel as is simple. A test must pass each call."""
+    asking = [each for each in filters if each.items]
+    if asking and as_tag_filter(asking) is not None:
+        return [asking]
+    return [[each] for each in asking]
+
+
+def value_of(kind: str, filters: Sequence[Filter]) -> str:
+    items = (item for each in filters if each.kind == kind for item in each.items)
+    return ",".join(dict.fromkeys(items))
+
+
+def reason(test: Rule, filters: Sequence[Filter]) -> str:
+    """Bazel left `test` out under these filters. Quote the part that speaks of it, or else all."""
+    words = {
+        "tag": test.tags,
+        "size": [test.size],
+        "timeout": [test.timeout],
+        "lang": [test.kind.rpartition("_")[0]],
+    }
+    for each in filters:
+        if named := [f"-{word}" for word in words[each.kind] if f"-{word}" in each.items]:
+            return each.quote(named)
+        if each.wanted and set(words[each.kind]).isdisjoint(each.wanted):
+            return each.quote(each.wanted)
+    return ", ".join(each.quote(each.items) for each in filters)
 
 
 def marked(words: Sequence[Word]) -> list[Word]:
@@ -98,4 +120,4 @@ def as_tag_filter(filters: Sequence[Filter]) -> str | None:
     others = [each.kind for each in filters if each.kind != "tag"]
     if len(set(others)) < len(others) or sum(bool(each.wanted) for each in tags) > 1:
         return None
-    return ",".join(dict.fromkeys(item for each in tags for item in each.items))
+    return value_of("tag", tags)

@@ -5,12 +5,14 @@ from __future__ import annotations
 import contextlib
 import gzip
 import json
+import re
 import zlib
 from pathlib import Path
 
 from tfci.backends.bazel import events
 from tfci.backends.bazel.client import EVENTS
 from tfci.backends.bazel.remote import grpc_log, unavailable
+from tfci.backends.bazel.version import release_of
 from tfci.base.diagnostics import first_error
 from tfci.base.errors import FULL_DISK_HINT, BuildError, MachineError, TfciError, UsageError
 from tfci.base.network import NETWORK_HINT
@@ -50,6 +52,7 @@ def run_bazel(work: Work, command: Command) -> tuple[int, events.Build]:
         path.unlink(missing_ok=True)
         for profile in profiles:  # It quotes URLs, and what actions say of themselves.
             mask_gzipped(profile, work.mask)
+    _check_release(work, release_of(build.release))
     if fault := build.remote_fault or grpc_log.refusal(build.options):
         cause = work.mask(fault)
         work.report(
@@ -63,6 +66,17 @@ def run_bazel(work: Work, command: Command) -> tuple[int, events.Build]:
     if build.executed:
         stats.slowest += [action for profile in profiles for action in _actions(profile)]
     return status, build
+
+
+def _check_release(work: Work, answered: str) -> None:
+    """A wrapper may start a Bazel of its own choice, and the receipt would then name another."""
+    for tool in work.run.record.tools:
+        if tool.name == "bazel" and answered[:1].isdigit() and answered != tool.version:
+            raise UsageError(
+                f"Bazel {tool.version} was chosen, but Bazel {answered} answered.",
+                hint="Let the workspace's tools/bazel start $BAZEL_REAL, or set "
+                "BAZELISK_SKIP_WRAPPER=true.",
+            )
 
 
 def _actions(profile: Path) -> list[ActionRecord]:
@@ -101,7 +115,14 @@ def explain_failure(work: Work, status: int, build: events.Build) -> TfciError:
             f"{runner.jobs} jobs shared {format_size(runner.memory)}.",
             hint=f"Give the build more memory, or set TFCI_BAZEL_JOBS={max(1, runner.jobs // 2)}.",
         )
-    detail = build.problems[0].strip().partition("\n")[0][:600] if build.problems else ""
+    # A fault among the modules ends Bazel before it has any event to tell of it.
+    causes = build.problems or re.findall(r"^ERROR: (.+)", work.log.tail, re.MULTILINE)
+    detail = causes[0].strip().partition("\n")[0] if causes else ""
+    # Of a chain of loads, only the last is told: the whole would push the cause out of sight.
+    detail = re.sub(r"(at \S+:[0-9]+:[0-9]+: )+", r"\1", detail)
+    detail = re.sub(r"(com\.google|java)\.[\w.$]+: ", "", detail)[:600]  # Java's class names.
+    if "accessing registry" in detail:
+        return MachineError(f"Bazel could not reach a registry. {detail}", hint=NETWORK_HINT)
     if status in _MACHINE_FAULTS:
         return MachineError(
             f"Bazel {_MACHINE_FAULTS[status]} (exit status {status}). {detail}".strip()

@@ -17,7 +17,7 @@ from tfci.backends.bazel.server import output_base
 from tfci.backends.bazel.version import wrapper
 from tfci.backends.bazel.workspace import Workspace
 from tfci.base.files import write_text
-from tfci.engine.command import Command
+from tfci.platforms import pythons
 from tfci.runner.emulation import SLOWDOWN
 from tfci.runner.environment import inherits_image
 from tfci.runner.layout import TOOLS_MOUNT
@@ -48,7 +48,7 @@ def write_launcher(workspace: Workspace, runner: Runner, *, offline: bool = Fals
         credentials.write_helper(helper, layout.tools / "bin" / "python3")
         fixed = bool(layout.settings.bazel.jobs)
         options += bazel_options(remote, helper, workspace.bazel, jobs=jobs, jobs_are_fixed=fixed)
-    lines = [f"common {shlex.quote(option)}\n" for option in options]
+    lines = _rc_lines(options)
     if layout.settings.remote.execute:
         lines += [f"common:rbe_base {option}\n" for option in RBE_BASE]
     write_text(folder / "bazelrc", "".join(lines))
@@ -69,23 +69,19 @@ def write_launcher(workspace: Workspace, runner: Runner, *, offline: bool = Fals
         "#!/bin/bash",
         *_through_wrapper(workspace, folder / "bin" / "bazel"),
         *_preamble(workspace),
-        f"[[ $* == --version ]] && exec {shlex.quote(_program(workspace))} --version",
-        f'exec {shlex.join([_program(workspace), *startup])} "$@"',
+        f"[[ $* == --version ]] && exec {shlex.quote(program_of(workspace))} --version",
+        *_for_other_pythons(workspace, engine),
+        f'exec {shlex.join([program_of(workspace), *startup])} "$@"',
     ]
     write_text(folder / "bin" / "bazel", "\n".join(script) + "\n", executable=True)
 
 
-def version_command(workspace: Workspace) -> Command:
-    """Return what asks the Bazel itself for its version, on which the launcher depends."""
-    return Command([_program(workspace), "--version"])
-
-
-def _program(workspace: Workspace) -> str:
+def program_of(workspace: Workspace) -> str:
     bazel, layout = workspace.bazel, workspace.layout
     if bazel.source == "lock":
         # conda-forge's own `bazel` is a script that splits arguments at blanks.
         return str(layout.toolchain.prefix(bazel.group) / "bin" / "bazel-real")
-    return str(bazel.program or workspace.users_bazel or layout.settings.bazel.program or "bazel")
+    return str(workspace.users_bazel or bazel.program or layout.settings.bazel.program)
 
 
 def _preamble(workspace: Workspace) -> list[str]:
@@ -101,10 +97,33 @@ def _preamble(workspace: Workspace) -> list[str]:
     return lines
 
 
+def _for_other_pythons(workspace: Workspace, engine: str) -> list[str]:
+    """In a run for several Pythons, let `python3` be the one that each command builds for."""
+    layout, lines = workspace.layout, []
+    if workspace.uses_glue or inherits_image(layout, engine):
+        return []
+    # Not only this run's: `tfci shell` must be able to repeat the command of any of them.
+    for python in pythons.named_by(layout.toolchain.lock.groups, "-test"):
+        if python != layout.settings.general.python:
+            rc_file = layout.engine_dir(engine) / f"bazelrc-{python}"
+            write_text(rc_file, "".join(_rc_lines(_path_options(workspace, engine, python))))
+            lines += [
+                f"if [[ $HERMETIC_PYTHON_VERSION == {python} ]]; then",
+                f"  PATH={shlex.quote(str(layout.python(python) / 'bin'))}:$PATH",
+                f'  set -- --bazelrc={shlex.quote(str(rc_file))} "$@"',
+                "fi",
+            ]
+    return lines
+
+
+def _rc_lines(options: list[str]) -> list[str]:
+    return [f"common {shlex.quote(option)}\n" for option in options]
+
+
 def _through_wrapper(workspace: Workspace, launcher: Path) -> list[str]:
     """As bazelisk does, start the workspace's tools/bazel, which then starts $BAZEL_REAL."""
     script = wrapper(workspace.layout.root, workspace.bazel.config)
-    if script is None or workspace.bazel.source == "user":
+    if script is None or workspace.layout.settings.bazel.program:
         return []
     return [
         "if [[ -z $BAZELISK_SKIP_WRAPPER ]]; then",
@@ -165,21 +184,28 @@ def _options(workspace: Workspace, engine: str, jobs: int) -> list[str]:
     if action_cache.is_wanted(workspace):
         # Or a compile from that cache leaves no .d file, and a command without it compiles again.
         options.append("--noexperimental_inmemory_dotd_files")
+    if layout.settings.project.export and not (layout.root / "MODULE.bazel.lock").exists():
+        options += ["--lockfile_mode=off"]  # A release's source must stay as its commit has it.
     options += _target_options(workspace)
     options += workspace.modules.options(layout.support / "glue", workspace.bazel.major)
     if workspace.binutils:
         options.append("--nostart_end_lib")  # The locked linker does not have it.
-    if "cc" in layout.groups and not inherits_image(layout, engine):
-        # In a container the path is the same for everyone, and so are the keys of cached actions.
-        path = str((layout.tools if engine == "host" else TOOLS_MOUNT) / "bin")
-        if not workspace.uses_glue:  # Its rules may take the first python3 that they find.
-            python = layout.python(layout.settings.general.python) / "bin"
-            path = ":".join([*workspace.binutils, str(python), path])
-        elif configured(layout.settings):
-            path = _SHARED_PATH if engine == "host" else f"{path}:{_SHARED_PATH}"
-        options += ["--incompatible_strict_action_env"]
-        options += [f"--action_env=PATH={path}", f"--host_action_env=PATH={path}"]
-    return options
+    return options + _path_options(workspace, engine, layout.settings.general.python)
+
+
+def _path_options(workspace: Workspace, engine: str, python: str) -> list[str]:
+    """Return the options that give actions the locked programs, unless they have the user's."""
+    layout = workspace.layout
+    if inherits_image(layout, engine) or (engine == "host" and "cc" not in layout.groups):
+        return []
+    # In a container the path is the same for everyone, and so are the keys of cached actions.
+    path = str((layout.tools if engine == "host" else TOOLS_MOUNT) / "bin")
+    if not workspace.uses_glue:  # Its rules may take the first python3 that they find.
+        path = ":".join([*workspace.binutils, str(layout.python(python) / "bin"), path])
+    elif configured(layout.settings):
+        path = _SHARED_PATH if engine == "host" else f"{path}:{_SHARED_PATH}"
+    scoped = [f"--action_env=PATH={path}", f"--host_action_env=PATH={path}"]
+    return ["--incompatible_strict_action_env", *scoped]
 
 
 def _target_options(workspace: Workspace) -> list[str]:

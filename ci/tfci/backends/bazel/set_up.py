@@ -11,21 +11,24 @@ from tfci.backends.bazel import action_cache, server
 from tfci.backends.bazel.edits import Edits
 from tfci.backends.bazel.environment import bazel_variables
 from tfci.backends.bazel.inputs import inputs_among
-from tfci.backends.bazel.launcher import job_count, version_command, write_launcher
+from tfci.backends.bazel.launcher import job_count, program_of, write_launcher
 from tfci.backends.bazel.query import query_command
 from tfci.backends.bazel.remote import configured, credentials
-from tfci.backends.bazel.version import check_version
+from tfci.backends.bazel.version import check_version, release_of
 from tfci.backends.bazel.weakenings import of_options
 from tfci.backends.bazel.workspace import Workspace
 from tfci.base.errors import MachineError
-from tfci.base.files import locked, remove_tree, write_text
+from tfci.base.files import locked, remove_tree, sha256_file, write_text
 from tfci.base.sizes import format_size
 from tfci.base.text import count
-from tfci.engine.command import Command
+from tfci.engine.command import Command, Ref
+from tfci.engine.record import Tool
 from tfci.engine.step import Reuse, Step, Work
 from tfci.runner.runner import Runner
 
 _LEAST_MEMORY = 768 << 20
+_PROGRAM = Ref("Bazel")
+_VERSION = Command([_PROGRAM, "--version"])
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class SetUpBazel(Step[None]):
     """Whether to start even the lock's Bazel once, to see that it runs."""
 
     def commands(self) -> Sequence[Command]:
-        return [*([version_command(self.workspace)] if self._asks_version else []), self._query]
+        return [*([_VERSION] if self._asks_version else []), self._query]
 
     @property
     def _asks_version(self) -> bool:
@@ -63,6 +66,7 @@ class SetUpBazel(Step[None]):
         if self._asks_version:
             self.workspace.bazel.version = self._version(work)
         runner.variables |= variables
+        work.run.record.tools.append(self._tool())
         if (remote := configured(layout.settings)) and remote.headers:
             serving = credentials.serving(remote.headers, layout.work)
             runner.variables |= work.run.resources.enter_context(serving)
@@ -106,14 +110,26 @@ class SetUpBazel(Step[None]):
                 write_text(mark, runner.container_id)
 
     def _version(self, work: Work) -> str:
-        name = self.workspace.layout.settings.bazel.program
-        whose = f"TFCI_BAZEL_BIN={name}" if name else "The lock's Bazel"
-        status = work.attempt(version_command(self.workspace))
-        found = re.search(r"^bazel (\d[\w.]*(-\w[\w.]*)?)", work.log.tail, re.MULTILINE)
+        bazel, name = self.workspace.bazel, self.workspace.layout.settings.bazel.program
+        whose = f"TFCI_BAZEL_BIN={name}" if name else f"Bazel {bazel},"
+        work.provide(_PROGRAM, program_of(self.workspace))
+        status = work.attempt(_VERSION)
+        found = re.search(r"^bazel (.+)", work.log.tail, re.MULTILINE)
         if status != 0 or not found:
             raise MachineError(
                 f"{whose} does not run in the build environment: {work.log.tail.strip()[-500:]}",
                 hint="Name a self-contained bazelisk or bazel, one in TFCI_DOCKER_IMAGE, or use no_docker.",
             )
-        check_version(found[1], self.workspace.bazel.wanted, whose)
-        return found[1]
+        version = release_of(found[1])
+        check_version(version, bazel.wanted, whose if name else program_of(self.workspace))
+        return version
+
+    def _tool(self) -> Tool:
+        """A program in the user's image has no hash of its own here: the image is named."""
+        bazel, sha256 = self.workspace.bazel, ""
+        if bazel.source == "lock":
+            packages = self.workspace.layout.toolchain.lock.group(bazel.group).packages
+            sha256 = next((package.sha256 for package in packages if package.name == "bazel"), "")
+        elif file := self.workspace.users_bazel or bazel.program:
+            sha256 = sha256_file(file)
+        return Tool(name="bazel", version=bazel.version, sha256=sha256, source=bazel.source)

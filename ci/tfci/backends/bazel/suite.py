@@ -19,7 +19,8 @@ from tfci.engine.keys import InputFile
 from tfci.engine.record import LeftOut, TargetRecord
 from tfci.engine.step import Work
 
-_TAGS = Ref("tag filters", "--test_tag_filters={}")
+_ROUND = {kind: Ref(f"{kind} filters", f"--test_{kind}_filters={{}}") for kind in filters.KINDS}
+_TAGS = _ROUND["tag"]
 _SELECTION = "tfci_selection"
 _GPU_PLATFORM = re.compile(r"cuda|gpu|rocm")
 
@@ -65,7 +66,7 @@ class Suite:
 
     @property
     def selecting(self) -> list[Command]:
-        return [self._probe, self._query]
+        return [self._probe, self._filtered, self._query]
 
     @property
     def running(self) -> list[Command]:
@@ -78,19 +79,28 @@ class Suite:
         )
         return replace(command, when=when)
 
+    def _loading(self, *options: Word, when: str) -> Command:
+        loading = ["--noanalyze", "--build_tests_only", "--nokeep_going", "--bes_backend="]
+        command = self._command(*options, *loading, when=when)
+        # It builds nothing, so it gets no profile.
+        words = [w for w in command.argv if not (isinstance(w, Ref) and w.name == RUN_FOLDER.name)]
+        return replace(command, argv=words)
+
     @property
     def _probe(self) -> Command:
-        loading = ["--noanalyze", "--build_tests_only", "--nokeep_going", "--bes_backend="]
-        when = "to expand the configs and patterns"
-        probe = self._command(*filters.NO_FILTERS, *loading, when=when)
-        # It builds nothing, so it gets no profile.
-        words = [w for w in probe.argv if not (isinstance(w, Ref) and w.name == RUN_FOLDER.name)]
-        return replace(probe, argv=filters.marked(words))
+        probe = self._loading(*filters.NO_FILTERS, when="to expand the configs and patterns")
+        return replace(probe, argv=filters.marked(probe.argv))
+
+    @property
+    def _filtered(self) -> Command:
+        return self._loading(*_ROUND.values(), when="to learn which tests pass the filters")
 
     @property
     def _query(self) -> Command:
         option = "--noproto:rule_inputs_and_outputs"
-        return query_command(self.client, option, env=self.env, when="to get tests' tags")
+        return query_command(
+            self.client, option, env=self.env, when="to tell why a test is left out"
+        )
 
     @property
     def _by_flag(self) -> Command:
@@ -107,26 +117,36 @@ class Suite:
 
     def select(self, work: Work, *, survey: Sequence[str] = ()) -> Selection:
         """Apply the filters. Tests under the patterns `survey` are accounted for as well."""
-        status, build = run_bazel(work, self._probe)
+        build, matched = self._load(work, self._probe)
+        found = filters.read_filters(build.options, config=self.config, python=self.client.python)
+        selection = Selection(build.options, found, sorted(matched))
+        failed_in: dict[str, list[filters.Filter]] = {}
+        for group in filters.rounds(found):
+            for kind, option in _ROUND.items():
+                work.provide(option, filters.value_of(kind, group))
+            _, passing = self._load(work, self._filtered)
+            failed_in = dict.fromkeys(matched - passing, group) | failed_in
+        patterns = [*survey, *(pattern for pattern in build.patterns if pattern[0] != "-")]
+        tests, _ = run_query(work, self._query, f"tests({union(patterns)})", build.options)
+        for test in tests:
+            if test.label not in matched:
+                outside = f"not among the targets {' '.join(build.patterns)}"[:300]
+                selection.left_out[test.label] = "tag manual" if "manual" in test.tags else outside
+            elif test.label in failed_in:
+                selection.left_out[test.label] = filters.reason(test, failed_in[test.label])
+        if unknown := matched - {test.label for test in tests}:
+            raise CheckError(f"`bazel query` does not know the test {min(unknown)}.")
+        return selection
+
+    def _load(self, work: Work, command: Command) -> tuple[events.Build, set[str]]:
+        """Return Bazel's events, and the tests that it would run."""
+        status, build = run_bazel(work, command)
         work.reproduce = ""
         if build.matched is None:
             raise explain_failure(work, status, build)
         work.log.say("That only loaded the targets: Bazel was not meant to build or run them.")
         work.log.forget_tail()
-        found = filters.read_filters(build.options, config=self.config, python=self.client.python)
-        selection = Selection(build.options, found, sorted(set(build.matched)))
-        patterns = [*survey, *(pattern for pattern in build.patterns if pattern[0] != "-")]
-        tests, _ = run_query(work, self._query, f"tests({union(patterns)})", build.options)
-        matched = set(selection.matched)
-        for test in tests:
-            if test.label not in matched:
-                outside = f"not among the targets {' '.join(build.patterns)}"[:300]
-                selection.left_out[test.label] = "tag manual" if "manual" in test.tags else outside
-            elif reason := next(filter(None, (each.rejects(test) for each in found)), ""):
-                selection.left_out[test.label] = reason
-        if unknown := matched - {test.label for test in tests}:
-            raise CheckError(f"`bazel query` does not know the test {min(unknown)}.")
-        return selection
+        return build, set(build.matched)
 
     def run(self, work: Work, selection: Selection) -> tuple[list[TargetRecord], events.Build]:
         """Test or build the selection, and raise unless all of it passed."""

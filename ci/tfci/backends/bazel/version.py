@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,23 +43,23 @@ class ChosenBazel:
     config: Mapping[str, str]
     """Bazelisk's settings, from the environment and its rc files."""
     group: str = ""
-    """The locked group that holds this Bazel, or the bazelisk that fetches it."""
+    """The locked group that holds this Bazel, if one does."""
     version: str = ""
     """Such as 8.7.0. The set-up fills it in where only the program itself can tell."""
     program: Path | None = None
-    """What bazelisk has fetched, once the set-up has run it."""
+    """The file that is asked for in place of a version, or that bazelisk has fetched."""
 
     @property
     def major(self) -> int:
         """It is 0 only until the set-up has asked a Bazel that is not the lock's."""
-        return int(self.version.partition(".")[0] or 0)
+        return _numbers(self.version)[0] if self.version else 0
 
     def at_least(self, *numbers: int) -> bool:
         return _numbers(self.version) >= numbers
 
     def __str__(self) -> str:
         how = {"lock": "from the lock", "bazelisk": "through bazelisk", "user": "of your own"}
-        name = " ".join(filter(None, ["Bazel", self.version or self.wanted.text, how[self.source]]))
+        name = " ".join(filter(None, [self.version or self.wanted.text, how[self.source]]))
         return f"{name}, as {self.wanted.origin} asks" if self.wanted.text else name
 
 
@@ -70,6 +71,9 @@ def choose(settings: Settings, toolchain: Toolchain) -> ChosenBazel:
     )
     if settings.bazel.program:
         return chosen
+    if wanted.text.startswith(("/", "~/")):
+        chosen.program = Path(os.path.expanduser(wanted.text))
+        return chosen
     _check_form(wanted)
     locked = locked_versions(toolchain.lock)
     if not wanted.text:
@@ -80,11 +84,13 @@ def choose(settings: Settings, toolchain: Toolchain) -> ChosenBazel:
         chosen.source, chosen.group = "lock", fitting[-1]
         chosen.version = toolchain.lock.version_of(chosen.group, "bazel")
     else:
-        raise UsageError(
-            f"The lock has Bazel {', '.join(locked.values())}, but {wanted.origin} asks for {wanted.text}.",
-            hint=f"Set TFCI_BAZEL_BIN=bazelisk, or run `tfci lock --group bazel bazel={wanted.text}`.",
-        )
+        chosen.source = "bazelisk"
     return chosen
+
+
+def release_of(label: str) -> str:
+    """Return the version in what Bazel calls itself. conda-forge's says `8.7.0- (@non-git)`."""
+    return label.strip().partition(" ")[0].rstrip("-")
 
 
 def is_bazel_group(name: str) -> bool:
@@ -160,13 +166,15 @@ def wrapper(root: Path, config: Mapping[str, str]) -> Path | None:
 
 
 def _numbers(version: str) -> tuple[int, ...]:
-    return tuple(map(int, re.findall("[0-9]+", version)[:3]))
+    found = re.match(r"([0-9]+)\.([0-9]+)\.([0-9]+)", version)
+    # A build of a commit has no number, and is taken to be newer than any release.
+    return tuple(map(int, found.groups())) if found else (sys.maxsize,)
 
 
 def _check_form(wanted: Value) -> None:
     label = re.sub(r"^[\w.-]+/", "", wanted.text)  # Without the name of a fork.
     is_label = any(form.fullmatch(label) for form in (_EXACT, _TRACK, _OTHER))
-    if wanted.text and not is_label and not wanted.text.startswith(("/", "~/")):
+    if wanted.text and not is_label:
         raise UsageError(
             f"{wanted.origin} asks for {shorten(wanted.text, 80)!r}, which is no Bazel version.",
             hint="Write one like 8.7.0, 8.x, 9.1.0rc1 or latest.",

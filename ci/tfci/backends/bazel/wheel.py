@@ -10,6 +10,7 @@ from tfci.backends import Built, Installed, Purpose, WheelJob
 from tfci.backends.bazel import action_cache, test_files
 from tfci.backends.bazel.action_cache import ActionCache
 from tfci.backends.bazel.artifact import BuildArtifact
+from tfci.backends.bazel.bazelisk import FetchBazel
 from tfci.backends.bazel.client import version_options
 from tfci.backends.bazel.macos import add_preparations
 from tfci.backends.bazel.remote.step import add_remote_step
@@ -50,8 +51,12 @@ class Bazel:
     def set_up(self, plan: Plan, purpose: Purpose) -> None:
         if purpose == "build" and self.workspace.layout.target.system == "macos":
             add_preparations(plan, self.workspace)
+        bazel = self.workspace.bazel
+        if bazel.source == "bazelisk":
+            does = f"install bazelisk, and let it fetch Bazel {bazel.wanted.text}"
+            plan.first("bazelisk", does, FetchBazel(self.workspace))
         step = SetUpBazel(self.workspace, try_locked=purpose == "doctor")
-        plan.first("bazel", "write Bazel's launcher, with jobs that fit the memory", step)
+        plan.first("bazel", f"use Bazel {bazel}", step)
         if purpose == "build":
             add_remote_step(plan, self.workspace)
 
@@ -100,7 +105,7 @@ class Bazel:
             *self._keeping(ActionCache.of_builds(job.layout)),
             *settings.conventions.wheel_options,
             settings.wheel.target,
-            *_options(job),
+            *self._options(job),
             "--verbose_failures",
             *self.workspace.arguments,
             *extra,
@@ -123,7 +128,7 @@ class Bazel:
         self, job: WheelJob, installed: Output[Installed], suite_name: str, profile: str
     ) -> TestWheel:
         settings, cache = job.settings, ActionCache.of_tests(job.layout, job.python)
-        arguments = [*self._keeping(cache), *_options(job)]
+        arguments = [*self._keeping(cache), *self._options(job)]
         if settings.project.official:  # Elsewhere Bazel would only check every repository anew.
             arguments.append(f"--repo_env=TF_PYTHON_VERSION={job.python}")
         if job.afresh:
@@ -148,14 +153,18 @@ class Bazel:
     def _keeping(self, cache: ActionCache) -> list[str]:
         return cache.options if self._keeps_results else []
 
-
-def _options(job: WheelJob) -> list[str]:
-    """The same for the build and the tests, so that Bazel keeps its analysis."""
-    naming = job.settings.wheel.name_args
-    if job.extra_name:
-        naming = (f"--repo_env=WHEEL_NAME={job.extra_name}",)
-    renamed = [_renamed(job, word) for word in naming]
-    return [*job.settings.wheel.base_args, *renamed, *version_options(job.version_suffix)]
+    def _options(self, job: WheelJob) -> list[str]:
+        """The same for the build and the tests, so that Bazel keeps its analysis."""
+        settings, suffix = job.settings, job.version_suffix
+        naming = settings.wheel.name_args
+        if job.extra_name:
+            naming = (f"--repo_env=WHEEL_NAME={job.extra_name}",)
+        renamed = [_renamed(job, word) for word in naming]
+        options = [*settings.wheel.base_args, *renamed, *version_options(suffix)]
+        if suffix and not self.workspace.uses_glue and not settings.project.official:
+            # The version of rules_python's py_wheel can hold $(WHEEL_VERSION_SUFFIX).
+            options.append(f"--define=WHEEL_VERSION_SUFFIX={suffix}")
+        return options
 
 
 def _renamed(job: WheelJob, text: str) -> str:
@@ -192,8 +201,8 @@ class BuildWheel(BuildArtifact[Built]):
         if wrong := self._fault_in(wheel.name):
             raise CheckError(
                 f"Bazel built {wheel.name}, which {wrong}.",
-                hint="The wheel's rule must honour HERMETIC_PYTHON_VERSION, WHEEL_NAME and "
-                "WHEEL_VERSION_SUFFIX.",
+                hint="The wheel's rule must honour HERMETIC_PYTHON_VERSION or "
+                "TFCI_BAZEL_PYTHON_FLAG, and WHEEL_NAME and WHEEL_VERSION_SUFFIX.",
             )
         return Built(work.keep(wheel))
 

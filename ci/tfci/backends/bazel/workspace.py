@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tfci.backends.bazel import rc, read_only
-from tfci.backends.bazel.client import Client
+from tfci.backends.bazel.client import Client, python_options
 from tfci.backends.bazel.modules import Modules, uses_glue
 from tfci.backends.bazel.version import ChosenBazel, choose
 from tfci.base.errors import UsageError
@@ -77,6 +77,7 @@ class Workspace:
             option = f"--repo_env={_PYTHON_VARIABLE}={settings.general.python}"
             if [word for word in common if _PYTHON_VARIABLE in word] == [option]:
                 common.remove(option)
+        common = [*python_options(settings), *common]
         return Client(
             root=settings.root,
             startup_args=settings.bazel.startup_args,
@@ -135,9 +136,11 @@ class Workspace:
 
     @functools.cached_property
     def users_bazel(self) -> Path | None:
-        """The host's file that `TFCI_BAZEL_BIN` names. None if it is unset, or the image's."""
+        """The host's file that the user names as Bazel. None if there is none, or it is the image's."""
         settings = self.layout.settings
         name = settings.bazel.program
+        if not name and self.bazel.source == "user":
+            name = str(self.bazel.program)
         if settings.target.system == "macos" and settings.macos.install_bazelisk:
             return self.downloaded_bazelisk
         if "/" in name:

@@ -29,6 +29,8 @@ def run(args: argparse.Namespace, context: Context) -> int:
     say("settings", f"TFCI={settings.listing} in {settings.root}")
     for warning in pipeline.plan.warnings:
         say("warning", warning)
+    for note in pipeline.plan.notes:
+        say("note", note)
     say("disk", f"{format_size(free_space(cache))} free for {cache}")
     with run_aside(pipeline) as done:
         engine = done.record.engine

@@ -23,14 +23,16 @@ def run(args: argparse.Namespace, context: Context) -> int:
     settings = context.settings(complete=not context.project().official)
     shown = settings.shown()
     warnings = [settings.mask(warning) for warning in settings.warnings]
-    for warning in warnings:
-        print(f"tfci: warning: {printable(warning)}", file=sys.stderr)
+    notes = [settings.mask(note) for note in settings.notes]
+    for kind, lines in (("warning", warnings), ("note", notes)):
+        for line in lines:
+            print(f"tfci: {kind}: {printable(line)}", file=sys.stderr)
     if args.json:
         variables = {
             name: {"value": shown[name], "origin": value.origin, "overrides": value.overrides}
             for name, value in settings.values.items()
         }
-        print(json.dumps({"variables": variables, "warnings": warnings}, indent=2))
+        print(json.dumps({"variables": variables, "warnings": [*warnings, *notes]}, indent=2))
         return 0
     for name, value in settings.values.items():
         assignment = f"{name}={shlex.quote(shown[name]) if shown[name] else ''}"

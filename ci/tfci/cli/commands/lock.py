@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
+from tfci.backends.bazel.version import is_bazel_group
 from tfci.backends.pep517 import Pep517
 from tfci.backends.pep517.requires import pin_group
 from tfci.base.errors import UsageError
@@ -32,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--group", metavar="G", help="the group to change; a new name makes one")
     add("--pypi", action="store_true", help="SPECs are PyPI packages, by default for every Python")
     add("--source", action="store_true", help="SPECs are PyPI source archives, to unpack")
+    add("--npm", action="store_true", help="SPECs are npm packages, to unpack: NAME@VERSION")
     add(
         "--target", choices=[*TARGETS][1:], metavar="T", help="change the variant for this platform"
     )
@@ -104,14 +106,14 @@ def _check_arguments(args: argparse.Namespace) -> None:
             raise UsageError(f"{option} {value!r} is malformed.", hint=f"Write it like {example}.")
     if args.build_requires:
         chosen = (args.specs, args.group, args.pypi, args.source, args.target, args.remove)
-        if any((*chosen, args.glibc, args.no_deps)):
+        if any((*chosen, args.glibc, args.no_deps, args.npm)):
             raise UsageError(
                 "--build-requires goes only with --python, --update and --lock.",
                 hint="Run the other change separately.",
             )
         return
     others = (args.specs, args.group, args.pypi, args.update, args.remove, args.glibc, args.no_deps)
-    if args.python and any((*others, args.target, args.source)):
+    if args.python and any((*others, args.target, args.source, args.npm)):
         raise UsageError("--python stands alone.", hint="Run the other change separately.")
     if args.pypi and not args.specs and not args.update:
         raise UsageError("--pypi names no package.", hint="Write `tfci lock --pypi NAME`.")
@@ -119,6 +121,10 @@ def _check_arguments(args: argparse.Namespace) -> None:
     if args.source and (args.pypi or not args.specs):
         raise UsageError(
             "--source needs a package, and no --pypi.", hint="Write --source NAME==1.2."
+        )
+    if args.npm and (args.pypi or args.source or not args.specs):
+        raise UsageError(
+            "--npm needs a package, and no --pypi or --source.", hint="Write --npm NAME@1.2.0."
         )
     if args.target and not args.group and any(others):
         needs_group = True
@@ -138,11 +144,14 @@ def _show(pinned: Lock, own: dict[str, Group], only: str | None) -> None:
             print(pypi.name, pypi.version, "(PyPI)")
         for source in group.sources:
             print(source.name, source.version, "(source)")
+        for published in group.npm:
+            print(published.name, published.version, "(npm)")
         return
     # Variants come last, in a table of their own.
     for name in sorted(pinned.groups, key=lambda name: (split_variant(name)[1] is not None, name)):
         group, width = pinned.groups[name], 26 if split_variant(name)[1] else 14
-        asked = ", ".join([*group.specs, *group.pypi_specs, *(s.name for s in group.sources)])
+        unpacked = [*(p.name for p in group.sources), *(p.name for p in group.npm)]
+        asked = ", ".join([*group.specs, *group.pypi_specs, *unpacked])
         print(f"{name:<{width}} {'project' if name in own else 'default':<8} {asked}")
 
 
@@ -186,6 +195,9 @@ def _edit(args: argparse.Namespace, editor: Editor, own: dict[str, Group]) -> No
     if args.source:
         editor.change_sources(chosen, args.specs, remove=args.remove)
         return
+    if args.npm:
+        editor.change_npm(chosen, args.specs, remove=args.remove)
+        return
     for name in [chosen] if chosen else test_groups(edited) if args.specs else sorted(own):
         if not args.pypi:
             editor.change_conda(name, args.specs, remove=args.remove, update=args.update)
@@ -215,8 +227,9 @@ def _pin_build_requires(args: argparse.Namespace, context: Context, editor: Edit
 
 def _follow_up(args: argparse.Namespace, settings: Settings, *, is_new: bool) -> None:
 
-    # The pep517 backend takes every group of the project's lock.
-    if is_new and settings.build.backend == "bazel" and args.group not in settings.toolchain.groups:
+    # The pep517 backend takes every group of the project's lock, and a Bazel goes by its version.
+    must_be_named = is_new and settings.build.backend == "bazel" and not is_bazel_group(args.group)
+    if must_be_named and args.group not in settings.toolchain.groups:
         print(f"For builds to get it, add {args.group} to TFCI_TOOLCHAIN_GROUPS.")
     if args.python and settings.project.envs.is_dir():
         env_file = settings.project.envs / python_group(args.python)

@@ -12,6 +12,7 @@ from tfci.audit import AuditOptions, audit_description, audit_wheel
 from tfci.audit.rules import apply_waivers
 from tfci.audit.size import check_size
 from tfci.backends import WheelJob
+from tfci.backends.bazel.modules import uses_glue
 from tfci.base.errors import CheckError, UsageError
 from tfci.base.findings import Finding
 from tfci.base.sizes import format_size
@@ -56,7 +57,7 @@ def add_file_gates(
         waive=gates.waive,
     )
     # Many published projects have no long description, or no type for it. An index takes them.
-    strict = job.settings.build.backend == "bazel"
+    strict = settings.build.backend == "bazel" and uses_glue(settings.root)
     metadata = CheckMetadata(wheel=wheel, strict=strict)
     auditing = f"apply every rule of `tfci audit`, for {audit.goal}"
     sizing = f"hold the final file to {settings.text(Gates.size_limit)}"

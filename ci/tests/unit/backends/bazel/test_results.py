@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 
 from tfci.backends import test_xml
 from tfci.backends.bazel import events, filters
-from tfci.backends.bazel.query import Rule
 
 
 @pytest.fixture(scope="module")
@@ -97,6 +96,15 @@ def test_the_events_of_a_killed_bazel_are_read_as_far_as_they_go(tmp_path):
     assert not build.succeeded
 
 
+@pytest.mark.parametrize("quoted", ["caf%C3%A9", "caf%C3%83%C2%A9"])
+def test_a_file_is_found_however_the_version_quotes_its_name(tmp_path, quoted):
+    result = {"testActionOutput": [{"name": "test.xml", "uri": f"file:///{quoted}/test.xml"}]}
+    event = {"id": {"testResult": {"label": "//:t"}}, "testResult": result}
+    (tmp_path / "events.json").write_text(json.dumps(event) + "\n")
+    (attempt,) = events.read(tmp_path / "events.json").targets["//:t"].attempts
+    assert str(attempt.xml) == "/café/test.xml"
+
+
 def read_filters(*words, rc=(), expansion=(), config="suite"):
     options = [*rc]
     for word in filters.marked([*words, *filters.NO_FILTERS]):
@@ -105,7 +113,14 @@ def read_filters(*words, rc=(), expansion=(), config="suite"):
 
 
 def passes(found, *tags, size="small"):
-    return not any(each.rejects(Rule("//:t", "py_test", tags, size)) for each in found)
+    """A model of Bazel's filters. integration/test_suite.py asks the real one."""
+
+    def lets_through(each):
+        words = {"tag": set(tags), "size": {size}}[each.kind]
+        is_excluded = any(f"-{word}" in each.items for word in words)
+        return not is_excluded and (not each.wanted or words & set(each.wanted))
+
+    return all(map(lets_through, found))
 
 
 def test_a_config_replaces_the_plain_lines_of_the_rc_file():
