@@ -16,7 +16,7 @@ pytestmark = [pytest.mark.bazel, pytest.mark.container]
 FETCH = """
 def _fetch(ctx):
     # Plain HTTP needs a hash. With one, the others would be found in Bazel's download cache.
-    ctx.download(ctx.attr.url, "file", sha256 = "SHA256" if ctx.name == "proxied" else "")
+    ctx.download(ctx.attr.url, "file", sha256 = "SHA256" if ctx.name.endswith("proxied") else "")
     ctx.file("BUILD", "")
 
 fetch = repository_rule(implementation = _fetch, attrs = {"url": attr.string()})

@@ -14,6 +14,7 @@ COMPUTED = "a computed value"
 
 @dataclass
 class ModuleFile:
+    name: str = ""
     versions: dict[str, str] = field(default_factory=dict)
     """Each dependency's version, which may be empty."""
     folders: dict[str, str] = field(default_factory=dict)
@@ -25,7 +26,9 @@ class ModuleFile:
 def read(folder: Path, *, is_root: bool) -> ModuleFile:
     found = ModuleFile()
     for function, given in _calls(folder, folder / "MODULE.bazel", seen=set()):
-        if function == "bazel_dep":
+        if function == "module":
+            found.name = given.get("name", "")
+        elif function == "bazel_dep":
             if is_root or given.get("dev_dependency") != "True":
                 found.versions[given.get("name", COMPUTED)] = given.get("version", "")
         elif function == "local_path_override":

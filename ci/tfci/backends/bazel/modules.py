@@ -47,6 +47,7 @@ def _workspace_files(root: Path) -> list[Path]:
 @dataclass(frozen=True, kw_only=True)
 class Modules:
     root: Path
+    name: str
     needed: Mapping[str, str]
     """The project's own dependencies, each with its version."""
     folders: Mapping[str, Path]
@@ -69,6 +70,7 @@ class Modules:
                 registry = name
         return cls(
             root=root,
+            name=file.name,
             needed=file.versions,
             folders={module: root / path for module, path in paths.items() if path},
             downloads=frozenset(file.downloads),
@@ -137,7 +139,7 @@ class Modules:
             return f"Bazel is given {self.registry}"
         if self.downloads:
             return f"it downloads {min(self.downloads)}"
-        at_hand = {"tfci", *self.folders, *self._asked_for}
+        at_hand = {"tfci", self.name, *self.folders, *self._asked_for}
         for who, name, version in self._dependencies():
             if name not in at_hand and (version or name not in _RELEASES):
                 return f"{who} asks for {name} {version}".rstrip()

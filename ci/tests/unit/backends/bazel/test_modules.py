@@ -91,6 +91,11 @@ def test_bazel_9_gets_stand_ins_but_not_for_our_rules(tmp_path):
         modules(tmp_path, ASKS).check(9)
 
 
+def test_a_module_from_a_folder_may_depend_on_the_project(tmp_path):
+    text = 'module(name = "top")\n' + ASKS + OWN.format("a")
+    assert "rules_cc" in overridden(modules(tmp_path, text, own='bazel_dep(name = "top")'))
+
+
 def test_a_project_may_bring_its_own_copy_of_our_rules(tmp_path):
     assert "tfci" not in overridden(modules(tmp_path, ASKS + OWN.format("tfci")))
 
