@@ -78,5 +78,5 @@ def test_bazel_downloads_through_the_proxy_and_trusts_just_that_ca(docker, fresh
         fresh.tfci(*query, "@proxied//:* + @trusted//:*", **network).expect(0)
         refused = fresh.tfci(*query, "@untrusted//:*", **network)
     assert refused.status != 0
-    assert "SSLHandshakeException" in refused.stderr
+    assert "unable to find valid certification path" in refused.stderr
     assert (proxy.paths, ours.paths, theirs.paths) == ([urls["proxied"]], ["/b"], [])
