@@ -101,6 +101,7 @@ def test_a_project_with_a_registry_gets_every_module_from_there(sample):
     bazels = install_base(locked_prefix("bazel8")) / "embedded_tools" / "MODULE.bazel"
     asked = bazels.read_text() + (GLUE / "MODULE.bazel").read_text()
     releases = re.findall(r'bazel_dep\(name = "(\w+)", version = "([^"]+)"', asked)
+    releases.insert(0, ("platforms", "0.0.7"))  # For Bazel's other built-in module.
     folders = {name: own_copy(sample, name) for name in dict(releases)}
     for name, version in releases:
         text = (folders[name] / "MODULE.bazel").read_text()
