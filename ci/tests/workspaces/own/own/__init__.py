@@ -1,0 +1,1 @@
+"""A package that knows which Python built it."""
