@@ -3,9 +3,10 @@
 # ruff: noqa: F403
 
 import importlib as _importlib
+import sys as _sys
 import typing as _typing
 
-from tensorflow import _api, config, dtypes, errors, linalg, math, nn, raw_ops
+from tensorflow import _api, _keras, config, dtypes, errors, linalg, math, nn, raw_ops
 from tensorflow._api.arrays import *
 from tensorflow._api.devices import *
 from tensorflow._api.exchange import *
@@ -13,9 +14,11 @@ from tensorflow._api.graphs import *
 from tensorflow._api.inputs import *
 from tensorflow._api.math import *
 from tensorflow._api.state import *
-from tensorflow.python import _native
 
-__version__ = _native.version()
+# Libraries choose their code by this, so it is the version of TensorFlow whose API we follow.
+__version__ = "2.22.0"
+
+_sys.meta_path.append(_keras.Finder())
 
 # These are imported on first use, which keeps `import tensorflow` quick.
 _LAZY_MODULES = (
@@ -39,6 +42,7 @@ _LAZY_MODULES = (
     "sysconfig",
     "test",
     "train",
+    "types",
     "version",
 )
 _LAZY_CLASSES = {
@@ -65,6 +69,12 @@ def __getattr__(name: str) -> _typing.Any:
         return _importlib.import_module(f"tensorflow.{name}")
     if name in _LAZY_CLASSES:
         return getattr(_importlib.import_module(_LAZY_CLASSES[name]), name)
+    if name == "keras" or name in _keras.ALIASES:
+        try:
+            keras = _importlib.import_module("tensorflow.keras")
+        except ModuleNotFoundError as error:  # `hasattr` must not fail where Keras is missing.
+            raise AttributeError(str(error)) from error
+        return keras if name == "keras" else getattr(keras, name)
     raise AttributeError(
         f"module 'tensorflow' has no attribute {name!r}. "
         "This implementation supports only a part of TensorFlow's API."

@@ -89,6 +89,7 @@ from tensorflow.python.ops.math_ops import (
     xlogy,
 )
 from tensorflow.python.ops.nn_ops import log_softmax, softmax
+from tensorflow.python.ops.rearranging import invert_permutation
 from tensorflow.python.ops.segment_ops import (
     segment_max,
     segment_mean,
@@ -160,6 +161,7 @@ __all__ = [
     "greater_equal",
     "imag",
     "in_top_k",
+    "invert_permutation",
     "is_finite",
     "is_inf",
     "is_nan",

@@ -8,6 +8,7 @@ from tensorflow.python.checkpoint.state import (
     get_checkpoint_state,
     latest_checkpoint,
 )
+from tensorflow.python.checkpoint.view import TrackableView
 from tensorflow.python.distribute.cluster_spec import ClusterSpec
 
 Example = example_pb2.Example
@@ -33,6 +34,7 @@ __all__ = [
     "FloatList",
     "Int64List",
     "SequenceExample",
+    "TrackableView",
     "get_checkpoint_state",
     "latest_checkpoint",
     "list_variables",

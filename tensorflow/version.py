@@ -1,7 +1,5 @@
-"""This project's version."""
+"""The version of TensorFlow whose API this follows. The distribution has a version of its own."""
 
-from tensorflow.python import _native
-
-VERSION = _native.version()
+from tensorflow import __version__ as VERSION
 
 __all__ = ["VERSION"]

@@ -71,6 +71,7 @@ from tensorflow.python.ops.joining import concat, pad, split, tile
 from tensorflow.python.ops.rearranging import (
     batch_to_space,
     bitcast,
+    required_space_to_batch_paddings,
     reverse,
     reverse_sequence,
     roll,
@@ -146,6 +147,7 @@ __all__ = [
     "range",
     "rank",
     "repeat",
+    "required_space_to_batch_paddings",
     "reshape",
     "resource",
     "reverse",

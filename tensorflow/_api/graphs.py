@@ -28,6 +28,7 @@ from tensorflow.python.ops.functional_ops import foldl, foldr, map_fn, scan
 from tensorflow.python.ops.script_ops import numpy_function, py_function
 from tensorflow.python.ops.tensor_array_ops import TensorArray
 from tensorflow.python.ops.variables import Variable, VariableAggregation, VariableSynchronization
+from tensorflow.python.ops.vectorization import vectorized_map
 
 __all__ = [
     "Assert",
@@ -68,5 +69,6 @@ __all__ = [
     "scan",
     "switch_case",
     "type_spec_from_value",
+    "vectorized_map",
     "while_loop",
 ]

@@ -9,6 +9,7 @@ from tensorflow.python.data.dataset import (
     DatasetSpec,
 )
 from tensorflow.python.data.iterator import Iterator, NumpyIterator
+from tensorflow.python.data.options import Options
 from tensorflow.python.data.readers import (
     FixedLengthRecordDataset,
     TextLineDataset,
@@ -24,6 +25,7 @@ __all__ = [
     "FixedLengthRecordDataset",
     "Iterator",
     "NumpyIterator",
+    "Options",
     "TFRecordDataset",
     "TextLineDataset",
     "experimental",

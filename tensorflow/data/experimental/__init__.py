@@ -8,12 +8,15 @@ from tensorflow.python.data.dataset import (
     Counter,
     from_list,
 )
+from tensorflow.python.data.options import AutoShardPolicy, ExternalStatePolicy
 
 __all__ = [
     "AUTOTUNE",
     "INFINITE_CARDINALITY",
     "UNKNOWN_CARDINALITY",
+    "AutoShardPolicy",
     "Counter",
+    "ExternalStatePolicy",
     "from_list",
     "service",
 ]

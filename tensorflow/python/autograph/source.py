@@ -11,7 +11,7 @@ import types
 from collections.abc import Iterator
 from typing import Any
 
-_LIBRARIES = {"tensorflow", "numpy", "scipy", "pandas", "google", *sys.stdlib_module_names}
+_LIBRARIES = {"tensorflow", "keras", "numpy", "scipy", "pandas", "google", *sys.stdlib_module_names}
 
 
 def is_library(function: types.FunctionType) -> bool:

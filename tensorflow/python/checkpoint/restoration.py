@@ -14,6 +14,7 @@ from tensorflow.python.checkpoint.object_graph import Saved
 from tensorflow.python.framework import logger
 from tensorflow.python.framework.graph import building
 from tensorflow.python.framework.trackable import PENDING, Pending, Trackable
+from tensorflow.python.ops.variables import unwrapped
 
 _serial_numbers = itertools.count()
 _RESTORED_BY = "_restored_by"  # An attribute: the serial number of an object's latest restore.
@@ -68,7 +69,9 @@ class Restoration:
         if not tracking.is_trackable(value):
             return None
         self.has_matched_a_child = True
-        return self._restore([(number, value)])
+        inner = unwrapped(value)
+        kept = self._restore([(number, inner)])
+        return kept if inner is value else value
 
     def _restore(self, starts: list[_Pair]) -> Any:
         """Returns the first object, or what is to take its place."""

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from tensorflow.python.checkpoint import containers
-from tensorflow.python.framework.trackable import PENDING, Saveable, Trackable, Tracked
-from tensorflow.python.ops.variables import Variable
+from tensorflow.python.framework.trackable import PENDING, UNTRACKED, Saveable, Trackable, Tracked
+from tensorflow.python.ops.variables import Variable, unwrapped
 
 
 def is_trackable(value: object) -> bool:
@@ -20,7 +20,8 @@ def has_state(value: object) -> bool:
 
 
 def attributes(value: object) -> dict[str, Any]:
-    found = {name: item for name, item in vars(value).items() if name != PENDING}
+    left_out = {PENDING, *vars(value).get(UNTRACKED, ())}
+    found = {name: item for name, item in vars(value).items() if name not in left_out}
     for kind in type(value).__mro__:
         if vars(kind).get("__slots__"):
             slots = [n for n, x in vars(kind).items() if isinstance(x, types.MemberDescriptorType)]
@@ -40,7 +41,7 @@ def held(value: Any) -> dict[str, Any]:
         # A named tuple has each item under both names, so that a plain one can take its place.
         items = list(zip(getattr(value, "_fields", ()), value, strict=False))
         items += [(str(i), item) for i, item in enumerate(value)]
-    return {name: item for name, item in items if is_trackable(item)}
+    return {name: unwrapped(item) for name, item in items if is_trackable(item)}
 
 
 def children(value: Any) -> dict[str, Any]:

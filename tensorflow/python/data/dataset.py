@@ -9,6 +9,7 @@ from typing import Any
 from tensorflow.python import _native
 from tensorflow.python.data import batching, generators, structure
 from tensorflow.python.data.iterator import Iterator, NumpyIterator
+from tensorflow.python.data.options import NO_OPTIONS, Options, of_dataset, report_limits
 from tensorflow.python.data.structure import int64
 from tensorflow.python.eager import func_graph
 from tensorflow.python.framework import dtypes, nest, random_seed
@@ -29,13 +30,18 @@ _Function = Callable[..., Any]
 def make(
     op: str,
     spec: Any,
-    *inputs: Tensor,
+    *inputs: Tensor | Dataset,
     name: str | None,
     types: str | None = "output_types",
     **attrs: Any,
 ) -> Dataset:
-    """Applies a dataset's op, whose elements are as `spec` says."""
-    return Dataset(apply(op, *inputs, name=name, **structure.attrs_of(spec, types), **attrs), spec)
+    """Applies a dataset's op, whose elements are as `spec` says. It has its inputs' options."""
+    tensors = [x._variant if isinstance(x, Dataset) else x for x in inputs]
+    made = Dataset(apply(op, *tensors, name=name, **structure.attrs_of(spec, types), **attrs), spec)
+    given = [x._options for x in inputs if isinstance(x, Dataset) and x._options is not NO_OPTIONS]
+    if given:
+        made._options = of_dataset(given)
+    return made
 
 
 def _order(deterministic: bool | None) -> str:
@@ -51,7 +57,11 @@ def _as_predicate(result: Any) -> Tensor:
     return tensor
 
 
-class Dataset(nest.Composite, Tracked):
+class DatasetV2(nest.Composite, Tracked):
+    """Keras knows a dataset by the name of this base class."""
+
+
+class Dataset(DatasetV2):
     """A sequence of elements, each a tensor or nested tuples and dicts of tensors.
 
     Its functions are traced once, and run in the runtime without the GIL.
@@ -60,6 +70,8 @@ class Dataset(nest.Composite, Tracked):
     >>> [batch.numpy().tolist() for batch in squares]
     [[0, 1, 4], [9, 16]]
     """
+
+    _options = NO_OPTIONS
 
     def __init__(self, variant: Tensor, element_spec: Any) -> None:
         self._variant, self._spec = variant, element_spec
@@ -79,14 +91,14 @@ class Dataset(nest.Composite, Tracked):
     def _map_as(self, spec: Any, function: _Function) -> Dataset:
         """Like `map`, for a function that takes the element whole and returns one of `spec`."""
         traced, _ = structure.trace_to_element("map_func", function, (self._spec,), spec)
-        inputs = self._variant, *traced.external_captures
+        inputs: list[Tensor | Dataset] = [self, *traced.external_captures]
         return make(
             "MapDataset", spec, *inputs, name=None, f=traced.body(), preserve_cardinality=True
         )
 
     def _then(self, op: str, *inputs: Tensor, name: str | None, **attrs: Any) -> Dataset:
         """A stage that leaves the form of the elements as it is."""
-        return make(op, self._spec, self._variant, *inputs, name=name, **attrs)
+        return make(op, self._spec, self, *inputs, name=name, **attrs)
 
     @property
     def element_spec(self) -> Any:
@@ -113,6 +125,17 @@ class Dataset(nest.Composite, Tracked):
 
     def __repr__(self) -> str:
         return f"<Dataset element_spec={self._spec}>"
+
+    def options(self) -> Options:
+        """Returns the options of this dataset and of those that it is made from, to be read only."""
+        return self._options
+
+    def with_options(self, options: Options, name: str | None = None) -> Dataset:
+        """Returns the same elements, with these options on top of the earlier ones."""
+        same = Dataset(self._variant, self._spec)
+        same._options = of_dataset([self._options, options])
+        report_limits(options)
+        return same
 
     def as_numpy_iterator(self) -> NumpyIterator:
         """Returns an iterator that gives arrays."""
@@ -203,12 +226,12 @@ class Dataset(nest.Composite, Tracked):
         if isinstance(nested, list) or not all(isinstance(part, Dataset) for part in parts):
             raise TypeError(f"Dataset.zip takes datasets in tuples and dicts, but got {nested}.")
         spec = nest.map_leaves(lambda part: part.element_spec, nested)
-        return make("ZipDataset", spec, *(part._variant for part in parts), name=name)
+        return make("ZipDataset", spec, *parts, name=name)
 
     def concatenate(self, dataset: Dataset, name: str | None = None) -> Dataset:
         """Returns these elements, and then those of `dataset`."""
         spec = structure.merge(self._spec, dataset.element_spec, common_shape, "The datasets")
-        return make("ConcatenateDataset", spec, self._variant, dataset._variant, name=name)
+        return make("ConcatenateDataset", spec, self, dataset, name=name)
 
     def enumerate(self, start: Any = 0, name: str | None = None) -> Dataset:
         """Returns pairs of a number and an element."""
@@ -284,7 +307,7 @@ class Dataset(nest.Composite, Tracked):
         size, drops = int64(batch_size, "batch_size"), convert(drop_remainder, dtypes.bool_)
         spec = batching.batch_spec(self._spec, size, drops)
         stacked = batching.with_ragged_encoded(spec)
-        batches = make("BatchDatasetV2", stacked, self._variant, size, drops, name=name)
+        batches = make("BatchDatasetV2", stacked, self, size, drops, name=name)
         if structure.has_ragged(spec):
             batches = batches._map_as(spec, functools.partial(batching.join_ragged, self._spec))
         return batches if num_parallel_calls is None else batches.prefetch(num_parallel_calls)
@@ -317,7 +340,7 @@ class Dataset(nest.Composite, Tracked):
         return make(
             "PaddedBatchDatasetV2",
             spec,
-            self._variant,
+            self,
             size,
             *inputs,
             drops,
@@ -333,7 +356,7 @@ class Dataset(nest.Composite, Tracked):
             return self.flat_map(
                 lambda *x: Dataset.from_tensor_slices(x if is_tuple else x[0]), name
             )
-        return make("UnbatchDataset", batching.row_spec(self._spec), self._variant, name=name)
+        return make("UnbatchDataset", batching.row_spec(self._spec), self, name=name)
 
     def map(
         self,
@@ -348,7 +371,7 @@ class Dataset(nest.Composite, Tracked):
         if synchronous and num_parallel_calls is not None:
             raise ValueError("Pass `synchronous` or `num_parallel_calls`, but not both.")
         traced, spec = structure.trace_to_element("map_func", map_func, self._spec)
-        inputs = [self._variant, *traced.external_captures]
+        inputs: list[Tensor | Dataset] = [self, *traced.external_captures]
         attrs: dict[str, Any] = {"f": traced.body(), "preserve_cardinality": True}
         if num_parallel_calls is None:
             attrs["force_synchronous"] = bool(synchronous)
@@ -389,7 +412,7 @@ class Dataset(nest.Composite, Tracked):
         return make(
             op,
             traced.structured_outputs.element_spec,
-            self._variant,
+            self,
             *inputs,
             name=name,
             f=traced.body(),

@@ -22,12 +22,12 @@ class Optional(nest.Composite):
     """
 
     _variant_tensor: Any
-    _spec: Any
+    _element_spec: Any  # Keras sets it, by this name, once it has traced a step.
 
     @staticmethod
     def _of(variant: Any, spec: Any) -> Optional:
         optional = Optional()
-        optional._variant_tensor, optional._spec = variant, spec
+        optional._variant_tensor, optional._element_spec = variant, spec
         return optional
 
     @staticmethod
@@ -45,28 +45,28 @@ class Optional(nest.Composite):
     @property
     def element_spec(self) -> Any:
         """The structure, types and shapes of what it may hold."""
-        return self._spec
+        return self._element_spec
 
     def has_value(self, name: str | None = None) -> Tensor:
         return apply("OptionalHasValue", self._variant_tensor, name=name)
 
     def get_value(self, name: str | None = None) -> Any:
         """Returns what it holds, or raises `InvalidArgumentError` if it is empty."""
-        attrs = structure.attrs_of(self._spec)
+        attrs = structure.attrs_of(self._element_spec)
         parts = _native.apply("OptionalGetValue", [self._variant_tensor._handle], attrs, name)
-        return structure.packer(self._spec)(parts)
+        return structure.packer(self._element_spec)(parts)
 
     def _components(self) -> list[Any]:
         return [self._variant_tensor]
 
     def _form(self) -> Any:
-        return self._spec
+        return self._element_spec
 
     def _with_components(self, components: list[Any]) -> Optional:
-        return Optional._of(components[0], self._spec)
+        return Optional._of(components[0], self._element_spec)
 
     def _type_spec(self) -> OptionalSpec:
-        return OptionalSpec(self._spec)
+        return OptionalSpec(self._element_spec)
 
 
 class OptionalSpec(TypeSpec):

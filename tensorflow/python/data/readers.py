@@ -49,6 +49,7 @@ class _Files(Dataset):
             cycle_length = None if is_automatic else parallel_reads
             items = names.interleave(read, cycle_length, 1, parallel_reads, name=name)
         super().__init__(items._variant, _STRING)
+        self._options = items._options
 
 
 class TFRecordDataset(_Files):

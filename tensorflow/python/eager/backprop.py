@@ -27,13 +27,11 @@ class UnconnectedGradients(enum.Enum):
 
 def _tensors(values: Any, what: str, error: type[Exception]) -> list[Tensor | Variable]:
     leaves = []
-    for leaf in nest.flatten(values):
+    for leaf in map(variables.unwrapped, nest.flatten(values)):
         if isinstance(leaf, (Tensor, Variable)):
             leaves.append(leaf)
         elif isinstance(leaf, Ragged):
             leaves.append(leaf.flat_values)
-        elif hasattr(leaf, "_should_act_as_resource_variable"):  # It wraps one, as Keras's do.
-            leaves.append(variables.by_handle_id[_native.value_id(leaf.handle._handle)])
         else:
             raise error(f"`{what}` must hold tensors or variables, not {type(leaf).__name__}.")
     return leaves

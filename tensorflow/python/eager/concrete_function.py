@@ -9,7 +9,7 @@ from tensorflow.python.eager import signature
 from tensorflow.python.eager.func_graph import FuncGraph, handles
 from tensorflow.python.framework import nest
 from tensorflow.python.framework.tensor import Tensor
-from tensorflow.python.framework.tensor_spec import TensorSpec
+from tensorflow.python.framework.tensor_spec import TensorSpec, type_spec_from_value
 from tensorflow.python.ops import variables
 
 
@@ -113,8 +113,24 @@ class ConcreteFunction:
     def trainable_variables(self) -> tuple[Any, ...]:
         return tuple(variable for variable in self.variables if variable.trainable)
 
+    def pretty_printed_signature(self, verbose: bool = True) -> str:
+        """Returns lines with its parameters and its results, and if `verbose` its captures."""
+        positional, named = self.structured_input_signature
+        forms = zip(self._specs, (*positional, *named.values()), strict=True)
+        results = nest.map_leaves(_spec_or_none, self.structured_outputs)
+        lines = ["Input Parameters:", *(f"  {name}: {form}" for name, form in forms)]
+        lines += ["Output Type:", f"  {results}"]
+        if verbose:
+            captures = [f"  {_spec_or_none(tensor)}" for tensor in self.captured_inputs]
+            lines += ["Captures:", *(captures or ["  None"])]
+        return "\n".join(lines)
+
     def __repr__(self) -> str:
         return f"<ConcreteFunction {self.name}({', '.join(self._specs)})>"
+
+
+def _spec_or_none(value: Any) -> Any:
+    return None if value is None else type_spec_from_value(value)
 
 
 def flatten_argument(form: Any, value: Any, name: str) -> list[Any]:

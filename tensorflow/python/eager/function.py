@@ -14,7 +14,7 @@ from tensorflow.python.autograph.reads import Attributes, Fingerprint, Reads
 from tensorflow.python.eager.concrete_function import ConcreteFunction, Fixed, flatten_argument
 from tensorflow.python.eager.func_graph import FuncGraph, identifier
 from tensorflow.python.eager.signature import TENSOR_TYPES, Parameters, Signature, fit
-from tensorflow.python.framework import errors, graph, nest
+from tensorflow.python.framework import errors, graph, logger, nest
 from tensorflow.python.framework.tensor import apply, convert
 from tensorflow.python.framework.tensor_spec import (
     TensorSpec,
@@ -61,6 +61,7 @@ class Function:
         input_signature: Any = None,
         autograph: bool = True,
         reduce_retracing: bool = False,
+        jit_compile: bool = False,
     ) -> None:
         if not callable(python_function):
             raise TypeError(f"tf.function needs a callable, not {type(python_function).__name__}.")
@@ -74,6 +75,7 @@ class Function:
         self.input_signature = None if input_signature is None else tuple(input_signature)
         self._forms = _templates(self.input_signature)
         self._autograph, self._reduce_retracing = autograph, reduce_retracing
+        self._jit_compile = jit_compile
         self._parameters = Parameters(python_function)
         self._traces: dict[Hashable, ConcreteFunction] = {}
         # For each signature, the attributes that its traces read from objects in the arguments.
@@ -99,6 +101,15 @@ class Function:
     def experimental_get_tracing_count(self) -> int:
         """Returns how many times the Python function has been traced."""
         return self._tracing_count
+
+    def _list_all_concrete_functions(self) -> list[ConcreteFunction]:
+        """Its graphs so far, or the one for its `input_signature`. Keras's export asks for them."""
+        if self.input_signature is not None:
+            self.get_concrete_function()
+        return list(dict.fromkeys(self._traces.values()))
+
+    def _trackable_children(self, save_type: str) -> dict[str, ConcreteFunction]:
+        return {f"trace_{i}": x for i, x in enumerate(self._list_all_concrete_functions())}
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         if _run_eagerly:
@@ -232,6 +243,11 @@ class Function:
 
     def _trace(self, args: Any, kwargs: Any, reads: Reads) -> ConcreteFunction:
         self._tracing_count += 1
+        if self._jit_compile:  # Keras asks for it by itself, as for a convolution with groups.
+            logger.warn_once(
+                "tf.function: there is no XLA, so a function with jit_compile=True runs as an "
+                "ordinary graph."
+            )
         traced = FuncGraph(getattr(self, "__name__", "function"))
         named = {self._parameters.name(i): value for i, value in enumerate(args)}
         named |= {key: kwargs[key] for key in sorted(kwargs)}
@@ -262,7 +278,7 @@ class _Method(Function):
 
     def __init__(self, unbound: Function, instance: Callable[[], object], now: object) -> None:
         options = unbound.input_signature, unbound._autograph, unbound._reduce_retracing
-        super().__init__(unbound.python_function, *options)
+        super().__init__(unbound.python_function, *options, unbound._jit_compile)
         self._parameters = Parameters(functools.partial(unbound.python_function, now))
         self._instance = instance
 
@@ -347,17 +363,16 @@ def function(  # type: ignore[misc]
     """
     errors.reject_unsupported(
         "tf.function",
-        jit_compile=jit_compile,
         experimental_implements=experimental_implements,
         experimental_autograph_options=experimental_autograph_options,
         experimental_attributes=experimental_attributes,
-        experimental_compile=experimental_compile,
         experimental_follow_type_hints=experimental_follow_type_hints,
     )
     reduce_retracing = reduce_retracing or bool(experimental_relax_shapes)  # Its older name.
+    compiled = bool(jit_compile or experimental_compile)
 
     def decorate(python_function: Callable[..., Any]) -> Function:
-        return Function(python_function, input_signature, autograph, reduce_retracing)
+        return Function(python_function, input_signature, autograph, reduce_retracing, compiled)
 
     return decorate if func is None else decorate(func)
 

@@ -14,6 +14,7 @@ from tensorflow.python.autograph.reads import Fingerprint, is_hashed_by_value
 from tensorflow.python.framework import devices, dtypes, errors, nest
 from tensorflow.python.framework.tensor import Tensor, TensorLike, convert
 from tensorflow.python.framework.tensor_spec import TensorSpec, component_specs
+from tensorflow.python.ops import variables
 
 # These become the arguments of the graph. All else is fixed in it.
 TENSOR_TYPES = (Tensor, np.ndarray, np.generic, TensorSpec)
@@ -117,7 +118,7 @@ class Signature:
         if isinstance(value, (set, frozenset)):
             self.changeable += value
             return kind, frozenset((type(member), member) for member in value)
-        return self._key_of_object(value)
+        return self._key_of_object(variables.unwrapped(value))
 
     def _key_of_composite(self, value: nest.Composite) -> Hashable:
         form, parts = self._key_of(value._form()), value._components()

@@ -24,3 +24,8 @@ def set_intra_op_parallelism_threads(num_threads: int) -> None:
         raise RuntimeError(error.message) from None
     except errors.InvalidArgumentError as error:
         raise ValueError(error.message) from None
+
+
+def is_op_determinism_enabled() -> bool:
+    """Returns False, as there is no `enable_op_determinism`. Keras asks."""
+    return False

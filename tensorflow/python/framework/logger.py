@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -9,7 +10,13 @@ if TYPE_CHECKING:
 
 
 def get_logger() -> logging.Logger:
-    """Returns the logger named "tensorflow". Only the tf.data service writes to it, when a worker is lost."""
+    """Returns the logger named "tensorflow", which gets the framework's warnings."""
     import logging
 
     return logging.getLogger("tensorflow")
+
+
+@functools.cache
+def warn_once(message: str) -> None:
+    """Logs `message`, unless this process has done so before."""
+    get_logger().warning(message)

@@ -170,7 +170,7 @@ class Tensor(TensorLike, SymbolicMembers):
     <tf.Tensor: shape=(1, 2), dtype=float32, numpy=array([[3., 5.]], dtype=float32)>
     """
 
-    __slots__ = ("_handle",)
+    __slots__ = ("__dict__", "_handle")  # Keras notes masks and logits on tensors.
     _is_variable = False
 
     def __init__(self, handle: _native.Value) -> None:

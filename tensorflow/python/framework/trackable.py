@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from tensorflow.python.framework.tensor import Tensor
 
 PENDING = "_pending_restores"
+UNTRACKED = "_untracked_names"  # The attributes of an object that a checkpoint leaves out.
 
 
 class Tracked:

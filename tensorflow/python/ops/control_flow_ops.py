@@ -10,8 +10,9 @@ from tensorflow.python import _native, commands
 from tensorflow.python.eager import func_graph
 from tensorflow.python.eager.func_graph import FuncGraph, handles
 from tensorflow.python.framework import dtypes, nest, scopes
-from tensorflow.python.framework.graph import Operation
-from tensorflow.python.framework.tensor import Tensor, apply, convert
+from tensorflow.python.framework.graph import Operation, building
+from tensorflow.python.framework.indexed_slices import IndexedSlices
+from tensorflow.python.framework.tensor import Tensor, apply, convert, static_value
 from tensorflow.python.framework.tensor_shape import TensorShape
 from tensorflow.python.framework.tensor_spec import TensorSpec, component_specs
 from tensorflow.python.ops import array_ops, debug_ops
@@ -51,8 +52,29 @@ def _select(op: str, selector: Tensor, branches: Sequence[Branch], name: str) ->
     return select(op, selector, graphs, name)
 
 
+def _match_index_types(graphs: Sequence[FuncGraph]) -> None:
+    """Where the branches give an `IndexedSlices` with indices of different types, all get int64."""
+    results = [nest.flatten(traced.structured_outputs) for traced in graphs]
+    mixed = [
+        i
+        for i, values in enumerate(zip(*results, strict=False))
+        if len({x.indices.dtype for x in values if isinstance(x, IndexedSlices)}) > 1
+    ]
+    if not mixed:
+        return
+    for traced, leaves in zip(graphs, results, strict=True):
+        with building(traced):
+            for i in mixed:
+                if isinstance(rows := leaves[i], IndexedSlices):
+                    indices = array_ops.cast_indices(rows.indices, dtypes.int64)
+                    leaves[i] = IndexedSlices(rows.values, indices, rows.dense_shape)
+            traced.outputs = []
+            traced.set_outputs(nest.pack(traced.structured_outputs, leaves))
+
+
 def select(op: str, selector: Tensor, graphs: Sequence[FuncGraph], name: str) -> Any:
     """Adds an If or a Case with these branches."""
+    _match_index_types(graphs)
     first = graphs[0].structured_outputs
     for other in graphs[1:]:
         nest.assert_same_structure(first, other.structured_outputs, expand_composites=True)
@@ -91,6 +113,17 @@ def cond(pred: Any, true_fn: Any = None, false_fn: Any = None, name: str | None 
     if not _native.is_tracing():
         return true_fn() if pred else false_fn()
     return _select("If", scalar(pred), (true_fn, false_fn), name or "cond")
+
+
+def smart_cond(
+    pred: Any, true_fn: Any = None, false_fn: Any = None, name: str | None = None
+) -> Any:
+    """Like `cond`, but if `pred` is known while tracing, only its own branch is traced."""
+    _require_callable(true_fn=true_fn, false_fn=false_fn)
+    known = static_value(convert(pred))
+    if known is None:
+        return cond(pred, true_fn, false_fn, name)
+    return true_fn() if known else false_fn()
 
 
 def switch_case(

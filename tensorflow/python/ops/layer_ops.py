@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Callable
 from typing import Any
+
+import numpy as np
 
 from tensorflow.python.framework import dtypes, random_seed
 from tensorflow.python.framework.tensor import Tensor, apply, convert, is_tensor
@@ -15,6 +19,7 @@ from tensorflow.python.ops import (
     random_ops,
     searching,
     sequences,
+    stateless_random_ops,
     statistics_ops,
 )
 
@@ -92,6 +97,27 @@ def dropout(
 
     The choices have `noise_shape`, and are broadcast. A seed gives the same ones as in TensorFlow.
     """
+    if not is_tensor(rate) and np.ndim(rate) == 0 and rate == 0:
+        random_seed.seed_attrs(seed)  # Later ops draw the same numbers whatever the rate.
+    return _drop(x, rate, noise_shape, functools.partial(random_ops.uniform, seed=seed), name)
+
+
+def stateless_dropout(
+    x: Any,
+    rate: Any,
+    seed: Any,
+    rng_alg: Any = None,
+    noise_shape: Any = None,
+    name: str | None = None,
+) -> Tensor:
+    """`dropout` as a function of `seed`, which is two integers."""
+    uniform = functools.partial(stateless_random_ops.stateless_uniform, seed=seed, alg=rng_alg)
+    return _drop(x, rate, noise_shape, uniform, name)
+
+
+def _drop(
+    x: Any, rate: Any, noise_shape: Any, uniform: Callable[..., Tensor], name: str | None
+) -> Tensor:
     values = convert(x)
     if not values.dtype.is_floating:
         raise ValueError(f"dropout needs floating values, not {values.dtype.name}.")
@@ -103,12 +129,11 @@ def dropout(
     elif not hasattr(rate, "__float__") or not 0 <= rate < 1:
         raise ValueError(f"`rate` must be a scalar tensor or a number in [0, 1), not {rate!r}.")
     elif rate == 0:
-        random_seed.seed_attrs(seed)  # Later ops draw the same numbers whatever the rate.
         return values
     else:
         rate = float(rate)
         scaled = values * (1 / (1 - rate))
-    noise = random_ops.uniform(_noise_shape(values, noise_shape), dtype=values.dtype, seed=seed)
+    noise = uniform(_noise_shape(values, noise_shape), dtype=values.dtype)
     return array_ops.where(noise >= rate, scaled, array_ops.zeros([], values.dtype), name)
 
 

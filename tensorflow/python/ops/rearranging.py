@@ -6,7 +6,7 @@ from typing import Any
 
 from tensorflow.python.framework import dtypes
 from tensorflow.python.framework.tensor import Tensor, apply, convert
-from tensorflow.python.ops.array_ops import as_indices
+from tensorflow.python.ops.array_ops import as_indices, stack, zeros_like
 
 
 def reverse(tensor: Any, axis: Any, name: str | None = None) -> Tensor:
@@ -84,3 +84,27 @@ def batch_to_space(input: Any, block_shape: Any, crops: Any, name: str | None = 
     """Undoes `space_to_batch`. A single number stands for a square block."""
     blocks = as_indices([block_shape] * 2 if isinstance(block_shape, int) else block_shape)
     return apply("BatchToSpaceND", convert(input), blocks, as_indices(crops), name=name)
+
+
+def required_space_to_batch_paddings(
+    input_shape: Any, block_shape: Any, base_paddings: Any = None, name: str | None = None
+) -> tuple[Tensor, Tensor]:
+    """Returns the paddings that make each size a multiple of its block, and the crops that undo them.
+
+    >>> tf.required_space_to_batch_paddings([5], [4])[0].numpy().tolist()
+    [[0, 3]]
+    """
+    sizes, blocks = convert(input_shape, dtypes.int32), convert(block_shape, dtypes.int32)
+    sizes.shape.with_rank(1).assert_is_compatible_with(blocks.shape)
+    before = after = zeros = zeros_like(blocks)
+    if base_paddings is not None:
+        base = convert(base_paddings, dtypes.int32)
+        base.shape.assert_is_compatible_with(blocks.shape.concatenate([2]))
+        before, after = base[:, 0], base[:, 1]
+    extra = -(sizes + before + after) % blocks
+    return stack([before, after + extra], 1), stack([zeros, extra], 1)
+
+
+def invert_permutation(x: Any, name: str | None = None) -> Tensor:
+    """Returns the place at which each number from 0 on stands in `x`."""
+    return apply("InvertPermutation", convert(x), name=name)

@@ -146,6 +146,11 @@ class Variable(PartialUpdates):
         return Tensor(self._handle)
 
     @property
+    def _unique_id(self) -> int:
+        """The key by which Keras's optimizers know it."""
+        return self._id()
+
+    @property
     def op(self) -> Operation:
         operation: Operation = self.handle.op
         return operation
@@ -270,3 +275,10 @@ class Variable(PartialUpdates):
             else f", numpy={format_array(self.__array__())}"
         )
         return f"<tf.Variable '{self.name}' shape={self._shape} dtype={self._dtype.name}{value}>"
+
+
+def unwrapped(value: Any) -> Any:
+    """The variable within an object that wraps one, as Keras's variables do; or else `value`."""
+    if not hasattr(value, "_should_act_as_resource_variable"):
+        return value
+    return by_handle_id[_native.value_id(value.handle._handle)]

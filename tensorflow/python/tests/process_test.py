@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import tensorflow as tf
+from tensorflow.python import _native
 
 ROOT = str(Path(tf.__file__).absolute().parents[1])
 
@@ -109,14 +110,18 @@ def test_a_bad_number_of_threads_is_refused():
         tf.config.threading.set_intra_op_parallelism_threads(-1)
 
 
-def test_the_version_is_the_distributions():
+def test_the_version_is_the_level_of_the_api():
+    assert tf.__version__ == tf.version.VERSION == tf.compat.v1.__version__ == "2.22.0"
+
+
+def test_the_runtime_has_the_distributions_version():
     owners = [
         found.version
         for found in importlib.metadata.distributions(path=[ROOT])
-        if "tensorflow/__init__.py" in (found.read_text("RECORD") or "")
+        if "\ntensorflow/__init__.py" in (found.read_text("RECORD") or "")
     ]
     if owners:
-        assert owners == [tf.__version__]
+        assert owners == [_native.version()]
     else:
         project = Path("tensorflow/tools/pip_package/pyproject.toml").read_text()
-        assert tf.__version__.startswith(project.split('\nversion = "')[1].split('"')[0])
+        assert _native.version().startswith(project.split('\nversion = "')[1].split('"')[0])

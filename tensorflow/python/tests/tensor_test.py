@@ -169,7 +169,7 @@ def test_pickling():
     [
         (lambda: tf.matmul([[1]], [[1]], a_is_sparse=True), "a_is_sparse"),
         (lambda: tf.zeros([1], layout="x"), "layout"),
-        (lambda: tf.function(abs, jit_compile=True), "jit_compile"),
+        (lambda: tf.function(abs, experimental_implements="f"), "experimental_implements"),
         (lambda: tf.random.stateless_normal([1], [1, 2], alg="threefry"), "threefry"),
         (lambda: tf.get_static_value(1, partial=True), "partial"),
     ],

@@ -39,7 +39,6 @@ DIFFERENT = {
     "dtypes.DType": "The same.",
     "io.gfile.GFile.readline": "It takes a size, as Python's files do.",
     "io.gfile.GFile.readlines": "It takes a size, as Python's files do.",
-    "version.VERSION": "It is this project's version.",
     "AUTO_REUSE": "It is a marker, whose value means nothing.",
 }
 # TensorFlow 1 has functions of its own for these, which do the same with the same arguments.

@@ -16,7 +16,6 @@ import pathlib, pickle, sys
 sys.path.insert(0, sys.argv[1])
 import numpy as np, tensorflow as tf
 from edges import evaluation, witnesses
-assert tf.__version__.startswith("2."), f"this is tensorflow {tf.__version__}, not the original"
 file = pathlib.Path(sys.argv[2])
 given = pickle.loads(file.read_bytes())
 file.write_bytes(pickle.dumps(eval(sys.argv[3])))

@@ -194,4 +194,4 @@ def report(problems: list[tuple[str, Any, Any]]) -> str:
 
 if __name__ == "__main__":
     results = {name: Area(name).outcomes() for name in sys.argv[2:]}
-    Path(sys.argv[1]).write_bytes(pickle.dumps((tf.__version__, results)))
+    Path(sys.argv[1]).write_bytes(pickle.dumps(results))

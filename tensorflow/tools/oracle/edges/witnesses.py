@@ -88,9 +88,9 @@ def in_the_limit(case: Case, arrays: Arrays) -> Outcome:
 
 def with_no_cached_constants(case: Case, arrays: Arrays) -> Outcome:
     """As if the program had not used the number 0.0 before."""
-    from tensorflow.python.eager import context  # type: ignore[attr-defined]
+    from tensorflow.python.eager import context
 
-    context.context()._clear_caches()
+    context.context()._clear_caches()  # type: ignore[attr-defined]
     ordinary = re.sub(r"tf\.(zeros|ones)\(\[\], t\)", r"tf.constant(np.\1([]), t)", case.expression)
     return evaluation.evaluate(case._replace(expression=ordinary), arrays)
 

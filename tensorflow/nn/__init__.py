@@ -1,5 +1,6 @@
 """The parts of neural networks: layers, activations and losses."""
 
+from tensorflow.nn import experimental
 from tensorflow.python.ops.activations import (
     crelu,
     elu,
@@ -80,6 +81,7 @@ __all__ = [
     "dropout",
     "elu",
     "embedding_lookup",
+    "experimental",
     "gelu",
     "in_top_k",
     "l2_loss",

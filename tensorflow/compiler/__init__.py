@@ -1,0 +1,1 @@
+"""There is no compiler. Keras imports one op from here."""

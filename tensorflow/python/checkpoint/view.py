@@ -1,0 +1,39 @@
+"""tf.train.TrackableView."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tensorflow.python.checkpoint import tracking
+
+
+class TrackableView:
+    """Lists the objects that a checkpoint of `root` would follow.
+
+    >>> root = tf.Module()
+    >>> root.weight = tf.Variable(1.0)
+    >>> list(tf.train.TrackableView.children(root))
+    ['weight']
+    """
+
+    def __init__(self, root: Any) -> None:
+        self._root = root
+
+    @property
+    def root(self) -> Any:
+        return self._root
+
+    @classmethod
+    def children(cls, obj: Any, save_type: Any = "checkpoint", **kwargs: Any) -> dict[str, Any]:
+        """Returns the variables, modules and containers that `obj` holds, by their names."""
+        return tracking.children(obj)
+
+    def descendants(self) -> list[Any]:
+        """Returns the root and all that it leads to, each once, breadth first."""
+        found, seen = [self._root], {id(self._root)}
+        for parent in found:
+            for child in self.children(parent).values():
+                if id(child) not in seen:
+                    seen.add(id(child))
+                    found.append(child)
+        return found

@@ -1,0 +1,1 @@
+"""See `sparse`. The functions of `tf.linalg` are in `linalg_ops`."""

@@ -1,0 +1,1 @@
+"""Keras imports `sparse_csr_matrix_ops` from here."""

@@ -1,0 +1,5 @@
+"""Classes for annotations and for `isinstance`."""
+
+from tensorflow.types import experimental
+
+__all__ = ["experimental"]
