@@ -118,7 +118,7 @@ def test_the_runtime_has_the_distributions_version():
     owners = [
         found.version
         for found in importlib.metadata.distributions(path=[ROOT])
-        if "\ntensorflow/__init__.py" in (found.read_text("RECORD") or "")
+        if "\ntensorflow/__init__.py" in "\n" + (found.read_text("RECORD") or "")
     ]
     if owners:
         assert owners == [_native.version()]
