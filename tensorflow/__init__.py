@@ -68,7 +68,8 @@ def __getattr__(name: str) -> _typing.Any:
     if name in _LAZY_MODULES:
         return _importlib.import_module(f"tensorflow.{name}")
     if name in _LAZY_CLASSES:
-        return getattr(_importlib.import_module(_LAZY_CLASSES[name]), name)
+        globals()[name] = getattr(_importlib.import_module(_LAZY_CLASSES[name]), name)
+        return globals()[name]  # The next use finds it at once.
     if name == "keras" or name in _keras.ALIASES:
         try:
             keras = _importlib.import_module("tensorflow.keras")

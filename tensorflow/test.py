@@ -2,7 +2,7 @@
 
 from tensorflow.python.framework import devices as _devices
 from tensorflow.python.framework.devices import is_built_with_cuda
-from tensorflow.python.ops.testing import TestCase
+from tensorflow.python.util.testing import TestCase, main
 
 __all__ = [
     "TestCase",
@@ -11,6 +11,7 @@ __all__ = [
     "is_built_with_gpu_support",
     "is_built_with_rocm",
     "is_built_with_xla",
+    "main",
 ]
 
 

@@ -19,11 +19,11 @@ def install(python, *packages):
     subprocess.run([python, "-m", "pip", "install", "-q", "--no-compile", *packages], check=True)
 
 
-def output_of(python, program, folder):
+def output_of(python, program, folder, backend="jax"):
     done = subprocess.run(
         [python, PROGRAMS / program],
         cwd=folder,
-        env=clean_environ(KERAS_BACKEND="jax", KERAS_HOME=folder),
+        env=clean_environ(KERAS_BACKEND=backend, KERAS_HOME=folder),
         capture_output=True,
         text=True,
     )
@@ -54,6 +54,8 @@ def outputs(wheel, tmp_path_factory):
         assert (imported.returncode == 0) == has_tensorflow
         for program, printed in found.items():
             printed.append(output_of(python, program, tmp_path_factory.mktemp("run")))
+    folder = tmp_path_factory.mktemp("run")
+    found["as the backend"] = output_of(python, "train_keras.py", folder, "tensorflow")
     return found
 
 
@@ -69,3 +71,12 @@ def test_keras_on_jax_trains_logs_saves_and_loads(outputs):
     assert beside == alone
     assert beside["backend"] == "jax"
     assert beside["logs"]["dashboards"] == ["graph_keras_model", "histograms", "images", "scalars"]
+
+
+def test_tensorboard_reads_what_keras_logs_with_our_wheel_as_its_backend(outputs):
+    seen, (on_jax, _) = outputs["as the backend"], outputs["train_keras.py"]
+    assert seen["backend"] == "tensorflow"
+    assert seen["logs"]["dashboards"] == on_jax["logs"]["dashboards"]
+    (first, before), (second, after) = seen["logs"]["losses"]
+    assert (first, second) == (0, 1)
+    assert after < before

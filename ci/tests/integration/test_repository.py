@@ -110,7 +110,7 @@ def oracle(tmp_path_factory):
     subprocess.run(
         [locked_prefix("py311") / "bin" / "python3", "-m", "venv", oracle.parents[1]], check=True
     )
-    packages = ["tensorflow-cpu==2.22.0", "scikit-learn"]
+    packages = ["tensorflow-cpu==2.22.0", "keras==3.16.0", "scikit-learn"]
     subprocess.run(
         [oracle, "-m", "pip", "install", "--quiet", "--no-compile", *packages], check=True
     )
@@ -138,9 +138,16 @@ def test_one_c_program_prints_the_same_with_the_original_tensorflow(tree, oracle
         assert subprocess.check_output([tmp_path / "tour"]) == (tour / "expected.txt").read_bytes()
 
 
-# The random programs take as long as all the rest, and together they would outlast a driver's time.
+# The random programs, Keras and the rest each take long, and together would outlast a driver's time.
 @pytest.mark.slow
-@pytest.mark.parametrize("chosen", ["programs_oracle_test", "not programs_oracle_test"])
+@pytest.mark.parametrize(
+    "chosen",
+    [
+        "programs_oracle_test",
+        "keras_oracle_test",
+        "not programs_oracle_test and not keras_oracle_test",
+    ],
+)
 def test_the_wheel_agrees_with_the_original_tensorflow(tree, oracle, tmp_path, chosen):
     tree.tfci("wheel.sh").expect(0)
     (wheel,) = tree.output.glob("*cp311*.whl")

@@ -2,9 +2,18 @@
 
 from __future__ import annotations
 
+import enum
 from typing import Any
 
 from tensorflow.python.checkpoint import tracking
+from tensorflow.python.eager.concrete_function import ConcreteFunction
+from tensorflow.python.eager.function import Function
+from tensorflow.python.framework.trackable import Trackable
+
+
+class SaveType(enum.Enum):
+    CHECKPOINT = "checkpoint"
+    SAVEDMODEL = "savedmodel"
 
 
 class TrackableView:
@@ -24,9 +33,18 @@ class TrackableView:
         return self._root
 
     @classmethod
-    def children(cls, obj: Any, save_type: Any = "checkpoint", **kwargs: Any) -> dict[str, Any]:
-        """Returns the variables, modules and containers that `obj` holds, by their names."""
-        return tracking.children(obj)
+    def children(
+        cls, obj: Any, save_type: Any = SaveType.CHECKPOINT, **kwargs: Any
+    ) -> dict[str, Any]:
+        """Returns the variables, modules and containers that `obj` holds, by their names.
+
+        For the `save_type` "savedmodel", its traced functions are among them.
+        """
+        found = tracking.children(obj)
+        if SaveType(save_type) is SaveType.SAVEDMODEL and isinstance(obj, Trackable):
+            attributes = tracking.attributes(obj).items()
+            found |= {n: x for n, x in attributes if isinstance(x, (Function, ConcreteFunction))}
+        return found
 
     def descendants(self) -> list[Any]:
         """Returns the root and all that it leads to, each once, breadth first."""

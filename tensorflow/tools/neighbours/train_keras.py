@@ -1,4 +1,4 @@
-"""Trains, logs, saves and loads a model with Keras, and prints the results. Set KERAS_BACKEND=jax."""
+"""Trains, logs, saves and loads a model with Keras, and prints the results. KERAS_BACKEND says on what."""
 
 from __future__ import annotations
 

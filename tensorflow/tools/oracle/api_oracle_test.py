@@ -44,7 +44,7 @@ DIFFERENT = {
 # TensorFlow 1 has functions of its own for these, which do the same with the same arguments.
 SAME_MEANING = """
     assert_type case executing_eagerly foldl foldr map_fn scalar_mul scan set_random_seed
-    sigmoid_cross_entropy_with_logits Dataset FixedLengthRecordDataset TFRecordDataset TextLineDataset
+    options sigmoid_cross_entropy_with_logits Dataset FixedLengthRecordDataset TFRecordDataset TextLineDataset
 """
 
 

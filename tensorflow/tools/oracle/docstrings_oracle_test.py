@@ -21,6 +21,7 @@ import tensorflow as tf
 # For each docstring: how many statements differ on purpose, and why.
 DIFFERENT = {
     "tf.Tensor": (1, "It prints the name of a private class."),
+    "tf.train.TrackableView": (1, "The same."),
     "tf.Tensor.set_shape": (2, "The graph checks the shape, and raises an error that names it."),
     "tf.add": (1, "An integer that does not fit is an error. The original wraps it."),
     "tf.subtract": (1, "An integer that does not fit is an error. The original wraps it."),

@@ -259,3 +259,28 @@ with_variables_as_tensors()
 )
 
 CASES = _OPS + _LAYERS + _TRAINING + _WORKFLOWS
+
+# The cases that fail here, each with what its error must name.
+MISSING = {
+    "keras.random.binomial((3,), 5, 0.5, seed=1)": "stateless_binomial",
+    "keras.random.gamma((3,), 2.0, seed=1)": "stateless_gamma",
+    "layer(L.AveragePooling3D(2), images[..., None])": "3-D",
+    "layer(L.Conv3D(2, 2), images[..., None])": "3-D",
+    "layer(L.Discretization([-1.0, 0.0, 1.0]), x)": "Bucketize",
+    "layer(L.Hashing(5), words)": "to_hash_bucket_fast",
+    "layer(L.IntegerLookup(vocabulary=[3, 1]), words)": "lookup",
+    "layer(L.RandomRotation(0.2), images)": "ImageProjectiveTransformV3",
+    "layer(L.RandomTranslation(0.2, 0.2), images)": "ImageProjectiveTransformV3",
+    "layer(L.RandomZoom(0.2), images)": "ImageProjectiveTransformV3",
+    "ops.ctc_loss(words, series, [2, 2], [6, 6])": "ctc_loss",
+    "ops.digitize(x, np.array([-1.0, 0.0, 1.0]))": "Bucketize",
+    "ops.eig(square)": "eig",
+    "ops.extract_sequences(x.T, 2, 1)": "signal",
+    "ops.image.rgb_to_hsv(images)": "rgb_to_hsv",
+    "ops.lu_factor(square)": "'lu'",
+    "ops.nextafter(x, y)": "nextafter",
+    "ops.select([x > 1, x > 0], [x, y])": "numpy",
+    "workflows.through_an_export(folder)": "saved_model",
+    "workflows.with_an_optional_input()": "not None",
+    "workflows.with_text()": "lookup",
+}

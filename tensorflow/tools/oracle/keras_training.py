@@ -1,6 +1,6 @@
 """Trains Keras models of each kind on whichever `tensorflow` it finds: keras_training.py FOLDER
 
-It leaves NAME.keras and `results.pickle` in the folder. Weights and data come from NumPy, so both
+It leaves the saved models and `results.pickle` there. Weights and data come from NumPy, so both
 implementations start from the same numbers.
 """
 
@@ -25,6 +25,7 @@ BATCH = 8
 CLASSES = 3
 WORDS = 11
 LENGTH = 6
+PREDICTED = 37  # So many examples, of which the last batch is short.
 
 
 @dataclasses.dataclass
@@ -163,8 +164,9 @@ def train(name: str, folder: Path) -> dict[str, Any]:
     model = build(task)
     results = {"losses": fit(model, x, y, batch_size=BATCH)}
     results["evaluation"] = model.evaluate(x, y, verbose=0)
-    results["predictions"] = model.predict(x[:37], verbose=0)  # The last batch is short.
+    results["predictions"] = model.predict(x[:PREDICTED], verbose=0)
     model.save(folder / f"{name}.keras")
+    tf.train.Checkpoint(model=model).write(str(folder / name))
     # The loaded model has the optimizer's state, and goes on from there with tf.data.
     loaded = keras.saving.load_model(folder / f"{name}.keras")
     batches = tf.data.Dataset.from_tensor_slices((x, y)).shuffle(50, seed=4).batch(BATCH)

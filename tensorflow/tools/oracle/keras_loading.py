@@ -1,0 +1,32 @@
+"""Loads the models that keras_training.py has left in a folder: keras_loading.py FOLDER
+
+It pickles their predictions as `results.pickle`, in the current folder.
+"""
+
+from __future__ import annotations
+
+import pickle
+import sys
+from pathlib import Path
+from typing import Any
+
+import keras
+import keras_training
+
+import tensorflow as tf
+
+
+def predictions(name: str, folder: Path) -> dict[str, Any]:
+    task = keras_training.TASKS[name]()
+    x = keras_training.examples(task)[0][: keras_training.PREDICTED]
+    rebuilt = keras_training.build(task)
+    tf.train.Checkpoint(model=rebuilt).read(str(folder / name)).expect_partial()
+    return {
+        "load_model": keras.saving.load_model(folder / f"{name}.keras").predict(x, verbose=0),
+        "checkpoint": rebuilt.predict(x, verbose=0),
+    }
+
+
+if __name__ == "__main__":
+    results = {name: predictions(name, Path(sys.argv[1])) for name in keras_training.TASKS}
+    Path("results.pickle").write_bytes(pickle.dumps(results))
