@@ -296,10 +296,22 @@ def convert(value: Any, dtype: DType | None = None) -> Tensor:
 
 
 def _pack(items: Any, types: set[type], dtype: DType | None) -> Tensor:
+    if dtype is not None and _first_dtype(items) not in (None, dtype):
+        items = _cast_leaves(
+            items, dtype
+        )  # TensorFlow does so within a list, and Keras relies on it.
     packed = convert(apply("Pack", *convert_together(items, dtype)), dtype)
     if packed.dtype.is_integer and any(issubclass(kind, np.floating) for kind in types):
         raise TypeError(f"Cannot put a NumPy float among {packed.dtype.name} tensors. Use tf.cast.")
     return packed
+
+
+def _cast_leaves(value: Any, dtype: DType) -> Any:
+    if isinstance(value, (list, tuple)):
+        return [_cast_leaves(item, dtype) for item in value]
+    if isinstance(value, TensorLike) and value.dtype is not dtype:
+        return apply("Cast", value._as_tensor(), DstT=dtype._number)
+    return value
 
 
 def type_in_graph(value: Any) -> DType | None:

@@ -206,7 +206,10 @@ def reshape(tensor: Any, shape: Any, name: str | None = None) -> Tensor:
     >>> tf.reshape([1, 2, 3, 4, 5, 6], [-1, 2]).shape
     TensorShape([3, 2])
     """
-    return apply("Reshape", convert(tensor), as_indices(shape), name=name)
+    sizes = as_indices(shape)
+    if sizes.dtype.is_floating and isinstance(shape, (list, tuple)):
+        sizes = convert(shape, dtypes.int32)  # That casts the tensors among them.
+    return apply("Reshape", convert(tensor), sizes, name=name)
 
 
 def gather_densely(x: Tensor, places: Tensor, axis: int, name: str | None) -> Tensor:

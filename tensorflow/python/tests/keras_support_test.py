@@ -245,3 +245,10 @@ def test_sparse_arithmetic_refuses_other_shapes():
     for other in tf.sparse.eye(3), tf.eye(3):
         with pytest.raises(tf.errors.InvalidArgumentError, match="shapes must be the same"):
             tf.sparse.add(tf.sparse.eye(2), other)
+
+
+@BOTH_WAYS
+def test_tensors_in_a_list_are_cast_to_the_type_that_is_asked_for(wrap):
+    two = tf.constant(2.0)
+    assert wrap(lambda: tf.convert_to_tensor([two, 3], tf.int64))().numpy().tolist() == [2, 3]
+    assert wrap(lambda: tf.reshape(tf.ones([6]), [two, 3]))().shape == [2, 3]

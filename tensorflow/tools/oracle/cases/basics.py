@@ -89,6 +89,12 @@ FIRST_GRADIENTS = [
 ]
 
 PROGRAMS = """(tf.get_logger().name, tf.version.VERSION == tf.__version__)
+tf.convert_to_tensor([i[0, 0], 2], tf.float32)
+traced(lambda: tf.convert_to_tensor([[row[0], i[0, 0]]], tf.float64))
+tf.convert_to_tensor([row[0], row[1]], dtype_hint=tf.int32)
+row + [i[0, 0]]
+tf.reshape(f, [row[0], 3])
+traced(lambda: tf.reshape(f, [row[0], 3]))
 tf.constant([np.float64(1), 2.0])
 traced(lambda: tf.constant([np.float64(1), 2.0]))
 tf.Variable(f).assign_sub(f * f).numpy().tolist()
