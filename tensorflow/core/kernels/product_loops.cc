@@ -198,6 +198,35 @@ void Convolve(const DepthwiseSpan& s) {
   }
 }
 
+void Correlate(const float* input, int64_t input_step, const float* grad, int64_t pixels,
+               int64_t channels, float* sums) {
+  constexpr int kVectors = 4;
+  int64_t at = 0;
+  for (; at + kVectors * kLanes <= channels; at += kVectors * kLanes) {
+    V totals[kVectors];
+#pragma GCC unroll 4
+    for (int v = 0; v < kVectors; ++v) totals[v] = hn::LoadU(d, sums + at + v * kLanes);
+    for (int64_t p = 0; p < pixels; ++p) {
+      const float *x = input + p * input_step + at, *y = grad + p * channels + at;
+#pragma GCC unroll 4
+      for (int v = 0; v < kVectors; ++v)
+        totals[v] =
+            hn::MulAdd(hn::LoadU(d, x + v * kLanes), hn::LoadU(d, y + v * kLanes), totals[v]);
+    }
+#pragma GCC unroll 4
+    for (int v = 0; v < kVectors; ++v) hn::StoreU(totals[v], d, sums + at + v * kLanes);
+  }
+  for (; at < channels; at += kLanes) {
+    const size_t n = std::min<int64_t>(kLanes, channels - at);
+    V total = hn::LoadN(d, sums + at, n);
+    for (int64_t p = 0; p < pixels; ++p) {
+      total = hn::MulAdd(hn::LoadN(d, input + p * input_step + at, n),
+                         hn::LoadN(d, grad + p * channels + at, n), total);
+    }
+    hn::StoreN(total, d, sums + at, n);
+  }
+}
+
 }  // namespace
 }  // namespace HWY_NAMESPACE
 }  // namespace tf
@@ -209,10 +238,15 @@ namespace tf {
 HWY_EXPORT(Width);
 HWY_EXPORT(Multiply);
 HWY_EXPORT(Convolve);
+HWY_EXPORT(Correlate);
 
 int64_t PanelWidth() { return HWY_DYNAMIC_DISPATCH(Width)(); }
 void MultiplyBlock(const ProductBlock& block) { HWY_DYNAMIC_DISPATCH(Multiply)(block); }
 void ConvolveSpan(const DepthwiseSpan& span) { HWY_DYNAMIC_DISPATCH(Convolve)(span); }
+void CorrelateSpan(const float* input, int64_t input_step, const float* grad, int64_t pixels,
+                   int64_t channels, float* sums) {
+  HWY_DYNAMIC_DISPATCH(Correlate)(input, input_step, grad, pixels, channels, sums);
+}
 
 }  // namespace tf
 #endif

@@ -61,6 +61,11 @@ struct DepthwiseSpan {
 
 void ConvolveSpan(const DepthwiseSpan& span);
 
+// Adds to the sum of each channel its products in some pairs of pixels, which is what one tap of a
+// depthwise filter's gradient gets from them. The pixels of `grad` follow each other.
+void CorrelateSpan(const float* input, int64_t input_step, const float* grad, int64_t pixels,
+                   int64_t channels, float* sums);
+
 }  // namespace tf
 
 #endif  // TENSORFLOW_CORE_KERNELS_PRODUCT_LOOPS_H_
