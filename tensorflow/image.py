@@ -1,5 +1,10 @@
 """Images: [rows, columns, channels], or a batch of them."""
 
+from tensorflow.python.image.boxes import (
+    combined_non_max_suppression,
+    non_max_suppression,
+    non_max_suppression_with_scores,
+)
 from tensorflow.python.image.color import (
     adjust_brightness,
     adjust_contrast,
@@ -47,6 +52,7 @@ __all__ = [
     "adjust_brightness",
     "adjust_contrast",
     "central_crop",
+    "combined_non_max_suppression",
     "convert_image_dtype",
     "crop_and_resize",
     "crop_to_bounding_box",
@@ -61,6 +67,8 @@ __all__ = [
     "flip_up_down",
     "grayscale_to_rgb",
     "is_jpeg",
+    "non_max_suppression",
+    "non_max_suppression_with_scores",
     "pad_to_bounding_box",
     "per_image_standardization",
     "random_brightness",

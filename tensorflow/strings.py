@@ -5,11 +5,35 @@ from tensorflow.python.ops.string_ops import (
     join,
     length,
     lower,
+    reduce_join,
+    regex_full_match,
+    regex_replace,
     strip,
     substr,
+    to_hash_bucket,
+    to_hash_bucket_fast,
+    to_hash_bucket_strong,
     to_number,
     upper,
 )
-from tensorflow.python.ragged.strings import split
+from tensorflow.python.ragged.strings import bytes_split, ngrams, split
 
-__all__ = ["as_string", "join", "length", "lower", "split", "strip", "substr", "to_number", "upper"]
+__all__ = [
+    "as_string",
+    "bytes_split",
+    "join",
+    "length",
+    "lower",
+    "ngrams",
+    "reduce_join",
+    "regex_full_match",
+    "regex_replace",
+    "split",
+    "strip",
+    "substr",
+    "to_hash_bucket",
+    "to_hash_bucket_fast",
+    "to_hash_bucket_strong",
+    "to_number",
+    "upper",
+]

@@ -118,7 +118,10 @@ cc_library(
 tf_cc_test(
     name = "c_api_test",
     srcs = ["c_api_test.cc"],
-    data = ["tour/expected.txt"],
+    data = [
+        "tour/expected.txt",
+        "//tensorflow/core/exchange:testdata",
+    ],
     linkopts = ["-ldl"],
     deps = [
         ":c_api",

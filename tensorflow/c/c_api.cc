@@ -11,6 +11,7 @@
 #include "tensorflow/c/graph_state.h"
 #include "tensorflow/c/objects.h"
 #include "tensorflow/core/exchange/config.h"
+#include "tensorflow/core/exchange/saved_model.h"
 #include "tensorflow/core/framework/placement.h"
 #include "tensorflow/core/runtime/session.h"
 
@@ -65,6 +66,30 @@ TF_Session* TF_NewSession(TF_Graph* graph, const TF_SessionOptions* options, TF_
         graph->state,
         tf::Session(graph->state->graph,
                     tf::SessionOptionsFromProto(options != nullptr ? options->config : ""))};
+  });
+}
+
+TF_Session* TF_LoadSessionFromSavedModel(const TF_SessionOptions* session_options,
+                                         const TF_Buffer* run_options, const char* export_dir,
+                                         const char* const* tags, int tags_len, TF_Graph* graph,
+                                         TF_Buffer* meta_graph_def, TF_Status* status) {
+  std::unique_ptr<TF_Session> session(TF_NewSession(graph, session_options, status));
+  if (session == nullptr) return nullptr;
+  return tf::Guarded(status, [&] {
+    tf::Require(export_dir != nullptr, "the folder is null");
+    std::set<std::string> wanted;
+    for (const char* tag : tf::SpanFromC(tags, tags_len)) {
+      tf::Require(tag != nullptr, "a tag is null");
+      wanted.insert(tag);
+    }
+    const tf::RunOptions options =
+        tf::RunOptionsFromProto(run_options != nullptr ? tf::BytesFromC(run_options) : "");
+    tf::GraphState& state = *graph->state;
+    const std::lock_guard lock(state.mutex);
+    const std::string described = tf::LoadSavedModel(export_dir, wanted, options, *state.graph,
+                                                     state.library, session->session);
+    if (meta_graph_def != nullptr) tf::FillBuffer(meta_graph_def, described);
+    return session.release();
   });
 }
 

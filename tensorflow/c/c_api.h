@@ -50,6 +50,18 @@ typedef struct TF_Session TF_Session;
 TF_CAPI_EXPORT TF_Session* TF_NewSession(TF_Graph* graph, const TF_SessionOptions* options,
                                          TF_Status* status);
 
+// Loads the SavedModel in the folder `export_dir`, and returns a session in which its variables are
+// restored and its tables filled. `tags`, usually just "serve", choose among its graphs. `graph`
+// gets the nodes that the signatures need. `meta_graph_def` may be null, or else empty; it gets the
+// MetaGraphDef, whose signatures name the tensors. `run_options` may be null. After a failure the
+// result is null and the status names the file; `graph` may have got nodes even so.
+TF_CAPI_EXPORT TF_Session* TF_LoadSessionFromSavedModel(const TF_SessionOptions* session_options,
+                                                        const TF_Buffer* run_options,
+                                                        const char* export_dir,
+                                                        const char* const* tags, int tags_len,
+                                                        TF_Graph* graph, TF_Buffer* meta_graph_def,
+                                                        TF_Status* status);
+
 // Frees the variables. Later runs fail with TF_FAILED_PRECONDITION.
 TF_CAPI_EXPORT void TF_CloseSession(TF_Session* session, TF_Status* status);
 // No run may be in progress. `status` may be null.

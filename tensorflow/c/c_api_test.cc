@@ -52,6 +52,33 @@ TEST(Tensor, CallsTheDeallocatorOnceOnEveryPath) {
   EXPECT_EQ(calls, 7);
 }
 
+TEST(SavedModel, GivesASessionAndTheMetaGraphOrNeither) {
+  TF_Status* status = TF_NewStatus();
+  TF_Graph* graph = TF_NewGraph();
+  TF_Buffer* meta_graph = TF_NewBuffer();
+  const auto load = [&](const char* tag) {
+    return TF_LoadSessionFromSavedModel(nullptr, nullptr,
+                                        "tensorflow/core/exchange/testdata/saved_by_tf1", &tag, 1,
+                                        graph, meta_graph, status);
+  };
+  EXPECT_EQ(load("train"), nullptr);
+  EXPECT_EQ(TF_GetCode(status), TF_NOT_FOUND);
+  TF_Session* session = load("serve");
+  ASSERT_NE(session, nullptr) << TF_Message(status);
+  const std::string described(static_cast<const char*>(meta_graph->data), meta_graph->length);
+  EXPECT_NE(described.find("serving_default"), std::string::npos);
+  const TF_Output weights{TF_GraphOperationByName(graph, "w"), 0};
+  TF_Tensor* value = nullptr;
+  TF_SessionRun(session, nullptr, nullptr, nullptr, 0, &weights, &value, 1, nullptr, 0, nullptr,
+                status);
+  ASSERT_NE(value, nullptr) << TF_Message(status);
+  EXPECT_EQ(First(TensorPtr(value, TF_DeleteTensor)), 1);
+  TF_DeleteSession(session, status);
+  TF_DeleteBuffer(meta_graph);
+  TF_DeleteGraph(graph);
+  TF_DeleteStatus(status);
+}
+
 class GraphTest : public testing::Test {
  protected:
   GraphTest() {

@@ -114,6 +114,9 @@ def oracle(tmp_path_factory):
     subprocess.run(
         [oracle, "-m", "pip", "install", "--quiet", "--no-compile", *packages], check=True
     )
+    # These have models in them, and only those are used.
+    models = ["--no-deps", "basic-pitch==0.4.0", "guesslang==2.2.1"]
+    subprocess.run([oracle, "-m", "pip", "install", "--quiet", "--no-compile", *models], check=True)
     return oracle
 
 

@@ -16,6 +16,15 @@ TOOL = REPO / "tensorflow" / "tools" / "selective"
 MODEL = TOOL / "small_mlp.pb"
 MLP_OPS = {"BiasAdd", "Const", "Identity", "MatMul", "NoOp", "Placeholder", "Relu"}
 OPS = MLP_OPS | {"_FusedMatMul", "Conv2D", "PartitionedCall", "Relu6", "StatefulPartitionedCall"}
+SAVED = REPO / "tensorflow" / "core" / "exchange" / "testdata" / "saved_by_tf1"
+VARIABLE_OPS = {
+    "AssignVariableOp",
+    "PlaceholderWithDefault",
+    "ReadVariableOp",
+    "RestoreV2",
+    "VarHandleOp",
+}
+OPS |= VARIABLE_OPS
 ENABLE = "--//tensorflow:enable_registration_v2"
 REGISTRATION = """
 static void code_of_OP(void) {}
@@ -72,6 +81,24 @@ def test_the_ops_of_functions_count(write):
     error, kept = write(model=field(1, field(2, b"f")) + field(2, function))
     assert not error
     assert kept >= {"PartitionedCall", "Relu6"}
+
+
+def test_a_saved_model_selects_what_it_needs_to_load_and_serve(write):
+    """It also has ops that save and summarize, and another graph, which this library lacks."""
+    kept = (MLP_OPS - {"BiasAdd", "Relu"}) | VARIABLE_OPS | {"_FusedMatMul"}
+    assert write(f"--graph={SAVED}/saved_model.pb") == ("", kept)
+
+
+def test_only_the_functions_that_a_saved_model_calls_count(write):
+    error, _ = write(f"--graph={SAVED.with_name('saved_by_tf2')}/saved_model.pb")
+    assert "'LookupTableFindV2'" in error  # The small library of these tests lacks it.
+    assert "Betainc" not in error
+    assert "SaveV2" not in error
+
+
+def test_a_saved_model_that_is_cut_short_is_refused(write, tmp_path):
+    (tmp_path / "saved_model.pb").write_bytes((SAVED / "saved_model.pb").read_bytes()[:999])
+    assert "is not a whole SavedModel" in write(f"--graph={tmp_path}/saved_model.pb")[0]
 
 
 def test_unknown_ops_are_named_all_at_once(write):
@@ -143,6 +170,14 @@ def test_the_library_for_the_mlp_runs_it_with_half_the_code(tree, tmp_path):
     assert ENABLE in refused
     print(f"Code without OpenBLAS: {small:,} of {full:,} bytes, or {small / full:.0%}")
     assert 0 < small <= full / 2
+
+
+@pytest.mark.slow
+def test_the_library_for_a_saved_model_runs_it_and_no_other(tree):
+    label = "//tensorflow/core/exchange:testdata/saved_by_tf1/saved_model.pb"
+    build(tree, ENABLE, f"--//tensorflow:selected_graphs={label}").expect(0)
+    assert run_graph(SAVED, [1, 10]).stdout.split() == ["31", "42"]
+    assert "'HashTableV2'" in run_graph(SAVED.with_name("saved_by_tf2"), [1]).stderr
 
 
 @pytest.mark.slow

@@ -39,6 +39,9 @@ TFI_COMMAND(mark_trainable, "handle, trainable", [](const Value& value, bool tra
   return std::make_shared<Handle>(Tensor(), trainable, handle.trace()->shared_from_this(),
                                   handle.edge(), handle.id());
 });
+// For the path of an asset, which a loaded model replaces.
+TFI_COMMAND(always_captured, "value",
+            [](const Value& value) { return Handle::AlwaysCaptured(Evaluate(value)); });
 TFI_COMMAND(evaluate, "value", Evaluate);
 
 TFI_COMMAND(add_argument, "trace, name, dtype, shape",

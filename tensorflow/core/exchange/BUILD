@@ -21,10 +21,21 @@ tf_cc_library(
     ],
 )
 
+filegroup(
+    name = "testdata",
+    srcs = glob(["testdata/**"]),
+    visibility = [
+        "//tensorflow/c:__pkg__",
+        "//tensorflow/python/tests:__pkg__",
+    ],
+)
+
+exports_files(["testdata/saved_by_tf1/saved_model.pb"])
+
 tf_cc_test(
     name = "exchange_test",
     srcs = glob(["*_test.cc"]),
-    data = glob(["testdata/*"]),
+    data = [":testdata"],
     deps = [
         ":exchange",
         "//tensorflow/core:all_ops",

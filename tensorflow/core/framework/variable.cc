@@ -60,10 +60,15 @@ void Variable::Update(FunctionRef<void(const Tensor&, const Tensor&)> update) {
   value_ = std::move(next);
 }
 
-Tensor VariableStore::FindOrCreate(const std::string& name, DType dtype, const Shape& shape) {
+Tensor VariableStore::FindOrCreate(const std::string& name, FunctionRef<Tensor()> make) {
   std::lock_guard lock(mutex_);
   Tensor& handle = handles_[name];
-  if (!handle.valid()) handle = Variable::NewHandle(dtype, shape);
+  if (!handle.valid()) handle = make();
+  return handle;
+}
+
+Tensor VariableStore::FindOrCreate(const std::string& name, DType dtype, const Shape& shape) {
+  const Tensor handle = FindOrCreate(name, [&] { return Variable::NewHandle(dtype, shape); });
   const Variable& variable = Variable::FromHandle(handle);
   Require(variable.dtype() == dtype && variable.shape() == shape, "variable '", name,
           "' already exists as ", variable.dtype(), variable.shape());

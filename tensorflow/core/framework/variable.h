@@ -41,10 +41,11 @@ class Variable final : public Buffer {
   Tensor value_;
 };
 
-// The variables of a session, by name. Thread-safe.
+// The variables and tables of a session, by name. Thread-safe.
 class VariableStore {
  public:
   Tensor FindOrCreate(const std::string& name, DType dtype, const Shape& shape);
+  Tensor FindOrCreate(const std::string& name, FunctionRef<Tensor()> make);
 
  private:
   std::mutex mutex_;

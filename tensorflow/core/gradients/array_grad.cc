@@ -1,6 +1,7 @@
 // Gradients of the array ops, and of reading a variable.
 
 #include "tensorflow/core/gradients/helpers.h"
+#include "tensorflow/core/platform/error.h"
 
 namespace tf {
 namespace {
@@ -48,6 +49,10 @@ TF_REGISTER_GRADIENT(Identity, PassGradient);
 TF_REGISTER_GRADIENT(Range, NoGradient);
 TF_REGISTER_GRADIENT(Squeeze, ReshapeGrad);
 TF_REGISTER_GRADIENT(ReadVariableOp, PassGradient);
+TF_REGISTER_GRADIENT(PreventGradient, [](GradientContext& c) {
+  Throw(Code::kUnimplemented, Cause::kNoGradient,
+        {"Gradient explicitly disabled. Reason: ", c.attr("message").AsString()});
+});
 TF_REGISTER_GRADIENT(StopGradient, NoGradient);
 TF_REGISTER_GRADIENT(ZerosLike, NoGradient);
 TF_REGISTER_GRADIENT(OnesLike, NoGradient);

@@ -22,20 +22,23 @@ class Trio {
  public:
   Trio(GradientContext& c, std::string op)
       : op_(std::move(op)),
-        attrs_(Pick(c, {"strides", "padding", "explicit_paddings", "data_format", "dilations"})) {}
+        version_(op_ == "Conv3D" ? "V2" : ""),
+        attrs_(Pick(c, {"strides", "padding", "data_format", "dilations"})) {
+    if (op_ != "Conv3D") attrs_.push_back({"explicit_paddings", c.attr("explicit_paddings")});
+  }
 
   Expr Output(const Expr& input, const Expr& filter) const {
     return Emit(op_, {input, filter}, attrs_);
   }
   Expr Input(const Expr& like, const Expr& filter, const Expr& output) const {
-    return Emit(op_ + "BackpropInput", {SizesOf(like), filter, output}, attrs_);
+    return Emit(op_ + "BackpropInput" + version_, {SizesOf(like), filter, output}, attrs_);
   }
   Expr Filter(const Expr& input, const Expr& like, const Expr& output) const {
-    return Emit(op_ + "BackpropFilter", {input, SizesOf(like), output}, attrs_);
+    return Emit(op_ + "BackpropFilter" + version_, {input, SizesOf(like), output}, attrs_);
   }
 
  private:
-  std::string op_;
+  std::string op_, version_;
   Attrs attrs_;
 };
 
@@ -61,6 +64,11 @@ void FilterGrad(GradientContext& c, const Trio& trio) {
 
 CONVOLUTION_GRADIENTS(Conv2D);
 CONVOLUTION_GRADIENTS(DepthwiseConv2dNative);
+TF_REGISTER_GRADIENT(Conv3D, [](GradientContext& c) { OutputGrad(c, {c, "Conv3D"}); });
+TF_REGISTER_GRADIENT(Conv3DBackpropInputV2,
+                     [](GradientContext& c) { InputGrad(c, {c, "Conv3D"}); });
+TF_REGISTER_GRADIENT(Conv3DBackpropFilterV2,
+                     [](GradientContext& c) { FilterGrad(c, {c, "Conv3D"}); });
 
 Attrs PoolAttrs(GradientContext& c) {
   return Pick(c, {"ksize", "strides", "padding", "data_format"});
@@ -82,17 +90,20 @@ void Transposed(GradientContext& c, const char* op) {
   if (c.needs(2)) c.Set(2, Emit(op, {c.input(0), c.input(1), c.grad()}, MaxPoolAttrs(c)));
 }
 
-TF_REGISTER_GRADIENT(MaxPool, [](GradientContext& c) {
-  c.Set(0, Emit("MaxPoolGrad", {c.input(), c.output(), c.grad()}, MaxPoolAttrs(c)));
-});
-TF_REGISTER_GRADIENT(MaxPoolGrad, [](GradientContext& c) { Transposed(c, "MaxPoolGradGrad"); });
-TF_REGISTER_GRADIENT(MaxPoolGradGrad, [](GradientContext& c) { Transposed(c, "MaxPoolGrad"); });
-TF_REGISTER_GRADIENT(AvgPool, [](GradientContext& c) {
-  c.Set(0, Emit("AvgPoolGrad", {SizesOf(c.input()), c.grad()}, PoolAttrs(c)));
-});
-TF_REGISTER_GRADIENT(AvgPoolGrad, [](GradientContext& c) {
-  c.Set(1, Emit("AvgPool", {c.grad()}, PoolAttrs(c)));
-});
+#define POOLING_GRADIENTS(max, avg)                                                            \
+  TF_REGISTER_GRADIENT(max, [](GradientContext& c) {                                           \
+    c.Set(0, Emit(#max "Grad", {c.input(), c.output(), c.grad()}, MaxPoolAttrs(c)));           \
+  });                                                                                          \
+  TF_REGISTER_GRADIENT(max##Grad, [](GradientContext& c) { Transposed(c, #max "GradGrad"); }); \
+  TF_REGISTER_GRADIENT(max##GradGrad, [](GradientContext& c) { Transposed(c, #max "Grad"); }); \
+  TF_REGISTER_GRADIENT(avg, [](GradientContext& c) {                                           \
+    c.Set(0, Emit(#avg "Grad", {SizesOf(c.input()), c.grad()}, PoolAttrs(c)));                 \
+  });                                                                                          \
+  TF_REGISTER_GRADIENT(avg##Grad,                                                              \
+                       [](GradientContext& c) { c.Set(1, Emit(#avg, {c.grad()}, PoolAttrs(c))); })
+
+POOLING_GRADIENTS(MaxPool, AvgPool);
+POOLING_GRADIENTS(MaxPool3D, AvgPool3D);
 
 }  // namespace
 }  // namespace tf

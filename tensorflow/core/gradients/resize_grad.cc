@@ -62,5 +62,8 @@ TF_REGISTER_GRADIENT(AdjustContrastv2, [](GradientContext& c) {
   c.Set(1, Unbroadcast(CastLike(c.grad() * distances, factor), factor));
 });
 
+TF_REGISTER_GRADIENT(NonMaxSuppressionV5, NoGradient);
+TF_REGISTER_GRADIENT(CombinedNonMaxSuppression, NoGradient);
+
 }  // namespace
 }  // namespace tf

@@ -50,6 +50,8 @@ bool Parse(std::string_view text, void* out) {
   }
 }
 
+}  // namespace
+
 void ParseInto(const Tensor& out, int64_t i, std::string_view text) {
   const DType dtype = out.dtype();
   const auto parse = dtype == DType::kFloat32   ? Parse<float>
@@ -61,6 +63,8 @@ void ParseInto(const Tensor& out, int64_t i, std::string_view text) {
   Require(parse(text, out.data() + i * SizeOf(dtype)), "'", text.substr(0, 100),
           "' is not a valid ", dtype);
 }
+
+namespace {
 
 void ToNumber(KernelContext& c) {
   const Tensor& out = c.Allocate(0);

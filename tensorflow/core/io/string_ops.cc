@@ -51,18 +51,6 @@ void ChangeCase(KernelContext& c, char first) {
   }
 }
 
-// Where element `i` of a broadcast result comes from.
-int64_t SourceOf(int64_t i, const Shape& result, const Shape& own) {
-  int64_t source = 0, stride = 1;
-  for (int back = 1; back <= own.rank(); ++back) {
-    const int64_t size = own[own.rank() - back], full = result[result.rank() - back];
-    source += i % full % size * stride;
-    stride *= size;
-    i /= full;
-  }
-  return source;
-}
-
 void Substring(KernelContext& c) {
   const bool in_characters = CountsCharacters(c);
   const Ints starts = c.input(1).ToInts(), lengths = c.input(2).ToInts();
@@ -121,14 +109,16 @@ void SplitOne(std::string_view text, std::string_view separator, int64_t cuts,
   }
 }
 
-void Split(KernelContext& c) {
-  const int64_t cuts = c.attr("maxsplit").AsInt();
-  std::vector<std::string_view> parts;
+using Parts = std::vector<std::string_view>;
+
+// `split` appends the parts of one string.
+void SplitEach(KernelContext& c, FunctionRef<void(std::string_view, Parts&)> split) {
+  Parts parts;
   Ints indices;
   int64_t longest = 0;
   for (int64_t row = 0; row < c.input(0).size(); ++row) {
     const int64_t before = std::ssize(parts);
-    SplitOne(c.input(0).string(row), c.input(1).string(), cuts > 0 ? cuts : -1, parts);
+    split(c.input(0).string(row), parts);
     longest = std::max(longest, std::ssize(parts) - before);
     for (int64_t i = before; i < std::ssize(parts); ++i)
       indices.insert(indices.end(), {row, i - before});
@@ -136,6 +126,78 @@ void Split(KernelContext& c) {
   std::ranges::copy(indices, c.Allocate(0, {std::ssize(parts), 2}).data<int64_t>());
   std::ranges::copy(parts, c.Allocate(1, {std::ssize(parts)}).data<std::string_view>());
   c.set_output(2, Tensor::FromInts(DType::kInt64, {c.input(0).size(), longest}));
+}
+
+void Split(KernelContext& c) {
+  const int64_t cuts = c.attr("maxsplit").AsInt();
+  SplitEach(c, [&](std::string_view text, Parts& parts) {
+    SplitOne(text, c.input(1).string(), cuts > 0 ? cuts : -1, parts);
+  });
+}
+
+// Each byte of the delimiter separates. With none, each byte of the text is a part.
+void SplitAtBytes(KernelContext& c) {
+  const std::string_view delimiters = c.input(1).string();
+  const bool keeps_empty = !c.attr("skip_empty").AsBool();
+  SplitEach(c, [&](std::string_view text, Parts& parts) {
+    for (size_t at = 0; delimiters.empty() && at < text.size(); ++at)
+      parts.push_back(text.substr(at, 1));
+    if (delimiters.empty() || text.empty()) return;
+    for (size_t at = 0, end = 0; at <= text.size(); at = end + 1) {
+      end = std::min(text.find_first_of(delimiters, at), text.size());
+      if (end > at || keeps_empty) parts.push_back(text.substr(at, end - at));
+    }
+  });
+}
+
+void SplitShape(ShapeContext& c) {
+  c.InputOfRank(0, 1);
+  c.InputOfRank(1, 0);
+  c.set_output(0, {kUnknownDim, 2});
+  c.set_output(1, Shape::OfRank(1));
+  c.set_output(2, {2});
+}
+
+void ReduceJoinShape(ShapeContext& c) {
+  if (!c.input(0).has_rank() || c.value(1) == nullptr) return;
+  constexpr int64_t kReduced = -2;
+  Ints dims = c.input(0).dims();
+  for (const int64_t axis : c.value(1)->ToInts()) {
+    int64_t& size = dims[CanonicalAxis(axis, c.input(0).rank())];
+    Require(size != kReduced, "the axis ", axis, " is given twice");
+    size = kReduced;
+  }
+  if (c.attr("keep_dims").AsBool()) std::ranges::replace(dims, kReduced, 1);
+  std::erase(dims, kReduced);
+  c.set_output(0, Shape(std::move(dims)));
+}
+
+void ReduceJoin(KernelContext& c) {
+  const Shape& shape = c.input(0).shape();
+  const Tensor& out = c.Allocate(0);
+  if (c.input(0).size() == 0) return;
+  // Where the strings lie that go into the first result. The first axis given changes fastest.
+  Ints offsets{0}, kept = shape.dims();
+  for (const int64_t given : c.input(1).ToInts()) {
+    const int axis = CanonicalAxis(given, shape.rank());
+    const int64_t count = std::ssize(offsets), stride = shape.Product(axis + 1, shape.rank());
+    for (int64_t i = count; i < count * shape[axis]; ++i)
+      offsets.push_back(offsets[i - count] + stride);
+    kept[axis] = 1;
+  }
+  const std::string& separator = c.attr("separator").AsString();
+  for (int64_t i = 0; i < out.size(); ++i) {
+    int64_t first = 0;
+    for (int64_t axis = shape.rank() - 1, rest = i, stride = 1; axis >= 0;
+         stride *= shape[axis--]) {
+      first += rest % kept[axis] * stride;
+      rest /= kept[axis];
+    }
+    std::string text(c.input(0).string(first));
+    for (size_t j = 1; j < offsets.size(); ++j)
+      (text += separator) += c.input(0).string(first + offsets[j]);
+    out.SetString(i, std::move(text));
+  }
 }
 
 #define ONE_TO_ONE .inputs = "input: string", .outputs = "output: string"
@@ -172,19 +234,23 @@ TF_REGISTER_OP(StringJoin, .inputs = "inputs: N * string", .outputs = "output: s
                .doc = "Joins strings element by element.");
 TF_REGISTER_KERNEL(StringJoin, kCpu, JoinStrings);
 
-TF_REGISTER_OP(
-    StringSplitV2, .inputs = "input: string; sep: string",
-    .outputs = "indices: int64; values: string; shape: int64", .attrs = "maxsplit: int = -1",
-    .shape =
-        [](ShapeContext& c) {
-          c.InputOfRank(0, 1);
-          c.InputOfRank(1, 0);
-          c.set_output(0, {kUnknownDim, 2});
-          c.set_output(1, Shape::OfRank(1));
-          c.set_output(2, {2});
-        },
-    .doc = "Splits each string, into the rows of a sparse tensor.");
+TF_REGISTER_OP(StringSplitV2, .inputs = "input: string; sep: string",
+               .outputs = "indices: int64; values: string; shape: int64",
+               .attrs = "maxsplit: int = -1", .shape = SplitShape,
+               .doc = "Splits each string, into the rows of a sparse tensor.");
 TF_REGISTER_KERNEL(StringSplitV2, kCpu, Split);
+
+TF_REGISTER_OP(StringSplit, .inputs = "input: string; delimiter: string",
+               .outputs = "indices: int64; values: string; shape: int64",
+               .attrs = "skip_empty: bool = true", .shape = SplitShape,
+               .doc = "Splits each string at any of some bytes, into a sparse tensor.");
+TF_REGISTER_KERNEL(StringSplit, kCpu, SplitAtBytes);
+
+TF_REGISTER_OP(ReduceJoin, .inputs = "inputs: string; reduction_indices: int32",
+               .outputs = "output: string",
+               .attrs = "keep_dims: bool = false; separator: string = ''", .shape = ReduceJoinShape,
+               .doc = "Joins the strings along some axes.");
+TF_REGISTER_KERNEL(ReduceJoin, kCpu, ReduceJoin);
 
 }  // namespace
 }  // namespace tf::io

@@ -17,6 +17,21 @@ inline std::string_view Stripped(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kWhitespace) + 1);
 }
 
+// Where element `i` of a broadcast result comes from.
+inline int64_t SourceOf(int64_t i, const Shape& result, const Shape& own) {
+  int64_t source = 0, stride = 1;
+  for (int back = 1; back <= own.rank(); ++back) {
+    const int64_t size = own[own.rank() - back], full = result[result.rank() - back];
+    source += i % full % size * stride;
+    stride *= size;
+    i /= full;
+  }
+  return source;
+}
+
+// Sets element `i` of a tensor of 32 or 64 bits to the number that `text` spells, or fails.
+void ParseInto(const Tensor& out, int64_t i, std::string_view text);
+
 inline void ShapeOfInput(ShapeContext& c) { c.set_output(0, c.input(0)); }
 
 }  // namespace tf::io

@@ -125,6 +125,7 @@ TF_REGISTER_KERNEL(Placeholder, kCpu, [](KernelContext& c) {
   Fail(Code::kInvalidArgument, "You must feed a value for placeholder '", c.site().node_name, "'");
 });
 TF_REGISTER_KERNEL(Identity, kCpu, Forward, {.all_types = true});
+TF_REGISTER_KERNEL(PreventGradient, kCpu, Forward, {.all_types = true});
 TF_REGISTER_KERNEL(StopGradient, kCpu, Forward, {.all_types = true});
 TF_REGISTER_KERNEL(Shape, kCpu, Shapes, {.all_types = true});
 TF_REGISTER_KERNEL(Size, kCpu, Size, {.all_types = true});

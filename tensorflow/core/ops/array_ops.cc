@@ -226,6 +226,10 @@ TF_REGISTER_OP(Identity, .inputs = "input: T", .outputs = "output: T", .attrs = 
 TF_REGISTER_OP(StopGradient, .inputs = "input: T", .outputs = "output: T", .attrs = "T: type",
                .shape = SameShape, .doc = "Returns its input, and lets no gradient through.");
 
+TF_REGISTER_OP(PreventGradient, .inputs = "input: T", .outputs = "output: T",
+               .attrs = "T: type; message: string = ''", .shape = SameShape,
+               .doc = "Returns its input. To take its gradient is an error.");
+
 TF_REGISTER_OP(Shape, .inputs = "input: T", .outputs = "output: out_type",
                .attrs = "T: type; out_type: index = int32", .shape = ShapesShape,
                .doc = "Returns the sizes of the input's axes.");

@@ -158,5 +158,27 @@ TF_REGISTER_OP(AdjustContrastv2, .inputs = "images: T; contrast_factor: float32"
                .shape = ContrastShape,
                .doc = "Multiplies each sample's distance from the mean of its image's channel.");
 
+void ProjectionShape(ShapeContext& c) {
+  const std::string &method = c.attr("interpolation").AsString(),
+                    &mode = c.attr("fill_mode").AsString();
+  Require(method == "NEAREST" || method == "BILINEAR", "there is no interpolation ", method);
+  Require(mode == "CONSTANT" || mode == "NEAREST" || mode == "REFLECT" || mode == "WRAP",
+          "there is no fill_mode ", mode);
+  const Shape images = c.InputOfRank(0, 4), transforms = Merge(c.input(1), {kUnknownDim, 8});
+  Require(transforms[0] == 1 || transforms.CompatibleWith({images[0], 8}),
+          "there must be one transform, or one for each image");
+  const Shape size = Merge(c.ValueAsShape(2), Shape::OfRank(2));
+  Require(size[0] != 0 && size[1] != 0, "the output's sizes must be positive");
+  c.InputOfRank(3, 0);
+  c.set_output(0, {images[0], size[0], size[1], images[3]});
+}
+
+TF_REGISTER_OP(
+    ImageProjectiveTransformV3,
+    .inputs = "images: dtype; transforms: float32; output_shape: int32; fill_value: float32",
+    .outputs = "transformed_images: dtype",
+    .attrs = "dtype: uint8|index|floating; interpolation: string; fill_mode: string = 'CONSTANT'",
+    .shape = ProjectionShape, .doc = "Resamples images under projective transforms.");
+
 }  // namespace
 }  // namespace tf

@@ -87,17 +87,38 @@ class RandomCalls {
   // Chance alone would hardly ever give an image op what it needs.
   Tensor RandomInput(const ArgDef& arg, DType dtype) {
     static const std::map<std::string, Shape> kShapes = {
-        {"box_ind", {1}},         {"boxes", {1, 4}}, {"crop_size", {2}}, {"crop_window", {4}},
-        {"images", {2, 3, 2, 5}}, {"size", {2}},     {"scale", {2}},     {"translation", {2}},
+        {"box_ind", {1}},         {"boxes", {1, 4}},      {"crop_size", {2}}, {"crop_window", {4}},
+        {"images", {2, 3, 2, 5}}, {"size", {2}},          {"scale", {2}},     {"translation", {2}},
+        {"fft_length", {1}},      {"transforms", {1, 8}}, {"fill_value", {}},
     };
     if (arg.name == "contents" && OneIn(2)) {
       const Tensor pixels = Convert(Tensor::FromInts(DType::kInt32, Ints(36, 7)), DType::kUint8);
       return Tensor::String(OneIn(2) ? image::EncodeJpeg(pixels.Reshaped({3, 4, 3}), {})
                                      : image::EncodePng(pixels.Reshaped({3, 3, 4}), -1));
     }
+    if (const std::optional<Tensor> fitting = FittingInput(arg.name, dtype); fitting && !OneIn(8))
+      return *fitting;
     const auto usual = kShapes.find(arg.name);
     return usual != kShapes.end() && OneIn(2) ? RandomTensor(dtype, usual->second)
                                               : RandomTensor(dtype);
+  }
+
+  bool IsOnVolumes() const { return op_.name.find("3D") != std::string::npos; }
+
+  // The same for volumes, boxes and ragged tensors.
+  std::optional<Tensor> FittingInput(const std::string& name, DType dtype) {
+    const bool is_combined = op_.name == "CombinedNonMaxSuppression";
+    if (IsOnVolumes() && IsFloating(dtype))
+      return RandomTensor(dtype, Shape{Between(1, 2), Between(1, 3), 2, Between(1, 2), 2});
+    if (op_.name.find("NonMaxSuppression") != std::string::npos) {
+      if (name == "boxes")
+        return RandomTensor(dtype, is_combined ? Shape{2, 3, 1, 4} : Shape{3, 4});
+      if (name == "scores") return RandomTensor(dtype, is_combined ? Shape{2, 3, 2} : Shape{3});
+      return RandomTensor(dtype, Shape());
+    }
+    if (name.ends_with("splits") || name == "row_partition_tensors")
+      return Tensor::FromInts(dtype, {0, Between(0, 2), Between(1, 3)});
+    return std::nullopt;
   }
 
   Tensor RandomTensor(DType dtype, std::optional<Shape> shape = {}) {
@@ -124,6 +145,10 @@ class RandomCalls {
         {"align", {"RIGHT_LEFT", "LEFT_LEFT", "LEFT_RIGHT"}},
         {"data_format", {"NHWC", "NHWC", "NCHW"}},
         {"equation", {"ab,bc->ac", "...a,...a->...", "aa->a", "...ab->b...", "a,b->ba", "a->b"}},
+        {"fill_mode", {"CONSTANT", "NEAREST", "REFLECT", "WRAP"}},
+        {"interpolation", {"NEAREST", "BILINEAR"}},
+        {"pattern", {"[0-2]+", "(-)?\\d|^", "(", "\\b"}},
+        {"rewrite", {"", "\\0\\1", "\\"}},
         {"kernel_type", {"lanczos3", "box", "gaussian"}},
         {"method", {"bilinear", "nearest"}},
         {"mode", {"REFLECT", "SYMMETRIC"}},
@@ -140,6 +165,9 @@ class RandomCalls {
       case AttrKind::kInts:
         if (attr.name == "explicit_paddings")
           return Ints{0, 0, Between(0, 3), 1, 0, Between(-1, 2), 0, 0};
+        if (attr.name == "key") return Ints(Between(1, 2), 7);
+        if (IsOnVolumes())
+          return Ints{1, Between(1, 2), Between(OneIn(9) ? 0 : 1, 2), Between(1, 2), 1};
         return Ints{1, Between(OneIn(9) ? 0 : 1, 2), Between(1, 2), 1};
       case AttrKind::kType:
         if (attr.allowed_types.empty()) return OneIn(4) ? DType::kString : DType::kFloat32;
@@ -161,6 +189,11 @@ class RandomCalls {
         }
         return has_default ? attr.default_value : std::string();
       default:
+        if (attr.name == "boundaries") return std::vector<float>{0, float(Between(-1, 2))};
+        if (attr.name == "row_partition_types") {
+          return OneIn(2) ? std::vector<std::string>{"ROW_SPLITS"}
+                          : std::vector<std::string>{"FIRST_DIM_SIZE", "VALUE_ROWIDS"};
+        }
         return attr.name == "fused_ops" ? std::vector<std::string>{"BiasAdd", "Relu"}
                                         : attr.default_value;
     }

@@ -28,6 +28,12 @@ Value Handle::Eager(Tensor tensor, bool trainable) {
   return std::make_shared<Handle>(std::move(tensor), trainable, nullptr, Edge(), NewId());
 }
 
+Value Handle::AlwaysCaptured(Tensor tensor) {
+  const auto handle = std::make_shared<Handle>(std::move(tensor), false, nullptr, Edge(), NewId());
+  handle->is_always_captured_ = true;
+  return handle;
+}
+
 Value Handle::Symbolic(std::shared_ptr<Trace> trace, Edge edge, uint64_t id) {
   return std::make_shared<Handle>(Tensor(), false, std::move(trace), edge, id);
 }

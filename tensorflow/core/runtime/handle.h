@@ -18,6 +18,8 @@ class Handle final : public AbstractValue {
  public:
   // `trainable` marks the handle of a variable that tapes watch without being asked.
   static Value Eager(Tensor tensor, bool trainable = false);
+  // One that a function takes as an argument, and never copies into its graph as a constant.
+  static Value AlwaysCaptured(Tensor tensor);
   static Value Symbolic(std::shared_ptr<Trace> trace, Edge edge, uint64_t id);
   static uint64_t NewId();
 
@@ -29,6 +31,7 @@ class Handle final : public AbstractValue {
   Operand operand() const override;
   uint64_t id() const { return id_; }
   bool trainable() const { return trainable_; }
+  bool is_always_captured() const { return is_always_captured_; }
   // Null unless it is symbolic.
   Trace* trace() const { return trace_.get(); }
   Edge edge() const { return edge_; }
@@ -41,6 +44,7 @@ class Handle final : public AbstractValue {
   uint64_t id_;
   Tensor tensor_;
   bool trainable_;
+  bool is_always_captured_ = false;
   std::shared_ptr<Trace> trace_;
   Edge edge_;
 };

@@ -81,7 +81,7 @@ Edge Trace::EdgeFor(const Value& value) {
   const bool can_capture = kind_ != Kind::kGraph;
   Edge edge;
   if (operand.value != nullptr && !IsOpaque(operand.dtype) &&
-      !(can_capture && CarriesGradient(operand.dtype))) {
+      !(can_capture && (CarriesGradient(operand.dtype) || handle.is_always_captured()))) {
     // No tape can ask about it, and as a constant it helps shape inference.
     edge = AddSource("Const", "Const", {{"dtype", operand.dtype}, {"value", *operand.value}});
   } else {

@@ -20,26 +20,43 @@ def _state_name(holder: Variable | Saveable) -> str:
     return "VARIABLE_VALUE" if isinstance(holder, Variable) else holder._state_name
 
 
-def save(root: Any, prefix: str) -> None:
-    objects = tracking.paths(root)
-    number = {id(value): i for i, (_, value) in enumerate(objects)}
-    graph = trackable_object_graph_pb2.TrackableObjectGraph()
-    tensors = {}
-    for path, value in objects:
-        node = graph.nodes.add()
-        for name, child in tracking.children(value).items():
-            node.children.add(node_id=number[id(child)], local_name=name)
-        if not tracking.has_state(value):
-            continue
+class Contents:
+    """What a checkpoint of `root` holds.
+
+    Attributes:
+        tensors: all that is written, by key.
+        keys: each object that has a state, with the keys of that.
+    """
+
+    def __init__(self, root: Any) -> None:
+        objects = tracking.paths(root)
+        number = {id(value): i for i, (_, value) in enumerate(objects)}
+        graph = trackable_object_graph_pb2.TrackableObjectGraph()
+        self.tensors: dict[str, Tensor] = {}
+        self.keys: list[tuple[Variable | Saveable, list[str]]] = []
+        for path, value in objects:
+            node = graph.nodes.add()
+            for name, child in tracking.children(value).items():
+                node.children.add(node_id=number[id(child)], local_name=name)
+            if tracking.has_state(value):
+                self._add_state(path, value, node)
+        self.tensors[_GRAPH_KEY] = convert(graph.SerializeToString())
+
+    def _add_state(self, path: tuple[str, ...], holder: Variable | Saveable, node: Any) -> None:
         escaped = "/".join(name.replace(".", "..").replace("/", ".S") for name in path)
-        key = f"{escaped}/.ATTRIBUTES/{_state_name(value)}"
-        attribute = node.attributes.add(name=_state_name(value), checkpoint_key=key)
-        if isinstance(value, Variable):
-            attribute.full_name = value.name.removesuffix(":0")
-            tensors[key] = value.read_value()
+        key = f"{escaped}/.ATTRIBUTES/{_state_name(holder)}"
+        attribute = node.attributes.add(name=_state_name(holder), checkpoint_key=key)
+        if isinstance(holder, Variable):
+            attribute.full_name = holder.name.removesuffix(":0")
+            parts = {key: holder.read_value()}
         else:
-            tensors[key] = value._save_state()
-    bundle.write(prefix, tensors | {_GRAPH_KEY: convert(graph.SerializeToString())})
+            parts = {key + suffix: part for suffix, part in holder._save_parts().items()}
+        self.tensors |= parts
+        self.keys.append((holder, list(parts)))
+
+
+def save(root: Any, prefix: str) -> None:
+    bundle.write(prefix, Contents(root).tensors)
 
 
 class Saved:
@@ -69,18 +86,25 @@ class Saved:
             own = [key for key in variants if key.startswith(tuple(keys))]
         return own[0] if own else None
 
+    def parts_of(self, key: str) -> list[str]:
+        """The keys of a state's tensors. A table has KEY-keys and KEY-values."""
+        if key in self.values:
+            return [key]
+        return sorted(name for name in self.values if name.startswith(f"{key}-"))
+
     def prepare(self, key: str, holder: Variable | Saveable) -> Callable[[], object]:
         """Fails unless the value fits, and returns the function that restores it."""
-        if key not in self.values:
+        found = [self.values[part] for part in self.parts_of(key)]
+        if not found:
             raise bundle.damaged(f"{self.prefix}.index", f"it lacks '{key}'")
-        value = self.values[key]
-        if value is None:
+        values = [value for value in found if value is not None]
+        if len(values) < len(found):
             raise bundle.unreadable(key, self.prefix)
         if isinstance(holder, Variable):
-            self._check_fit(key, value, holder)
-            return functools.partial(holder.assign, value)
+            self._check_fit(key, values[0], holder)
+            return functools.partial(holder.assign, values[0])
         try:
-            return holder._prepare_restore(value)
+            return holder._prepare_restore(*values)
         except errors.OpError as error:
             message = f"'{key}' in '{self.prefix}': {error.message}"
             raise errors.from_code(error.error_code, message) from None

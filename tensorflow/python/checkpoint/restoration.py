@@ -123,9 +123,9 @@ class Restoration:
             change()
             setattr(holder, _RESTORED_BY, self._serial_number)
         self._owners |= owners
-        for key in owners:
-            self.leftovers.keys.discard(key)
-            self._saved.values.pop(key, None)
+        for part in [part for key in owners for part in self._saved.parts_of(key)]:
+            self.leftovers.keys.discard(part)
+            del self._saved.values[part]
 
     def _await_children(self, number: int, value: Any, replacements: dict[int, Any]) -> None:
         present = tracking.held(value)

@@ -42,11 +42,11 @@ class Iterator(nest.Composite, Saveable):
         (other._resource,) = components
         return other
 
-    def _save_state(self) -> Tensor:
-        return Tensor(commands.save_iterator(self._resource._handle))
+    def _save_parts(self) -> dict[str, Tensor]:
+        return {"": Tensor(commands.save_iterator(self._resource._handle))}
 
-    def _prepare_restore(self, saved: Tensor) -> Callable[[], object]:
-        prepared = commands.prepare_iterator(self._resource._handle, saved._handle)
+    def _prepare_restore(self, *saved: Tensor) -> Callable[[], object]:
+        prepared = commands.prepare_iterator(self._resource._handle, saved[0]._handle)
         return functools.partial(commands.restore_iterator, self._resource._handle, prepared)
 
     @property
@@ -95,11 +95,11 @@ class NumpyIterator(Saveable):
     def __init__(self, iterator: Iterator) -> None:
         self._iterator = iterator
 
-    def _save_state(self) -> Tensor:
-        return self._iterator._save_state()
+    def _save_parts(self) -> dict[str, Tensor]:
+        return self._iterator._save_parts()
 
-    def _prepare_restore(self, saved: Tensor) -> Callable[[], object]:
-        return self._iterator._prepare_restore(saved)
+    def _prepare_restore(self, *saved: Tensor) -> Callable[[], object]:
+        return self._iterator._prepare_restore(*saved)
 
     def __iter__(self) -> NumpyIterator:
         return self

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any
 
 from tensorflow.python.framework.tensor import Tensor
 
@@ -18,14 +18,15 @@ class Tracked:
 
 
 class Saveable(Tracked):
-    """It has a state, which a checkpoint holds as one tensor."""
+    """It has a state, which a checkpoint holds as tensors."""
 
-    _state_name: ClassVar[str]  # The end of that tensor's key.
+    _state_name: str  # It is part of their keys.
 
-    def _save_state(self) -> Tensor:
+    def _save_parts(self) -> dict[str, Tensor]:
+        """The tensors, each under what follows the name in its key."""
         raise NotImplementedError
 
-    def _prepare_restore(self, saved: Tensor) -> Callable[[], object]:
+    def _prepare_restore(self, *saved: Tensor) -> Callable[[], object]:
         """Does all that can fail, and returns a function that makes the change."""
         raise NotImplementedError
 

@@ -22,7 +22,8 @@ def _convolve(
     batch_axes = 1 if x.ndim is None else x.ndim - layout.spatial - 1
     if batch_axes <= 1:
         weights = layout.lift_filters(weights)
-        return layout.lower(apply("Conv2D", layout.lift(x), weights, name=name, **attrs))
+        op = "Conv3D" if layout.spatial == 3 else "Conv2D"
+        return layout.lower(apply(op, layout.lift(x), weights, name=name, **attrs))
     sizes = sizes_of(x)
     batch, image = sizes[:batch_axes], sizes[batch_axes:]
     y = _convolve(layout, array_ops.reshape(x, [-1, *image]), weights, attrs, name)
@@ -66,6 +67,21 @@ def conv1d(
     return _convolve(layout, input, filters, attrs, name)
 
 
+def conv3d(
+    input: Any,
+    filters: Any,
+    strides: Any,
+    padding: Any,
+    data_format: str = "NDHWC",
+    dilations: Any = None,
+    name: str | None = None,
+) -> Tensor:
+    """Correlates volumes with filters of shape [depth, rows, columns, inputs, outputs]."""
+    layout = Layout.of(3, data_format)
+    attrs = layout.attrs(padding, strides=strides, dilations=dilations)
+    return _convolve(layout, input, filters, attrs, name)
+
+
 def convolution(
     input: Any,
     filters: Any,
@@ -75,7 +91,7 @@ def convolution(
     dilations: Any = None,
     name: str | None = None,
 ) -> Tensor:
-    """Computes `conv1d` or `conv2d`, as the rank of the filters says."""
+    """Computes `conv1d`, `conv2d` or `conv3d`, as the rank of the filters says."""
     x, weights = convert_together((input, filters))
     rank = array_ops.known_rank(x, "convolution") if weights.ndim is None else weights.ndim
     layout = Layout.of(rank - 2, data_format)
@@ -102,7 +118,8 @@ def _transpose(
     if layout.spatial == 1:
         sizes = joining.concat([sizes[: layout.row_axis], [1], sizes[layout.row_axis :]], 0)
     weights, x = layout.lift_filters(weights), layout.lift(x)
-    return layout.lower(apply("Conv2DBackpropInput", sizes, weights, x, name=name, **attrs))
+    op = "Conv3DBackpropInputV2" if layout.spatial == 3 else "Conv2DBackpropInput"
+    return layout.lower(apply(op, sizes, weights, x, name=name, **attrs))
 
 
 def conv2d_transpose(
@@ -137,6 +154,22 @@ def conv1d_transpose(
     return _transpose(layout, input, filters, output_shape, attrs, name)
 
 
+def conv3d_transpose(
+    input: Any,
+    filters: Any,
+    output_shape: Any,
+    strides: Any,
+    padding: Any = "SAME",
+    data_format: str = "NDHWC",
+    dilations: Any = None,
+    name: str | None = None,
+) -> Tensor:
+    """Like `conv2d_transpose`, for `conv3d`."""
+    layout = Layout.of(3, data_format)
+    attrs = layout.attrs(padding, strides=strides, dilations=dilations)
+    return _transpose(layout, input, filters, output_shape, attrs, name)
+
+
 def conv_transpose(
     input: Any,
     filters: Any,
@@ -147,7 +180,7 @@ def conv_transpose(
     dilations: Any = None,
     name: str | None = None,
 ) -> Tensor:
-    """Computes `conv1d_transpose` or `conv2d_transpose`, as the length of `output_shape` says."""
+    """Transposes a convolution of as many axes as the length of `output_shape` says."""
     sizes = _sizes(output_shape)
     layout = Layout.of(len(sizes) - 2, data_format)
     attrs = layout.attrs(padding, strides=strides, dilations=dilations)

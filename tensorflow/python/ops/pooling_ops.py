@@ -31,6 +31,7 @@ def _pool(
     attrs = layout.attrs(padding, ksize=ksize, strides=strides)
     if op == "AvgPool" and "explicit_paddings" in attrs:
         raise TypeError(f"The `padding` of an average must be SAME or VALID, not {padding}.")
+    op += "3D" if spatial == 3 else ""
     return layout.lower(apply(op, layout.lift(x), name=name, **attrs))
 
 
@@ -42,7 +43,7 @@ def max_pool(
     data_format: str | None = None,
     name: str | None = None,
 ) -> Tensor:
-    """Returns the largest element of each window in sequences or images.
+    """Returns the largest element of each window in sequences, images or volumes.
 
     >>> tf.nn.max_pool([[[1.0], [3.0], [2.0]]], 2, 2, "SAME").numpy().tolist()
     [[[3.0], [2.0]]]
@@ -74,6 +75,18 @@ def max_pool2d(
     return _pool("MaxPool", 2, input, ksize, strides, padding, data_format, name)
 
 
+def max_pool3d(
+    input: Any,
+    ksize: Any,
+    strides: Any,
+    padding: Any,
+    data_format: str = "NDHWC",
+    name: str | None = None,
+) -> Tensor:
+    """Returns the largest element of each window in volumes."""
+    return _pool("MaxPool", 3, input, ksize, strides, padding, data_format, name)
+
+
 def avg_pool(
     input: Any,
     ksize: Any,
@@ -82,7 +95,7 @@ def avg_pool(
     data_format: str | None = None,
     name: str | None = None,
 ) -> Tensor:
-    """Returns the mean of each window, without its padding, in sequences or images."""
+    """Returns the mean of each window, without its padding, in sequences, images or volumes."""
     return _pool("AvgPool", None, input, ksize, strides, padding, data_format, name)
 
 
@@ -108,6 +121,18 @@ def avg_pool2d(
 ) -> Tensor:
     """Returns the mean of each window, without its padding, in images."""
     return _pool("AvgPool", 2, input, ksize, strides, padding, data_format, name)
+
+
+def avg_pool3d(
+    input: Any,
+    ksize: Any,
+    strides: Any,
+    padding: Any,
+    data_format: str = "NDHWC",
+    name: str | None = None,
+) -> Tensor:
+    """Returns the mean of each window, without its padding, in volumes."""
+    return _pool("AvgPool", 3, input, ksize, strides, padding, data_format, name)
 
 
 def pool(

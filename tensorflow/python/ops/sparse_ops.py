@@ -104,6 +104,15 @@ class SparseTensorSpec(StackableSpec):
     def _with_shape(self, shape: TensorShape) -> SparseTensorSpec:
         return SparseTensorSpec(shape, self.dtype)
 
+    def _template(self) -> SparseTensor:
+        rank = self.shape.rank
+        parts = [
+            TensorSpec([None, rank], dtypes.int64),
+            TensorSpec([None], self.dtype),
+            TensorSpec([rank], dtypes.int64),
+        ]
+        return object.__new__(SparseTensor)._with_components(parts)
+
     def _unbatch(self) -> SparseTensorSpec:
         return self._with_shape(self.shape[1:])
 

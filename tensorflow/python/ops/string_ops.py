@@ -79,3 +79,73 @@ def upper(input: Any, encoding: str = "", name: str | None = None) -> Tensor:
 def substr(input: Any, pos: Any, len: Any, unit: str = "BYTE", name: str | None = None) -> Tensor:
     """Returns up to `len` units from `pos` on. A negative `pos` counts from the end."""
     return apply("Substr", _text(input), *convert_together([pos, len]), name=name, unit=unit)
+
+
+def reduce_join(
+    inputs: Any,
+    axis: Any = None,
+    keepdims: bool = False,
+    separator: str = "",
+    name: str | None = None,
+) -> Tensor:
+    """Joins the strings along one axis, several, or by default all."""
+    texts = _text(inputs)
+    if axis is None:  # The op takes first the axis that is to change fastest.
+        axes = apply("Range", apply("Rank", texts) - 1, convert(-1), convert(-1))
+    else:
+        axes = convert(axis, dtypes.int32)
+    return apply(
+        "ReduceJoin", texts, axes, name=name, keep_dims=bool(keepdims), separator=separator
+    )
+
+
+def _are_fixed(*values: Any) -> bool:
+    return all(isinstance(value, (str, bytes)) for value in values)
+
+
+@overloadable
+def regex_full_match(input: Any, pattern: Any, name: str | None = None) -> Tensor:
+    """Returns whether a regular expression, in RE2's syntax, matches all of each string."""
+    if _are_fixed(pattern):
+        return apply("StaticRegexFullMatch", _text(input), name=name, pattern=pattern)
+    return apply("RegexFullMatch", _text(input), _text(pattern), name=name)
+
+
+@overloadable
+def regex_replace(
+    input: Any, pattern: Any, rewrite: Any, replace_global: bool = True, name: str | None = None
+) -> Tensor:
+    r"""Replaces all matches of a regular expression, or the first. `rewrite` may name groups.
+
+    >>> tf.strings.regex_replace("to be", r"(\w)\w*", r"\1.").numpy()
+    b't. b.'
+    """
+    texts, attrs = _text(input), {"replace_global": bool(replace_global)}
+    if _are_fixed(pattern, rewrite):
+        return apply(
+            "StaticRegexReplace", texts, name=name, pattern=pattern, rewrite=rewrite, **attrs
+        )
+    return apply("RegexReplace", texts, _text(pattern), _text(rewrite), name=name, **attrs)
+
+
+@overloadable
+def to_hash_bucket_fast(input: Any, num_buckets: int, name: str | None = None) -> Tensor:
+    """Hashes each string to a number below `num_buckets`, the same as TensorFlow does."""
+    return apply("StringToHashBucketFast", _text(input), name=name, num_buckets=int(num_buckets))
+
+
+@overloadable
+def to_hash_bucket(input: Any, num_buckets: int, name: str | None = None) -> Tensor:
+    """Like `to_hash_bucket_fast`, with an older hash."""
+    return apply("StringToHashBucket", _text(input), name=name, num_buckets=int(num_buckets))
+
+
+@overloadable
+def to_hash_bucket_strong(
+    input: Any, num_buckets: int, key: Any, name: str | None = None
+) -> Tensor:
+    """Like `to_hash_bucket_fast`, with a hash that depends on a secret `key` of two integers."""
+    count, numbers = int(num_buckets), [int(number) for number in key]
+    return apply(
+        "StringToHashBucketStrong", _text(input), name=name, num_buckets=count, key=numbers
+    )

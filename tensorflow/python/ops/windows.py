@@ -1,4 +1,4 @@
-"""Turns the arguments of convolutions and pooling into the attrs of the runtime's 2-D ops."""
+"""Turns the arguments of convolutions and pooling into the attrs of the runtime's ops."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from tensorflow.python.ops import array_ops
 
 
 class Layout(NamedTuple):
-    """Images with one or two spatial axes. Those with one are computed as a single row."""
+    """Images with one to three spatial axes. Those with one are computed as a single row."""
 
     spatial: int
     format: str  # For the op, which checks it.
@@ -18,9 +18,9 @@ class Layout(NamedTuple):
     @classmethod
     def of(cls, spatial: int, data_format: str | None) -> Layout:
         if spatial == 3:
-            raise NotImplementedError("3-D convolution and pooling are not supported.")
+            return cls(spatial, data_format or "NDHWC")
         if spatial not in (1, 2):
-            raise ValueError(f"The input must have 3 or 4 axes, not {spatial + 2}.")
+            raise ValueError(f"The input must have 3 to 5 axes, not {spatial + 2}.")
         name = "NHWC" if data_format is None else data_format
         names = {"NWC": "NHWC", "NCW": "NCHW"} if spatial == 1 else {}
         layout = cls(spatial, names.get(name, name))
@@ -33,7 +33,7 @@ class Layout(NamedTuple):
         return 2 if self.format.startswith("NC") else 1
 
     def per_axis(self, value: Any, name: str) -> tuple[int, ...]:
-        """Takes one number, or one for each spatial axis, or one for each axis, and returns four."""
+        """Takes one number, or one for each spatial axis, or one for each axis, and returns those."""
         given = value if isinstance(value, Iterable) else [1 if value is None else value]
         sizes = [array_ops.static_int(size, f"`{name}`") for size in given]
         if len(sizes) == 1:
@@ -65,10 +65,10 @@ class Layout(NamedTuple):
         return attrs | {"padding": padding, "data_format": self.format}
 
     def lift(self, images: Tensor) -> Tensor:
-        return images if self.spatial == 2 else array_ops.expand_dims(images, self.row_axis)
+        return images if self.spatial > 1 else array_ops.expand_dims(images, self.row_axis)
 
     def lift_filters(self, filters: Tensor) -> Tensor:
-        return filters if self.spatial == 2 else array_ops.expand_dims(filters, 0)
+        return filters if self.spatial > 1 else array_ops.expand_dims(filters, 0)
 
     def lower(self, images: Tensor) -> Tensor:
-        return images if self.spatial == 2 else array_ops.squeeze(images, [self.row_axis])
+        return images if self.spatial > 1 else array_ops.squeeze(images, [self.row_axis])

@@ -96,7 +96,12 @@ _ON_EACH_ELEMENT: list[Callable[..., Any]] = [
     string_ops.as_string,
     string_ops.length,
     string_ops.lower,
+    string_ops.regex_full_match,
+    string_ops.regex_replace,
     string_ops.strip,
+    string_ops.to_hash_bucket,
+    string_ops.to_hash_bucket_fast,
+    string_ops.to_hash_bucket_strong,
     string_ops.to_number,
     string_ops.upper,
 ]

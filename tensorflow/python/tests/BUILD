@@ -10,6 +10,7 @@ OPS = glob(["*ops_test.py"]) + [
 
 CHECKPOINTS = glob(["checkpoint*_test.py"]) + [
     "exchange_test.py",
+    "saved_model_test.py",
     "v1_test.py",
 ]
 
@@ -39,7 +40,7 @@ tf_py_test(
     name = "checkpoint_test",
     size = "medium",
     srcs = ["conftest.py"] + CHECKPOINTS,
-    data = DATA,
+    data = DATA + ["//tensorflow/core/exchange:testdata"],
 )
 
 tf_py_test(

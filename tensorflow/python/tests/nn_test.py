@@ -167,8 +167,8 @@ def test_a_wrong_fusion_is_refused(ops, args, message):
 
 
 def test_what_is_not_supported_is_named():
-    with pytest.raises(NotImplementedError, match="3-D"):
-        tf.nn.convolution(tf.ones([1] * 5), tf.ones([1] * 5))
+    with pytest.raises(tf.errors.UnimplementedError, match="NCDHW"):
+        tf.nn.convolution(tf.ones([1] * 5), tf.ones([1] * 5), data_format="NCDHW")
     with pytest.raises(NotImplementedError, match="dilations"):
         tf.nn.pool(tf.ones([1, 4, 1]), [2], "MAX", dilations=[2])
     with pytest.raises(tf.errors.UnimplementedError, match="ksize"):

@@ -22,6 +22,10 @@ OTHERWISE_COMPARED = "SymbolicGradient _Recv _Send"
 # The original's gradient functions of these give None, but for EagerPyFunc, whose gradient is
 # attached in Python here.
 NO_GRADIENT_FLOWS = "ArgMax ArgMin Ceil EagerPyFunc Floor FloorDiv Rint Round TruncateDiv"
+# To take the gradient of one of these is an error that names it.
+GRADIENT_IS_MISSING = (
+    "ImageProjectiveTransformV3 RaggedGather RaggedTensorToSparse RaggedTensorToTensor"
+)
 
 
 @pytest.fixture(scope="module")
@@ -79,7 +83,8 @@ def test_each_op_that_has_a_gradient_there_has_one_here():
     )
     theirs = set(run_original("-c", program, *dir(tf.raw_ops)).split())
     assert "MatMul" in theirs
-    assert " ".join(sorted(theirs - set(commands.ops_with_gradient()))) == NO_GRADIENT_FLOWS
+    lacking = theirs - set(commands.ops_with_gradient())
+    assert lacking == {*NO_GRADIENT_FLOWS.split(), *GRADIENT_IS_MISSING.split()}
 
 
 def losses(example, capsys):

@@ -1,6 +1,7 @@
 """Runs programs on the original TensorFlow.
 
-TF_ORACLE_PYTHON names the Python of a venv that has `tensorflow-cpu` 2.22 and scikit-learn.
+TF_ORACLE_PYTHON names the Python of a venv that has `tensorflow-cpu` 2.22 and scikit-learn, and
+the models that saved_model_oracle_test.py names.
 """
 
 from __future__ import annotations

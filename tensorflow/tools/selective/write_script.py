@@ -30,6 +30,24 @@ _BECOMES = {
     "PartitionedCall": "EnsureShape",
     "StatefulPartitionedCall": "EnsureShape",
 }
+# The ops whose kernels those of an op call.
+_NEEDS = {
+    "AvgPool3D": "AvgPool",
+    "AvgPool3DGrad": "AvgPoolGrad",
+    "Conv3D": "Conv2D",
+    "Conv3DBackpropFilterV2": "Conv2DBackpropFilter",
+    "Conv3DBackpropInputV2": "Conv2DBackpropInput",
+    "MaxPool3D": "MaxPool",
+    "MaxPool3DGrad": "MaxPool MaxPoolGrad",
+    "MaxPool3DGradGrad": "MaxPool MaxPoolGradGrad",
+    "ResourceApplyGradientDescent": "Mul",
+    "ResourceGather": "GatherV2",
+    "ResourceStridedSliceAssign": "TensorStridedSliceUpdate",
+    "TensorListConcatV2": "ConcatV2",
+    "WindowDataset": "ListDataset",
+}
+# What the loader of a SavedModel makes of the reference variables of TensorFlow 1.
+_LOADED_AS = {"Assign": "AssignVariableOp", "VariableV2": "ReadVariableOp VarHandleOp"}
 
 
 class SelectionError(Exception):
@@ -63,16 +81,61 @@ def _fields(message: memoryview, number: int, *deeper: int) -> Iterator[memoryvi
             yield from _fields(value, *deeper) if deeper else [value]
 
 
+def _names(message: memoryview, *numbers: int) -> set[str]:
+    return {str(name, "utf-8") for name in _fields(message, *numbers)}
+
+
+def _served_nodes(meta_graph: memoryview) -> list[memoryview]:
+    """Those that the signatures of a MetaGraphDef, its restore and its initializers depend on."""
+    wanted = _names(meta_graph, 3, 3)  # saver_def.restore_op_name
+    for entry in _fields(meta_graph, 4):  # collection_def
+        if _names(entry, 1) & {"saved_model_main_op", "legacy_init_op"}:
+            wanted |= _names(entry, 2, 1, 1)
+    for entry in _fields(meta_graph, 5):  # signature_def
+        if _names(entry, 1) != {"__saved_model_train_op"}:
+            for info in *_fields(entry, 2, 1, 2), *_fields(entry, 2, 2, 2):
+                # The name of a dense tensor, or those of the parts of a sparse or composite one.
+                for numbers in (1,), (4, 1), (4, 2), (4, 3), (5, 2, 1):
+                    wanted |= _names(info, *numbers)
+    nodes = {name: node for node in _fields(meta_graph, 2, 1) for name in _names(node, 1)}
+    found, queue = [], list(wanted)
+    for reference in queue:
+        if (node := nodes.pop(reference.lstrip("^").partition(":")[0], None)) is not None:
+            found.append(node)
+            queue += _names(node, 3)
+    return found
+
+
+def ops_of_saved_model(path: Path) -> set[str]:
+    """The ops that TF_LoadSessionFromSavedModel needs for it. Unused functions do not count."""
+    ops = set()
+    try:
+        graphs = list(_fields(memoryview(path.read_bytes()), 2))
+        # Those with the tag "serve", if there are any.
+        for meta_graph in [x for x in graphs if "serve" in _names(x, 1, 4)] or graphs:
+            library = _fields(meta_graph, 2, 2, 1)
+            functions = {name: each for each in library for name in _names(each, 1, 1)}
+            uncalled, nodes = dict(functions), _served_nodes(meta_graph)
+            for node in nodes:
+                own = _names(node, 2)
+                ops |= _CALLS if own & functions.keys() else own
+                # The op may be a function, and so may an attr or the items of one.
+                for name in own | _names(node, 5, 2, 10, 1) | _names(node, 5, 2, 1, 9, 1):
+                    nodes += _fields(uncalled.pop(name), 3) if name in uncalled else ()
+        if not ops:
+            raise ValueError("it has no signature")
+    except ValueError as error:
+        raise SelectionError(f"{path} is not a whole SavedModel: {error}.") from None
+    return {loaded for op in ops for loaded in _LOADED_AS.get(op, op).split()}
+
+
 def ops_of(path: Path) -> set[str]:
     """The ops of a GraphDef's nodes, and of the functions in its library."""
     graph = memoryview(path.read_bytes())
-
-    def names(*numbers: int) -> set[str]:
-        return {str(name, "utf-8") for name in _fields(graph, *numbers)}
-
     try:
-        ops = names(1, 2) | names(2, 1, 3, 2)  # node.op, library.function.node_def.op
-        functions = names(2, 1, 1, 1)  # library.function.signature.name
+        ops = _names(graph, 1, 2)  # node.op
+        ops |= _names(graph, 2, 1, 3, 2)  # library.function.node_def.op
+        functions = _names(graph, 2, 1, 1, 1)  # library.function.signature.name
         if not ops:
             raise ValueError("it has no nodes")
     except ValueError as error:
@@ -112,7 +175,9 @@ def script(link: list[str], archives: list[Path], ops: list[str], graphs: list[P
     known = {name for role, name in sections if role == "op"}
     kept = _ALWAYS | _check_known({op.strip() for op in ops}, known, "--//tensorflow:selected_ops")
     for graph in graphs:
-        kept |= _check_known(ops_of(graph), known, graph)
+        used = ops_of_saved_model(graph) if graph.name == "saved_model.pb" else ops_of(graph)
+        kept |= _check_known(used, known, graph)
+    kept |= {needed for op in kept for needed in _NEEDS.get(op, "").split()}
     kept |= {_BECOMES[op] for op in kept & _BECOMES.keys()}
     # This leaves out Python's commands too, and the marker that says that all ops are there.
     rules = [

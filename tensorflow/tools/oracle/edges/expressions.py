@@ -134,6 +134,15 @@ nn.sparse_softmax_cross_entropy_with_logits(tf.ones(len(x), tf.int32), x)
 nn.max_pool1d(x[..., None], 2, 1, 'SAME')
 pooled_twice(x[:, None, :, None], y[:, None, :, None])
 nn.avg_pool1d(x[..., None], 2, 1, 'SAME')
+nn.max_pool3d(x[:, :, None, None, None], [2, 1, 1], 1, 'SAME')
+pooled_twice(x[:, None, :, None, None], y[:, None, :, None, None])
+nn.avg_pool3d(x[:, :, None, None, None], [2, 1, 1], 1, 'SAME')
+nn.conv3d(x[:, :, None, None, None], tf.ones([2, 1, 1, 1, 1], x.dtype), [1] * 5, 'VALID')
+raw.PreventGradient(input=x)
+T(tf.sparse.segment_sum(T(x), ids[::-1] // 2, ids))
+T(tf.sparse.segment_mean(T(x), ids[::-1] // 2, ids))
+T(tf.sparse.segment_sqrt_n(T(x), ids[::-1] // 2, ids))
+each(filled, x)
 tf.matmul(x[:, None], y[..., None])
 tf.einsum('ij,ij->i', x, y)""".splitlines(),
 ]
@@ -197,4 +206,13 @@ tf.where(False, 1, v)
 tf.make_ndarray(tf.make_tensor_proto(v))""".splitlines()
 
 # The areas of cases/ whose operands are disturbed. They have the ops that the lists above lack.
-AREAS = ("arrays", "basics", "convolutions", "images", "linalg", "math_reductions", "networks")
+AREAS = (
+    "arrays",
+    "basics",
+    "convolutions",
+    "fourier",
+    "images",
+    "linalg",
+    "math_reductions",
+    "networks",
+)

@@ -20,9 +20,18 @@ def nonzero(y: Any) -> Any:
 
 
 def pooled_twice(x: Any, grad: Any) -> Any:
-    window = {"ksize": [1, 1, 2, 1], "strides": [1, 1, 1, 1], "padding": "SAME"}
-    pooled = tf.raw_ops.MaxPool(input=x, **window)
-    return tf.raw_ops.MaxPoolGradGrad(orig_input=x, orig_output=pooled, grad=grad, **window)
+    op, rank = "MaxPool3D" if x.ndim == 5 else "MaxPool", x.ndim
+    window = {"ksize": [1, 1, 2, 1, 1][:rank], "strides": [1] * rank, "padding": "SAME"}
+    pooled = getattr(tf.raw_ops, op)(input=x, **window)
+    twice = getattr(tf.raw_ops, f"{op}GradGrad")
+    return twice(orig_input=x, orig_output=pooled, grad=grad, **window)
+
+
+def filled(x: Any) -> Any:
+    """The first element is the default for the empty rows between the others."""
+    count = len(x) - 1
+    sparse = tf.SparseTensor(2 * np.arange(count)[:, None], x[1:], [2 * count + 1])
+    return tf.sparse.fill_empty_rows(sparse, x[0])[0].values
 
 
 def with_effect(x: Any) -> Any:
@@ -63,6 +72,17 @@ def ragged(x: Any) -> Any:
     return tf.RaggedTensor.from_tensor(x, x.shape[1] - np.arange(len(x)) % 2)
 
 
-_HELPERS = array_like, each, in_session, nonzero, pooled_twice, ragged, resized, traced, with_effect
+_HELPERS = (
+    array_like,
+    each,
+    filled,
+    in_session,
+    nonzero,
+    pooled_twice,
+    ragged,
+    resized,
+    traced,
+    with_effect,
+)
 NAMES = {"tf": tf, "np": np, "m": tf.math, "nn": tf.nn, "raw": tf.raw_ops, "T": tf.transpose}
 NAMES |= {helper.__name__: helper for helper in _HELPERS}

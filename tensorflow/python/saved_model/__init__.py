@@ -1,0 +1,1 @@
+"""SavedModels: folders with a graph, its variables and its files."""
