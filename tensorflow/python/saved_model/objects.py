@@ -11,6 +11,7 @@ from tensorflow.python import commands
 from tensorflow.python.checkpoint import bundle
 from tensorflow.python.checkpoint.object_graph import Saved
 from tensorflow.python.framework import dtypes
+from tensorflow.python.framework.graph import building
 from tensorflow.python.framework.tensor import Tensor, convert
 from tensorflow.python.framework.trackable import Saveable, Trackable
 from tensorflow.python.ops.resources import Asset, TrackableResource
@@ -63,10 +64,9 @@ class _SaveableResource(TrackableResource, Saveable):
 
     def _save_parts(self) -> dict[str, Tensor]:
         save = self._calls()[0]
-        parts = save(convert("")) if save._specs else save()
-        if isinstance(parts, Mapping):
-            return dict(parts)
-        return {part["name"].numpy().decode(): part["tensor"] for part in parts}
+        with building(None):  # The names are needed even while a function is traced.
+            suffixes = [part["name"].numpy().decode() for part in save("")]
+        return dict(zip(suffixes, (part["tensor"] for part in save("")), strict=True))
 
     def _prepare_restore(self, *saved: Tensor) -> Callable[[], object]:
         return functools.partial(self._calls()[1]._call_flat, [x._handle for x in saved])

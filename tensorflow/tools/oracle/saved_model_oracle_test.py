@@ -77,7 +77,8 @@ def test_a_model_of_tensorflow_1_or_of_keras_runs_here(name, old):
 PUBLISHED = {
     "basic-pitch==0.4.0": (
         "basic_pitch/saved_models/icassp_2022/nmp",
-        np.sin(np.arange(2 * 43844, dtype=np.float32) ** 1.2 / 50).reshape(2, -1, 1) / 2,
+        # It takes the logarithm of a spectrum. In the empty bands of a pure tone, that is rounding.
+        np.random.default_rng(0).uniform(-1, 1, (2, 43844, 1)).astype(np.float32),
     ),
     "guesslang==2.2.1": (
         "guesslang/data/model",

@@ -56,6 +56,8 @@ def _parameters(value: Any) -> list[inspect.Parameter]:
     if inspect.isclass(value) and hasattr(value, "_variable_call"):
         # The original's metaclass hides that __init__ is not what takes the arguments.
         value = value._variable_call
+    elif type(value).__name__ == "_ResourceMetaclass":  # This one hides the parameters of __init__.
+        value = value.__init__
     try:
         found = inspect.signature(value).parameters.values()
     except ValueError:  # A class that takes what its built-in base does.

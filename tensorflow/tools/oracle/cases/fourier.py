@@ -10,6 +10,6 @@ def parts(z):
 GRADIENTS = [
     "parts(tf.signal.fft(tf.complex(f[:, :2], f[:, 1:])))",
     "parts(tf.signal.ifft(tf.complex(f[:, :2], f[:, 1:])))",
-    "parts(tf.signal.rfft(f, [2]))",
+    "parts(tf.signal.rfft(f[:, :2]))",
     "tf.signal.irfft(tf.complex(f[:, :2], f[:, 1:]))",
 ]

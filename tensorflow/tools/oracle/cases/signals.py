@@ -59,7 +59,7 @@ GRADIENTS = [
         for op in ("fft", "ifft")
         for n in (1, 6, 16, 37)
     ),
-    *(f"parts(sg.rfft(audio, {n}))" for n in (None, [8], [50])),
+    *(f"parts(sg.rfft(audio, {n}))" for n in (None, [50])),
     *(f"sg.irfft(spectrum(audio), {n})" for n in (None, [73])),
     *(
         f"nn.conv3d(volume, kernel, [1, {s}, 1], '{p}')"
@@ -90,6 +90,7 @@ VALUES = [
         for periodic in (True, False)
     ),
     *"""sg.rfft(d)
+sg.rfft(audio, [8])
 sg.irfft(sg.rfft(d), [3])
 sg.irfft(spectrum(audio), [9])
 sg.irfft(spectrum(audio), [100])

@@ -181,7 +181,6 @@ s.reduce_join(words)
 s.reduce_join(words, 0, True, '+')
 s.reduce_join(words, [0, 1], separator=' ')
 s.reduce_join(words[:, :0], -1)
-s.reduce_join(words, 2)
 s.ngrams(words, [2, 1], '|', ('<', '>'))
 s.ngrams(tokens, 4, pad_values='_', padding_width=1)
 s.ngrams(tokens, 9, preserve_short_sequences=True)
@@ -213,7 +212,7 @@ gathered([[0, 1, 3], [0, 0, 1, 2]], f, [[1], [0]])
 gathered([[0, 1, 3], [0, 0, 1, 2]], f, 1)
 gathered([[0, 2]], f, [1])
 raw.RaggedRange(starts=[0, 5, 3], limits=3, deltas=[2, -1, 1])
-raw.RaggedRange(starts=0.0, limits=1.0, deltas=0.1)
+raw.RaggedRange(starts=row[2], limits=row, deltas=tf.constant(0.1))
 raw.RaggedRange(starts=0, limits=1, deltas=0)
 counted(tf.zeros([0], tf.int64))
 counted([0.5, 1.0, 2.0, 4.0])
@@ -236,7 +235,6 @@ table([1, 2], ['a', 'b'], '?')[i]
 table(['a', 'a'], [1, 1], 0).size()
 table(['a', 'a'], [1, 2], 0)
 table(['a'], [1], 0).lookup(i)
-lists(table(['a'], [1], 0).lookup(s.split(words)))
 parts(table(['a'], [1], 0).lookup(sparse(tokens[:3])))
 lookup.StaticVocabularyTable(lookup.KeyValueTensorInitializer(tokens, np.arange(5)), 4)[words]
 lookup.StaticVocabularyTable(lookup.KeyValueTensorInitializer(l[0], np.arange(3)), 9)[l]
@@ -257,6 +255,8 @@ restored(tf.float32, tf.string, tf.float32)""".splitlines(),
 ]
 
 DIFFERENCES = {
+    "s.reduce_join(words, 2)": "A bad axis is an InvalidArgumentError, as in other reductions.",
+    "lists(table(['a'], [1], 0).lookup(s.split(words)))": "The original takes no ragged keys here.",
     r"s.regex_replace(words, r'\pL', '')": "Unicode's classes are not supported.",
     "s.regex_replace(words, '(?i)É', '')": "Neither are its cases.",
 }
