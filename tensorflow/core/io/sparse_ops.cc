@@ -140,7 +140,7 @@ void ReduceSegments(KernelContext& c, Scale scale) {
   dims[0] = ids.empty() ? 0 : ids.back() + 1;
   const Tensor& out = c.Allocate(0, Shape(dims));
   const int64_t width = data.shape().Product(1, data.shape().rank());
-  VisitFloating(data.dtype(), [&]<typename T>(T) {
+  VisitNumeric(data.dtype(), [&]<typename T>(T) {
     std::fill_n(out.data<T>(), out.size(), T{0});
     for (size_t begin = 0, end = 0; begin < ids.size(); begin = end) {
       T* sums = out.data<T>() + ids[begin] * width;
@@ -150,7 +150,7 @@ void ReduceSegments(KernelContext& c, Scale scale) {
       }
       if (scale == Scale::kOne) continue;
       const T count = static_cast<T>(end - begin);
-      const T divisor = scale == Scale::kCount ? count : std::sqrt(count);
+      const T divisor = scale == Scale::kCount ? count : static_cast<T>(std::sqrt(count));
       for (int64_t i = 0; i < width; ++i) sums[i] /= divisor;
     }
   });
@@ -186,19 +186,20 @@ TF_REGISTER_OP(SparseFillEmptyRows,
 TF_REGISTER_KERNEL(SparseFillEmptyRows, kCpu, FillEmptyRows, {.all_types = true});
 TF_REGISTER_GRADIENT(SparseFillEmptyRows, FillEmptyRowsGrad);
 
-#define SEGMENT_OP(name, scale, summary)                                                     \
+#define SEGMENT_OP(name, types, scale, summary)                                              \
   TF_REGISTER_OP(name, .inputs = "data: T; indices: Tidx; segment_ids: Tsegmentids",         \
                  .outputs = "output: T",                                                     \
-                 .attrs =                                                                    \
-                     "T: floating; Tidx: index = int32; Tsegmentids: index = int32; "        \
-                     "sparse_gradient: bool = false",                                        \
+                 .attrs = "T: " types                                                        \
+                          "; Tidx: index = int32; Tsegmentids: index = int32; "              \
+                          "sparse_gradient: bool = false",                                   \
                  .shape = SegmentShape, .doc = "Gathers rows, and returns " summary);        \
   TF_REGISTER_KERNEL(name, kCpu, [](KernelContext& c) { ReduceSegments(c, Scale::scale); }); \
   TF_REGISTER_GRADIENT(name, [](GradientContext& c) { SegmentsGrad(c, Scale::scale); })
 
-SEGMENT_OP(SparseSegmentSum, kOne, "the sum of each segment.");
-SEGMENT_OP(SparseSegmentMean, kCount, "the mean of each segment.");
-SEGMENT_OP(SparseSegmentSqrtN, kRootOfCount, "each segment's sum over the root of its length.");
+SEGMENT_OP(SparseSegmentSum, "numeric", kOne, "the sum of each segment.");
+SEGMENT_OP(SparseSegmentMean, "floating", kCount, "the mean of each segment.");
+SEGMENT_OP(SparseSegmentSqrtN, "floating", kRootOfCount,
+           "each segment's sum over the root of its length.");
 
 }  // namespace
 }  // namespace tf::io

@@ -1,9 +1,11 @@
-// 3-D convolution and pooling, made of the 2-D kernels.
+// 3-D convolution, which is made of the 2-D kernels, and 3-D pooling.
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "tensorflow/core/kernels/compute.h"
+#include "tensorflow/core/platform/threads.h"
 
 namespace tf {
 namespace {
@@ -21,21 +23,19 @@ bool HasEmptyTensor(KernelContext& c) {
 }
 
 // The planes of volumes as a batch of images.
-Shape AsImages(const Shape& s) { return {s[0] * s[1], s[2], s[3], s[4]}; }
-Tensor AsImages(const Tensor& x) { return x.Reshaped(AsImages(x.shape())); }
-
-// Volumes as images, of which each row is a whole plane.
-Shape AsColumns(const Shape& s) { return {s[0], s[1], s[2] * s[3], s[4]}; }
-Tensor AsColumns(const Tensor& x) { return x.Reshaped(AsColumns(x.shape())); }
+Tensor AsImages(const Tensor& x) {
+  const Shape& s = x.shape();
+  return x.Reshaped({s[0] * s[1], s[2], s[3], s[4]});
+}
 
 Tensor SizesOf(const Shape& shape) { return Tensor::FromInts(DType::kInt32, shape.dims()); }
 
-// The attrs of a 2-D op that works within planes, or else across them.
-Attrs PlanarAttrs(const KernelContext& c, const char* window, bool is_across = false) {
+// The attrs of the convolution within a plane.
+Attrs PlanarAttrs(const KernelContext& c) {
   Attrs attrs{{"padding", c.attr("padding")}};
-  for (const char* name : {"strides", window}) {
+  for (const char* name : {"strides", "dilations"}) {
     const Ints& all = c.attr(name).AsInts();
-    attrs.push_back({name, is_across ? Ints{1, all[1], 1, 1} : Ints{1, all[2], all[3], 1}});
+    attrs.push_back({name, Ints{1, all[2], all[3], 1}});
   }
   return attrs;
 }
@@ -52,7 +52,7 @@ void AddTo(const Tensor& sums, int64_t at, const Tensor& terms, int64_t from, in
 class Taps {
  public:
   Taps(const KernelContext& c, const Shape& input, const Shape& filter, const Shape& output)
-      : attrs(PlanarAttrs(c, "dilations")),
+      : attrs(PlanarAttrs(c)),
         images({input[0] * output[1], input[2], input[3], input[4]}),
         weights(Ints(filter.dims().begin() + 1, filter.dims().end())),
         depth_(input[1]),
@@ -136,71 +136,82 @@ void FilterGrad(KernelContext& c) {
   }
 }
 
-// Pooling goes in two steps: within each plane, and then across the planes.
-struct Steps {
-  Steps(const KernelContext& c, const Shape& input, const Shape& output)
-      : within(PlanarAttrs(c, "ksize")),
-        across(PlanarAttrs(c, "ksize", /*is_across=*/true)),
-        between({input[0], input[1], output[2], output[3], input[4]}) {}
-
-  Tensor Within(const char* op, const std::vector<Tensor>& inputs) const {
-    return Compute(op, inputs, within).Reshaped(between);
+// The pixels of the input that lie in the window of one pixel of the output.
+Ints WindowOf(const KernelContext& c, const Shape& input, const Shape& output, int64_t pixel) {
+  const Ints &sizes = c.attr("ksize").AsInts(), &strides = c.attr("strides").AsInts();
+  Ints places{pixel / output.Product(1, 4)}, finer;
+  for (int axis = 1; axis <= 3; ++axis) {
+    const int64_t reach = (output[axis] - 1) * strides[axis] + sizes[axis];
+    const int64_t first = pixel / output.Product(axis + 1, 4) % output[axis] * strides[axis] -
+                          std::max<int64_t>(reach - input[axis], 0) / 2;
+    const int64_t end = std::min(first + sizes[axis], input[axis]);
+    finer.clear();
+    for (const int64_t place : places) {
+      for (int64_t i = std::max<int64_t>(first, 0); i < end; ++i)
+        finer.push_back(place * input[axis] + i);
+    }
+    places.swap(finer);
   }
-
-  const Attrs within, across;
-  const Shape between;
-};
-
-void SetOutput(KernelContext& c, const Tensor& x) {
-  c.set_output(0, x.Reshaped(c.output_spec(0).shape));
+  return places;
 }
 
-void Pool(KernelContext& c, const char* op) {
-  if (HasEmptyTensor(c)) return;
-  const Steps steps(c, c.input(0).shape(), c.output_spec(0).shape);
-  SetOutput(c, Compute(op, {AsColumns(steps.Within(op, {AsImages(c.input(0))}))}, steps.across));
+enum class Pooling { kMax, kMaxGrad, kMaxGradGrad, kAverage, kAverageGrad };
+
+// `at` is where a pixel of the pooled tensor starts, and `window` has the pixels that it is for.
+template <typename T>
+void PoolWindow(const KernelContext& c, Pooling kind, int64_t at, const Ints& window,
+                int64_t channels, T* out) {
+  const T *x = c.input(0).data<T>(), *grad = c.input(c.num_inputs() - 1).data<T>();
+  const T* pooled = c.num_inputs() == 3 ? c.input(1).data<T>() + at : nullptr;
+  const T count = static_cast<T>(window.size());
+  if (kind == Pooling::kMax) std::fill_n(out + at, channels, -std::numeric_limits<T>::infinity());
+  // Backwards, so that of several largest elements the first has the last word.
+  for (auto pixel = window.rbegin(); pixel != window.rend(); ++pixel) {
+    for (int64_t i = 0, from = *pixel * channels; i < channels; ++i, ++from) {
+      if (kind == Pooling::kMax) {
+        out[at + i] = std::max(out[at + i], x[from]);
+      } else if (kind == Pooling::kAverage) {
+        out[at + i] += x[from];
+      } else if (kind == Pooling::kAverageGrad) {
+        out[from] += grad[at + i] / count;
+      } else if (kind == Pooling::kMaxGrad) {
+        // Unlike in two dimensions, TensorFlow gives the gradient to all that are about as large.
+        if (std::abs(x[from] - pooled[i]) < T(1e-5)) out[from] += grad[at + i];
+      } else if (x[from] == pooled[i]) {
+        out[at + i] = grad[from];
+      }
+    }
+  }
+  for (int64_t i = 0; kind == Pooling::kAverage && i < channels; ++i) out[at + i] /= count;
 }
 
-void MaxGrad(KernelContext& c) {
+void Pool(KernelContext& c, Pooling kind) {
   if (HasEmptyTensor(c)) return;
-  const Steps steps(c, c.input(0).shape(), c.input(1).shape());
-  const Tensor images = AsImages(c.input(0)), half = steps.Within("MaxPool", {images});
-  const Tensor grad = Compute(
-      "MaxPoolGrad", {AsColumns(half), AsColumns(c.input(1)), AsColumns(c.input(2))}, steps.across);
-  SetOutput(c,
-            Compute("MaxPoolGrad", {images, AsImages(half), grad.Reshaped(AsImages(steps.between))},
-                    steps.within));
-}
-
-void MaxGradGrad(KernelContext& c) {
-  if (HasEmptyTensor(c)) return;
-  const Steps steps(c, c.input(0).shape(), c.input(1).shape());
-  const Tensor images = AsImages(c.input(0)), half = steps.Within("MaxPool", {images});
-  const Tensor grad =
-      steps.Within("MaxPoolGradGrad", {images, AsImages(half), AsImages(c.input(2))});
-  SetOutput(c, Compute("MaxPoolGradGrad", {AsColumns(half), AsColumns(c.input(1)), AsColumns(grad)},
-                       steps.across));
-}
-
-void AvgGrad(KernelContext& c) {
-  if (HasEmptyTensor(c)) return;
-  const Shape& input = c.output_spec(0).shape;
-  const Steps steps(c, input, c.input(1).shape());
-  const Tensor grad = Compute(
-      "AvgPoolGrad", {SizesOf(AsColumns(steps.between)), AsColumns(c.input(1))}, steps.across);
-  SetOutput(
-      c, Compute("AvgPoolGrad", {SizesOf(AsImages(input)), grad.Reshaped(AsImages(steps.between))},
-                 steps.within));
+  const Tensor& out = Zeroed(c.Allocate(0));
+  const bool is_backward = kind == Pooling::kMaxGrad || kind == Pooling::kAverageGrad;
+  const Shape& input = is_backward ? out.shape() : c.input(0).shape();
+  const Shape& output = is_backward ? c.input(1).shape() : out.shape();
+  const int64_t pixels = output.Product(1, 4), channels = output[4];
+  // Windows overlap, so each volume is one thread's.
+  ParallelFor(output[0], 1 + 4096 / pixels, [&](int64_t begin, int64_t end) {
+    for (int64_t pixel = begin * pixels; pixel < end * pixels; ++pixel) {
+      const Ints window = WindowOf(c, input, output, pixel);
+      VisitFloating(out.dtype(), [&]<typename T>(T) {
+        PoolWindow(c, kind, pixel * channels, window, channels, out.data<T>());
+      });
+    }
+  });
 }
 
 TF_REGISTER_KERNEL(Conv3D, kCpu, Convolve);
 TF_REGISTER_KERNEL(Conv3DBackpropInputV2, kCpu, InputGrad);
 TF_REGISTER_KERNEL(Conv3DBackpropFilterV2, kCpu, FilterGrad);
-TF_REGISTER_KERNEL(MaxPool3D, kCpu, [](KernelContext& c) { Pool(c, "MaxPool"); });
-TF_REGISTER_KERNEL(MaxPool3DGrad, kCpu, MaxGrad);
-TF_REGISTER_KERNEL(MaxPool3DGradGrad, kCpu, MaxGradGrad);
-TF_REGISTER_KERNEL(AvgPool3D, kCpu, [](KernelContext& c) { Pool(c, "AvgPool"); });
-TF_REGISTER_KERNEL(AvgPool3DGrad, kCpu, AvgGrad);
+TF_REGISTER_KERNEL(MaxPool3D, kCpu, [](KernelContext& c) { Pool(c, Pooling::kMax); });
+TF_REGISTER_KERNEL(MaxPool3DGrad, kCpu, [](KernelContext& c) { Pool(c, Pooling::kMaxGrad); });
+TF_REGISTER_KERNEL(MaxPool3DGradGrad, kCpu,
+                   [](KernelContext& c) { Pool(c, Pooling::kMaxGradGrad); });
+TF_REGISTER_KERNEL(AvgPool3D, kCpu, [](KernelContext& c) { Pool(c, Pooling::kAverage); });
+TF_REGISTER_KERNEL(AvgPool3DGrad, kCpu, [](KernelContext& c) { Pool(c, Pooling::kAverageGrad); });
 
 }  // namespace
 }  // namespace tf

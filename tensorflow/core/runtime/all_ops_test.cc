@@ -105,18 +105,24 @@ class RandomCalls {
 
   bool IsOnVolumes() const { return op_.name.find("3D") != std::string::npos; }
 
-  // The same for volumes, boxes and ragged tensors.
+  // The same for volumes, tables, boxes and ragged tensors.
   std::optional<Tensor> FittingInput(const std::string& name, DType dtype) {
     const bool is_combined = op_.name == "CombinedNonMaxSuppression";
-    if (IsOnVolumes() && IsFloating(dtype))
-      return RandomTensor(dtype, Shape{Between(1, 2), Between(1, 3), 2, Between(1, 2), 2});
+    if (IsOnVolumes()) {
+      const Ints dims{2, OneIn(4) ? Between(1, 3) : 2, 2, OneIn(4) ? 1 : 2, 2};
+      return IsFloating(dtype) ? RandomTensor(dtype, Shape(dims)) : Tensor::FromInts(dtype, dims);
+    }
+    if (name == "table_handle") {
+      const Attrs types{{"key_dtype", DType::kString}, {"value_dtype", DType::kFloat32}};
+      return Handle::Of(Dispatch(FindOp("MutableHashTableV2"), {}, types)[0]).tensor();
+    }
     if (op_.name.find("NonMaxSuppression") != std::string::npos) {
       if (name == "boxes")
         return RandomTensor(dtype, is_combined ? Shape{2, 3, 1, 4} : Shape{3, 4});
       if (name == "scores") return RandomTensor(dtype, is_combined ? Shape{2, 3, 2} : Shape{3});
       return RandomTensor(dtype, Shape());
     }
-    if (name.ends_with("splits") || name == "row_partition_tensors")
+    if (op_.name != "SplitV" && (name.ends_with("splits") || name == "row_partition_tensors"))
       return Tensor::FromInts(dtype, {0, Between(0, 2), Between(1, 3)});
     return std::nullopt;
   }
@@ -251,11 +257,13 @@ class RandomCalls {
   Shape last_shape_;
 };
 
-// Random tensors can stand for neither functions nor variants, and ordered ops reach outside.
+// Random tensors can stand for neither functions nor variants, and ordered ops and files
+// lie outside.
 bool TakesRandomCalls(const Op& op) {
   const auto is_variant = [](const ArgDef& arg) { return arg.dtype == DType::kVariant; };
   return !op.name.starts_with("Test") && op.name != "Placeholder" &&
-         op.effect != Effect::kOrdered && std::ranges::none_of(op.inputs, is_variant) &&
+         op.name != "InitializeTableFromTextFileV2" && op.effect != Effect::kOrdered &&
+         std::ranges::none_of(op.inputs, is_variant) &&
          std::ranges::none_of(op.outputs, is_variant) &&
          std::ranges::none_of(op.attrs, [](const AttrDef& attr) {
            return attr.kind == AttrKind::kFunction || attr.kind == AttrKind::kFunctions ||

@@ -42,12 +42,15 @@ def _names_in(nodes: Iterable[Any]) -> set[str]:
 
 def _guard_custom_gradients(function: Any) -> None:
     """An IdentityN marks a `tf.custom_gradient`. Its own gradient would be another one."""
+    names = {node.name for node in function.node_def}
     for node in list(function.node_def):
         if node.op != "IdentityN" or "_gradient_op_type" not in node.attr:
             continue
         del node.attr["_gradient_op_type"]
         for i, source in enumerate(node.input[: len(node.attr["T"].list.type)]):
             name = f"{node.name}/guard_{i}"
+            if name in names:  # The model was loaded and saved again.
+                continue
             guard = function.node_def.add(name=name, op="PreventGradient", input=[source])
             guard.attr["message"].s = b"the custom gradients of a SavedModel are not supported"
             node.input[i] = f"{name}:output:0"

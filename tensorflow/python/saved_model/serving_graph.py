@@ -12,9 +12,9 @@ from tensorflow.core.protobuf.meta_graph_pb2 import MetaGraphDef, TensorInfo
 from tensorflow.python import _native, commands
 from tensorflow.python.checkpoint.object_graph import Contents
 from tensorflow.python.eager.concrete_function import ConcreteFunction
-from tensorflow.python.eager.func_graph import handles, identifier
+from tensorflow.python.eager.func_graph import FuncGraph, handles, identifier
 from tensorflow.python.framework import dtypes, nest, scopes
-from tensorflow.python.framework.graph import Graph, Operation
+from tensorflow.python.framework.graph import Operation
 from tensorflow.python.framework.tensor import Tensor, apply, convert
 from tensorflow.python.ops import array_ops
 from tensorflow.python.ops.resources import Asset, TrackableResource
@@ -56,7 +56,8 @@ class ServingGraph:
         self.tensors: dict[int, Tensor] = {}
         self._early_paths: dict[int, Tensor] = {}
         self._initializers: list[Operation | None] = []
-        with Graph().as_default() as graph:
+        # In a tf.Graph, a call would be changed to return what its gradient needs.
+        with FuncGraph("serving").as_default() as graph:
             for number, value in enumerate(inventory.objects):
                 self._add_object(number, value, assets)
             for number, value in enumerate(inventory.objects):
@@ -74,12 +75,11 @@ class ServingGraph:
             trace: graph_def.node[call._id].attr["f"].func.name for trace, call in calls.items()
         }
         del graph_def.node[size:]
+        for node in graph_def.node:
+            if node.op != "NoOp":  # A function runs its effects in order, but a session need not.
+                node.input[:] = [name for name in node.input if not name.startswith("^")]
         for function in graph_def.library.function:
-            if any(node.op == PYTHON_OP for node in function.node_def):
-                raise NotImplementedError(
-                    f"{function.signature.name} uses tf.py_function or tf.numpy_function, which a "
-                    "SavedModel does not support, as it holds no Python code."
-                )
+            _mark_python(function)
         self.meta_graph.graph_def.CopyFrom(graph_def)
 
     def _add_object(self, number: int, value: Any, assets: dict[int, str]) -> None:
@@ -152,6 +152,18 @@ class ServingGraph:
         saver = self.meta_graph.saver_def
         saver.filename_tensor_name, saver.restore_op_name = filename.name, name
         saver.save_tensor_name, saver.version = filename.name, saver.V2
+
+
+def _mark_python(function: Any) -> None:
+    """Keeps the Python code that a function had from being lost in silence."""
+    for node in function.node_def:
+        if node.op == PYTHON_OP:
+            raise NotImplementedError(
+                f"{function.signature.name} uses tf.py_function or tf.numpy_function, which a "
+                "SavedModel does not support, as it holds no Python code."
+            )
+        if node.op == "IdentityN":  # It carries a custom gradient. Now it refuses to give any.
+            node.attr["_gradient_op_type"].s = b"CustomGradient-unsaved"
 
 
 def _variable(like: Any, name: str) -> Tensor:

@@ -69,8 +69,13 @@ def test_all_ops_that_signatures_and_tables_need_are_named_at_load(copy):
         tf.saved_model.load(copy)
 
 
-def test_a_custom_gradient_is_not_replaced_by_another():
-    loaded, x = tf.saved_model.load(SAMPLES / "saved_by_tf2"), tf.Variable(1.0)
+@pytest.mark.parametrize("is_ours", [False, True])
+def test_a_custom_gradient_is_not_replaced_by_another(is_ours, tmp_path):
+    model = tf.Module()
+    model.custom = tf.function(tf.custom_gradient(lambda x: (x * 2, lambda grad: grad)), SCALAR)
+    tf.saved_model.save(model, tmp_path)
+    loaded = tf.saved_model.load(tmp_path if is_ours else SAMPLES / "saved_by_tf2")
+    x = tf.Variable(1.0)
     with tf.GradientTape() as tape:
         y = loaded.custom(x)
     assert float(y) == 2
@@ -139,6 +144,13 @@ def test_a_function_is_saved_with_the_traces_that_it_has(tmp_path):
     assert (float(tape.gradient(result["y"], loaded.layers[0]["w"])), result["none"]) == (10, None)
     with pytest.raises(ValueError, match=r"(?s)shape=\(3,\).*saved only for.*shape=\(2,\)"):
         loaded(tf.ones([3]))
+
+
+def test_a_function_with_random_numbers_keeps_its_results(tmp_path):
+    noisy = tf.function(lambda x: x + tf.random.uniform([]), SCALAR)
+    tf.saved_model.save(tf.Module(), tmp_path, noisy)
+    signature = tf.saved_model.load(tmp_path).signatures["serving_default"]
+    assert 5 <= float(signature(5.0)["output_0"]) <= 6
 
 
 def test_a_loaded_model_is_saved_over_itself(copy):

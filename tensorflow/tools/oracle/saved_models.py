@@ -53,7 +53,9 @@ def dense() -> Made:
 
     def serve(x: Any) -> Any:
         w, b, out = made.weights
-        return {"chances": tf.nn.softmax(tf.nn.relu(x @ w + b) @ out), "input": x}
+        doubled = tf.custom_gradient(lambda y: (y * 2, lambda grad: grad))(x)
+        noise = 1e-9 * tf.random.uniform([])
+        return {"chances": tf.nn.softmax(tf.nn.relu(x @ w + b) @ out), "input": doubled + noise}
 
     return served(made, serve, tf.TensorSpec([None, 4]), numbers(5, 4), numbers(1, 4))
 

@@ -32,14 +32,9 @@ _BECOMES = {
 }
 # The ops whose kernels those of an op call.
 _NEEDS = {
-    "AvgPool3D": "AvgPool",
-    "AvgPool3DGrad": "AvgPoolGrad",
     "Conv3D": "Conv2D",
     "Conv3DBackpropFilterV2": "Conv2DBackpropFilter",
     "Conv3DBackpropInputV2": "Conv2DBackpropInput",
-    "MaxPool3D": "MaxPool",
-    "MaxPool3DGrad": "MaxPool MaxPoolGrad",
-    "MaxPool3DGradGrad": "MaxPool MaxPoolGradGrad",
     "ResourceApplyGradientDescent": "Mul",
     "ResourceGather": "GatherV2",
     "ResourceStridedSliceAssign": "TensorStridedSliceUpdate",

@@ -188,6 +188,12 @@ _WRONG_NUMBERS = [
         "in the limit",
     ),
     Rule(
+        "The original's mean of a volume takes the lowest float32 for padding.",
+        "avg_pool3d",
+        [lambda d: d.part == "value" and np.finfo(np.float32).min in _numbers(d)],
+        demonstration="nn.avg_pool3d([[[[[tf.float32.min], [1.0]]]]], [1, 1, 2], 1, 'VALID') == 1",
+    ),
+    Rule(
         "The original's erf of a large float64 is NaN.",
         r"m\.erf\(",
         [_theirs_is_nan],
@@ -266,6 +272,11 @@ _FAILURES = [
 ]
 
 _UNDEFINED = [
+    Rule(
+        "Which parts of the Fourier transform of an infinity are NaN depends on the algorithm.",
+        r"tf\.signal\.",
+        [_variants("inf", "-inf"), _ours_is_nan],
+    ),
     Rule(
         "A complex division by zero has no direction, so it is open which part is infinite or NaN.",
         r"^m\.(log|reciprocal|sqrt|divide)\(",

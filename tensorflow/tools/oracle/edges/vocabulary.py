@@ -27,6 +27,11 @@ def pooled_twice(x: Any, grad: Any) -> Any:
     return twice(orig_input=x, orig_output=pooled, grad=grad, **window)
 
 
+def volume(x: Any) -> Any:
+    """With few channels, the original's largest element depends on the place of a NaN."""
+    return tf.tile(x[:, None, :, None, None], [1, 1, 1, 1, 16])
+
+
 def filled(x: Any) -> Any:
     """The first element is the default for the empty rows between the others."""
     count = len(x) - 1
@@ -82,6 +87,7 @@ _HELPERS = (
     ragged,
     resized,
     traced,
+    volume,
     with_effect,
 )
 NAMES = {"tf": tf, "np": np, "m": tf.math, "nn": tf.nn, "raw": tf.raw_ops, "T": tf.transpose}
