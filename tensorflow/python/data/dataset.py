@@ -349,6 +349,28 @@ class Dataset(DatasetV2):
             N=len(inputs) // 2,
         )
 
+    def window(
+        self,
+        size: Any,
+        shift: Any = None,
+        stride: Any = 1,
+        drop_remainder: Any = False,
+        name: str | None = None,
+    ) -> Dataset:
+        """Returns windows of `size` elements that lie `stride` apart. One starts every `shift`.
+
+        A window has the form of an element, with a dataset in the place of each component.
+
+        >>> windows = tf.data.Dataset.range(4).window(3, shift=1, drop_remainder=True)
+        >>> [x.numpy().tolist() for x in windows.flat_map(lambda window: window.batch(3))]
+        [[0, 1, 2], [1, 2, 3]]
+        """
+        lengths = {"size": size, "shift": size if shift is None else shift, "stride": stride}
+        inputs = [int64(value, key) for key, value in lengths.items()]
+        spec = nest.map_leaves(DatasetSpec, self._spec)
+        drops = convert(drop_remainder, dtypes.bool_)
+        return make("WindowDataset", spec, self, *inputs, drops, name=name)
+
     def unbatch(self, name: str | None = None) -> Dataset:
         """Returns the rows of each element."""
         if structure.has_ragged(self._spec):

@@ -163,3 +163,18 @@ def test_an_element_may_be_a_dataset_but_cannot_be_batched():
     assert list(nested.flat_map(lambda inner: inner).as_numpy_iterator()) == [0, 0, 1, 0, 1, 2]
     with pytest.raises(NotImplementedError, match="DatasetSpec"):
         nested.batch(2)
+
+
+@given(st.integers(0, 9), *[st.integers(1, 4)] * 3, st.booleans())
+def test_windows_are_slices(count, size, shift, stride, drop_remainder):
+    slices = [list(range(count))[start::stride][:size] for start in range(0, count, shift)]
+    expected = [items for items in slices if len(items) == size or not drop_remainder]
+    windows = tf.data.Dataset.range(count).window(size, shift, stride, drop_remainder)
+    assert [list(window.as_numpy_iterator()) for window in windows] == expected
+    assert len(windows) == len(expected)
+
+
+def test_a_window_has_a_dataset_for_each_component():
+    pairs = tf.data.Dataset.from_tensor_slices({"x": [1, 2, 3], "y": ["a", "b", "c"]})
+    batches = pairs.window(2).flat_map(lambda parts: tf.data.Dataset.zip(parts).batch(2))
+    assert [x["y"].tolist() for x in batches.as_numpy_iterator()] == [[b"a", b"b"], [b"c"]]

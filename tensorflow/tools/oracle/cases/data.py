@@ -118,6 +118,14 @@ D.from_generator(failing, tf.int32).take(1)
 D.from_generator(failing, tf.int32).ignore_errors()
 D.from_generator(ragged())
 risky()
+D.range(7).window(3).flat_map(lambda w: w.batch(9))
+D.range(9).window(3, 2, 2, True).flat_map(lambda w: w.batch(3, True))
+D.range(9).window(2, 4, 3).map(lambda w: w.reduce(np.int64(0), tf.add))
+D.range(7).window(2, 3).map(lambda w: w.cardinality())
+D.range(3).repeat().window(4, 1).flat_map(lambda w: w.batch(4))
+D.range(5).map(lambda x: (x, {"a": [x, x]})).window(2).flat_map(lambda x, y: D.zip((x, y["a"])).batch(2))
+D.range(3).window(0)
+risky().window(2).flat_map(lambda w: w.batch(2))
 risky().prefetch(1)
 risky().map(lambda x: x, 2)
 risky().ignore_errors().batch(3)
@@ -136,4 +144,6 @@ PROGRAMS = [
     "(lambda it: [traced(it.get_next), next(it), tf.function(lambda i: next(i))(it)])(iter(D.range(5)))",
     "tf.function(lambda data: next(iter(data.batch(2))))(D.range(5))",
     "iter(D.range(0)).get_next()",
+    "[(list(w), w.cardinality()) for w in D.range(8).window(2, 3, 2)]",
+    "[D.range(8).window(*x).cardinality() for x in [(3,), (3, 2, 2, True), (9, 1, 1, True)]]",
 ]
