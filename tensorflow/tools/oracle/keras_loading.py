@@ -21,7 +21,10 @@ def predictions(name: str, folder: Path) -> dict[str, Any]:
     x = keras_training.examples(task)[0][: keras_training.PREDICTED]
     rebuilt = keras_training.build(task)
     tf.train.Checkpoint(model=rebuilt).read(str(folder / name)).expect_partial()
+    exported = tf.saved_model.load(str(folder / f"{name}_exported"))
     return {
+        "export": exported.serve(x).numpy(),
+        "signature": exported.signatures["serving_default"](x=tf.constant(x))["output_0"].numpy(),
         "load_model": keras.saving.load_model(folder / f"{name}.keras").predict(x, verbose=0),
         "checkpoint": rebuilt.predict(x, verbose=0),
     }

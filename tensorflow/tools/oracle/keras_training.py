@@ -167,6 +167,7 @@ def train(name: str, folder: Path) -> dict[str, Any]:
     results["predictions"] = model.predict(x[:PREDICTED], verbose=0)
     model.save(folder / f"{name}.keras")
     tf.train.Checkpoint(model=model).write(str(folder / name))
+    model.export(folder / f"{name}_exported", verbose=False)
     # The loaded model has the optimizer's state, and goes on from there with tf.data.
     loaded = keras.saving.load_model(folder / f"{name}.keras")
     batches = tf.data.Dataset.from_tensor_slices((x, y)).shuffle(50, seed=4).batch(BATCH)

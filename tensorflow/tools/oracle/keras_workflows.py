@@ -130,6 +130,25 @@ def with_text() -> Any:
     return vectorization(texts), list(map(str, vectorization.get_vocabulary()))
 
 
+def with_text_in_an_export(folder: Path) -> Any:
+    vectorization = layers.TextVectorization(ngrams=2, output_mode="count")
+    vectorization.adapt(tf.data.Dataset.from_tensor_slices(["a b c", "B c", "c"]).batch(2))
+    model = _model(keras.Input((), dtype="string"), vectorization)
+    texts = tf.constant(["a b", "c d"])
+    history = _history(model, texts, Y[:2])
+    model.save(folder / "text.keras")
+    keras.saving.load_model(folder / "text.keras").export(folder / "text", verbose=False)
+    return history, tf.saved_model.load(str(folder / "text")).serve(texts)
+
+
+def with_lookups() -> Any:
+    lookup = layers.StringLookup(num_oov_indices=2, output_mode="one_hot")
+    lookup.adapt(["a", "b", "b"])
+    inverse = layers.StringLookup(vocabulary=["a", "b"], invert=True)
+    strict = layers.IntegerLookup(vocabulary=[5, 7], num_oov_indices=0)
+    return lookup(["b", "x", "y"]), inverse([2, 0]), strict([7])
+
+
 def with_an_optional_input() -> Any:
     class Shift(layers.Layer):  # type: ignore[misc]
         def call(self, x: Any, shift: Any = None) -> Any:
@@ -174,6 +193,14 @@ def through_an_export(folder: Path) -> Any:
     x = X[..., None]
     served = tf.saved_model.load(str(folder / "exported"))
     return served.serve(x), layers.TFSMLayer(str(folder / "exported"))(x)
+
+
+def through_a_saved_model(folder: Path) -> Any:
+    """Many programs pass the model itself, and do not call `export`."""
+    model = _model(keras.Input((4,)))
+    _history(model, X, Y)
+    tf.saved_model.save(model, str(folder / "whole"))
+    return tf.saved_model.load(str(folder / "whole")).signatures["serving_default"](tf.constant(X))
 
 
 def from_a_folder_of_images(folder: Path) -> Any:
