@@ -2,6 +2,7 @@
 
 from tensorflow.python.ops.string_ops import (
     as_string,
+    format,
     join,
     length,
     lower,
@@ -21,6 +22,7 @@ from tensorflow.python.ragged.strings import bytes_split, ngrams, split
 __all__ = [
     "as_string",
     "bytes_split",
+    "format",
     "join",
     "length",
     "lower",

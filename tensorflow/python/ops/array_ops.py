@@ -159,6 +159,7 @@ def _index_type(out_type: Any) -> dtypes.DType:
     return dtypes.int32 if out_type is None else dtypes.as_dtype(out_type)
 
 
+@overloadable
 def shape(input: Any, out_type: Any = None, name: str | None = None) -> Tensor:
     """Returns the sizes of the axes as a vector, of int32 by default.
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from tensorflow.python.framework import dtypes
+from tensorflow.python.framework.overloads import overloadable
 from tensorflow.python.framework.tensor import (
     Tensor,
     apply,
@@ -104,6 +105,7 @@ def zero_fraction(value: Any, name: str | None = None) -> Tensor:
     return cast((size - count_nonzero(value)) / size, dtypes.float32, name)
 
 
+@overloadable
 def bincount(
     arr: Any,
     weights: Any = None,

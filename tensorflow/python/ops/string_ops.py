@@ -149,3 +149,22 @@ def to_hash_bucket_strong(
     return apply(
         "StringToHashBucketStrong", _text(input), name=name, num_buckets=count, key=numbers
     )
+
+
+def format(
+    template: str, inputs: Any, placeholder: str = "{}", summarize: int = 3, name: str | None = None
+) -> Tensor:
+    """Returns `template` with a tensor, written as by `tf.print`, in the place of each placeholder.
+
+    >>> tf.strings.format("x = {}", tf.range(3)).numpy()
+    b'x = [0 1 2]'
+    """
+    tensors = [convert(x) for x in (inputs if isinstance(inputs, (list, tuple)) else [inputs])]
+    if template.count(placeholder) != len(tensors):
+        raise ValueError(f"The template {template!r} must have {len(tensors)} placeholders.")
+    attrs: dict[str, Any] = {
+        "template": template,
+        "placeholder": placeholder,
+        "summarize": summarize,
+    }
+    return apply("StringFormat", *tensors, name=name, **attrs)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
+from tensorflow.python.framework import dtypes
 from tensorflow.python.framework.tensor import Tensor
 from tensorflow.python.ops import (
     array_ops,
@@ -14,6 +16,7 @@ from tensorflow.python.ops import (
     gathering,
     joining,
     math_ops,
+    statistics_ops,
     string_ops,
 )
 from tensorflow.python.ragged import broadcasting, levels, reductions
@@ -41,6 +44,53 @@ def _ragged(value: Any) -> RaggedTensor:
 
 def _size(input: Any, out_type: Any = None, name: str | None = None) -> Tensor:
     return array_ops.size(_ragged(input).flat_values, out_type, name)
+
+
+class RaggedShape:
+    """What `tf.shape` gives for a ragged tensor. An index gives the size of an axis that has one."""
+
+    def __init__(self, input: Any, out_type: Any = None, name: str | None = None) -> None:
+        self._value = _ragged(input)
+        self._dtype = dtypes.int32 if out_type is None else out_type
+        self.rank = levels.rank_of(self._value)
+
+    def __getitem__(self, index: Any) -> Tensor:
+        if not isinstance(index, int):
+            raise NotImplementedError("The shape of a RaggedTensor takes only an integer as index.")
+        axis = range(self.rank)[index]
+        if 0 < axis <= self._value.ragged_rank and self._value.shape[axis] is None:
+            raise ValueError(f"Axis {axis} of the RaggedTensor has no single size.")
+        size: Tensor = math_ops.cast(self._value.bounding_shape(axis), self._dtype)
+        return size
+
+    def __tf_tensor__(self, dtype: Any = None, name: str | None = None) -> NoReturn:
+        raise NotImplementedError("The shape of a RaggedTensor is no tensor. Use bounding_shape().")
+
+
+def _bincount(
+    arr: Any,
+    weights: Any = None,
+    minlength: Any = None,
+    maxlength: Any = None,
+    dtype: Any = dtypes.int32,
+    name: str | None = None,
+    axis: int | None = None,
+    binary_output: bool = False,
+) -> Tensor:
+    arr = _ragged(arr)
+    if weights is not None:  # This checks that they have the same rows.
+        weights = _ragged(weights) + array_ops.zeros_like(arr, weights.dtype)
+    count = functools.partial(
+        statistics_ops.bincount, dtype=dtype, name=name, binary_output=binary_output
+    )
+    flat = None if weights is None else weights.flat_values
+    totals = count(arr.flat_values, flat, minlength, maxlength)
+    if not axis:
+        return totals
+    # The rows are padded with the first number that is not counted.
+    size = array_ops.size(totals)
+    padded = arr.to_tensor(math_ops.cast(size, arr.dtype))
+    return count(padded, None if weights is None else weights.to_tensor(), size, size, axis=axis)
 
 
 def _rank(input: Any, name: str | None = None) -> Tensor:
@@ -110,7 +160,9 @@ RaggedTensor._overloads.update(
     {
         array_ops.expand_dims: _expand_dims,
         array_ops.rank: _rank,
+        array_ops.shape: RaggedShape,
         array_ops.size: _size,
+        statistics_ops.bincount: _bincount,
         clip_ops.clip_by_value: _elementwise(clip_ops.clip_by_value, 3),
         gathering.gather: _gather,
         joining.concat: _concat,

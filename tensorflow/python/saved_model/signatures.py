@@ -78,7 +78,9 @@ def _default(root: Any, children: Mapping[str, Any]) -> Any:
     if isinstance(children.get("signatures"), Mapping):
         return root.signatures
     if inspect.getattr_static(root, "_default_save_signature", None) is not None:
-        return root._default_save_signature or {}
+        # Keras fails to make one, or makes one without inputs, if it has not seen their shapes.
+        made = getattr(root, "_default_save_signature", None)
+        return made if made is not None and made.input_signature else {}
     traces = [_only_trace(child) for child in children.values()]
     usable = [x for x in traces if x and _named_outputs(x.structured_outputs) is not None]
     return usable[0] if len(usable) == 1 else {}

@@ -79,7 +79,7 @@ def test_branches_cannot_mix_uniform_and_ragged_rows():
     "call",
     [
         tf.nn.softmax,
-        tf.shape,
+        lambda x: tf.shape(x)[1:],
         tf.convert_to_tensor,
         tf.Variable,
         tf.math.reduce_euclidean_norm,
@@ -126,3 +126,19 @@ def test_a_generator_must_keep_to_its_spec():
     spec = tf.RaggedTensorSpec([2, None], tf.float32)
     with pytest.raises(tf.errors.InvalidArgumentError, match="does not fit"):
         list(tf.data.Dataset.from_generator(lambda: [const(ROWS)], output_signature=spec))
+
+
+def test_the_shape_has_sizes_only_for_axes_that_are_not_ragged():
+    shape = tf.shape(tf.ragged.constant([[[1, 2]], [], []], ragged_rank=1))
+    assert (int(shape[0]), int(shape[-1])) == (3, 2)
+    with pytest.raises(ValueError, match="no single size"):
+        shape[1]
+    with pytest.raises(NotImplementedError, match="bounding_shape"):
+        tf.zeros(shape)
+
+
+def test_bincount_counts_all_values_or_each_row():
+    rows = tf.ragged.constant([[1, 1, 3], [], [0]])
+    assert tf.math.bincount(rows).numpy().tolist() == [1, 2, 0, 1]
+    by_row = tf.math.bincount(rows, maxlength=2, axis=-1)
+    assert by_row.numpy().tolist() == [[0, 2], [0, 0], [1, 0]]

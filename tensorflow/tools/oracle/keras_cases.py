@@ -177,8 +177,6 @@ RandomContrast(0.2), images
 RandomCrop(4, 4), images
 RandomFlip(), images
 RandomRotation(0.2), images
-RandomTranslation(0.2, 0.2), images
-RandomZoom(0.2), images
 ReLU(2.0, 0.1, 0.5), x
 RepeatVector(2), x
 Rescaling(2.0, 1.0), images
@@ -201,6 +199,10 @@ ZeroPadding2D(), images
 )
 
 _TRAINING = [
+    *_each(
+        "L.{}(images, training=True)",
+        "RandomRotation(0.2) RandomTranslation(0.2,0.2) RandomZoom(0.2)",
+    ),
     *_each(
         "keras.losses.{}()(hot, p)",
         """BinaryCrossentropy BinaryFocalCrossentropy CategoricalCrossentropy
@@ -246,6 +248,7 @@ with_a_loop_of_its_own()
 with_mixed_precision()
 with_state_between_batches()
 with_adapted_preprocessing()
+with_augmentation()
 with_text()
 with_text_in_an_export(folder)
 with_lookups()
@@ -268,23 +271,12 @@ CASES = _OPS + _LAYERS + _TRAINING + _WORKFLOWS
 MISSING = {
     "keras.random.binomial((3,), 5, 0.5, seed=1)": "stateless_binomial",
     "keras.random.gamma((3,), 2.0, seed=1)": "stateless_gamma",
-    "layer(L.AveragePooling3D(2), images[..., None])": "3-D",
-    "layer(L.Conv3D(2, 2), images[..., None])": "3-D",
-    "layer(L.Discretization([-1.0, 0.0, 1.0]), x)": "Bucketize",
-    "layer(L.Hashing(5), words)": "to_hash_bucket_fast",
-    "layer(L.IntegerLookup(vocabulary=[3, 1]), words)": "lookup",
-    "layer(L.RandomRotation(0.2), images)": "ImageProjectiveTransformV3",
-    "layer(L.RandomTranslation(0.2, 0.2), images)": "ImageProjectiveTransformV3",
-    "layer(L.RandomZoom(0.2), images)": "ImageProjectiveTransformV3",
+    "layer(L.RandomRotation(0.2), images)": "No gradient defined",
     "ops.ctc_loss(words, series, [2, 2], [6, 6])": "ctc_loss",
-    "ops.digitize(x, np.array([-1.0, 0.0, 1.0]))": "Bucketize",
     "ops.eig(square)": "eig",
-    "ops.extract_sequences(x.T, 2, 1)": "signal",
     "ops.image.rgb_to_hsv(images)": "rgb_to_hsv",
     "ops.lu_factor(square)": "'lu'",
     "ops.nextafter(x, y)": "nextafter",
     "ops.select([x > 1, x > 0], [x, y])": "numpy",
-    "workflows.through_an_export(folder)": "saved_model",
     "workflows.with_an_optional_input()": "not None",
-    "workflows.with_text()": "lookup",
 }

@@ -123,6 +123,18 @@ def with_adapted_preprocessing() -> Any:
     return _history(_model(), data.map(lambda x, y: (normalization(x), y)))
 
 
+def with_augmentation() -> Any:
+    model = _model(layers.RandomFlip(), layers.RandomRotation(0.2), layers.Flatten())
+    return _history(model, X.reshape(-1, 2, 2, 1), Y, batch_size=8)
+
+
+def with_words_in_an_export(folder: Path) -> Any:
+    words = layers.TextVectorization(vocabulary=["a", "b"])
+    model = _model(keras.Input((), dtype="string"), words, layers.Embedding(4, 2))
+    model.export(folder / "words", verbose=False)
+    return tf.saved_model.load(str(folder / "words")).serve(tf.constant(["a b c", "b"]))
+
+
 def with_text() -> Any:
     texts = ["The cat sat.", "A dog, a cat", "the end"]
     vectorization = layers.TextVectorization(output_sequence_length=4)

@@ -2,6 +2,7 @@
 
 import tensorflow as tf
 
+rows = tf.ragged.constant([[1, 1, 3], [], [0, 5]])
 strategy = tf.distribute.get_strategy()
 
 
@@ -45,4 +46,11 @@ tf.distribute.get_replica_context().merge_call(lambda _: tf.distribute.in_cross_
 tf.data.Dataset.zip(numbers(True), numbers(False)).batch(2).options().deterministic
 numbers(False).concatenate(tf.data.Dataset.range(1)).options().deterministic
 options(True).merge(tf.data.Options()).deterministic
+tf.strings.format("{} and {}", (f, tf.range(9)), summarize=2)
+tf.strings.format("{} and {}", row)
+(tf.shape(rows)[0], tf.shape(rows, tf.int64)[0], tf.shape(tf.expand_dims(rows, 2))[2], tf.shape(rows).rank)
+tf.shape(rows)[1]
+tf.math.bincount(rows)
+tf.math.bincount(rows, axis=-1, binary_output=True)
+tf.math.bincount(rows, tf.cast(rows, tf.float32) / 2, 4, 4, axis=-1)
 options("yes")""".splitlines()

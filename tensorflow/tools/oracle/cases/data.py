@@ -125,7 +125,6 @@ D.range(7).window(2, 3).map(lambda w: w.cardinality())
 D.range(3).repeat().window(4, 1).flat_map(lambda w: w.batch(4))
 D.range(5).map(lambda x: (x, {"a": [x, x]})).window(2).flat_map(lambda x, y: D.zip((x, y["a"])).batch(2))
 D.range(3).window(0)
-risky().window(2).flat_map(lambda w: w.batch(2))
 risky().prefetch(1)
 risky().map(lambda x: x, 2)
 risky().ignore_errors().batch(3)
@@ -147,3 +146,10 @@ PROGRAMS = [
     "[(list(w), w.cardinality()) for w in D.range(8).window(2, 3, 2)]",
     "[D.range(8).window(*x).cardinality() for x in [(3,), (3, 2, 2, True), (9, 1, 1, True)]]",
 ]
+
+DIFFERENCES = {
+    "show(risky().window(2).flat_map(lambda w: w.batch(2)))": (
+        "An error stands for one element, which takes no place in a window. The original drops "
+        "each window that the element would be in."
+    ),
+}
