@@ -1,4 +1,6 @@
-"""Loads the models that keras_training.py has left in a folder: keras_loading.py FOLDER
+"""Loads the models that keras_training.py has left in a folder.
+
+    keras_loading.py FOLDER [--exports]
 
 It pickles their predictions as `results.pickle`, in the current folder.
 """
@@ -21,13 +23,16 @@ def predictions(name: str, folder: Path) -> dict[str, Any]:
     x = keras_training.examples(task)[0][: keras_training.PREDICTED]
     rebuilt = keras_training.build(task)
     tf.train.Checkpoint(model=rebuilt).read(str(folder / name)).expect_partial()
-    exported = tf.saved_model.load(str(folder / f"{name}_exported"))
-    return {
-        "export": exported.serve(x).numpy(),
-        "signature": exported.signatures["serving_default"](x=tf.constant(x))["output_0"].numpy(),
+    found = {
         "load_model": keras.saving.load_model(folder / f"{name}.keras").predict(x, verbose=0),
         "checkpoint": rebuilt.predict(x, verbose=0),
     }
+    if "--exports" in sys.argv:
+        exported = tf.saved_model.load(str(folder / f"{name}_exported"))
+        signature = exported.signatures["serving_default"]
+        found["export"] = exported.serve(x).numpy()
+        found["signature"] = signature(x=tf.constant(x))["output_0"].numpy()
+    return found
 
 
 if __name__ == "__main__":

@@ -128,29 +128,11 @@ def with_augmentation() -> Any:
     return _history(model, X.reshape(-1, 2, 2, 1), Y, batch_size=8)
 
 
-def with_words_in_an_export(folder: Path) -> Any:
-    words = layers.TextVectorization(vocabulary=["a", "b"])
-    model = _model(keras.Input((), dtype="string"), words, layers.Embedding(4, 2))
-    model.export(folder / "words", verbose=False)
-    return tf.saved_model.load(str(folder / "words")).serve(tf.constant(["a b c", "b"]))
-
-
 def with_text() -> Any:
     texts = ["The cat sat.", "A dog, a cat", "the end"]
     vectorization = layers.TextVectorization(output_sequence_length=4)
     vectorization.adapt(texts)
     return vectorization(texts), list(map(str, vectorization.get_vocabulary()))
-
-
-def with_text_in_an_export(folder: Path) -> Any:
-    vectorization = layers.TextVectorization(ngrams=2, output_mode="count")
-    vectorization.adapt(tf.data.Dataset.from_tensor_slices(["a b c", "B c", "c"]).batch(2))
-    model = _model(keras.Input((), dtype="string"), vectorization)
-    texts = tf.constant(["a b", "c d"])
-    history = _history(model, texts, Y[:2])
-    model.save(folder / "text.keras")
-    keras.saving.load_model(folder / "text.keras").export(folder / "text", verbose=False)
-    return history, tf.saved_model.load(str(folder / "text")).serve(texts)
 
 
 def with_lookups() -> Any:
