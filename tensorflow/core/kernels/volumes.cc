@@ -164,7 +164,13 @@ void PoolWindow(const KernelContext& c, Pooling kind, int64_t at, const Ints& wi
   const T *x = c.input(0).data<T>(), *grad = c.input(c.num_inputs() - 1).data<T>();
   const T* pooled = c.num_inputs() == 3 ? c.input(1).data<T>() + at : nullptr;
   const T count = static_cast<T>(window.size());
-  if (kind == Pooling::kMax) std::fill_n(out + at, channels, -std::numeric_limits<T>::infinity());
+  if (kind == Pooling::kMax) {
+    // As in TensorFlow, padding is the lowest finite number.
+    const Ints& sizes = c.attr("ksize").AsInts();
+    const bool has_padding = static_cast<double>(sizes[1]) * sizes[2] * sizes[3] > window.size();
+    using Limits = std::numeric_limits<T>;
+    std::fill_n(out + at, channels, has_padding ? Limits::lowest() : -Limits::infinity());
+  }
   // Backwards, so that of several largest elements the first has the last word.
   for (auto pixel = window.rbegin(); pixel != window.rend(); ++pixel) {
     for (int64_t i = 0, from = *pixel * channels; i < channels; ++i, ++from) {
