@@ -1,8 +1,9 @@
 """Loads the models that keras_training.py has left in a folder.
 
-    keras_loading.py FOLDER [--exports]
+    keras_loading.py FOLDER [MODEL...]
 
-It pickles their predictions as `results.pickle`, in the current folder.
+It pickles their predictions as `results.pickle`, in the current folder. The exports of the models
+that are named are left out.
 """
 
 from __future__ import annotations
@@ -27,7 +28,7 @@ def predictions(name: str, folder: Path) -> dict[str, Any]:
         "load_model": keras.saving.load_model(folder / f"{name}.keras").predict(x, verbose=0),
         "checkpoint": rebuilt.predict(x, verbose=0),
     }
-    if "--exports" in sys.argv:
+    if name not in sys.argv[2:]:
         exported = tf.saved_model.load(str(folder / f"{name}_exported"))
         signature = exported.signatures["serving_default"]
         found["export"] = exported.serve(x).numpy()

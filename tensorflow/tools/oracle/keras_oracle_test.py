@@ -91,8 +91,8 @@ def test_a_model_follows_the_same_loss_for_20_steps(trained, name):
 def test_each_side_loads_the_models_of_the_other(sides, trained):
     for side, other, expected in zip(sides, sides[::-1], trained[::-1], strict=True):
         # The original runs a convolution with groups only under XLA, which our export does not ask for.
-        options = ["--exports"] if side is sides[0] else []
-        loaded = side.results("keras_loading.py", other.folder, *options)
+        no_export = [] if side is sides[0] else ["convolutional_1d"]
+        loaded = side.results("keras_loading.py", other.folder, *no_export)
         assert list(loaded) == MODELS
         for name, predictions in loaded.items():
             for way, found in predictions.items():
