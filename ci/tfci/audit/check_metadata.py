@@ -124,6 +124,6 @@ def check_description(path: Path, *, strict: bool) -> Iterator[Finding]:
         yield Finding(
             rule="description",
             message=message,
-            fix="Name a `readme` in pyproject.toml.",
+            fix="Name a `readme` in pyproject.toml, or a `description_file` in py_wheel.",
             severity="error" if strict else "warning",
         )
