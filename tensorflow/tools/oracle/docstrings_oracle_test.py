@@ -14,7 +14,7 @@ import examples_runner
 import pytest
 from asking import ask_original, public_names
 from examples_runner import ABSENT, REFUSED, RIGHT, WRONG
-from original import run_original
+from original import original_python, run_original
 
 import tensorflow as tf
 
@@ -42,7 +42,10 @@ def outcomes(tmp_path_factory):
     asked.write_text(json.dumps({name: text for text, name in names_by_text.items()}))
     run_original(examples_runner.__file__, asked, there)
     # In a new process, since examples change settings. It must find the same `tensorflow`.
-    paths = os.pathsep.join([str(Path(tf.__file__).parents[1]), *sys.path])
+    # Some use tf.keras, so the original's packages come last, with the Keras that it has too.
+    where = "import importlib.util; print(importlib.util.find_spec('keras').origin)"
+    keras = Path(subprocess.check_output([original_python(), "-c", where], text=True).strip())
+    paths = os.pathsep.join([str(Path(tf.__file__).parents[1]), *sys.path, str(keras.parents[1])])
     command = [sys.executable, examples_runner.__file__, asked, here]
     subprocess.run(command, env=os.environ | {"PYTHONPATH": paths}, check=True)
     ours, theirs = json.loads(here.read_text()), json.loads(there.read_text())
@@ -68,7 +71,7 @@ def test_each_gives_its_result_or_names_what_is_missing(outcomes):
 
 
 def test_nearly_all_docstrings_give_every_result(outcomes):
-    """One statement that needs Keras, or differs on purpose, counts against its whole docstring."""
+    """One statement that needs a missing name, or differs on purpose, counts against its whole docstring."""
     counts = collections.Counter(x["verdict"] for found in outcomes.values() for x in found)
     judged = [name for name, found in outcomes.items() if found]
     flawed = [name for name in judged if any(x["verdict"] != RIGHT for x in outcomes[name])]
