@@ -191,7 +191,7 @@ _WRONG_NUMBERS = [
         "The original's mean of a volume takes the lowest float32 for padding.",
         "avg_pool3d",
         [lambda d: d.part == "value" and np.finfo(np.float32).min in _numbers(d)],
-        demonstration="nn.avg_pool3d([[[[[tf.float32.min], [1.0]]]]], [1, 1, 2], 1, 'VALID') == 1",
+        demonstration="tf.nn.avg_pool3d([[[[[tf.float32.min], [1.0]]]]], [1, 1, 2], 1, 'VALID') == 1",
     ),
     Rule(
         "The original's erf of a large float64 is NaN.",
@@ -276,6 +276,11 @@ _UNDEFINED = [
         "Which parts of the Fourier transform of an infinity are NaN depends on the algorithm.",
         r"tf\.signal\.",
         [_variants("inf", "-inf"), _ours_is_nan],
+    ),
+    Rule(
+        "So does whether a NaN in a real signal reaches the imaginary parts as well as the real ones.",
+        r"tf\.signal\.rfft",
+        [_variants("nan"), _ours_is_nan, lambda d: (d.part, d.number) == ("value", 1)],
     ),
     Rule(
         "A complex division by zero has no direction, so it is open which part is infinite or NaN.",
