@@ -270,7 +270,7 @@ def convert_to_tensor(
     return convert(value)
 
 
-def convert(value: Any, dtype: DType | None = None) -> Tensor:
+def convert(value: Any, dtype: DType | None = None, *, cast_in_lists: bool = True) -> Tensor:
     if isinstance(value, TensorLike):
         if dtype is not None and value.dtype is not dtype:
             raise ValueError(f"Expected {dtype.name}, but got {value.dtype.name}. Use tf.cast.")
@@ -290,16 +290,15 @@ def convert(value: Any, dtype: DType | None = None) -> Tensor:
             value = value.as_list()
         types = arrays.leaf_types(value)
         if any(map(has_tensor, types)):
+            # TensorFlow casts the tensors of a list, except in tf.constant. Keras relies on it.
+            if cast_in_lists and dtype is not None and _first_dtype(value) not in (None, dtype):
+                value = _cast_leaves(value, dtype)
             return _pack(value, types, dtype)
         array = arrays.from_python(value, types, dtype, _native.is_tracing())
     return Tensor(values.from_array(array, dtype or dtypes.as_dtype(array.dtype)))
 
 
 def _pack(items: Any, types: set[type], dtype: DType | None) -> Tensor:
-    if dtype is not None and _first_dtype(items) not in (None, dtype):
-        items = _cast_leaves(
-            items, dtype
-        )  # TensorFlow does so within a list, and Keras relies on it.
     packed = convert(apply("Pack", *convert_together(items, dtype)), dtype)
     if packed.dtype.is_integer and any(issubclass(kind, np.floating) for kind in types):
         raise TypeError(f"Cannot put a NumPy float among {packed.dtype.name} tensors. Use tf.cast.")

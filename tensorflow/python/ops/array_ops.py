@@ -89,7 +89,7 @@ def constant(value: Any, dtype: Any = None, shape: Any = None, name: str = "Cons
         with building(None):
             x = constant(value, dtype or type_in_graph(value), shape)
         return apply("Const", name=name, value=x._handle, dtype=x.dtype._number)
-    x = convert(value, dtype)
+    x = convert(value, dtype, cast_in_lists=False)
     if not _native.has_data(x._handle):
         raise TypeError("tf.constant cannot take a symbolic tensor. Use tf.convert_to_tensor.")
     if shape is None:

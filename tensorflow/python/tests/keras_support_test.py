@@ -252,3 +252,5 @@ def test_tensors_in_a_list_are_cast_to_the_type_that_is_asked_for(wrap):
     two = tf.constant(2.0)
     assert wrap(lambda: tf.convert_to_tensor([two, 3], tf.int64))().numpy().tolist() == [2, 3]
     assert wrap(lambda: tf.reshape(tf.ones([6]), [two, 3]))().shape == [2, 3]
+    with pytest.raises(tf.errors.InvalidArgumentError, match="cast it"):
+        tf.constant([two, 3], tf.int64)
