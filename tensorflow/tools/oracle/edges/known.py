@@ -183,7 +183,7 @@ _WRONG_NUMBERS = [
     ),
     Rule(
         "The original multiplies an infinity or a NaN by the zeros of its padding or of its weights.",
-        "depthwise|separable|dilations|resize|Resize|ScaleAndTranslate|random_flip",
+        "conv3d|depthwise|separable|dilations|resize|Resize|ScaleAndTranslate|random_flip",
         [_has_nonfinite, _theirs_is_nan],
         "in the limit",
     ),
