@@ -8,10 +8,20 @@ from hypothesis import settings
 from harness import CACHE, Project
 from made_up import MadeUp
 from support import WORKSPACES, missing
+from tfci.base.files import remove_tree
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 os.environ["TFCI_CACHE_DIR"] = str(CACHE.root)
+
+
+def pytest_sessionstart():
+    """Forget the results of earlier runs, so that a step that a test expects to run is not cached.
+
+    The toolchains and downloads stay.
+    """
+    remove_tree(CACHE.store)
+    remove_tree(CACHE.ccache)
 
 
 @pytest.fixture(scope="session")
