@@ -86,6 +86,8 @@ Bytes FrozenGraphDef(Trace& trace, const Ints& kept,
 
 TFI_COMMAND(import_graph_def,
             "trace, graph_def, prefix, input_map, return_outputs, return_nodes, constants", Import);
+TFI_COMMAND(is_rewritten_on_import, "op",
+            [](const std::string& op) { return IsRewrittenOnImport(op); });
 TFI_COMMAND(frozen_graph_def, "trace, kept, constants", FrozenGraphDef);
 TFI_COMMAND(tensor_from_content, "dtype, shape, content",
             [](DType dtype, const Shape& shape, const Bytes& content) {

@@ -36,15 +36,10 @@ void AddCallees(const tensorflow_NodeDef* node, std::vector<std::string_view>& n
 [[noreturn]] void FailOnOps(const std::set<std::string_view>& ops) {
   std::string names;
   for (const std::string_view op : ops) names += Join({names.empty() ? "'" : ", '", op, "'"});
-  const bool is_lowered = ops.contains("Switch") || ops.contains("Merge") || ops.contains("Enter");
-  const bool has_old_variables = ops.contains("VariableV2") || ops.contains("Variable");
   Fail(Code::kNotFound, "Op type not registered: this library does not support ", names,
-       is_lowered
-           ? ". Switch, Merge and Enter are lowered control flow: freeze the model with "
-             "convert_variables_to_constants_v2(function, lower_control_flow=False), and use "
-             "tf.cond for tf.switch_case, which it always lowers"
+       std::ranges::any_of(ops, IsRewrittenOnImport)
+           ? ". Only a graph's own nodes may have TensorFlow 1's control flow and variables"
            : "",
-       has_old_variables ? ". Freeze the graph, or build it with resource variables" : "",
        SelectionHint());
 }
 

@@ -10,17 +10,15 @@
 #include <utility>
 #include <vector>
 
+#include "tensorflow/core/exchange/node_defs.h"
 #include "tensorflow/core/exchange/values.h"
 #include "tensorflow/core/framework/registry.h"
 #include "tensorflow/core/runtime/effects.h"
 
 struct tensorflow_FunctionDef;
 struct tensorflow_FunctionDefLibrary;
-struct tensorflow_NodeDef;
 
 namespace tf {
-
-using NodeDefs = std::span<const tensorflow_NodeDef* const>;
 
 // Functions may call each other this deep.
 inline constexpr int kMaxFunctionDepth = 64;

@@ -4,9 +4,9 @@
 #include <set>
 
 #include "tensorflow/core/exchange/node_importer.h"
+#include "tensorflow/core/exchange/old_ops.h"
 #include "tensorflow/core/platform/error.h"
 #include "tensorflow/core/protos/framework/graph.upb.h"
-#include "tensorflow/core/protos/framework/node_def.upb.h"
 #include "tensorflow/core/protos/framework/versions.upb.h"
 
 namespace tf {
@@ -39,7 +39,7 @@ std::vector<std::string> ChooseNames(NodeDefs defs, const ImportOptions& options
                                      const Graph& graph) {
   const std::string prefix = ChoosePrefix(options, graph);
   std::vector<std::string> names;
-  for (const auto* def : defs) names.push_back(Join({prefix, View(tensorflow_NodeDef_name(def))}));
+  for (const auto* def : defs) names.push_back(Join({prefix, NameOf(def)}));
   std::set<std::string> taken;
   for (std::string& name : names) {
     if (graph.Find(name) == nullptr) continue;
@@ -60,6 +60,8 @@ void CheckOptions(const ImportOptions& options, const Graph& graph) {
 }
 
 }  // namespace
+
+bool IsRewrittenOnImport(std::string_view op) { return IsOldOp(op) || IsLoweredControlFlow(op); }
 
 bool IsValidNodeName(std::string_view name) {
   const auto may_start = [](char c) {
@@ -91,12 +93,17 @@ ImportResults ImportGraphDef(std::string_view bytes, const ImportOptions& option
   Arena arena;
   const auto* graph_def = TF_PARSE(GraphDef, bytes, arena);
   const int producer = CheckVersions(tensorflow_GraphDef_versions(graph_def));
-  const NodeDefs defs = Items(tensorflow_GraphDef_node, graph_def);
+  const NodeDefs given = Items(tensorflow_GraphDef_node, graph_def);
   FunctionLibrary functions = library;
   functions.Add(tensorflow_GraphDef_library(graph_def));
-  functions.CheckOpsExist(defs);
+  std::vector<const NodeDef*> staying(given.begin(), given.end());
+  std::erase_if(staying, [](const NodeDef* def) { return IsRewrittenOnImport(OpOf(def)); });
+  functions.CheckOpsExist(staying);
+  const RaisedGraph raised = RaiseControlFlow(ReplaceOldOps(given, options, arena), arena);
+  const NodeDefs defs = raised.nodes;
+  const NodeImporter::Dialect dialect{.producer = producer, .constructs = &raised.constructs};
   Allowance allowance;
-  NodeImporter importer(defs, {.producer = producer}, options, functions, allowance);
+  NodeImporter importer(defs, dialect, options, functions, allowance);
 
   ImportResults results;
   for (const auto& [name, edge] : options.input_map) {

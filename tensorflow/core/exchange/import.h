@@ -18,10 +18,6 @@ namespace tf {
 // The version of the format that this library writes, and the newest that it reads.
 inline constexpr int kGraphDefVersion = 2474;
 
-// The name of a node in a GraphDef, and one of its outputs or kControlIndex.
-using OutputName = std::pair<std::string, int>;
-inline constexpr int kControlIndex = -1;
-
 struct ImportOptions {
   std::string prefix;            // It and a slash go before each name.
   bool uniquify_names = false;   // A name that is taken gets a suffix.
@@ -63,6 +59,10 @@ ImportResults ImportGraphDef(std::string_view bytes, const ImportOptions& option
                              const Graph& graph, FunctionLibrary& library, NodeAdder add);
 ImportResults ImportGraphDef(std::string_view bytes, const ImportOptions& options, Graph& graph,
                              FunctionLibrary& library);
+
+// Whether the runtime lacks this op, but an import puts others in its place. That holds only for a
+// graph's own nodes, not for those of its functions.
+bool IsRewrittenOnImport(std::string_view op);
 
 // Makes a function, without its gradient. Those that it calls come from `library`.
 FunctionPtr ImportFunction(const tensorflow_FunctionDef* function, FunctionLibrary& library,

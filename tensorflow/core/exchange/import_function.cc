@@ -88,7 +88,8 @@ void Fill(FunctionBody& body, const tensorflow_FunctionDef* function, FunctionLi
   }
 
   const NodeDefs defs = Items(tensorflow_FunctionDef_node_def, function);
-  NodeImporter importer(defs, {.in_function = true}, options, library, allowance);
+  NodeImporter importer(defs, {.in_function = true, .has_arguments = true}, options, library,
+                        allowance);
   std::vector<std::string> names;
   for (const auto* def : defs) names.emplace_back(View(tensorflow_NodeDef_name(def)));
   importer.Commit(std::move(names), [&](NewNode node) { return AddNode(*graph, std::move(node)); });

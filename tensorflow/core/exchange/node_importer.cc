@@ -1,7 +1,6 @@
 #include "tensorflow/core/exchange/node_importer.h"
 
 #include <algorithm>
-#include <charconv>
 #include <functional>
 #include <queue>
 #include <utility>
@@ -17,32 +16,19 @@ namespace {
 // Up to this version, a Placeholder's scalar shape meant an unknown one.
 constexpr int kLastVersionWithoutScalarPlaceholders = 21;
 
-std::string_view NameOf(const tensorflow_NodeDef* def) {
-  return View(tensorflow_NodeDef_name(def));
-}
-
-std::string_view NodeOf(std::string_view input) {
-  if (input.starts_with('^')) input.remove_prefix(1);
-  return input.substr(0, input.find(':'));
-}
-
-int ParseIndex(std::string_view digits, std::string_view input) {
-  int index = -1;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), index);
-  Require(index >= 0 && end == digits.data() + digits.size(), "input '", input, "' is malformed");
-  return index;
-}
-
 }  // namespace
 
 NodeImporter::NodeImporter(NodeDefs defs, Dialect dialect, const ImportOptions& options,
                            FunctionLibrary& library, Allowance& allowance)
-    : defs_(defs), dialect_(dialect), options_(options), library_(library), allowance_(allowance) {
+    : defs_(defs),
+      dialect_(dialect),
+      options_(options),
+      library_(library),
+      allowance_(allowance),
+      positions_(PositionsOf(defs)) {
   allowance_.Spend(defs.size(), sizeof(Plan));
   for (const tensorflow_NodeDef* def : defs) {
     Require(IsValidNodeName(NameOf(def)), "'", NameOf(def), "' is not a valid name for a node");
-    Require(positions_.emplace(NameOf(def), positions_.size()).second, "Node '", NameOf(def),
-            "' is not unique");
   }
   plans_.resize(defs.size());
   Sort();
@@ -97,7 +83,7 @@ void NodeImporter::Sort() {
 NodeImporter::Source NodeImporter::Resolve(std::string_view name, int index) const {
   const OutputName output(name, index);
   const auto mapped = options_.input_map.find(output);
-  const bool is_argument = dialect_.in_function && PositionOf(name) < 0;
+  const bool is_argument = dialect_.has_arguments && PositionOf(name) < 0;
   if (mapped != options_.input_map.end() && (Has(output) || is_argument))
     return {-1, mapped->second};
   Require(PositionOf(name) >= 0, "there is no node '", name, "' in the ",
@@ -189,9 +175,13 @@ void NodeImporter::MakePlan(int position) {
     operands.emplace_back(producer < 0 ? edge.spec() : plans_[producer].outputs[edge.index]);
   }
 
-  const std::string_view op_name = View(tensorflow_NodeDef_op(def));
+  const std::string_view op_name = OpOf(def);
   plan.calls_function = library_.Has(op_name);
-  if (plan.calls_function) {
+  if (dialect_.constructs != nullptr && dialect_.constructs->contains(def)) {
+    const auto [op, attrs] =
+        CallOfConstruct(dialect_.constructs->at(def), operands, options_, library_, allowance_);
+    plan.call.emplace(*op, operands, attrs);
+  } else if (plan.calls_function) {
     const auto [op, attrs] = library_.CallOf(op_name, allowance_);
     plan.call.emplace(*op, operands, attrs);
   } else {

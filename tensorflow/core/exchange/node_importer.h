@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "tensorflow/core/exchange/frames.h"
 #include "tensorflow/core/exchange/import.h"
 
 namespace tf {
@@ -22,8 +23,10 @@ class NodeImporter {
   };
 
   struct Dialect {
-    bool in_function = false;  // Inputs are "node:output_name:index", or a key of the input map.
+    bool in_function = false;    // Inputs are "node:output_name:index".
+    bool has_arguments = false;  // An input may be a key of the input map that names no node.
     int producer = kGraphDefVersion;
+    const Constructs* constructs = nullptr;  // For the nodes that RaiseControlFlow has made.
   };
 
   NodeImporter(NodeDefs defs, Dialect dialect, const ImportOptions& options,
@@ -65,10 +68,15 @@ class NodeImporter {
   const ImportOptions& options_;
   FunctionLibrary& library_;
   Allowance& allowance_;
-  std::map<std::string_view, int> positions_;
+  const std::map<std::string_view, int> positions_;
   std::vector<int> order_;
   std::vector<Plan> plans_;
 };
+
+// The op that stands for a construct with these inputs, and its attrs.
+std::pair<const Op*, Attrs> CallOfConstruct(const Construct& construct, Operands inputs,
+                                            const ImportOptions& options, FunctionLibrary& library,
+                                            Allowance& allowance);
 
 }  // namespace tf
 

@@ -20,12 +20,6 @@ using Names = std::vector<std::string_view>;
 
 constexpr std::string_view kInitSignature = "__saved_model_init_op";
 
-// The node of "node:1" or "^node".
-std::string_view NodeOf(std::string_view name) {
-  name.remove_prefix(name.starts_with('^'));
-  return name.substr(0, name.find(':'));
-}
-
 MetaGraph* Choose(tensorflow_SavedModel* model, const std::set<std::string>& tags) {
   std::string offered;
   for (const MetaGraph* graph : Items(tensorflow_SavedModel_meta_graphs, model)) {
@@ -133,42 +127,20 @@ std::vector<tensorflow_NodeDef*> NeededBy(Names roots, tensorflow_GraphDef* grap
   return needed;
 }
 
-// Turns each reference variable of TensorFlow 1 into a handle, and a read under its own name.
-void UseResourceVariables(std::vector<tensorflow_NodeDef*>& nodes, Arena& arena) {
-  std::map<std::string_view, upb_StringView> handles;
-  for (tensorflow_NodeDef* node : std::vector(nodes)) {
-    if (View(tensorflow_NodeDef_op(node)) != "VariableV2") continue;
-    auto* handle = TF_PARSE(NodeDef, View(arena.Copy(TF_SERIALIZE(NodeDef, node))), arena);
-    const std::string_view name = View(tensorflow_NodeDef_name(node));
-    tensorflow_NodeDef_set_name(handle, handles[name] = arena.Copy(Join({name, "/_handle"})));
-    tensorflow_NodeDef_set_op(handle, Borrow("VarHandleOp"));
-    nodes.push_back(handle);
-    tensorflow_NodeDef_set_op(node, Borrow("ReadVariableOp"));
-    for (const char* attr : {"shape", "container", "shared_name"})
-      tensorflow_NodeDef_attr_delete(node, Borrow(attr));
-    *Checked(tensorflow_NodeDef_resize_input(node, 1, arena)) = handles[name];
-  }
-  for (tensorflow_NodeDef* node : nodes) {
-    size_t count = 0;
-    upb_StringView* inputs = tensorflow_NodeDef_mutable_input(node, &count);
-    if (View(tensorflow_NodeDef_op(node)) != "Assign" || count == 0) continue;
-    const auto handle = handles.find(NodeOf(View(inputs[0])));
-    if (handle == handles.end()) continue;
-    inputs[0] = handle->second;
-    tensorflow_NodeDef_set_op(node, Borrow("AssignVariableOp"));
-    tensorflow_NodeDef_attr_clear(node);
-  }
-}
-
 // The bytes of a GraphDef with only what `roots` need. This changes `meta`.
 std::string ServingGraph(MetaGraph* meta, const Names& roots, Arena& arena) {
   tensorflow_GraphDef* graph = Checked(tensorflow_MetaGraphDef_mutable_graph_def(meta, arena));
   std::vector<tensorflow_NodeDef*> nodes = NeededBy(roots, graph);
   Require(!nodes.empty(), "it has no signature");
-  UseResourceVariables(nodes, arena);
   for (tensorflow_NodeDef* node : nodes) tensorflow_NodeDef_set_device(node, Borrow(""));
   std::ranges::copy(nodes, Checked(tensorflow_GraphDef_resize_node(graph, nodes.size(), arena)));
   return TF_SERIALIZE(GraphDef, graph);
+}
+
+const Node* Find(std::string_view name, const Graph& graph) {
+  const Node* node = graph.Find(NodeOf(name));
+  Require(node != nullptr, "the node '", name, "' lies within a branch or a loop");
+  return node;
 }
 
 void Run(const Names& targets, const std::map<std::string_view, std::string>& fed,
@@ -176,11 +148,11 @@ void Run(const Names& targets, const std::map<std::string_view, std::string>& fe
   std::vector<Edge> feeds;
   std::vector<Tensor> values;
   for (const auto& [name, text] : fed) {
-    feeds.push_back({graph.Find(NodeOf(name)), 0});
+    feeds.push_back({Find(name, graph), 0});
     values.push_back(Tensor::String(text));
   }
   std::vector<const Node*> nodes;
-  for (const std::string_view name : targets) nodes.push_back(graph.Find(NodeOf(name)));
+  for (const std::string_view name : targets) nodes.push_back(Find(name, graph));
   session.Run(feeds, values, {}, nodes, options);
 }
 

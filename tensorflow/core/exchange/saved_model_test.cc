@@ -12,7 +12,7 @@ namespace {
 const std::string kSamples = "tensorflow/core/exchange/testdata/";
 
 struct Loaded {
-  explicit Loaded(const std::string& folder, const std::string& tag = "serve") {
+  explicit Loaded(const std::string& folder, const std::string& tag = "serve") : tag(tag) {
     LoadSavedModel(folder, {tag}, {}, *graph, library, session);
   }
 
@@ -29,12 +29,13 @@ struct Loaded {
     }
     const Tensor row(DType::kFloat32, {1, 2});
     row.data<float>()[0] = 1, row.data<float>()[1] = 10;
-    return Run("input", row, "logits");
+    return Run("input", row, tag == "flow" ? "map/TensorArrayStack/TensorArrayGatherV3" : "logits");
   }
 
+  const std::string tag;
   const std::shared_ptr<Graph> graph = std::make_shared<Graph>();
   FunctionLibrary library;
-  Session session{graph};
+  Session session{graph, {.timeout_ms = 1000}};  // Damage can make a loop endless.
 };
 
 std::string ErrorOf(FunctionRef<void()> action) {
@@ -54,10 +55,15 @@ TEST(SavedModel, RestoresVariablesAndFillsTablesFromAssets) {
   EXPECT_EQ(Loaded(kSamples + "saved_by_tf1").Serve("saved_by_tf1").data<float>()[1], 42);
 }
 
+TEST(SavedModel, RunsTheBranchesLoopsAndArraysOfTensorFlow1) {
+  const Tensor y = Loaded(kSamples + "saved_by_tf1", "flow").Serve("saved_by_tf1");
+  EXPECT_EQ(y.shape(), Shape({1, 2}));
+  EXPECT_EQ(y.data<float>()[1], 10);
+}
+
 TEST(SavedModel, NamesWhatIsMissing) {
   const std::string folder = kSamples + "saved_by_tf1";
   EXPECT_PRED2(Has, ErrorOf([&] { Loaded(folder, "train"); }), "{serve} {flow}");
-  EXPECT_PRED2(Has, ErrorOf([&] { Loaded(folder, "flow"); }), "'Enter', 'Exit', 'LoopCond'");
   EXPECT_PRED2(Has, ErrorOf([&] { Loaded{kSamples}; }), "saved_model.pb");
 }
 
@@ -91,7 +97,7 @@ TEST(SavedModel, SurvivesDamageAndNamesTheFile) {
         }
         Write(folder + name, bytes);
         const std::string error = ErrorOf([&] {
-          Loaded loaded(folder);
+          Loaded loaded(folder, sample == "saved_by_tf1" && round % 4 > 0 ? "flow" : "serve");
           ErrorOf([&] { loaded.Serve(sample); });
         });
         refused += !error.empty();

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from tensorflow.core.framework.node_def_pb2 import NodeDef
 from tensorflow.core.framework.variable_pb2 import VariableDef
 from tensorflow.core.protobuf.meta_graph_pb2 import AssetFileDef
 from tensorflow.python.framework import dtypes, nest
@@ -14,15 +15,17 @@ from tensorflow.python.framework.tensor_spec import TensorSpec
 from tensorflow.python.ops.resources import Asset
 from tensorflow.python.ops.sparse_ops import SparseTensorSpec
 from tensorflow.python.ops.variables import Variable
-from tensorflow.python.saved_model import model_file, replay, structures
-from tensorflow.python.saved_model.frames import Frames
+from tensorflow.python.saved_model import model_file, structures
 from tensorflow.python.saved_model.functions import LoadedTrace
 from tensorflow.python.saved_model.library import Library, type_attr
 from tensorflow.python.saved_model.model_file import ModelFile
 from tensorflow.python.saved_model.objects import LoadedObject, SignatureMap
-from tensorflow.python.saved_model.old_ops import Reference
 
 _TRAIN_SIGNATURE = "__saved_model_train_op"
+_REFERENCE_OPS = ("VariableV2", "Variable")
+_TABLE_OPS = ("HashTableV2", "MutableHashTableV2")
+# The resources of these outlive a call, so they are made once, and each function captures them.
+_HANDLE_OPS = ("VarHandleOp", *_TABLE_OPS)
 
 
 def _spec_of(info: Any, key: str) -> Any:
@@ -71,7 +74,8 @@ class GraphLoader:
             if name not in (model_file.INIT_SIGNATURE, _TRAIN_SIGNATURE)
         }
         parts = [self._part(_names_of(x.inputs), _names_of(x.outputs)) for x in described.values()]
-        self._check_ops(self._part(filename, restore), self._part([], self._initializers()), *parts)
+        parts += [self._part(filename, restore), self._part([], self._initializers())]
+        self._library.check_ops(node for part in parts for node in part)
 
         prefix = convert(model_file.variables_prefix(self._file.folder))
         self._run(dict.fromkeys(filename, prefix), restore)
@@ -99,20 +103,45 @@ class GraphLoader:
         names = self._listed(model_file.INIT_COLLECTION) or self._listed("legacy_init_op")
         return [str(name) for name in names]
 
-    def _part(self, feeds: list[str], roots: list[str]) -> Frames:
+    def _part(self, feeds: list[str], roots: list[str]) -> list[Any]:
+        """The nodes that `roots` need, given `feeds` and the assets, in the graph's order."""
         fed = {*map(parse_name, feeds), *self._assets}
-        wanted = [output[0] for output in map(parse_name, roots) if output not in fed]
-        return Frames(self._nodes, wanted, fed)
-
-    def _check_ops(self, *parts: Frames) -> None:
-        nodes = (node for part in parts for node in part.nodes.values())
-        self._library.check_ops(node for node in nodes if node.op not in replay.REPLACED_OPS)
+        needed, queue = set(), list(roots)
+        for name, index in map(parse_name, queue):
+            if (name, max(index, 0)) not in fed and name not in needed:
+                needed.add(name)
+                queue += self._nodes[name].input
+        return [node for name, node in self._nodes.items() if name in needed]
 
     def _add(self, fed: dict[str, Tensor], fetches: list[str], targets: list[str]) -> list[Tensor]:
-        values = {output: convert(asset) for output, asset in self._assets.items()}
-        values |= {parse_name(name): tensor for name, tensor in fed.items()}
-        part = self._part(list(fed), fetches + targets)
-        return replay.Replay(self._library, part, values, self._resource_of).run(fetches, targets)
+        """Adds a part of the graph to the function that is being traced."""
+        given = {output: convert(asset) for output, asset in self._assets.items()}
+        given |= {parse_name(name): tensor for name, tensor in fed.items()}
+        nodes, outer = [], {}
+        for node in self._part(list(fed), fetches + targets):
+            if node.op in _HANDLE_OPS:
+                given[node.name, 0] = self._handle_of(node)
+                continue
+            if node.op in _REFERENCE_OPS:
+                outer[node.name] = self._handle_of(node)
+            nodes.append(node)
+        results = [
+            NodeDef(name=f"_result/{i}", op="Identity", input=[name])
+            for i, name in enumerate(fetches)
+        ]
+        kept = {node.name for node in nodes}
+        copies = []
+        for node in *nodes, *results:
+            copy = NodeDef(name=node.name, op=node.op, attr=node.attr)
+            for reference in node.input:
+                name, index = output = parse_name(reference)
+                if output in given:
+                    copy.input.append(f"_outer/{name}/{index}")
+                    outer[copy.input[-1]] = given[output]
+                elif index >= 0 or name in kept:  # There is no need to wait for what is given.
+                    copy.input.append(reference)
+            copies.append(copy)
+        return self._library.add_nodes(copies, outer, [f"{node.name}:0" for node in results])
 
     def _run(self, fed: dict[str, Tensor], targets: list[str]) -> None:
         LoadedTrace(self._file, "load", lambda _: self._add(fed, [], targets), ((), {}), [])()
@@ -133,15 +162,13 @@ class GraphLoader:
     @staticmethod
     def _key_of(node: Any) -> tuple[bool, bytes]:
         """Nodes with the same `shared_name` stand for one resource."""
-        return node.op in replay.TABLE_OPS, node.attr["shared_name"].s or node.name.encode()
+        return node.op in _TABLE_OPS, node.attr["shared_name"].s or node.name.encode()
 
-    def _resource_of(self, node: Any) -> Any:
+    def _handle_of(self, node: Any) -> Tensor:
         key = self._key_of(node)
         if key not in self._handles:
             with building(None):
                 self._handles[key] = _new_resource(node)
-        if node.op in ("VariableV2", "Variable"):
-            return Reference(self._handles[key], type_attr(node, "dtype"))
         return self._handles[key]
 
     def _variables(self) -> list[Variable]:
@@ -161,7 +188,7 @@ class GraphLoader:
 
 
 def _new_resource(node: Any) -> Tensor:
-    if node.op in replay.TABLE_OPS:
+    if node.op in _TABLE_OPS:
         types = {name: type_attr(node, name)._number for name in ("key_dtype", "value_dtype")}
         attrs: dict[str, Any] = types
     else:
@@ -169,4 +196,4 @@ def _new_resource(node: Any) -> Tensor:
         shape = structures.shape_from(node.attr["shape"].shape)._dims
         attrs = {"dtype": type_attr(node, "dtype")._number}
         attrs["shape"] = None if node.op == "Variable" and shape == () else shape
-    return apply(node.op if node.op in replay.TABLE_OPS else "VarHandleOp", **attrs)
+    return apply(node.op if node.op in _TABLE_OPS else "VarHandleOp", **attrs)

@@ -8,8 +8,8 @@ from typing import Any
 
 from tensorflow.core.framework.graph_pb2 import GraphDef
 from tensorflow.core.framework.node_def_pb2 import NodeDef
+from tensorflow.python import commands
 from tensorflow.python.framework import dtypes, errors, op_defs
-from tensorflow.python.framework.graph import Operation
 from tensorflow.python.framework.importer import import_graph_def
 from tensorflow.python.framework.tensor import Tensor
 
@@ -81,7 +81,8 @@ class Library:
 
     def check_ops(self, nodes: Iterable[Any] = (), functions: Iterable[str] = ()) -> None:
         """Raises one error for all the unsupported ops that running these would take."""
-        reached = self._reach(_names_in(nodes) | set(functions))
+        own = {name for name in _names_in(nodes) if not commands.is_rewritten_on_import(name)}
+        reached = self._reach(own | set(functions))
         missing = sorted(x for x in reached - self._functions.keys() if not _is_supported(x))
         if missing:
             names = ", ".join(map(repr, missing))
@@ -90,28 +91,33 @@ class Library:
                 message += " A SavedModel does not hold the Python code of a py_function."
             raise errors.NotFoundError(None, None, message)
 
-    def add_nodes(self, nodes: Sequence[Any], outer: Mapping[str, Tensor]) -> list[Operation]:
-        """Adds nodes to the graph that is being built. They may read `outer` by its keys."""
+    def add_nodes(
+        self, nodes: Sequence[Any], outer: Mapping[str, Tensor], wanted: Sequence[str]
+    ) -> list[Any]:
+        """Adds nodes to the graph that is being built, and returns the tensors or ops in `wanted`.
+
+        The nodes may read `outer` by its keys. A key that is a node's name replaces its output.
+        """
         graph_def = GraphDef(node=nodes, versions=self._versions)
+        names = {node.name for node in nodes}
         for name, tensor in outer.items():
-            graph_def.node.add(name=name, op="Placeholder").attr[
-                "dtype"
-            ].type = tensor.dtype._number
+            if name not in names:
+                placeholder = graph_def.node.add(name=name, op="Placeholder")
+                placeholder.attr["dtype"].type = tensor.dtype._number
         for name in self._reach(_names_in(nodes)) & self._functions.keys():
             graph_def.library.function.append(self._functions[name])
             if name in self._gradients:
                 gradient = self._gradients[name]
                 graph_def.library.gradient.add(function_name=name, gradient_func=gradient)
-        names = [node.name for node in nodes]
-        operations: list[Operation] = import_graph_def(graph_def, dict(outer), names, name="")
-        return operations
+        return list(import_graph_def(graph_def, dict(outer), wanted, name=""))
 
     def add_call(self, name: str, inputs: Sequence[Tensor]) -> list[Tensor]:
         if name not in self._functions:
             raise KeyError(name)
         self.check_ops(functions=[name])
         outer = {f"input_{i}": tensor for i, tensor in enumerate(inputs)}
-        return self.add_nodes([NodeDef(name="call", op=name, input=outer)], outer)[0].outputs
+        (call,) = self.add_nodes([NodeDef(name="call", op=name, input=outer)], outer, ["call"])
+        return list(call.outputs)
 
 
 def type_attr(node: Any, name: str) -> dtypes.DType:

@@ -10,6 +10,7 @@ OPS = glob(["*ops_test.py"]) + [
 
 CHECKPOINTS = glob(["checkpoint*_test.py"]) + [
     "exchange_test.py",
+    "lowered_test.py",
     "saved_model_test.py",
     "v1_test.py",
 ]

@@ -137,7 +137,7 @@ def constant(tensor):
     ("graph_def", "error", "message"),
     [
         (calling(["Foo", "f1"], ["Bar"], ["Unused"]), tf.errors.NotFoundError, "'Bar', 'Foo'$"),
-        (calling(["Switch"]), tf.errors.NotFoundError, "lower_control_flow=False"),
+        (calling(["Switch"]), tf.errors.NotFoundError, "'Switch'. Only a graph's own nodes"),
         (calling(["f1"], ["f0"]), tf.errors.UnimplementedError, "'f0' calls itself"),
         (calling(*([f"f{i + 1}"] for i in range(999)), []), ValueError, "more than 64 deep"),
         (

@@ -86,12 +86,12 @@ def images() -> Callable[[Any], Any]:
 MODELS = {model.__name__: model for model in (dense, control_flow, cases, lists, constants, images)}
 
 
-def freeze(name: str) -> tuple[bytes, list[str], list[Any]]:
+def freeze(name: str, *, lowered: bool = False) -> tuple[bytes, list[str], list[Any]]:
     """Returns the GraphDef, the names of its outputs, and the results before freezing."""
     model = MODELS[name]()
     function = tf.function(lambda x: model(x), autograph=False)  # The argument gives its name.
     concrete = function.get_concrete_function(tf.TensorSpec([None, 4]))
-    frozen = convert_variables_to_constants_v2(concrete, lower_control_flow=False)
+    frozen = convert_variables_to_constants_v2(concrete, lower_control_flow=lowered)
     results = [[np.asarray(y) for y in concrete(tf.constant(x))] for x in INPUTS]
     outputs = [y.name for y in frozen.outputs]
     return frozen.graph.as_graph_def().SerializeToString(), outputs, results
@@ -142,6 +142,7 @@ def answer(graphs: dict[str, Any], ops: list[str]) -> dict[str, Any]:
     return {
         "results": {name: run(*graph[:2]) for name, graph in graphs.items()},
         "graphs": {name: freeze(name) for name in MODELS},
+        "lowered graphs": {name: freeze(name, lowered=True) for name in MODELS},
         "ops": {name: op and op.SerializeToString() for name, op in definitions.items()},
         "fields": all_fields(),
     }

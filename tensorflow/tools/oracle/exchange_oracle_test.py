@@ -3,6 +3,7 @@
 import pickle
 
 import exchange_models as models
+import lowered_graphs
 import numpy as np
 import pytest
 from original import run_original
@@ -38,15 +39,22 @@ def assert_same(results, expected):
                 assert np.asarray(value, object).tolist() == wanted.tolist()
 
 
-def test_their_frozen_case_is_lowered_and_refused(theirs):
-    with pytest.raises(tf.errors.NotFoundError, match="'Merge', '_SwitchN'"):
-        models.run(*theirs["graphs"]["cases"][:2])
-
-
-@pytest.mark.parametrize("model", sorted(models.MODELS.keys() - {"cases"}))
-def test_their_graph_runs_here(model, theirs):
-    graph, outputs, expected = theirs["graphs"][model]
+@pytest.mark.parametrize("kind", ["graphs", "lowered graphs"])
+@pytest.mark.parametrize("model", models.MODELS)
+def test_their_graph_runs_here(model, kind, theirs):
+    graph, outputs, expected = theirs[kind][model]
     assert_same(models.run(graph, outputs), expected)
+
+
+def test_random_graphs_of_tensorflow_1_run_here(tmp_path):
+    run_original(lowered_graphs.__file__, tmp_path / "graphs.pickle")
+    graphs = pickle.loads((tmp_path / "graphs.pickle").read_bytes())
+    assert len(graphs) == lowered_graphs.COUNT
+    for seed, (graph, expected) in enumerate(graphs):
+        with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+            tf.import_graph_def(tf.compat.v1.GraphDef.FromString(graph), name="")
+            got = lowered_graphs.results(session)
+        np.testing.assert_allclose(got, expected, rtol=1e-4, atol=1e-5, err_msg=f"seed {seed}")
 
 
 @pytest.mark.parametrize("model", models.MODELS)

@@ -41,8 +41,26 @@ _NEEDS = {
     "TensorListConcatV2": "ConcatV2",
     "WindowDataset": "ListDataset",
 }
-# What the loader of a SavedModel makes of the reference variables of TensorFlow 1.
-_LOADED_AS = {"Assign": "AssignVariableOp", "VariableV2": "ReadVariableOp VarHandleOp"}
+# What an import makes of the ops of TensorFlow 1. See old_ops.cc and frames.cc in core/exchange.
+_LOADED_AS = {
+    **dict.fromkeys(("Variable", "VariableV2"), "ReadVariableOp VarHandleOp"),
+    **{op: f"{op}VariableOp" for op in ("Assign", "AssignAdd", "AssignSub")},
+    **dict.fromkeys(("Switch", "RefSwitch"), "If StatelessIf"),
+    **dict.fromkeys(("Enter", "RefEnter"), "While StatelessWhile"),
+    **dict.fromkeys(("Exit", "LoopCond", "Merge", "NextIteration", "RefIdentity"), ""),
+    "_SwitchN": "Case StatelessCase",
+    "Gather": "GatherV2",
+    "IsVariableInitialized": "VarIsInitializedOp",
+    "ParseExample": "Pack ParseExampleV2",
+    "TensorArrayCloseV3": "",
+    "TensorArrayConcatV3": "TensorListConcatV2",
+    "TensorArrayGatherV3": "TensorListGather",
+    "TensorArrayReadV3": "TensorListGetItem",
+    "TensorArrayScatterV3": "TensorListScatterIntoExistingList",
+    "TensorArraySizeV3": "TensorListLength",
+    "TensorArrayV3": "IdentityN TensorListReserve",
+    "TensorArrayWriteV3": "TensorListSetItem",
+}
 
 
 class SelectionError(Exception):
@@ -121,7 +139,7 @@ def ops_of_saved_model(path: Path) -> set[str]:
             raise ValueError("it has no signature")
     except ValueError as error:
         raise SelectionError(f"{path} is not a whole SavedModel: {error}.") from None
-    return {loaded for op in ops for loaded in _LOADED_AS.get(op, op).split()}
+    return ops
 
 
 def ops_of(path: Path) -> set[str]:
@@ -171,7 +189,8 @@ def script(link: list[str], archives: list[Path], ops: list[str], graphs: list[P
     kept = _ALWAYS | _check_known({op.strip() for op in ops}, known, "--//tensorflow:selected_ops")
     for graph in graphs:
         used = ops_of_saved_model(graph) if graph.name == "saved_model.pb" else ops_of(graph)
-        kept |= _check_known(used, known, graph)
+        loaded = {new for op in used for new in _LOADED_AS.get(op, op).split()}
+        kept |= _check_known(loaded, known, graph)
     kept |= {needed for op in kept for needed in _NEEDS.get(op, "").split()}
     kept |= {_BECOMES[op] for op in kept & _BECOMES.keys()}
     # This leaves out Python's commands too, and the marker that says that all ops are there.
