@@ -70,6 +70,20 @@ class Python:
         """From a venv's root."""
         return Path("lib", f"python{self.version}", "site-packages")
 
+    @property
+    def locked(self) -> Path:
+        """The site-packages in which the lock's test packages are installed."""
+        return self.target / self.site_packages
+
+    @property
+    def markers(self) -> dict[str, str]:
+        """Where it differs, for a requirement's markers, from the Python that runs tfci."""
+        version = self.version.removesuffix("t")
+        markers = {"python_version": version, "python_full_version": f"{version}.99"}
+        if self.subdir == "linux-aarch64":
+            markers["platform_machine"] = "aarch64"
+        return markers
+
     def create_venv(self, venv: Path | Ref, *options: str) -> Command:
         python = f"--python={self.target / 'bin' / 'python3'}"
         return Command([*pypi.uv(self.tools), "venv", "--quiet", python, *options, venv])

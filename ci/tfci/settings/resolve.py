@@ -55,11 +55,11 @@ def resolve(
     exported.pop(v.General.git_dir.name, None)
     files = project.env_files(listing, cwd)
     may_use_host = complete and not project.is_set_up
-    if may_use_host and not files and _PLATFORM not in exported:  # Nothing can name a platform.
-        files = _with_host_platform(project, files, Trace(), cwd)
-    loaded = _load(project, files, environ, exported, conventions)
-    if may_use_host and not loaded.values[_PLATFORM].text:
-        files = _with_host_platform(project, files, loaded.trace, cwd)
+    # To load the files takes a bash, which is spared where nothing can name a platform.
+    may_name_platform = files or _PLATFORM in exported or not may_use_host
+    loaded = _load(project, files, environ, exported, conventions) if may_name_platform else None
+    if loaded is None or (may_use_host and not loaded.values[_PLATFORM].text):
+        files = _with_host_platform(project, files, loaded.trace if loaded else Trace(), cwd)
         loaded = _load(project, files, environ, exported, conventions)
     trace, values = loaded.trace, loaded.values
     if not values[v.Build.backend.name].text:

@@ -44,15 +44,6 @@ def install(
     return hash_tree(home)
 
 
-def markers_for(python: str, subdir: str) -> dict[str, str]:
-    """Return where the tests' Python differs from the one that runs tfci."""
-    version = python.removesuffix("t")
-    markers = {"python_version": version, "python_full_version": f"{version}.99"}
-    if subdir == "linux-aarch64":
-        markers["platform_machine"] = "aarch64"
-    return markers
-
-
 def installed_in(sites: Sequence[Path]) -> dict[str, Distribution]:
     """Return each package by its normal name, from the first folder that has it."""
     from importlib.metadata import distributions  # Slow to import, and a cached run needs none.

@@ -85,7 +85,9 @@ class RunTests(Step[None]):
         has_coverage = pytest_config.COVERAGE in needs.requirements
         work.provide(_PYTEST_OPTIONS, "--no-cov" if has_coverage else "")
         self.venv.create(work, wheel, needs)
-        self.place.share_bytecode(work, site, locked=self.venv.locked, without=modules.distribution)
+        self.place.share_bytecode(
+            work, site, locked=self.venv.python.locked, without=modules.distribution
+        )
         try:
             if self._may_call_pip:
                 pip_settings.share(work, self.venv.python.tools)
@@ -95,7 +97,7 @@ class RunTests(Step[None]):
                 self.venv.restore_wheel(work)
             folder = self._make_working_folder(work, project)
             watch.install(site, modules.names)
-            sites, markers = self.venv.sites(work), self.venv.markers
+            sites, markers = self.venv.sites(work), self.venv.python.markers
             dependencies.install(site, sites, name=modules.distribution, markers=markers)
             before, began = modules.change_times(site), time.monotonic()
             status = self._run_command(work, site)

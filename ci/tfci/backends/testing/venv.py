@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tfci.backends.requirements import Fetch, Python, needs_only, with_extras
-from tfci.backends.testing import dependencies, locked_pytest
+from tfci.backends.testing import locked_pytest
 from tfci.backends.testing.needs import Needs
 from tfci.base.errors import CheckError
 from tfci.base.files import write_text
@@ -58,16 +58,7 @@ class Venv:
     def sites(self, work: Work) -> list[Path]:
         """Return the folders whose packages the venv sees."""
         is_seen = self.sees_locked or Path(work.resolve(_LENT)).exists()
-        return [self.site_packages(work), *([self.locked] if is_seen else []), self._pip]
-
-    @property
-    def locked(self) -> Path:
-        """The site-packages in which the lock's test packages are installed."""
-        return self.python.target / self.python.site_packages
-
-    @property
-    def markers(self) -> dict[str, str]:
-        return dependencies.markers_for(self.python.version, self.python.subdir)
+        return [self.site_packages(work), *([self.python.locked] if is_seen else []), self._pip]
 
     @property
     def _pip(self) -> Path:
@@ -78,14 +69,16 @@ class Venv:
         """The lock's wheels serve if they can. If not, pip resolves all of it, once."""
         work.execute(self._create)
         own = f"{with_extras(wheel.name.partition('-')[0], needs.extras)} @ {wheel.as_uri()}"
-        lent = locked_pytest.met_by(self.locked, needs.requirements)
+        lent = locked_pytest.met_by(self.python.locked, needs.requirements)
         others = [line for line in needs.requirements if line not in lent]
         write_text(work.scratch / _LIST, "\n".join([own, *others]))
         is_plain = not (needs.constraints or needs.options or needs.hashes)
         if is_plain and work.attempt(self._install) == 0:
             if lent and not self.sees_locked:
                 view = Path(work.resolve(_LENT))
-                locked_pytest.lend(self.site_packages(work), self.locked, view, self.markers)
+                locked_pytest.lend(
+                    self.site_packages(work), self.python.locked, view, self.python.markers
+                )
         else:
             work.check_disk()
             fetched = [
@@ -123,7 +116,7 @@ class Venv:
             f"import sys; sys.path.append({str(self._pip)!a})\n",
         )
         modules = {"pip": "pip", "pip3": "pip"}
-        if self.locked in self.sites(work):
+        if self.python.locked in self.sites(work):
             modules |= {"pytest": "pytest", "py.test": "pytest"}
         programs = Path(work.resolve(VENV)) / "bin"
         for name, module in modules.items():

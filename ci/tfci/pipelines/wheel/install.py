@@ -151,9 +151,9 @@ class Install(Step[Installed]):
         python = self.python
         return dependencies.install(
             self.folder / "test-venv" / python.site_packages,
-            [site, python.target / python.site_packages],
+            [site, python.locked],
             name=wheel.name.partition("-")[0],
-            markers=dependencies.markers_for(python.version, python.subdir),
+            markers=python.markers,
         )
 
     def _make_test_venv(self, site: Path) -> Path:

@@ -84,7 +84,7 @@ def python(tmp_path_factory):
     add(site, "numpy", {"numpy/__init__.py": "", "numpy/multiarray.py": "a = 1"})
     for name in ("deeper", "optional", "brought", "older", "unsought"):
         add(site, name, {f"{name}.py": "a = 1"})
-    markers = dependencies.markers_for("3.11", "linux-64")
+    markers = {"python_version": "3.11", "python_full_version": "3.11.99"}
     dependencies.install(site, [site], name="demo", markers=markers)
 
     def run(code, *arguments):
