@@ -1,5 +1,8 @@
 """The audit of compiled files that are damaged or large: a refusal, never a traceback."""
 
+import random
+import struct
+
 import pytest
 from elftools.elf.elffile import ELFFile
 from hypothesis import given, settings
@@ -8,9 +11,11 @@ from hypothesis import strategies as st
 from foreign_binaries import native_findings
 from fuzzing import EDITS, SEEDED, audit, mutate, survives
 from tfci.audit import native
+from tfci.audit.archive import Archive
 from tfci.audit.binary import Source
 from tfci.audit.dynamic import symbol_key
 from tfci.audit.elf import PT_DYNAMIC
+from tfci.audit.scan import scan
 from tfci.base.errors import UsageError
 from wheel_factory import MODULE, TAG, library, make_wheel, module, poke, program_headers
 
@@ -59,6 +64,27 @@ def test_a_large_member_is_read_from_a_temporary_file(tmp_path, mebibytes):
     assert [item.rule for item in findings] == ["executable-stack"]
 
 
+@pytest.mark.parametrize("name", [b".shstrtab", b".anything"])
+def test_section_names_are_found_amid_the_parts_that_are_not_kept(tmp_path, name):
+    """With the second name the reader drops the table, and must inflate the member again."""
+    data = module("", "-g").replace(b".shstrtab", name)
+    headers, _, _, _, _, size, count, names = struct.unpack_from("<QIHHHHHH", data, 0x28)
+    offset, length = struct.unpack_from("<QQ", data, headers + names * size + 24)
+    padding = random.Random(0).randbytes(5 << 20)
+    moved = data + padding + data[offset : offset + length] + padding
+    table = poke(data[headers:][: size * count], names * size + 24, "Q", len(data + padding))
+    whole = poke(moved, 0x28, "Q", len(moved)) + table
+
+    def sections(content):
+        wheel = make_wheel(tmp_path, {MODULE: content})
+        with Archive(wheel) as archive, scan(archive, lambda member, start: None) as members:
+            (member,) = (each for each in members if each.name == MODULE)
+        return [section.name for section in member.binary.elf.sections]
+
+    assert ".debug_info" in sections(data)
+    assert sections(whole) == sections(data)
+
+
 @pytest.mark.parametrize("style", ["gnu", "sysv"])
 @pytest.mark.parametrize("has_sections", [True, False])
 def test_the_reader_agrees_with_pyelftools(tmp_path, style, has_sections):
@@ -72,7 +98,7 @@ def test_the_reader_agrees_with_pyelftools(tmp_path, style, has_sections):
     undefined = [symbol.name for symbol in symbols if symbol["st_shndx"] == "SHN_UNDEF"]
     assert (dynamic.needed, [item.name for item in dynamic.imports]) == (needed, undefined)
     defined = [symbol_key(symbol.name) for symbol in symbols if symbol.name not in undefined]
-    assert list(dynamic.export_keys) == defined
+    assert sorted(dynamic.export_keys) == sorted(defined)
 
 
 @settings(SEEDED, max_examples=400)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import struct
 from collections.abc import Callable
 from typing import Any
@@ -27,10 +26,6 @@ class Source:
     @classmethod
     def of_bytes(cls, data: bytes) -> Source:
         return cls(len(data), lambda offset, size: data[offset : offset + size])
-
-    @classmethod
-    def of_file(cls, fd: int) -> Source:
-        return cls(os.fstat(fd).st_size, lambda offset, size: os.pread(fd, size, offset))
 
     def part(self, start: int, size: int, what: str) -> Source:
         self.require(start, size, what)

@@ -168,23 +168,26 @@ class _Reader:
             what = "the table of symbol versions"
             data = self._source.read(self._at(_VERSYM, what), 2 * count, what)
             versions = struct.iter_unpack(f"{order}H", data)
-        raw, export = self._strings.raw, dynamic.export_keys.append
+        exports = array("I")
         for (offset, info, section), (version,) in zip(
             layout.iter_unpack(table), versions, strict=False
         ):
             binding = info >> 4
             if not binding:
                 continue
-            name = raw(offset)
             need = needs.get(version & 0x7FFF)
             # A program's copy of a library's variable is defined here, yet still needs a version.
             if not section or need:
-                text = name.decode(errors="backslashreplace")
-                dynamic.imports.append(Import(text, need, weak=binding != _STB_GLOBAL))
+                name = self._strings.text(offset)
+                dynamic.imports.append(Import(name, need, weak=binding != _STB_GLOBAL))
             else:
-                export(hash(name))
-                if name.startswith(_KEPT_PREFIXES):
-                    dynamic.python_exports.add(name.decode(errors="backslashreplace"))
+                exports.append(offset)
+        del table
+        # The names can fill 100 MB, which is read several times as fast from its start to its end.
+        for raw in map(self._strings.raw, sorted(exports)):
+            dynamic.export_keys.append(hash(raw))
+            if raw.startswith(_KEPT_PREFIXES):
+                dynamic.python_exports.add(raw.decode(errors="backslashreplace"))
 
     def _symbol_count(self, entry_size: int) -> int:
         elf, source, what = self._elf, self._source, "the symbol hash table"

@@ -105,7 +105,45 @@ class Elf:
         raise CorruptError(f"{what} lies in no loaded segment")
 
 
+class _Table(NamedTuple):
+    offset: int
+    entry_size: int
+    entries: int
+
+
 def read_elf(source: Source) -> Elf:
+    elf, segments, sections, names_index = _read_header(source)
+    if sections.offset and sections.entries:
+        word = "Q" if elf.bits == 64 else "I"
+        rows = _rows(source, f"{elf.order}II4{word}II2{word}", sections, "section header")
+        elf.sections = _sections(source, rows, names_index)
+    if not elf.is_host_code:
+        return elf
+    elf.segments = _segments(source, elf, segments)
+    for load in elf.of_kind(PT_LOAD):
+        if load.file_size:
+            source.require(load.offset, load.file_size, "a LOAD segment")
+    for segment in elf.of_kind(PT_INTERP)[:1]:
+        name = source.read(segment.offset, min(segment.file_size, PAGE), "the interpreter's name")
+        elf.interpreter = name.partition(b"\0")[0].decode(errors="backslashreplace")
+    if elf.architecture == "x86_64":
+        elf.x86_level = _x86_level(source, elf)
+    return elf
+
+
+def unloaded_part(start: bytes) -> range:
+    """Return the offsets from the last segment to the section headers, given a file's start."""
+    source = Source.of_bytes(start)
+    try:
+        elf, segments, sections, _ = _read_header(source)
+        ends = [each.offset + each.file_size for each in _segments(source, elf, segments)]
+    except CorruptError:
+        return range(0)
+    return range(max([len(start), *ends]), sections.offset)
+
+
+def _read_header(source: Source) -> tuple[Elf, _Table, _Table, int]:
+    """Also return where the segments and the sections are listed, and which section has names."""
     ident = source.read(0, 16, "the ELF header")
     if ident[:4] != MAGIC or ident[4] not in (1, 2) or ident[5] not in (1, 2):
         raise CorruptError("the ELF header names no known word size and byte order")
@@ -123,32 +161,21 @@ def read_elf(source: Source) -> Elf:
         version=version,
         flags=flags,
     )
-    if sections_at and section_count:
-        layout = f"{order}II4{word}II2{word}"
-        rows = _table(source, layout, sections_at, section_size, section_count, "section header")
-        elf.sections = _sections(source, rows, names_index)
-    if not elf.is_host_code:
-        return elf
-    if segment_count > _MAX_SEGMENTS:
-        raise CorruptError(f"it has {segment_count} segments; the limit is {_MAX_SEGMENTS}")
-    layout = f"{order}II6Q" if bits == 64 else f"{order}8I"
-    fields = (0, 1, 2, 3, 5, 6, 7) if bits == 64 else (0, 6, 1, 2, 4, 5, 7)
-    for row in _table(source, layout, segments_at, segment_size, segment_count, "program header"):
-        elf.segments.append(Segment(*(row[index] for index in fields)))
-    for load in elf.of_kind(PT_LOAD):
-        if load.file_size:
-            source.require(load.offset, load.file_size, "a LOAD segment")
-    for segment in elf.of_kind(PT_INTERP)[:1]:
-        name = source.read(segment.offset, min(segment.file_size, PAGE), "the interpreter's name")
-        elf.interpreter = name.partition(b"\0")[0].decode(errors="backslashreplace")
-    if elf.architecture == "x86_64":
-        elf.x86_level = _x86_level(source, elf)
-    return elf
+    segments = _Table(segments_at, segment_size, segment_count)
+    return elf, segments, _Table(sections_at, section_size, section_count), names_index
 
 
-def _table(
-    source: Source, layout: str, offset: int, entry_size: int, count: int, what: str
-) -> list[tuple[int, ...]]:
+def _segments(source: Source, elf: Elf, table: _Table) -> list[Segment]:
+    if table.entries > _MAX_SEGMENTS:
+        raise CorruptError(f"it has {table.entries} segments; the limit is {_MAX_SEGMENTS}")
+    layout = f"{elf.order}II6Q" if elf.bits == 64 else f"{elf.order}8I"
+    fields = (0, 1, 2, 3, 5, 6, 7) if elf.bits == 64 else (0, 6, 1, 2, 4, 5, 7)
+    rows = _rows(source, layout, table, "program header")
+    return [Segment(*(row[index] for index in fields)) for row in rows]
+
+
+def _rows(source: Source, layout: str, table: _Table, what: str) -> list[tuple[int, ...]]:
+    offset, entry_size, count = table
     if count and entry_size != struct.calcsize(layout):
         raise CorruptError(f"a {what} is {entry_size} bytes, not {struct.calcsize(layout)}")
     data = source.read(offset, entry_size * count, f"the {what} table")

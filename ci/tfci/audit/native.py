@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import contextlib
 import itertools
 import re
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from tfci.audit import cuda, fast_math
+from tfci.audit import cuda, fast_math, spill
 from tfci.audit.binary import INIT_PREFIXES, PYTHON_PREFIXES, CorruptError, Source
 from tfci.audit.dynamic import read_dynamic
-from tfci.audit.elf import ARCHITECTURES, ET_EXEC, MAGIC, read_elf
+from tfci.audit.elf import ARCHITECTURES, ET_EXEC, MAGIC, read_elf, unloaded_part
 from tfci.audit.member import LINUX, MACOS, WINDOWS, Binary, Member
-from tfci.base.errors import MachineError, UsageError
+from tfci.base.errors import UsageError
 from tfci.base.text import one_line
 
-_IN_MEMORY = 8 * 1024**2
 _LIBRARY_NAME = re.compile(r"\.so(\.[0-9][\w.]*)?$")
 _MACH_O = (
     *(bytes([first]) + b"\xfa\xed\xfe" for first in (0xCE, 0xCF)),
@@ -55,13 +52,22 @@ def system_of(first_block: bytes) -> str:
     return ""
 
 
-def read_native(member: Member, blocks: Iterator[bytes], *, wheel_file: str) -> None:
-    """Take all of `blocks`, and note in `member` what they hold."""
+def read_native(
+    member: Member,
+    blocks: Iterator[bytes],
+    again: Callable[[], Iterator[bytes]],
+    *,
+    wheel_file: str,
+) -> None:
+    """Take all of `blocks`, and note in `member` what they hold. `again` gives them once more."""
     first = next(blocks)
     system = system_of(first)
+    unused = unloaded_part(first) if system == LINUX else range(0)
     try:
-        with _stored(member, itertools.chain([first], blocks)) as source:
-            _read(member, system, source)
+        try:
+            _store_and_read(member, system, itertools.chain([first], blocks), unused)
+        except spill.NotKeptError:
+            _store_and_read(member, system, again(), range(0))
     except CorruptError as error:
         member.corrupt = str(error)
         if system == LINUX and _is_meant_to_load(member.name):
@@ -75,21 +81,9 @@ def _is_meant_to_load(name: str) -> bool:
     return bool(_LIBRARY_NAME.search(name)) or ".data/scripts/" in name
 
 
-@contextlib.contextmanager
-def _stored(member: Member, blocks: Iterator[bytes]) -> Iterator[Source]:
-    if member.size <= _IN_MEMORY:
-        yield Source.of_bytes(b"".join(blocks))
-        return
-    try:
-        with tempfile.TemporaryFile(prefix="tfci-audit-") as spill:
-            spill.writelines(blocks)
-            spill.flush()
-            yield Source.of_file(spill.fileno())
-    except OSError as error:
-        raise MachineError(
-            one_line(f"{member.name} cannot be put in a temporary file: {error.strerror}."),
-            hint="Free some space, or set TMPDIR to a folder on a larger disk.",
-        ) from error
+def _store_and_read(member: Member, system: str, blocks: Iterable[bytes], unused: range) -> None:
+    with spill.stored(member.name, member.size, blocks, unused=unused) as source:
+        _read(member, system, source)
 
 
 def _read(member: Member, system: str, source: Source) -> None:

@@ -46,11 +46,11 @@ def scan(archive: Archive, read: Reader) -> Iterator[list[Member]]:
     )
     stop = threading.Event()
 
-    def work(queue: deque[tuple[zipfile.ZipInfo, Member]]) -> None:
+    def work(take: Callable[[], tuple[zipfile.ZipInfo, Member]]) -> None:
         try:
             while not stop.is_set():
                 try:
-                    entry, member = queue.pop()
+                    entry, member = take()
                 except IndexError:
                     return
                 _scan_member(archive, entry, member, read, stop)
@@ -61,12 +61,13 @@ def scan(archive: Archive, read: Reader) -> Iterator[list[Member]]:
     others = max(1, min(_MAX_THREADS, os.cpu_count() or 1) - 1)
     with ThreadPoolExecutor(others) as pool:
         try:
-            futures = [pool.submit(work, rest) for _ in range(others)]
-            work(python)
+            futures = [pool.submit(work, rest.pop) for _ in range(others)]
+            work(python.pop)
             if stop.is_set():
                 _raise_failure(futures)
             yield [member for _, member in jobs]
-            work(rest)
+            # Small files need the GIL and large ones do not, so they go well side by side.
+            work(rest.popleft)
             _raise_failure(futures)
         finally:
             stop.set()
@@ -105,7 +106,7 @@ def _scan_member(
     blocks = itertools.chain([first], rest)
     if is_native(first):
         try:
-            read_native(member, blocks, wheel_file=archive.path.name)
+            read_native(member, blocks, lambda: archive.blocks(entry), wheel_file=archive.path.name)
         except UsageError:
             if not stop.is_set():  # Otherwise the blocks were only cut short.
                 raise

@@ -1,25 +1,26 @@
-"""What a command gets from the outside world. Each part is made when it is first asked for."""
+"""What a command gets from the outside world.
+
+Each part is imported and made when it is first asked for. `tfci audit` needs none of them, and
+would spend a quarter of its time for a small wheel on their imports.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from tfci.adopt import cibuildwheel, official
-from tfci.audit.rules import require_known
-from tfci.base.cache import Cache
 from tfci.base.errors import UsageError
-from tfci.base.secrets import Masker
-from tfci.cli.bootstrap import activate
-from tfci.platforms import Target, this_machine
-from tfci.settings import Settings
-from tfci.settings.conventions import Fallbacks, Value
-from tfci.settings.project import Project, find_project
-from tfci.settings.resolve import resolve
-from tfci.settings.variables import Gates, Tools
-from tfci.toolchain import Toolchain, lock
-from tfci.toolchain.lock import Lock
+
+if TYPE_CHECKING:
+    from tfci.base.cache import Cache
+    from tfci.platforms import Target
+    from tfci.settings import Settings
+    from tfci.settings.conventions import Fallbacks, Value
+    from tfci.settings.project import Project
+    from tfci.toolchain import Toolchain
+    from tfci.toolchain.lock import Lock
 
 
 @dataclass
@@ -38,6 +39,8 @@ class Context:
     _settings: dict[bool, Settings] = field(default_factory=dict, init=False)
 
     def project(self) -> Project:
+        from tfci.settings.project import find_project
+
         if self.export:
             return self.export
         start = self.cwd if self.envs_dir else self.project_dir or self.cwd
@@ -50,6 +53,11 @@ class Context:
         return self._settings.get(True) or self._settings[complete]
 
     def _resolve(self, complete: bool) -> Settings:
+        from tfci.adopt import official
+        from tfci.audit.rules import require_known
+        from tfci.settings.resolve import resolve
+        from tfci.settings.variables import Gates
+
         project = self.project()
         settings = resolve(
             project,
@@ -70,6 +78,8 @@ class Context:
     def _read_cibuildwheel(
         self, python: str, target: Target, values: Mapping[str, Value]
     ) -> Fallbacks:
+        from tfci.adopt import cibuildwheel
+
         given = [name for name, value in values.items() if value.origin != "default"]
         root = self.project().root
         return cibuildwheel.read(
@@ -87,6 +97,8 @@ class Context:
         return self if environ == self.environ else replace(self, environ=environ)
 
     def mask(self, text: str) -> str:
+        from tfci.base.secrets import Masker
+
         known = [settings.mask for settings in self._settings.values()]
         return (known[-1] if known else Masker.for_values(self.environ, arguments=self.argv))(text)
 
@@ -97,10 +109,16 @@ class Context:
     def need_packages(self) -> None:
         """Make tfci's third-party packages importable. Call it before importing any."""
         if self.from_checkout:
+            from tfci.cli.bootstrap import activate
+
             activate(self.cache, self.environ)
 
     def toolchain(self, pinned: Lock | None = None) -> Toolchain:
         """Return the project's toolchain; outside a project, tfci's default one."""
+        from tfci.platforms import this_machine
+        from tfci.settings.variables import Tools
+        from tfci.toolchain import Toolchain, lock
+
         settings = self.settings(complete=False)
         path, origin = settings.toolchain.lock, settings.origin(Tools.lock)
         if pinned is None and origin != "default" and not path.is_file():

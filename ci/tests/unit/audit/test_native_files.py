@@ -217,7 +217,7 @@ def test_no_field_makes_a_reader_take_much_memory(sample):
 
     def read(content):
         if is_native(content):
-            read_native(Member(name="a", size=len(content)), iter([content]), wheel_file="w")
+            read_native(Member(name="a", size=len(content)), iter([content]), None, wheel_file="w")
 
     read(data)  # Imports the reader.
     values = (b"\xff\xff\xff\xff", b"\xff\xff\xff\x7f", b"\0\0\0\0", b"\0\0\x10\0")
