@@ -38,10 +38,18 @@ def finish(wheel: Path, folder: Folder, request: Request, exchange: Exchange) ->
     # What the project keeps in its tree as a binary was not built here, and stays as it is.
     prebuilt = _hashes_in(request.archive, sizes={path.stat().st_size for path in binaries})
     cleaner = _Cleaner(folder, request, exchange.libraries)
+    before = {binary: _hash(binary) for binary in binaries}
     for binary in binaries:
-        if hashlib.sha256(binary.read_bytes()).digest() not in prebuilt:
+        if before[binary] not in prebuilt:
             cleaner.clean(binary)
-    _wheel_tool("pack", f"--dest-dir={exchange.wheel}", unpacked)
+    if all(_hash(binary) == before[binary] for binary in binaries):
+        shutil.copyfile(wheel, exchange.wheel / wheel.name)
+    else:
+        _wheel_tool("pack", f"--dest-dir={exchange.wheel}", unpacked)
+
+
+def _hash(file: Path) -> bytes:
+    return hashlib.sha256(file.read_bytes()).digest()
 
 
 class _Cleaner:
