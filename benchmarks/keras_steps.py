@@ -7,7 +7,6 @@ Both Pythons need Keras.
 from __future__ import annotations
 
 import functools
-import os
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -64,23 +63,29 @@ NETWORKS = {
 }
 
 
-def _set_up(network: Any, method: str) -> Callable[[], object]:
-    # TensorFlow reads the first as it is imported, and would choose by the CPU's vendor.
-    os.environ |= {"TF_ENABLE_ONEDNN_OPTS": "1", "KERAS_BACKEND": "tensorflow"}
-    import keras
+def examples(network: Any, count: int) -> Any:
     import numpy as np
 
-    import tensorflow as tf
+    random, shape = np.random.default_rng(0), (count, *NETWORKS[network])
+    if network is embedding:
+        return random.integers(0, WORDS, shape, np.int32)
+    return random.standard_normal(shape, np.float32)
+
+
+def model_of(network: Any) -> Any:
+    import keras
 
     keras.utils.set_random_seed(0)
-    random, shape = np.random.default_rng(0), (STEPS * BATCH, *NETWORKS[network])
-    x: Any = random.standard_normal(shape, np.float32)
-    if network is embedding:
-        x = random.integers(0, WORDS, shape, np.int32)
-    given = keras.Input(shape[1:], dtype=x.dtype.name)
-    model = keras.Model(given, keras.layers.Dense(10, "softmax")(network(keras.layers, given)))
+    given = keras.Input(NETWORKS[network], dtype=examples(network, 1).dtype.name)
+    return keras.Model(given, keras.layers.Dense(10, "softmax")(network(keras.layers, given)))
+
+
+def _set_up(network: Any, method: str) -> Callable[[], object]:
+    import tensorflow as tf
+
+    model, x = model_of(network), examples(network, STEPS * BATCH)
     model.compile("adam", "sparse_categorical_crossentropy", metrics=["accuracy"])
-    data = tf.data.Dataset.from_tensor_slices((x, random.integers(0, 10, len(x)))).batch(BATCH)
+    data = tf.data.Dataset.from_tensor_slices((x, [i % 10 for i in range(len(x))])).batch(BATCH)
     options = {"shuffle": False} if method == "fit" else {}
     return functools.partial(getattr(model, method), data.cache(), verbose=0, **options)
 

@@ -26,6 +26,8 @@ CONVOLUTIONS = [
     (1, 112, 16, 1, 1, 96),
 ]
 DEPTHWISE = [(1, 112, 96, 3, 2, 1), (1, 14, 384, 3, 1, 1)]
+# These are timed with both gradients, as in training.
+TRAINED_DEPTHWISE = [(8, 56, 96, 3, 2, 1), (32, 28, 64, 3, 1, 1), (32, 14, 384, 3, 1, 1)]
 
 
 def _noise(*shape: int) -> Any:
@@ -65,6 +67,22 @@ def convolution(
     )
 
 
+def trained_depthwise(
+    batch: int, side: int, channels: int, size: int, stride: int, multiplier: int
+) -> Callable[[], object]:
+    import tensorflow as tf
+
+    def step(x: Any, weights: Any, seed: Any) -> Any:
+        with tf.GradientTape() as tape:
+            tape.watch([x, weights])
+            y = tf.nn.depthwise_conv2d(x, weights, [1, stride, stride, 1], "SAME")
+        return y, tape.gradient(y, [x, weights], seed)
+
+    x, weights = _noise(batch, side, side, channels), _noise(size, size, channels, multiplier)
+    seed = _noise(batch, side // stride, side // stride, channels * multiplier)
+    return _timed(step, x, weights, seed)
+
+
 def workloads() -> list[peer.Workload]:
     products = [
         (functools.partial(product, name == "dense", *sizes), "{} {}x{}x{}".format(name, *sizes))
@@ -79,7 +97,15 @@ def workloads() -> list[peer.Workload]:
         for op, table in (("conv2d", CONVOLUTIONS), ("depthwise_conv2d", DEPTHWISE))
         for sizes in table
     ]
-    return [peer.Workload(set_up, TARGET, label) for set_up, label in products + layers]
+    trained = [
+        peer.Workload(
+            functools.partial(trained_depthwise, *sizes),
+            1,
+            "depthwise, trained {0}x{1}x{1}x{2} /{4}".format(*sizes),
+        )
+        for sizes in TRAINED_DEPTHWISE
+    ]
+    return [peer.Workload(set_up, TARGET, label) for set_up, label in products + layers] + trained
 
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ class Side:
 
 
 def sides(threads: int | None = None) -> tuple[Side, Side]:
-    """Ours and the original, each with the same number of threads."""
+    """Ours and the original, each with the same number of threads. The original has oneDNN on."""
     original = os.environ.get("TF_ORACLE_PYTHON")
     if not original:
         sys.exit("Set TF_ORACLE_PYTHON to a Python that has tensorflow-cpu 2.22.")
@@ -57,6 +57,8 @@ def sides(threads: int | None = None) -> tuple[Side, Side]:
         "TF_NUM_INTRAOP_THREADS": count,
         "TF_NUM_INTEROP_THREADS": count,
         "TF_CPP_MIN_LOG_LEVEL": "2",
+        "TF_ENABLE_ONEDNN_OPTS": "1",  # Otherwise the original would choose by the CPU's vendor.
+        "KERAS_BACKEND": "tensorflow",
     }
     environ.pop("PYTHONDONTWRITEBYTECODE", None)
     theirs = {key: value for key, value in environ.items() if key != "PYTHONPATH"}
