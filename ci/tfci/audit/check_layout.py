@@ -52,8 +52,10 @@ def _check_has_code(wheel: Wheel, installed: list[str]) -> Iterator[Finding]:
         message = "The wheel installs no code, so nothing of the project can be imported."
         if is_meta:
             fix += " Waive the rule if the wheel is only meant to bring its requirements."
+        # A backport that has been emptied leaves the import to the standard library.
+        is_meant = is_meta or wheel.name in standard_library.TOP_NAMES
         yield finding(
-            "no-code", wheel.file, message, fix, severity="warning" if is_meta else "error"
+            "no-code", wheel.file, message, fix, severity="warning" if is_meant else "error"
         )
         return
     modules = names.modules_in(installed)

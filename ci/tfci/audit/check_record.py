@@ -65,6 +65,7 @@ class Record:
             return "RECORD does not list it."
         digest, size = self._rows[member.name]
         algorithm, _, recorded = digest.partition("=")
+        algorithm = algorithm.lower()  # As hashlib reads it.
         if not recorded:
             return "RECORD has no hash for it."
         if algorithm not in _ALGORITHMS:

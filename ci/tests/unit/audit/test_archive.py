@@ -42,6 +42,10 @@ def test_a_sound_wheel(found, algorithm):
     assert found(files, algorithm=algorithm, edit=lambda pairs: [("demo/", b""), *pairs]) == []
 
 
+def test_the_name_of_a_hash_may_have_capitals(found):
+    assert found(edit=in_record("sha256=", "SHA256=")) == []
+
+
 def test_a_bom_and_crlf_change_nothing(found):
     def as_saved(text):
         return b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n")

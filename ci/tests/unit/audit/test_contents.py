@@ -78,6 +78,10 @@ def test_a_script_for_the_build_machine(tmp_path):
 def test_a_wheel_with_no_code(tmp_path):
     only(found(tmp_path, {INIT: None, "demo/py.typed": ""}), "error [no-code]")
     only(found(tmp_path, {INIT: None}, requires=["other"]), "warning [no-code]")
+    only(
+        found(tmp_path, {INIT: None, "asyncio/__init__.py": None}, name="asyncio"),
+        "warning [no-code]",
+    )
     only(found(tmp_path, {INIT: None, "my-demo/__init__.py": ""}), "warning [no-code]", "my-demo")
     assert found(tmp_path, {INIT: None, "demo-stubs/__init__.pyi": ""}) == []
 

@@ -97,6 +97,12 @@ def test_a_debug_build(found):
     only(found(module("VCRUNTIME140D.dll", "ucrtbased.dll")), "external-library", "debug build")
 
 
+def test_a_dll_among_the_data_files_may_land_beside_the_module(found):
+    site = "demo-1.0.data/data/Lib/site-packages"
+    assert found({MODULE: module("foo.dll"), f"{site}/demo/foo.dll": pe()}) == []
+    only(found({MODULE: module("foo.dll"), f"{site}/foo.dll": pe()}), "unreachable-library")
+
+
 def test_a_dll_in_another_folder(found):
     files = {MODULE: module("foo.dll"), "demo.libs/foo.dll": pe()}
     only(found(files), "unreachable-library", MODULE, "demo.libs/foo.dll", "add_dll_directory")

@@ -21,6 +21,8 @@ from tfci.audit.windows import system
 from tfci.base.findings import Finding
 
 CPUS = {"win32": "x86", **{f"win_{cpu}": cpu for cpu in ("amd64", "arm64", "arm32", "ia64")}}
+# On Windows this folder's path names no version, so a wheel's data files can lead into it.
+_SITE_PACKAGES = re.compile(r"^[^/]+\.data/data/lib/site-packages/", re.IGNORECASE)
 _VERSION = re.compile(r"cp([23][0-9]+)")
 
 
@@ -127,4 +129,5 @@ def _check_reach(usage: Usage) -> Iterator[Finding]:
 
 
 def _folder(code: Code) -> str:
-    return posixpath.dirname(place(code.path)).lower()
+    path = _SITE_PACKAGES.sub("", code.path)
+    return posixpath.dirname(place(path)).lower()
