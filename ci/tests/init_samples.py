@@ -24,7 +24,7 @@ PYBIND11_MODULE(_fast, m) {
     "cpp/factor.inc": "#define FACTOR 2\n",
     "api/old/twice.h": 'extern "C" int twice(int n);\n',
     "api/BUILD": 'load("@elsewhere//:defs.bzl", "rule")\n',
-    "python/old/__init__.py": '__version__ = "2.5"\n',
+    "python/old/__init__.py": '__version__ = "2.5"\n\n\ndef main():\n    print(__version__)\n',
     "python/old/impl/__init__.py": "from . import _fast\n",
     "python/old/table.json": "[21]",
     "tests/conftest.py": "import pytest\n\n@pytest.fixture\ndef answer():\n    return 42\n",

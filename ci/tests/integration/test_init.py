@@ -50,7 +50,9 @@ def members(wheel):
 @pytest.mark.bazel
 def test_bare_sources_build_and_follow_their_version(project):
     fill(project, BARE).tfci("init").expect(0, "old.impl._fast")
-    project.tfci("wheel").expect(0)
+    result = project.tfci("wheel").expect(0)
+    # The query leaves out the folder with another project's BUILD file, as the build does.
+    assert result.step("test files")["note"] == "1 file"
     files = members(*project.wheels())
     code = {name for name in files if name.startswith("old/")}
     assert code == {

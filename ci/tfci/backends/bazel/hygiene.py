@@ -28,7 +28,7 @@ _GRAPH = SCRATCH / "wheel.json"
 def add_steps(plan: Plan, workspace: Workspace, files: Sequence[str], *, off: str) -> None:
     settings = workspace.layout.settings
     query = query_command(workspace.client(), "--noimplicit_deps", env={}, when="")
-    options = [*settings.bazel.common_args, *workspace.arguments]
+    options = workspace.build_options
     cquery = _cquery(workspace)
     checks: dict[str, tuple[str, BazelStep[None]]] = {
         "sources": (

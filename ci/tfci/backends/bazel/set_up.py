@@ -82,7 +82,7 @@ class SetUpBazel(Step[None]):
 
     def _guard_against_edits(self, work: Work) -> None:
         layout, engine = self.workspace.layout, work.runner.engine
-        settings, options = layout.settings, self.workspace.client().common_args
+        settings, options = layout.settings, self.workspace.build_options
         without = (settings.output_dir, settings.cache.root, *self.workspace.mounts.writable)
         edits = Edits(layout.root, layout.engine_dir(engine) / "edits", without=without)
 

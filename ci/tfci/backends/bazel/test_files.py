@@ -49,7 +49,7 @@ def add_check(lane: Lane, workspace: Workspace) -> list[Output[object]]:
         root=workspace.layout.root,
         output_dir=settings.output_dir,
         query=query_command(workspace.client(), "--noimplicit_deps", env={}, when="after a change"),
-        options=[*workspace.client().common_args, *workspace.arguments],
+        options=workspace.build_options,
     )
     return [lane.add("test files", "find each test file in a test target", step)]
 

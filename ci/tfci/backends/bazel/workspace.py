@@ -101,6 +101,13 @@ class Workspace:
         expanded = [each for option in options for each in rc.expanded(option, lines)]
         return Modules.of(self.layout.root, expanded)
 
+    @property
+    def build_options(self) -> list[str]:
+        """For a query before any build: what a build is given, and a query does not read itself."""
+        lines = (line for line in self._rc_lines if line.command == "build" and not line.config)
+        from_rc = [option for line in lines for option in rc.options(line.words)]
+        return [*from_rc, *self.client().common_args, *self.arguments]
+
     @functools.cached_property
     def switches_python(self) -> bool:
         """Whether our rules build for several Pythons here, in this run or from run to run."""
