@@ -57,7 +57,8 @@ def from_a_py_dataset(workers: int) -> Any:
 
 def from_tensors() -> Any:
     model, x, y = _model(), tf.constant(X), tf.constant(Y)
-    return _history(model, x, y), model.train_on_batch(x, y)[0], model.predict_on_batch(x)
+    history = _history(model, x, y)
+    return history, np.float32(model.train_on_batch(x, y)), model.predict_on_batch(x)
 
 
 class Autoencoder(keras.Model):  # type: ignore[misc]
