@@ -12,6 +12,7 @@ from support import REPO
 
 SOURCES = {
     "toolkit": ["--python-version=3.10", "ci/tfci", *sorted(REPO.glob("ci/*.py"))],
+    "toolkit-on-macos": ["--python-version=3.10", "--platform=darwin", "ci/tfci"],
     "glue": ["--python-version=3.12", *sorted(REPO.glob("third_party/tfci/private/*.py"))],
     "framework": [
         "--python-version=3.12",

@@ -53,6 +53,11 @@ class Target:
         """Whether `verify` has old systems of this kind to try a wheel on."""
         return self.name == DEFAULT
 
+    @property
+    def can_serve_builds(self) -> bool:
+        """Whether `remote-server` runs on such a machine. Its sandbox is made of Linux's namespaces."""
+        return self.name == DEFAULT
+
     def variant(self, group: str) -> str:
         """Return the name of the locked group that stands for `group` on this platform."""
         return f"{group}-{self.name}"

@@ -24,11 +24,14 @@ from typing import Any
 
 OUTPUT, RESULT = b"o", b"r"
 GRACE_SECONDS = 2.5
+_HAS_PROC = sys.platform == "linux"  # A container may lack `ps`, and a Mac has no /proc.
 
 
 def limits(cgroups: Path = Path("/sys/fs/cgroup"), proc: Path = Path("/proc")) -> tuple[int, int]:
     """Return the CPUs and the bytes of memory that this process may use, under cgroup v1 or v2."""
-    cpus = len(os.sched_getaffinity(0))
+    cpus = os.cpu_count() or 1
+    if sys.platform == "linux":
+        cpus = len(os.sched_getaffinity(0))
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     for folder in _cgroup_folders(cgroups, proc):
         for name in ("memory.max", "memory.limit_in_bytes"):
@@ -59,23 +62,43 @@ def stop_daemon(pid_file: str, argument: str) -> None:
     """Kill that server with all that it started, if it has `argument`, and nothing else."""
     with contextlib.suppress(OSError, ValueError):
         server = int(Path(pid_file).read_text())
-        arguments = Path(f"/proc/{server}/cmdline").read_bytes().split(b"\0")
-        if os.fsencode(argument) in arguments:
+        if _has_argument(server, argument):
             for pid in _family(server):
                 with contextlib.suppress(OSError):
                     os.kill(pid, signal.SIGKILL)
 
 
+def _has_argument(pid: int, argument: str) -> bool:
+    wanted = os.fsencode(argument)
+    if _HAS_PROC:
+        return wanted in Path(f"/proc/{pid}/cmdline").read_bytes().split(b"\0")
+    return b" %s " % wanted in b" %s " % _ps("-ww", "-o", "args=", "-p", str(pid)).strip()
+
+
 def _family(ancestor: int) -> list[int]:
     children: dict[int, list[int]] = {}
-    for stat in Path("/proc").glob("[0-9]*/stat"):
-        with contextlib.suppress(OSError, IndexError):
-            parent = int(stat.read_bytes().rpartition(b")")[2].split()[1])
-            children.setdefault(parent, []).append(int(stat.parent.name))
+    for pid, parent in _parents():
+        children.setdefault(parent, []).append(pid)
     family = [ancestor]
     for pid in family:
         family += children.get(pid, [])
     return family
+
+
+def _parents() -> Iterator[tuple[int, int]]:
+    """Yield the id of each process, with that of its parent."""
+    if _HAS_PROC:
+        for stat in Path("/proc").glob("[0-9]*/stat"):
+            with contextlib.suppress(OSError, IndexError):
+                yield int(stat.parent.name), int(stat.read_bytes().rpartition(b")")[2].split()[1])
+    else:
+        for line in _ps("-A", "-o", "pid=", "-o", "ppid=").splitlines():
+            pid, parent = line.split()
+            yield int(pid), int(parent)
+
+
+def _ps(*options: str) -> bytes:
+    return subprocess.run(["/bin/ps", *options], capture_output=True, check=False).stdout
 
 
 def _send(kind: bytes, payload: bytes) -> None:

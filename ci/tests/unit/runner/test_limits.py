@@ -1,5 +1,8 @@
 """The CPUs and memory at hand, and the jobs that fit them."""
 
+import os
+import sys
+
 import pytest
 
 from tfci.backends.bazel.launcher import job_count
@@ -35,6 +38,14 @@ def test_limits_come_from_either_kind_of_cgroup(tmp_path, membership, files):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text + "\n")
     assert limits(tmp_path, tmp_path) == (1, GIB)
+
+
+def test_a_mac_has_neither_cgroups_nor_an_affinity(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.delattr(os, "sched_getaffinity")
+    cpus, memory = limits(tmp_path, tmp_path)
+    assert cpus == os.cpu_count()
+    assert memory > GIB
 
 
 @pytest.mark.parametrize(("cpus", "gib", "jobs"), [(2, 24, 2), (64, 6, 4), (8, 1, 1)])

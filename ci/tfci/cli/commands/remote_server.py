@@ -11,9 +11,10 @@ from pathlib import Path
 
 from tfci.backends.bazel.launcher import job_count
 from tfci.backends.bazel.remote import server
-from tfci.base.errors import UsageError
+from tfci.base.errors import MachineError, UsageError
 from tfci.base.files import locked, remove_tree
 from tfci.cli.context import Context
+from tfci.platforms import DEFAULT, TARGETS, this_machine
 from tfci.runner.agent import limits
 
 
@@ -29,7 +30,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, context: Context) -> int:
-
+    here = this_machine()
+    if here is None or not here.can_serve_builds:
+        raise MachineError(
+            f"The server runs only on {TARGETS[DEFAULT].title}.",
+            hint="Start it on such a machine, and reach its port through an SSH tunnel.",
+        )
     if not 0 <= args.port < 65536:
         raise UsageError(f"--port {args.port} is not a port.", hint="Give one from 1 to 65535.")
     jobs = job_count(*limits()) if args.jobs is None else args.jobs

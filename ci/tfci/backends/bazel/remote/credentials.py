@@ -10,15 +10,19 @@ import contextlib
 import json
 import os
 import shlex
-import socket
+import socketserver
+import tempfile
 import threading
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from tfci.base.files import write_text
 
 SOCKET_VARIABLE = "HERMETIC_CREDENTIAL_SOCKET"
-# A socket's address holds about 100 bytes, so both ends give only its name within the folder.
+_POLL_SECONDS = 0.02
+# A socket's address holds about 100 bytes. So the helper gives only its name within the folder, and
+# tfci reaches the folder through a link with a short path.
 _CLIENT = f"""
 import os, socket, sys
 sys.stdin.read()
@@ -41,23 +45,23 @@ def serving(headers: Mapping[str, str], folder: Path) -> Iterator[dict[str, str]
     answer = json.dumps({"headers": {name: [value] for name, value in headers.items()}}).encode()
     path = folder / f"credentials-{os.urandom(6).hex()}"
     with contextlib.ExitStack() as stack:
-        descriptor = os.open(folder, os.O_PATH)
-        stack.callback(os.close, descriptor)
-        listener = stack.enter_context(socket.socket(socket.AF_UNIX))
-        listener.bind(f"/proc/self/fd/{descriptor}/{path.name}")
+        server = stack.enter_context(_Server(answer))
+        with tempfile.TemporaryDirectory(dir="/tmp") as short:
+            Path(short, "link").symlink_to(folder.absolute())
+            server.socket.bind(f"{short}/link/{path.name}")
         stack.callback(path.unlink, missing_ok=True)
         path.chmod(0o600)
-        listener.listen()
-        thread = threading.Thread(target=_answer, args=(listener, answer), daemon=True)
-        thread.start()
-        stack.callback(thread.join)
-        stack.callback(listener.shutdown, socket.SHUT_RDWR)
+        server.server_activate()
+        threading.Thread(target=server.serve_forever, args=[_POLL_SECONDS], daemon=True).start()
+        stack.callback(server.shutdown)
         yield {SOCKET_VARIABLE: str(path)}
 
 
-def _answer(listener: socket.socket, answer: bytes) -> None:
-    with contextlib.suppress(OSError):  # The listener was shut down.
-        while True:
-            connection, _ = listener.accept()
-            with connection, contextlib.suppress(OSError):
-                connection.sendall(answer)
+class _Server(socketserver.UnixStreamServer):
+    def __init__(self, answer: bytes) -> None:
+        super().__init__("", socketserver.BaseRequestHandler, bind_and_activate=False)
+        self._answer = answer
+
+    def finish_request(self, request: Any, client_address: Any) -> None:
+        with contextlib.suppress(OSError):  # The helper was ended.
+            request.sendall(self._answer)
