@@ -1,4 +1,4 @@
 exports_files([
     "LICENSE",
-    "docs/api.md",
+    "docs/framework/api.md",
 ])

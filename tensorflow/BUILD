@@ -12,7 +12,7 @@ config_setting(
     visibility = ["//tensorflow:__subpackages__"],
 )
 
-# Selective registration: docs/optimizer.md.
+# Selective registration: docs/framework/optimizer.md.
 bool_flag(
     name = "enable_registration_v2",
     build_setting_default = False,

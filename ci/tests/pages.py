@@ -18,7 +18,7 @@ from markdown_it import MarkdownIt
 from harness import Project
 from support import REPO, WORKSPACES
 
-PAGES = [REPO / "README.md", *sorted((REPO / "docs").glob("*.md"))]
+PAGES = [REPO / "README.md", *sorted((REPO / "docs").rglob("*.md"))]
 
 
 @dataclass

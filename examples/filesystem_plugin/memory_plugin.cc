@@ -1,5 +1,6 @@
 // A filesystem plugin for memory://, whose files last as long as the process. It has the basic
-// operations and an atomic rename, and leaves the others to their defaults. See docs/files.md.
+// operations and an atomic rename, and leaves the others to their defaults. See
+// docs/framework/files.md.
 
 #include <tensorflow/c/experimental/filesystem/filesystem_interface.h>
 

@@ -102,9 +102,7 @@ def test_a_wrong_command_is_caught(check, line):
         check(line)
 
 
-@pytest.mark.parametrize(
-    "page", [REPO / "README.md", *sorted(REPO.glob("docs/**/*.md"))], ids=lambda page: page.name
-)
+@pytest.mark.parametrize("page", pages.PAGES, ids=lambda page: page.name)
 def test_every_link_and_image_exists(page):
     assert pages.dead_links(page) == []
 

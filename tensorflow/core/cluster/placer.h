@@ -1,4 +1,4 @@
-// Chooses a task for each node. docs/clusters.md has the rules.
+// Chooses a task for each node. docs/framework/clusters.md has the rules.
 
 #ifndef TENSORFLOW_CORE_CLUSTER_PLACER_H_
 #define TENSORFLOW_CORE_CLUSTER_PLACER_H_

@@ -29,7 +29,7 @@ using Next = std::optional<Element>;
 //     input_.Keep(state);
 //   }
 //
-// What is kept, and in which order, is a stored format: see docs/checkpoints.md.
+// What is kept, and in which order, is a stored format: see docs/framework/checkpoints.md.
 class State {
  public:
   explicit State(RunContext& run);  // It saves.

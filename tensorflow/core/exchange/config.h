@@ -1,5 +1,5 @@
-// A session's options and reports, from and to serialized messages. docs/graphdef.md says what each
-// field does. One that this library cannot honour fails with kUnimplemented.
+// A session's options and reports, from and to serialized messages. docs/framework/graphdef.md says
+// what each field does. One that this library cannot honour fails with kUnimplemented.
 
 #ifndef TENSORFLOW_CORE_EXCHANGE_CONFIG_H_
 #define TENSORFLOW_CORE_EXCHANGE_CONFIG_H_

@@ -1,4 +1,4 @@
-// Chooses the device for each kernel and variable. docs/gpu.md has the rules.
+// Chooses the device for each kernel and variable. docs/framework/gpu.md has the rules.
 
 #ifndef TENSORFLOW_CORE_FRAMEWORK_PLACEMENT_H_
 #define TENSORFLOW_CORE_FRAMEWORK_PLACEMENT_H_

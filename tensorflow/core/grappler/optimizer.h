@@ -1,4 +1,4 @@
-// The graph optimizer. docs/optimizer.md says what it does and what it keeps.
+// The graph optimizer. docs/framework/optimizer.md says what it does and what it keeps.
 
 #ifndef TENSORFLOW_CORE_GRAPPLER_OPTIMIZER_H_
 #define TENSORFLOW_CORE_GRAPPLER_OPTIMIZER_H_

@@ -1,5 +1,5 @@
-// Reading tensors from a checkpoint, for the restore op of a SavedModel. docs/checkpoints.md has
-// the format.
+// Reading tensors from a checkpoint, for the restore op of a SavedModel.
+// docs/framework/checkpoints.md has the format.
 
 #include <algorithm>
 #include <charconv>

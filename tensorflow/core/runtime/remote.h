@@ -1,4 +1,5 @@
-// The way out of this process. core/cluster implements it, and docs/clusters.md has the rules.
+// The way out of this process. core/cluster implements it, and docs/framework/clusters.md has the
+// rules.
 
 #ifndef TENSORFLOW_CORE_RUNTIME_REMOTE_H_
 #define TENSORFLOW_CORE_RUNTIME_REMOTE_H_

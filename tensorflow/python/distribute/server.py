@@ -19,7 +19,7 @@ class Server:
     """Runs ops and holds variables for the clients of a cluster, until its process ends.
 
     It listens on its task's address alone, or on `listen` if others reach it through that address
-    only, as behind a NAT. Whoever can connect can run any op: see docs/clusters.md.
+    only, as behind a NAT. Whoever can connect can run any op: see docs/framework/clusters.md.
 
     >>> server = tf.distribute.Server.create_local_server()
     >>> with tf.Graph().as_default(), tf.compat.v1.Session(server.target) as session:

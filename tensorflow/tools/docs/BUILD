@@ -27,7 +27,7 @@ tf_py_test(
     srcs = ["public_api_test.py"],
     data = [
         "public_api.py",
-        "//:docs/api.md",
+        "//:docs/framework/api.md",
     ],
     wheel = False,
 )

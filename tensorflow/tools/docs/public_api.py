@@ -1,4 +1,4 @@
-"""Finds the public names. As a program, it prints docs/api.md."""
+"""Finds the public names. As a program, it prints docs/framework/api.md."""
 
 from __future__ import annotations
 
@@ -12,10 +12,10 @@ import tensorflow as tf
 
 _INTRODUCTION = """# Supported API
 
-Each name has TensorFlow's signature; [the framework's page](framework.md) lists the differences. An
+Each name has TensorFlow's signature; [the framework's page](README.md) lists the differences. An
 object with several names is described under the first, and `tf.compat.v1` does not repeat those that
 it shares with `tf`. This page is generated:
-`bazel run //tensorflow/tools/docs:public_api > docs/api.md`.
+`bazel run //tensorflow/tools/docs:public_api > docs/framework/api.md`.
 """
 _LISTED_APART = ("raw_ops",)
 

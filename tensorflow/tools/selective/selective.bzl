@@ -1,4 +1,4 @@
-"""Selective registration: docs/optimizer.md. Its flags change the link, and nothing else."""
+"""Selective registration: docs/framework/optimizer.md. Its flags change the link, and nothing else."""
 
 load("@rules_cc//cc:find_cc_toolchain.bzl", "find_cc_toolchain", "use_cc_toolchain")
 load("@rules_cc//cc/common:cc_common.bzl", "cc_common")

@@ -18,7 +18,7 @@ from tensorflow.python.rpc import transport
 v1 = tf.compat.v1
 EXAMPLES = Path(__file__).parents[4] / "examples"
 PS, A, B = "/job:ps/task:0", "/job:worker/task:0", "/job:worker/task:1"
-STATED_SECONDS = 10  # In docs/clusters.md.
+STATED_SECONDS = 10  # In docs/framework/clusters.md.
 
 RUN_EXAMPLE = """
 import runpy
