@@ -88,6 +88,7 @@ def test_it_skips_what_does_not_build_and_names_the_commit_and_its_failure(proje
     assert not processes_with(f"--output_base={CACHE.work(tree(project))}/host/bazel")
 
 
+@pytest.mark.slow
 @pytest.mark.bazel
 def test_it_finds_the_commit_that_broke_the_size_gate(project):
     project.write("BUILD", BUILD)
