@@ -105,7 +105,7 @@ def test_a_pypi_package_goes_to_every_python_and_to_a_new_one(fresh):
     fresh.tfci("lock", "--python", "3.9").expect(0, "Wrote envs/py39")
     # The default lock has that Python itself, for verify, but none of its test packages.
     assert groups(fresh).keys() == {f"py3{minor}-test" for minor in range(9, 15)}
-    assert versions(groups(fresh)["py39-test"])["python"].startswith("3.9.")
+    assert groups(fresh)["py39-test"].extends == "py39"
     assert all("six" in versions(group) for group in groups(fresh).values())
     fresh.tfci("wheel", "--dry-run", TFCI="py39,linux_x86").expect(0, "py39-test")
 
