@@ -89,7 +89,8 @@ def test_init_then_wheel_outside_the_checkout(kind, listing, built, repository, 
         run("diff", "--recursive", project.root, from_checkout.root)
         project.tfci("completion", **own).expect(0, "complete ")
         project.program = [project.root / "ci" / "wheel.sh"]
-        result = project.tfci(cwd=tmp_path, **own).expect(0)
+        # Each kind of install builds the same wheel, whose gates the store would know.
+        result = project.tfci("--force", cwd=tmp_path, **own).expect(0)
         assert {result.steps[gate] for gate in ("audit", "import", "tests")} == {"passed"}
         assert (result.record["engine"]["name"] == "host") == (listing == HOST)
         (wheel,) = project.wheels()
