@@ -16,7 +16,8 @@ from dataclasses import replace
 
 import pytest
 
-from harness import Project, clean_environ
+from harness import Project, clean_environ, locked_prefix
+from made_up import scripted
 from support import REPO
 from tfci.base.cache import Cache, is_complete
 from tfci.base.contents import MARKER
@@ -202,6 +203,12 @@ def test_a_python_without_venv_or_pip_gets_the_fix(fresh, tmp_path, module):
     code = f"import runpy, sys; sys.modules[{module!r}] = None; runpy.run_path({launcher!r})"
     crippled = Project(fresh.root, program=[sys.executable, "-I", "-S", "-c", code])
     crippled.tfci("wheel", TFCI_CACHE_DIR=tmp_path / "cache").expect(3, module, "apt-get install")
+
+
+@pytest.mark.slow
+def test_a_checkout_on_python_3_10_reads_the_projects_toml(made_up):
+    python = locked_prefix("py310") / "bin" / "python3"
+    made_up(scripted()).tfci("wheel", "--dry-run", PYTHON=python).expect(0)
 
 
 def test_a_missing_python_is_named(fresh):

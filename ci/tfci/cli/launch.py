@@ -6,6 +6,7 @@ import argparse
 import contextlib
 import datetime
 import shlex
+import sys
 import time
 from typing import BinaryIO
 
@@ -41,9 +42,12 @@ def add_pipeline_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def make_request(args: argparse.Namespace, context: Context) -> Request:
+    settings = context.settings()
+    if sys.version_info < (3, 11):
+        context.need_packages()  # For tomli, as planning a run reads the project's TOML files.
     return Request(
         name=args.command,
-        settings=context.settings(),
+        settings=settings,
         toolchain=context.toolchain(),
         arguments=args.passed_on,
         force=getattr(args, "force", False),

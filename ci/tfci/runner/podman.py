@@ -94,8 +94,9 @@ class _Process:
 
 
 def _processes(home: Path) -> Iterator[_Process]:
-    """Yield the live processes of this cache's Podman, which alone have its runtime folder."""
-    mark = os.fsencode(f"XDG_RUNTIME_DIR={runtime_dir(home)}")
+    """Yield the live processes of this cache's Podman, which alone have its settings file."""
+    # Not the runtime folder: root's Podman empties XDG_RUNTIME_DIR for a container's monitor.
+    mark = os.fsencode(f"CONTAINERS_CONF={home / 'containers.conf'}")
     for folder in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):
             variables = (folder / "environ").read_bytes().split(b"\0")
