@@ -18,7 +18,7 @@ test "$(stat -c %s "$wheel")" -le $((14 << 20))
 "$out/venv/bin/python" -m pip install --quiet --no-index --find-links "$python/wheelhouse" "$wheel"
 "$out/venv/bin/python" -I -c "$TFCI_WHL_IMPORT_CODE"
 echo "$python/lib/python3.11/site-packages" >"$out/venv/lib/python3.11/site-packages/tests.pth"
-cp -r --parents examples tensorflow/python/tests tensorflow/tools/{oracle,pip_package} "$out"
+cp -r --parents examples tensorflow/{core/exchange/testdata,python/tests} tensorflow/tools/{oracle,pip_package} "$out"
 (cd bazel-bin && cp --parents "${plugins[@]}" "$out")
 cd "$out"
 # These are the wheel's test suites. pipeline.py sees to it that both sides ran the same cases.
