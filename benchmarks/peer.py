@@ -46,8 +46,8 @@ class Side:
     environ: dict[str, str]
 
 
-def sides(threads: int | None = None) -> tuple[Side, Side]:
-    """Ours and the original, each with the same number of threads. The original has oneDNN on."""
+def sides(threads: int | None = None, *, onednn: bool = True) -> tuple[Side, Side]:
+    """Ours and the original, each with the same number of threads."""
     original = os.environ.get("TF_ORACLE_PYTHON")
     if not original:
         sys.exit("Set TF_ORACLE_PYTHON to a Python that has tensorflow-cpu 2.22.")
@@ -57,7 +57,8 @@ def sides(threads: int | None = None) -> tuple[Side, Side]:
         "TF_NUM_INTRAOP_THREADS": count,
         "TF_NUM_INTEROP_THREADS": count,
         "TF_CPP_MIN_LOG_LEVEL": "2",
-        "TF_ENABLE_ONEDNN_OPTS": "1",  # Otherwise the original would choose by the CPU's vendor.
+        # Otherwise the original would choose by the CPU's vendor.
+        "TF_ENABLE_ONEDNN_OPTS": str(int(onednn)),
         "KERAS_BACKEND": "tensorflow",
     }
     environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -158,6 +159,11 @@ def main(workloads: Sequence[Workload], more: Callable[[Side, Side], bool] | Non
         "--only", default="", metavar="TEXT", help="the workloads with this in their name"
     )
     parser.add_argument("--threads", type=int, help="for each side; by default all usable CPUs")
+    parser.add_argument(
+        "--no-onednn",
+        action="store_true",
+        help="time only the calls, with the original's oneDNN off",
+    )
     parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.serve:
@@ -166,7 +172,7 @@ def main(workloads: Sequence[Workload], more: Callable[[Side, Side], bool] | Non
     chosen = [workload for workload in workloads if options.only in workload.name]
     if not chosen:
         parser.error(f"no workload has {options.only!r} in its name")
-    ours, theirs = sides(options.threads)
+    ours, theirs = sides(options.threads, onednn=not options.no_onednn)
     met = []
     with _server(ours) as time_ours, _server(theirs) as time_theirs:
         for workload in chosen:
@@ -174,6 +180,6 @@ def main(workloads: Sequence[Workload], more: Callable[[Side, Side], bool] | Non
             mine, other = (statistics.median(times) for times in zip(*turns, strict=True))
             scale, unit = (1e3, "ms") if mine > 1e-3 else (1e6, "us")
             met.append(show(workload.name, mine * scale, other * scale, unit, workload.target))
-    if more is not None and not options.only:
+    if more is not None and not options.only and not options.no_onednn:
         met.append(more(ours, theirs))
     return 0 if all(met) else 1
