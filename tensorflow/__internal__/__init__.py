@@ -3,7 +3,7 @@
 from tensorflow.__internal__ import distribute, smart_cond, tracking, types
 from tensorflow.python.eager.func_graph import FuncGraph
 from tensorflow.python.framework.nest import Composite as CompositeTensor
-from tensorflow.python.framework.tensor_types import EagerTensor
+from tensorflow.python.framework.tensor import EagerTensor
 
 __all__ = [
     "CompositeTensor",

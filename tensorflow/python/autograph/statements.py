@@ -13,6 +13,7 @@ from tensorflow.python.autograph.state import RESULT, Block
 from tensorflow.python.framework import errors
 from tensorflow.python.framework.overloads import Ragged
 from tensorflow.python.framework.tensor import TensorLike, apply, convert
+from tensorflow.python.ops import array_ops
 
 Thunk = Callable[..., Any]
 
@@ -68,7 +69,7 @@ def for_(items: Any, loop: Loop, appends: bool, may_stop: bool) -> None:
     elif _has_traced_rows(items) and not (appends and items.shape[0] is not None):
         loops.trace_for(loop, items)
     else:
-        _unroll(items, loop)
+        _unroll(array_ops.unstack(items) if is_traced(items) else items, loop)
 
 
 def _unroll(items: Any, loop: Loop) -> None:

@@ -109,7 +109,11 @@ def _passing_on(name: str) -> Callable[..., Any]:
 @functools.cache
 def _class_for(kind: Any) -> Any:
     methods = {name: _passing_on(name) for name in _CHANGING + _READING if hasattr(kind, name)}
-    return type(kind.__name__, (_StandIn, kind), {**methods, "_kind": kind, "__hash__": None})
+    name = kind.__name__
+    if kind is list:  # As TensorFlow shows it.
+        name = "ListWrapper"
+        methods["__repr__"] = lambda self: f"ListWrapper({original(self)!r})"
+    return type(name, (_StandIn, kind), {**methods, "_kind": kind, "__hash__": None})
 
 
 def _key_of(container: Any, name: str) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 from typing import Any
 
-from tensorflow.python.checkpoint import tracking
+from tensorflow.python.checkpoint import containers, tracking
 from tensorflow.python.eager.concrete_function import ConcreteFunction
 from tensorflow.python.eager.function import Function
 from tensorflow.python.framework.trackable import Trackable
@@ -14,6 +14,14 @@ from tensorflow.python.framework.trackable import Trackable
 class SaveType(enum.Enum):
     CHECKPOINT = "checkpoint"
     SAVEDMODEL = "savedmodel"
+
+
+def children_of(obj: Any, save_type: Any) -> dict[str, Any]:
+    found = tracking.children(obj)
+    if SaveType(save_type) is SaveType.SAVEDMODEL and isinstance(obj, Trackable):
+        attributes = tracking.attributes(obj).items()
+        found |= {n: x for n, x in attributes if isinstance(x, (Function, ConcreteFunction))}
+    return found
 
 
 class TrackableView:
@@ -38,20 +46,21 @@ class TrackableView:
     ) -> dict[str, Any]:
         """Returns the variables, modules and containers that `obj` holds, by their names.
 
-        For the `save_type` "savedmodel", its traced functions are among them.
+        For the `save_type` "savedmodel", its traced functions are among them. A list comes in a
+        `ListWrapper`, which reads and changes the list itself.
         """
-        found = tracking.children(obj)
-        if SaveType(save_type) is SaveType.SAVEDMODEL and isinstance(obj, Trackable):
-            attributes = tracking.attributes(obj).items()
-            found |= {n: x for n, x in attributes if isinstance(x, (Function, ConcreteFunction))}
-        return found
+        return {
+            name: containers.stand_in_for(child) if type(child) is list else child
+            for name, child in children_of(obj, save_type).items()
+        }
 
     def descendants(self) -> list[Any]:
         """Returns the root and all that it leads to, each once, breadth first."""
-        found, seen = [self._root], {id(self._root)}
+        found, seen = [self._root], {id(containers.original(self._root))}
         for parent in found:
             for child in self.children(parent).values():
-                if id(child) not in seen:
-                    seen.add(id(child))
+                identity = id(containers.original(child))  # Each call makes new wrappers.
+                if identity not in seen:
+                    seen.add(identity)
                     found.append(child)
         return found

@@ -30,7 +30,7 @@ class ConcreteFunction:
         self._graph, self._specs, self._positional = graph, specs, positional
         self._body = graph.body()
         self._function = commands.function(self._body, handles(graph.external_captures))
-        self._single = type(graph.structured_outputs) is Tensor
+        self._single = isinstance(graph.structured_outputs, Tensor)
         self._guards: list[object] = []
 
     def _call_flat(self, tensors: list[_native.Value]) -> Any:

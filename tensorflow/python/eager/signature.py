@@ -57,7 +57,7 @@ class _WrongTensorError(errors.InvalidArgumentError, TypeError):
 def fit(spec: TensorSpec, value: Any, name: str) -> Tensor:
     """Returns `value` as a tensor that fits `spec`, or raises `TypeError`."""
     try:
-        tensor = value if type(value) is Tensor else convert(value, spec.dtype)
+        tensor = value if isinstance(value, Tensor) else convert(value, spec.dtype)
     except (TypeError, ValueError) as error:
         raise TypeError(f"The argument `{name}` does not fit {spec}: {error}") from None
     if not spec.is_compatible_with(tensor):
@@ -92,7 +92,7 @@ class Signature:
 
     def _key_of(self, value: Any) -> Hashable:
         kind: Any = type(value)
-        if kind is Tensor:
+        if isinstance(value, Tensor):
             handle = value._handle
             self.tensors.append(handle)
             return Tensor, _native.dtype(handle), self._shapes and _native.shape(handle)

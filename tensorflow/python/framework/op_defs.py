@@ -79,7 +79,7 @@ def unary(op: str, public_name: str) -> Unary:
 
 def binary(op: str, public_name: str) -> Binary:
     def function(x: Any, y: Any, name: str | None = None) -> Tensor:
-        if type(x) is Tensor and type(y) is Tensor:
+        if isinstance(x, Tensor) and isinstance(y, Tensor):
             return Tensor(_native.apply(op, (x._handle, y._handle), None, name)[0])
         return tensor.binary(op, x, y, name)
 

@@ -25,7 +25,7 @@ _Operator = Callable[["TensorLike", Any], "Tensor"]
 
 def _operators(op: str, name: str | None = None) -> tuple[_Operator, _Operator]:
     def forward(x: TensorLike, y: Any) -> Tensor:
-        if type(x) is Tensor and type(y) is Tensor:
+        if isinstance(x, Tensor) and isinstance(y, Tensor):
             return Tensor(_native.apply(op, (x._handle, y._handle), None, name)[0])
         return binary(op, x, y, name)
 
@@ -68,9 +68,10 @@ class TensorLike(HostMembers):
 
     def __iter__(self) -> Iterator[Tensor]:
         tensor = self._as_tensor()
-        if tensor.ndim != 0 and tensor.shape[0] is None:
+        if _native.is_tracing():
             raise errors.OperatorNotAllowedInGraphError(
-                f"Python cannot loop over {tensor!r}: its length is not known. Use tf.while_loop."
+                f"Python cannot iterate over {tensor!r} while a graph is built. Use tf.unstack "
+                "for its rows, or a `for` statement in a function that AutoGraph converts."
             )
         parts = _native.apply("Unpack", (tensor._handle,), {"num": len(tensor)}, None)
         return map(Tensor, parts)
@@ -143,7 +144,7 @@ class TensorLike(HostMembers):
     def __hash__(self) -> int:
         if in_plain_graph(self._handle):
             return self._id()
-        raise TypeError(f"A {type(self).__name__} is unhashable. Use its ref() as the key.")
+        raise TypeError("Tensors and variables are unhashable. Use their ref() as the key.")
 
 
 class Reference:
@@ -173,8 +174,10 @@ class Tensor(TensorLike, SymbolicMembers):
     __slots__ = ("__dict__", "_handle")  # Keras notes masks and logits on tensors.
     _is_variable = False
 
-    def __init__(self, handle: _native.Value) -> None:
-        self._handle = handle
+    def __new__(cls, handle: _native.Value) -> Tensor:
+        tensor = object.__new__(SymbolicTensor if _native.is_symbolic(handle) else EagerTensor)
+        tensor._handle = handle
+        return tensor
 
     def _as_tensor(self) -> Tensor:
         return self
@@ -227,6 +230,21 @@ class Tensor(TensorLike, SymbolicMembers):
 
     def __format__(self, spec: str) -> str:
         return format(str(self) if (array := self._shown()) is None else array, spec)
+
+
+# Libraries tell the two kinds apart by these full names, so they are TensorFlow's.
+class EagerTensor(Tensor):
+    """A tensor that has its value."""
+
+    __slots__ = ()
+    __module__ = "tensorflow.python.framework.ops"
+
+
+class SymbolicTensor(Tensor):
+    """A tensor of a graph."""
+
+    __slots__ = ()
+    __module__ = "tensorflow.python.framework.ops"
 
 
 def _on_own_line(text: str) -> str:
@@ -389,9 +407,9 @@ def _scalar_beside(x: _native.Value, value: Any) -> _native.Value | None:
 
 
 def binary(op: str, x: Any, y: Any, name: str | None = None) -> Tensor:
-    if type(x) is Tensor and (scalar := _scalar_beside(x._handle, y)):
+    if isinstance(x, Tensor) and (scalar := _scalar_beside(x._handle, y)):
         return Tensor(_native.apply(op, (x._handle, scalar), None, name)[0])
-    if type(y) is Tensor and (scalar := _scalar_beside(y._handle, x)):
+    if isinstance(y, Tensor) and (scalar := _scalar_beside(y._handle, x)):
         return Tensor(_native.apply(op, (scalar, y._handle), None, name)[0])
     try:
         if op == "AddV2" and isinstance(x, TensorLike) and not isinstance(y, TensorLike):
@@ -414,7 +432,7 @@ def add(x: Any, y: Any, name: str | None) -> Tensor:
     """One operand must be a tensor or variable. Strings have an op of their own."""
     typed = x if isinstance(x, TensorLike) else y
     op = "Add" if typed.dtype is dtypes.string else "AddV2"
-    if type(x) is Tensor and type(y) is Tensor:
+    if isinstance(x, Tensor) and isinstance(y, Tensor):
         return Tensor(_native.apply(op, (x._handle, y._handle), None, name)[0])
     return binary(op, x, y, name)
 
@@ -447,7 +465,7 @@ def true_divide(x: Any, y: Any, name: str | None = None) -> Tensor:
 def matrix_product(
     a: Any, b: Any, transpose_a: bool = False, transpose_b: bool = False, name: str | None = None
 ) -> Tensor:
-    if type(a) is not Tensor or type(b) is not Tensor:
+    if not isinstance(a, Tensor) or not isinstance(b, Tensor):
         a, b = convert_together((a, b))
     ranks = a.ndim, b.ndim
     if ranks == (2, 2) and not transpose_a and not transpose_b:

@@ -36,6 +36,10 @@ def _words(numbers: Any) -> Any:
     return np.array([int(number) % _WORD for number in numbers], np.uint64).view(np.int64)
 
 
+def _joined(counter: Any, key: Any) -> list[Any]:
+    return [*(array_ops.unstack(counter) if isinstance(counter, TensorLike) else counter), key]
+
+
 def create_rng_state(seed: Any, alg: Any) -> Tensor:
     """Returns the state for a seed, which is an integer of any size or a vector of integers."""
     return convert(_state_of(seed, alg))
@@ -91,7 +95,7 @@ class Generator(Trackable):
     @classmethod
     def from_key_counter(cls, key: Any, counter: Any, alg: Any) -> Generator:
         """Starts from a key and a counter of two numbers."""
-        return cls(state=[*counter, key], alg=alg)
+        return cls(state=_joined(counter, key), alg=alg)
 
     def reset(self, state: Any) -> None:
         """Goes on from another state."""
@@ -103,7 +107,7 @@ class Generator(Trackable):
 
     def reset_from_key_counter(self, key: Any, counter: Any) -> None:
         """Goes on as `from_key_counter` would start."""
-        self.reset([*counter, key])
+        self.reset(_joined(counter, key))
 
     @property
     def state(self) -> Variable:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -31,23 +32,11 @@ def _by_coordinates(op: str, verb: str) -> Callable[..., Any]:
     return method
 
 
-class VariableSlice(Tensor):
-    """The value of `variable[key]`, through which that part can also be assigned."""
-
-    __slots__ = ("_key", "_variable")
-
-    def __init__(self, variable: Any, key: Any) -> None:
-        super().__init__(indexing.subscript(variable.read_value(), key)._handle)
-        self._variable, self._key = variable, key
-
-    def _as_tensor(self) -> Tensor:
-        return Tensor(self._handle)
-
-    def assign(self, value: Any, name: str | None = None) -> Any:
-        """Replaces that part of the variable. Returns as `Variable.assign` does."""
-        begin, end, strides, masks = indexing.parse_subscript(self._key)
-        inputs = begin, end, strides, convert(value, self.dtype)
-        return self._variable._update("ResourceStridedSliceAssign", inputs, name, attrs=masks)
+def _assign_slice(variable: Any, key: Any, value: Any, name: str | None = None) -> Any:
+    """Replaces that part of the variable. Returns as `Variable.assign` does."""
+    begin, end, strides, masks = indexing.parse_subscript(key)
+    inputs = begin, end, strides, convert(value, variable.dtype)
+    return variable._update("ResourceStridedSliceAssign", inputs, name, attrs=masks)
 
 
 class PartialUpdates(TensorLike):
@@ -62,5 +51,8 @@ class PartialUpdates(TensorLike):
     scatter_nd_add = _by_coordinates("ResourceScatterNdAdd", "Adds to")
     scatter_nd_sub = _by_coordinates("ResourceScatterNdSub", "Subtracts from")
 
-    def __getitem__(self, key: object) -> VariableSlice:
-        return VariableSlice(self, key)
+    def __getitem__(self, key: object) -> Tensor:
+        """Returns that part's value. Its `assign` replaces the part in the variable."""
+        part = Tensor(indexing.subscript(self._as_tensor(), key)._handle)
+        vars(part)["assign"] = functools.partial(_assign_slice, self, key)
+        return part

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tensorflow.python.framework import dtypes
-from tensorflow.python.framework.tensor import Tensor, convert
+from tensorflow.python.framework.tensor import Tensor, convert, is_tensor
 from tensorflow.python.framework.tensor_shape import TensorShape
 from tensorflow.python.ops import array_ops, indexing, joining, math_ops, sequences
 from tensorflow.python.ops.sparse_ops import SparseTensor
@@ -35,7 +35,7 @@ def _wanted_sizes(value: Level, shape: Any) -> list[Any]:
         return found
     if len(shape) != len(found):
         raise ValueError(f"`shape` must have {len(found)} sizes, but has {len(shape)}.")
-    for i, size in enumerate(shape):
+    for i, size in enumerate(array_ops.unstack(shape) if is_tensor(shape) else shape):
         if isinstance(size, Tensor):
             found[i] = array_ops.where(size < 0, found[i], math_ops.cast(size, dtypes.int64))
         elif size is not None and size >= 0:

@@ -137,3 +137,14 @@ def test_a_loop_over_a_dataset_carries_state_and_may_stop():
         return total
 
     assert weigh(tf.data.Dataset.range(10, 20)) == 11 + 24
+
+
+def test_a_loop_that_fills_a_list_is_unrolled():
+    @tf.function
+    def doubled(x):
+        rows = []
+        for row in x:
+            rows.append(row * 2)
+        return rows
+
+    assert [int(row) for row in doubled(tf.constant([1, 2, 3]))] == [2, 4, 6]

@@ -127,6 +127,16 @@ def test_a_checkpoint_follows_a_layer_but_not_what_it_leaves_out(tmp_path):
     assert float(other.kernel.value) == 1
 
 
+def test_a_view_wraps_a_list_and_meets_it_once():
+    root = tf.Module()
+    root.first = root.second = [tf.Variable(1.0)]
+    wrapper = tf.train.TrackableView.children(root)["first"]
+    assert repr(wrapper) == f"ListWrapper({root.first!r})"
+    wrapper.append(root.first)
+    assert len(root.first) == 2
+    assert len(tf.train.TrackableView(root).descendants()) == 3
+
+
 def test_a_tensor_takes_attributes_and_tells_whether_it_is_eager():
     x = tf.ones([1])
     x._keras_mask = "mask"

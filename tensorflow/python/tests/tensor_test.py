@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import tensorflow as tf
+from tensorflow.python.framework import ops
 
 
 @pytest.mark.parametrize(
@@ -153,6 +154,35 @@ def test_python_protocols():
     assert {x.ref(): 1}[x.ref()] == 1
     with pytest.raises(TypeError, match="unhashable"):
         hash(x)
+
+
+def test_a_tensor_s_class_has_tensorflow_s_name():
+    def path(x):
+        return f"{type(x).__module__}.{type(x).__name__}"
+
+    v = tf.Variable([1, 2])
+    assert path(v + 1) == path(v[0]) == "tensorflow.python.framework.ops.EagerTensor"
+    assert type(v + 1) is ops.EagerTensor
+    with tf.Graph().as_default():
+        assert type(tf.constant(1)) is ops.SymbolicTensor
+
+
+@pytest.mark.parametrize("rows", [lambda x: [*x], lambda x: list(zip(x, x, strict=True)), sum])
+def test_python_cannot_iterate_in_a_graph(rows):
+    with pytest.raises(tf.errors.OperatorNotAllowedInGraphError, match=r"tf\.unstack"):
+        tf.function(lambda x: rows(x))(tf.constant([1, 2]))
+
+
+def test_functions_that_take_a_vector_for_a_list_do_so_in_a_graph_too():
+    generator = tf.random.Generator.from_seed(1)
+
+    @tf.function
+    def use(pair):
+        generator.reset_from_key_counter(7, pair)
+        return tf.ragged.constant([[1], [2, 3]]).to_tensor(shape=pair)
+
+    assert use(tf.constant([2, 3], tf.int64)).numpy().tolist() == [[1, 0, 0], [2, 3, 0]]
+    assert generator.state.numpy().tolist() == [2, 3, 7]
 
 
 def test_pickling():

@@ -7,7 +7,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from tensorflow.python.checkpoint.view import TrackableView
+from tensorflow.python.checkpoint.view import children_of
 from tensorflow.python.framework.trackable import UNTRACKED, Trackable
 
 
@@ -41,7 +41,7 @@ class AutoTrackable(Trackable):
         return trackable
 
     def _trackable_children(self, save_type: Any = "checkpoint", **kwargs: Any) -> dict[str, Any]:
-        return TrackableView.children(self, save_type)
+        return children_of(self, save_type)
 
 
 def no_automatic_dependency_tracking(method: Callable[..., Any]) -> Callable[..., Any]:

@@ -18,15 +18,11 @@ from original import original_python, run_original
 
 import tensorflow as tf
 
-# For each docstring: how many statements differ on purpose, and why.
-DIFFERENT = {
-    "tf.Tensor": (1, "It prints the name of a private class."),
-    "tf.train.TrackableView": (1, "The same."),
-    "tf.Tensor.set_shape": (2, "The graph checks the shape, and raises an error that names it."),
-    "tf.add": (1, "An integer that does not fit is an error. The original wraps it."),
-    "tf.subtract": (1, "An integer that does not fit is an error. The original wraps it."),
-    "tf.unstack": (1, "A symbolic tensor of known length can be unpacked."),
-    "tf.errors.OperatorNotAllowedInGraphError": (1, "The same."),
+# Where an example shows a wrong value going unnoticed, the error that we raise in its place.
+ERRORS_INSTEAD = {
+    "tf.Tensor.set_shape": "is not compatible with the expected shape",
+    "tf.add": "must be int8",
+    "tf.subtract": "does not fit in int8",
 }
 
 
@@ -65,9 +61,12 @@ def report(outcomes, verdict):
 
 
 def test_each_gives_its_result_or_names_what_is_missing(outcomes):
-    wrong = {name: [x["verdict"] for x in found].count(WRONG) for name, found in outcomes.items()}
-    wrong = {name: count for name, count in wrong.items() if count}
-    assert wrong == {name: count for name, (count, _) in DIFFERENT.items()}, report(outcomes, WRONG)
+    differing = {name for name in outcomes if any(x["verdict"] == WRONG for x in outcomes[name])}
+    assert differing == set(ERRORS_INSTEAD), report(outcomes, WRONG)
+    for name, error in ERRORS_INSTEAD.items():
+        first, *later = [x["got"] for x in outcomes[name] if x["verdict"] == WRONG]
+        assert error in first
+        assert all("could not be made" in got for got in later)
 
 
 def test_nearly_all_docstrings_give_every_result(outcomes):
