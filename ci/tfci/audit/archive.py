@@ -16,9 +16,9 @@ from tfci.base.sizes import format_size
 from tfci.base.text import one_line
 
 MAX_TEXT = 32 * 1024**2
-# Blocks this small stay in the processor's cache, and the allocator reuses their memory.
-_READ = 128 * 1024
-_BLOCK = 512 * 1024
+# Each block costs its thread a few waits for the GIL. Larger ones would leave the processor's cache.
+_READ = 512 * 1024
+_BLOCK = 2 * 1024**2
 _InflateError = cast("type[Exception]", igzip_lib.IsalError)  # Its stub calls it an instance.
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 

@@ -100,7 +100,7 @@ def run(args: argparse.Namespace, context: Context) -> int:
     ]
     context.need_packages()
     # The threads that inflate need the GIL between blocks, and by default wait 5 ms for it.
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(0.0001)
     across = apply_waivers(_across_files(args.wheels), options.waive)
 
     def with_shared(path: Path, findings: list[Finding]) -> list[Finding]:
