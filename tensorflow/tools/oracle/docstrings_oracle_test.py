@@ -19,10 +19,11 @@ from original import original_python, run_original
 import tensorflow as tf
 
 # Where an example shows a wrong value going unnoticed, the error that we raise in its place.
+# The count includes the statements after it that would have shown the value.
 ERRORS_INSTEAD = {
-    "tf.Tensor.set_shape": "is not compatible with the expected shape",
-    "tf.add": "must be int8",
-    "tf.subtract": "does not fit in int8",
+    "tf.Tensor.set_shape": ("is not compatible with the expected shape", 2),
+    "tf.add": ("must be int8", 1),
+    "tf.subtract": ("does not fit in int8", 1),
 }
 
 
@@ -63,10 +64,10 @@ def report(outcomes, verdict):
 def test_each_gives_its_result_or_names_what_is_missing(outcomes):
     differing = {name for name in outcomes if any(x["verdict"] == WRONG for x in outcomes[name])}
     assert differing == set(ERRORS_INSTEAD), report(outcomes, WRONG)
-    for name, error in ERRORS_INSTEAD.items():
-        first, *later = [x["got"] for x in outcomes[name] if x["verdict"] == WRONG]
-        assert error in first
-        assert all("could not be made" in got for got in later)
+    for name, (error, count) in ERRORS_INSTEAD.items():
+        got = [x["got"] for x in outcomes[name] if x["verdict"] == WRONG]
+        assert error in got[0]
+        assert len(got) == count
 
 
 def test_nearly_all_docstrings_give_every_result(outcomes):
