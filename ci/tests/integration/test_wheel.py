@@ -133,6 +133,8 @@ def test_a_module_that_does_not_compile_fails_though_nothing_imports_it(built):
     built.write("tiny/later.py", "x = 1\nprint 'two'\n")
     phrases = ("tiny/later.py", "Line 2", "TFCI_WHL_NOT_MODULES")
     expect_stop(built, "compile", *phrases, TFCI_WHL_AUDIT_WAIVE="syntax")
+    built.append("tiny/__init__.py", "# The wheel changes, and the broken module does not.\n")
+    expect_stop(built, "compile", *phrases, TFCI_WHL_AUDIT_WAIVE="syntax")
     built.tfci("wheel", TFCI_WHL_NOT_MODULES="tiny/lat*").expect(0)
 
 

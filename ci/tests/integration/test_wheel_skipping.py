@@ -1,10 +1,8 @@
 """Skipping is sound: each kind of input, changed in turn, makes the right steps run again."""
 
-import shlex
 import shutil
 import uuid
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -115,8 +113,8 @@ def test_a_damaged_product(warm):
 def test_an_install_over_the_last_one_equals_a_clean_one(warm):
     def install(*arguments):
         commands = warm.tfci("wheel", *arguments).expect(0).step("install")["commands"]
-        venv = Path(shlex.split(commands[-1].partition("--python ")[2])[0])
-        return "--reinstall" in commands[-1], hash_tree(venv), venv
+        venv = warm.work / "wheel-3.11" / "venv"
+        return not commands, hash_tree(venv), venv
 
     warm.append("tiny/__init__.py", "# One more line.\n")
     reused, content, venv = install()

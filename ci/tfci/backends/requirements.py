@@ -94,7 +94,8 @@ class Python:
         # That metadata holds the time, so two installs of one wheel would differ.
         options.append("--no-installer-metadata")
         argv = [*pypi.uv(self.tools), "pip", "install", "--python", venv, *options, *arguments]
-        return Command(argv, when=when)
+        # uv unpacks there, and can link the files into the venv only on the same mount.
+        return Command(argv, env={"TMPDIR": SCRATCH}, when=when)
 
     @property
     def fetching(self) -> list[Command]:

@@ -21,7 +21,9 @@ def sha256_file(path: Path | str) -> str:
     return digest.hexdigest()
 
 
-def hash_tree(folder: Path, *, follow_links: bool = True) -> str:
+def hash_tree(
+    folder: Path, *, follow_links: bool = True, hash_file: Callable[[str], str] = sha256_file
+) -> str:
     """Return a hash of the names and contents of the files in `folder`, bytecode aside."""
     digest = hashlib.sha256()
     for parent, children, names in os.walk(folder):
@@ -29,7 +31,7 @@ def hash_tree(folder: Path, *, follow_links: bool = True) -> str:
         # Plain strings, as pathlib would take longer than the hashing.
         for path in (f"{parent}/{name}" for name in sorted(names)):
             is_link = not follow_links and os.path.islink(path)
-            content = f"link to {os.readlink(path)}\0" if is_link else sha256_file(path)
+            content = f"link to {os.readlink(path)}\0" if is_link else hash_file(path)
             digest.update(os.fsencode(f"{path.removeprefix(f'{folder}/')}\0{content}"))
     return digest.hexdigest()
 

@@ -8,6 +8,7 @@ import datetime
 import shlex
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from typing import BinaryIO
 
 from tfci import __version__
@@ -124,26 +125,33 @@ def _run(pipeline: Pipeline[Backend], shared: Shared, script: BinaryIO) -> int:
     output.save_record(output.masked(record, settings.mask), shared.folder)
     output.show_as_latest(shared.folder, settings.output_dir)
     pipeline.plan.prepare()
-    _describe_source(pipeline, shared)
     with settings.cache.using(settings.cache.store):
-        return scheduler.set_up() or scheduler.run()
+        # The set-up mostly waits for the container's engine, so the source is read meanwhile.
+        with ThreadPoolExecutor(1) as pool:
+            shared.watching = pool.submit(_describe_source, pipeline, record)
+            if settings.root not in settings.output_dir.parents:
+                shared.watching.result()  # The container's probe then puts a file into the source.
+            status = scheduler.set_up()
+        shared.watching.result()  # It may have failed.
+        return status or scheduler.run()
 
 
-def _describe_source(pipeline: Pipeline[Backend], shared: Shared) -> None:
+def _describe_source(pipeline: Pipeline[Backend], record: RunRecord) -> Watch | None:
     """Only a receipt needs more than what `git status` says, which takes longer to find out."""
-    settings, record = pipeline.layout.settings, shared.record
+    settings = pipeline.layout.settings
     root, environ = settings.root, pipeline.layout.toolchain.environ
     if not pipeline.plan.makes_artifacts:
         record.source = describe_source(root, environ, output_dir=settings.output_dir)
-        return
+        return None
     ours = [f for f in (settings.output_dir, settings.cache.root) if not root.is_relative_to(f)]
     is_export = settings.project.export is not None
-    shared.watch = Watch(root, environ, ours=ours, is_export=is_export)
-    record.source = shared.watch.source
+    watch = Watch(root, environ, ours=ours, is_export=is_export)
+    record.source = watch.source
     if record.source.commit:
-        record.weakenings += weakenings.of_settings(settings, shared.watch, environ)
-        for hook in uncommitted_hooks(settings, is_committed=shared.watch.holds):
-            shared.watch.call_dirty(f"{hook} is not in the commit, and may change the source")
+        record.weakenings += weakenings.of_settings(settings, watch, environ)
+        for hook in uncommitted_hooks(settings, is_committed=watch.holds):
+            watch.call_dirty(f"{hook} is not in the commit, and may change the source")
+    return watch
 
 
 def _program(settings: Settings, context: Context) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from tfci.adopt import cibuildwheel
-from tfci.backends.pep517.requires import pin_group
 from tfci.base.errors import UsageError
 from tfci.cli.context import Context
 from tfci.platforms import DEFAULT, pythons
@@ -53,6 +52,8 @@ def for_sdist(context: Context) -> Context:
 
     The run's own Pythons and platform play no part, so every job of a release gets the same bytes.
     """
+    from tfci.backends.pep517.requires import pin_group  # A run with Bazel never needs it.
+
     groups = context.toolchain().lock.groups
     supported = _supported(context, _locked(context)) or [context.settings().general.python]
     pinned = [python for python in supported if pin_group(python) in groups]

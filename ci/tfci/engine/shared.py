@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import shlex
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
@@ -44,12 +45,16 @@ class Shared:
     """Of each step, in seconds."""
     program: str = "tfci"
     """What a user would type to start tfci with this run's settings."""
-    watch: Watch | None = None
-    """Follows the source, if the run makes artifacts."""
+    watching: Future[Watch | None] | None = None
     runner: Runner | None = None
     results: dict[Output[object], object] = field(default_factory=dict)
     """Of the steps that have passed."""
     records: dict[Output[object], StepRecord] = field(default_factory=dict)
+
+    @property
+    def watch(self) -> Watch | None:
+        """Follows the source, if the run makes artifacts. The first to ask may have to wait."""
+        return self.watching.result() if self.watching else None
 
     @property
     def slots(self) -> Path:

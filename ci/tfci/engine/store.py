@@ -15,8 +15,9 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from tfci.base.errors import MachineError
-from tfci.base.files import hash_tree, replacing, sha256_file, write_text
+from tfci.base.files import replacing, sha256_file, write_text
 from tfci.base.findings import Finding
+from tfci.base.known_hashes import hash_large_tree
 from tfci.base.stored import convert
 from tfci.engine.graph import parts
 from tfci.engine.record import TargetRecord
@@ -43,7 +44,7 @@ class Folder:
     @classmethod
     def of(cls, path: Path) -> Folder:
         # A venv links to its Python five times, and the toolchain answers for that large file.
-        return cls(path, hash_tree(path, follow_links=False))
+        return cls(path, hash_large_tree(path, notes=path.with_name(f".{path.name}.hashes")))
 
 
 @dataclass(kw_only=True)

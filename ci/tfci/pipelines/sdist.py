@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from tfci.audit import AuditOptions, audit_sdist
 from tfci.backends import Backend, Sdist
-from tfci.backends.pep517 import Pep517
 from tfci.base.errors import CheckError, UsageError
 from tfci.base.findings import Finding
 from tfci.base.sizes import format_size
@@ -42,6 +41,8 @@ def plan_sdist(request: Request) -> Pipeline[Backend]:
 
 def add_sdist(pipeline: Pipeline[Backend], lane: Lane, settings: Settings) -> CheckedSdist:
     """`settings` are those of the Python that makes it."""
+    from tfci.backends.pep517 import Pep517  # A run with Bazel never needs it.
+
     assert isinstance(pipeline.backend, Pep517)
     built = pipeline.backend.sdist(lane, settings)
     size = CheckSdistSize(built, settings.gates.size_limit)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from tfci.backends import Backend, Purpose, pep517
+from tfci.backends import Backend, Purpose
 from tfci.base.sizes import format_size
 from tfci.base.text import count
 from tfci.engine.plan import Plan
@@ -64,6 +64,9 @@ def start(
     settings, toolchain = request.settings, request.toolchain
     if settings.build.backend == "bazel":
         return start_bazel(request, pythons=pythons, purpose=purpose)
+    # Like a subcommand, each backend is large, and a project needs only one.
+    from tfci.backends import pep517
+
     groups = pep517.groups(settings, toolchain.lock)
     groups = replace(groups, programs=[*groups.programs, *programs])
     layout = Layout(settings, toolchain, pythons or [settings.general.python], groups)
@@ -73,7 +76,6 @@ def start(
 def start_bazel(
     request: Request, *, pythons: Sequence[str] = (), purpose: Purpose = "build"
 ) -> Pipeline[Bazel]:
-    # Like a subcommand, this backend is large, and most projects never need it.
     from tfci.backends.bazel import workspace
     from tfci.backends.bazel.wheel import Bazel
 

@@ -18,7 +18,7 @@ _MOST_REASONS = 10
 
 
 class Watch:
-    """Make it before the first step. `source` then says what is known so far."""
+    """Make it before a step reads the source. `source` then says what is known so far."""
 
     def __init__(
         self,

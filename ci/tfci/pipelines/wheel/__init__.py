@@ -18,7 +18,7 @@ from tfci.pipelines.collect import replace_earlier
 from tfci.pipelines.machine import add_qemu_check
 from tfci.pipelines.start import Pipeline, Request, start
 from tfci.pipelines.version import version_suffix
-from tfci.pipelines.wheel import gates, given, install, packages, repair, trials
+from tfci.pipelines.wheel import gates, given, install, modules, packages, repair, trials
 from tfci.pipelines.wheel.agreement import add_agreement
 from tfci.pipelines.wheel.collect import Candidate, add_collect
 from tfci.release.receipts import GateStatus, Receipt
@@ -90,7 +90,7 @@ def _add_wheel(backend: Backend, job: WheelJob, options: WheelOptions) -> Candid
     )
     wheel: Output[Blob] = repair.add_repair(job, built, is_given=is_given)
     passed = gates.add_file_gates(job, wheel, gates.audit_options(job), is_given=is_given)
-    passed.append(gates.add_compile(job, wheel))
+    passed.append(modules.add_compile(job, wheel))
     installed = install.add_install(job, wheel)
     imported = install.add_import(job, installed)
     passed += [imported, *backend.tests(job, wheel, installed, after=imported)]

@@ -1,10 +1,8 @@
-"""The gates that look at the final file: audit, size, metadata, and whether its modules compile."""
+"""The gates that look at the final file: audit, size and metadata."""
 
 from __future__ import annotations
 
-import json
 import shlex
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,8 +14,7 @@ from tfci.backends.bazel.modules import uses_glue
 from tfci.base.errors import CheckError, UsageError
 from tfci.base.findings import Finding
 from tfci.base.sizes import format_size
-from tfci.base.text import count
-from tfci.engine.command import SCRATCH, Command, Ref, Word
+from tfci.engine.command import Ref
 from tfci.engine.graph import Output
 from tfci.engine.keys import InputFile
 from tfci.engine.step import Step, Work
@@ -135,41 +132,3 @@ class CheckMetadata(Step[None]):
         wheel = work.take(work[self.wheel])
         work.reproduce = shlex.join(["twine", "check", *["--strict"] * self.strict, str(wheel)])
         work.report(audit_description(wheel, strict=self.strict))
-
-
-def add_compile(job: WheelJob, wheel: Output[Blob]) -> Output[None]:
-    step = CompileModules(
-        wheel=wheel,
-        python=job.layout.python(job.python),
-        script=job.layout.support / "glue" / "private" / "check_modules.py",
-        not_modules=job.settings.gates.not_modules,
-    )
-    return job.lane.add("compile", f"compile every module with Python {job.python}", step)
-
-
-@dataclass(frozen=True, kw_only=True)
-class CompileModules(Step[None]):
-    """An import reaches only a few modules, and an installer passes over those that are broken."""
-
-    wheel: Output[Blob]
-    python: Path
-    script: Path
-    not_modules: tuple[str, ...]
-
-    def commands(self) -> Sequence[Command]:
-        python = self.python / "bin" / "python3"
-        argv: list[Word] = [python, "-I", "-S", self.script, WHEEL, *self.not_modules]
-        return [Command(argv, stdout=SCRATCH / "verdicts.json")]
-
-    def run(self, work: Work) -> None:
-        work.provide(WHEEL, work.take(work[self.wheel]))
-        work.execute(self.commands()[0], failure="The wheel's modules cannot be read")
-        faults = json.loads((work.scratch / "verdicts.json").read_bytes())
-        work.account.note = count(len(faults), "module")
-        work.reproduce = ""
-        fix = f"Mend it. If it is data and no module, name it in {Gates.not_modules}."
-        work.report(
-            Finding(rule="module-syntax", path=path, message=fault, fix=fix)
-            for path, fault in faults.items()
-            if fault
-        )

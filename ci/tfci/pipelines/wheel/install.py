@@ -27,6 +27,7 @@ from tfci.engine.command import SCRATCH, Command, Word
 from tfci.engine.graph import Output
 from tfci.engine.step import Needs, Step, Work
 from tfci.engine.store import Blob, Folder
+from tfci.pipelines.wheel import refresh
 from tfci.pipelines.wheel.gates import WHEEL
 from tfci.settings.variables import Gates
 from tfci.toolchain import pypi
@@ -71,7 +72,6 @@ class Install(Step[Installed]):
         wanted: list[Word] = [WHEEL.within(with_extras("{}", self.extras)), *self.also]
         pinned = pypi.find_links([self.python.pinned])
         when = "if the lock does not pin every dependency"
-        instead = "instead, if only the contents of the wheel's files have changed"
         return [
             self.python.create_venv(venv),
             self.python.install(venv, *pinned, *wanted),
@@ -79,25 +79,23 @@ class Install(Step[Installed]):
             self.python.install(
                 venv, *pinned, FETCHED.within("--find-links={}"), *wanted, when=when
             ),
-            self.python.install(venv, "--reinstall", "--no-deps", WHEEL, when=instead),
         ]
 
     def run(self, work: Work) -> Installed:
         wheel = work.take(work[self.wheel])
         needs = needs_only(work, wheel)
-        # With the same needs and the same paths, a clean install would differ only in the wheel's
-        # own files. To unpack NumPy again would take longer than all the other gates.
-        with zipfile.ZipFile(wheel) as archive:
-            question = (self.commands(), needs, wheel.name, sorted(archive.namelist()))
+        question = (self.commands(), needs, wheel.name, refresh.outline(wheel))
         earlier = None if self.afresh else work.hint(question, _Earlier)
+        if earlier:
+            site = self.folder / "venv" / self.python.site_packages
+            for name in refresh.refresh(site, installed=self.folder / wheel.name, wheel=wheel):
+                work.log.say(f"Replaced in the last install: {name}")
         for path in self.folder.glob("*"):
             if not (earlier and path.name == "venv"):
                 remove_tree(path)
         self.folder.mkdir(parents=True, exist_ok=True)
         wheel = wheel.rename(self.folder / wheel.name)
         work.provide(WHEEL, wheel)
-        if earlier:
-            work.execute(self.commands()[-1], failure=f"{wheel.name} cannot be installed")
         is_pinned = earlier.is_pinned if earlier else self._install_clean(work, wheel, needs)
         if not is_pinned:
             fix = "Pin them with `tfci lock --pypi NAME`."
@@ -112,7 +110,7 @@ class Install(Step[Installed]):
 
     def _install_clean(self, work: Work, wheel: Path, needs: Blob) -> bool:
         """Return whether the lock had all the dependencies."""
-        create, from_lock, *_, from_anywhere, _ = self.commands()
+        create, from_lock, *_, from_anywhere = self.commands()
         work.execute(create)
         if work.attempt(from_lock) == 0:
             return True

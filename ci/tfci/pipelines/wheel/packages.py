@@ -17,6 +17,8 @@ from tfci.engine.store import Blob
 
 _MOST_SHOWN = 10
 _SCRIPTS = ("setup.py", "conftest.py", "noxfile.py", "build.py")
+_Parts = tuple[str, ...]
+"""A path with no suffix. On a large project, pathlib would take longer than all the rest."""
 
 
 def add_packages(job: WheelJob, wheel: Output[Blob]) -> Output[None]:
@@ -33,7 +35,7 @@ class ComparePackages(Step[None]):
     output_dir: Path
 
     def run(self, work: Work) -> None:
-        with zipfile.ZipFile(work.take(work[self.wheel])) as archive:
+        with zipfile.ZipFile(work.run.store.peek(work[self.wheel].sha256)) as archive:
             shipped = [PurePosixPath(installed_path(name)) for name in archive.namelist()]
         files = [
             f for f in checkout.walk(self.root, without=[self.output_dir]) if f.suffix == ".py"
@@ -56,41 +58,37 @@ def left_out(
 ) -> list[PurePosixPath]:
     """Return the outermost packages and modules that lie beside or within those of the wheel."""
     # A module may be shipped compiled.
-    modules = {p.parent / p.name.partition(".")[0] for p in shipped if p.suffix in (".py", ".so")}
-    present = modules | {folder for module in modules for folder in module.parents}
-    packages = {file.parent for file in files if file.name == "__init__.py"}
+    modules = {
+        (*p.parts[:-1], p.name.partition(".")[0]) for p in shipped if p.suffix in (".py", ".so")
+    }
+    present = {module[:length] for module in modules for length in range(len(module) + 1)}
+    sources = [(*file.parts[:-1], file.stem) for file in files]
+    packages = {source[:-1] for source in sources if source[-1] == "__init__"}
     missing = set()
-    for start in _import_roots(root, files, modules, packages):
-        for file in files:
-            if not file.is_relative_to(start) or file.name in _SCRIPTS:
+    for start in _import_roots(root, sources, modules, packages):
+        for file, source in zip(files, sources, strict=True):
+            module = source[len(start) :]
+            if source[: len(start)] != start or not module or file.name in _SCRIPTS:
                 continue
-            module = file.relative_to(start).with_suffix("")
-            if module in modules or is_test(".".join(module.parts)) or module.stem[:5] == "test_":
+            if module in modules or is_test(".".join(module)) or module[-1].startswith("test_"):
                 continue
-            outermost = next(
-                p for p in [*reversed(module.parents), module] if p not in present or p == module
-            )
-            place = file if outermost == module else start / outermost
-            if not all(part.isidentifier() for part in module.parts):
+            if not all(part.isidentifier() for part in module):
                 continue
+            folders = (module[:length] for length in range(len(module)))
+            outermost = next((folder for folder in folders if folder not in present), module)
+            is_whole_folder = outermost != module
             # The project's root also holds scripts and folders that nobody imports.
-            is_loose = not start.parts and len(outermost.parts) == 1 and place not in packages
-            if not is_loose and not checkout.is_aside(root, place / "__init__.py"):
-                missing.add(place)
-    return sorted(missing)
+            is_package = is_whole_folder and outermost in packages
+            if not start and len(outermost) == 1 and not is_package:
+                continue
+            missing.add(PurePosixPath(*start, *outermost) if is_whole_folder else file)
+    return sorted(path for path in missing if not checkout.is_aside(root, path / "__init__.py"))
 
 
 def _import_roots(
-    root: Path,
-    files: Sequence[PurePosixPath],
-    modules: Collection[PurePosixPath],
-    packages: Collection[PurePosixPath],
-) -> set[PurePosixPath]:
+    root: Path, sources: Sequence[_Parts], modules: Collection[_Parts], packages: Collection[_Parts]
+) -> set[_Parts]:
     """Return the folders, such as src, below which the wheel's modules have the same paths."""
-    roots = {PurePosixPath(), PurePosixPath("src")}
-    for file in files:
-        for folder in file.parents[1:]:
-            is_shipped = file.relative_to(folder).with_suffix("") in modules
-            if is_shipped and not checkout.is_aside(root, folder / "__init__.py"):
-                roots.add(folder)
-    return {folder for folder in roots if folder not in packages or not folder.parts}
+    found = {s[:cut] for s in sources for cut in range(len(s) - 1) if s[cut:] in modules}
+    roots = {f for f in found if not checkout.is_aside(root, PurePosixPath(*f, "__init__.py"))}
+    return {(), *(folder for folder in {("src",), *roots} if folder not in packages)}
