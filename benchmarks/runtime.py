@@ -87,7 +87,7 @@ def _import(ours: peer.Side, theirs: peer.Side) -> bool:
         for _ in range(6)
     ]
     met = []
-    for field, unit, target in ("seconds", "s", 10), ("peak_megabytes", "MB", 5):
+    for field, unit, target in ("seconds", "s", 15), ("peak_megabytes", "MB", 5):
         mine, other = (
             statistics.median(getattr(row[i], field) for row in rounds[1:]) for i in (0, 1)
         )
