@@ -2,6 +2,7 @@
 
 import shutil
 import uuid
+import zipfile
 from dataclasses import replace
 
 import pytest
@@ -125,3 +126,16 @@ def test_an_install_over_the_last_one_equals_a_clean_one(warm):
     warm.append("tiny/__init__.py", "# And another.\n")
     assert not install()[0]
     assert not (venv / "left by a test").exists()
+
+
+def test_a_given_wheel_is_never_installed_over_the_last_one(warm, tmp_path):
+    """Its directory and RECORD may be those of the last one, while its data is damaged."""
+    (sound,) = warm.wheels()
+    damaged = tmp_path / sound.name
+    content = bytearray(sound.read_bytes())
+    with zipfile.ZipFile(sound) as archive:
+        entry = max(archive.infolist(), key=lambda entry: entry.compress_size)
+    content[entry.header_offset + entry.compress_size // 2] ^= 1
+    damaged.write_bytes(content)
+    result = warm.tfci("wheel", "--from", damaged, TFCI_WHL_AUDIT_ENABLE="0").expect(1)
+    assert result.steps["install"] == "failed"

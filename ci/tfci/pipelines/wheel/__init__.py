@@ -91,19 +91,23 @@ def _add_wheel(backend: Backend, job: WheelJob, options: WheelOptions) -> Candid
     wheel: Output[Blob] = repair.add_repair(job, built, is_given=is_given)
     passed = gates.add_file_gates(job, wheel, gates.audit_options(job), is_given=is_given)
     passed.append(modules.add_compile(job, wheel))
-    installed = install.add_install(job, wheel)
-    imported = install.add_import(job, installed)
-    passed += [imported, *backend.tests(job, wheel, installed, after=imported)]
+    also: list[Output[object]] = []
     is_verified = job.settings.gates.verify and job.layout.target.can_be_verified
-    if is_verified:
-        passed.append(trials.add_verify(job, wheel, after=imported))
+    if job.layout.target.is_built_blind:
+        passed += install.add_as_not_run(job)
+    else:
+        installed = install.add_install(job, wheel, is_given=is_given)
+        imported = install.add_import(job, installed)
+        passed += [imported, *backend.tests(job, wheel, installed, after=imported)]
+        also.append(installed)
+        if is_verified:
+            passed.append(trials.add_verify(job, wheel, after=imported))
     if options.check_reproducible:
         second = repair.add_repair(job, backend.rebuild(job, after=wheel), name="second repair")
         passed.append(trials.add_comparison(job, wheel, second))
     left_out: dict[str, GateStatus] = {}
     if not is_verified:
         left_out["verify"] = "not run" if job.settings.gates.verify else "off"
-    also: list[Output[object]] = [installed]
     if not is_given:
         also.append(packages.add_packages(job, wheel))
     return Candidate(built=built, wheel=wheel, gates=passed, also=also, left_out=left_out)

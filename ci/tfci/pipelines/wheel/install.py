@@ -33,7 +33,7 @@ from tfci.settings.variables import Gates
 from tfci.toolchain import pypi
 
 
-def add_install(job: WheelJob, wheel: Output[Blob]) -> Output[Installed]:
+def add_install(job: WheelJob, wheel: Output[Blob], *, is_given: bool) -> Output[Installed]:
     settings = job.settings
     step = Install(
         wheel=wheel,
@@ -42,7 +42,8 @@ def add_install(job: WheelJob, wheel: Output[Blob]) -> Output[Installed]:
         extras=settings.gpu.test_extras if settings.gpu.tests else (),
         also=("numpy<2",) if settings.gates.numpy == "1" else (),
         imports=settings.gates.import_names,
-        afresh=job.afresh,
+        # A refresh goes by the zip's directory, which only our own build is trusted to have right.
+        afresh=job.afresh or is_given,
     )
     return job.lane.add("install", "install that exact file into a clean venv", step)
 
@@ -209,3 +210,18 @@ class CheckImport(Step[None]):
         if not proof.exists():
             raise CheckError("Python exited with 0 before the import check had finished.")
         work.account.note = proof.read_text("utf-8")
+
+
+def add_as_not_run(job: WheelJob) -> list[Output[object]]:
+    """Stand in for the gates that need the target's Python, so that every report names them."""
+    why = f"Nothing that is built for {job.layout.target.title} can run here"
+    return [
+        job.lane.add(name, does, _CannotRun(), off=why, off_as="not run")
+        for name, does in (("import", "install and import it"), ("tests", "test it"))
+    ]
+
+
+@dataclass(frozen=True)
+class _CannotRun(Step[None]):
+    def run(self, work: Work) -> None:
+        raise AssertionError("this step is always left out")

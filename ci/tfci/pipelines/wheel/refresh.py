@@ -6,16 +6,13 @@ others, and spares unpacking the dependencies again.
 
 from __future__ import annotations
 
-import csv
 import glob
-import io
 import shutil
 import zipfile
 from pathlib import Path
 
 from tfci.base.files import replacing
-
-_Rows = dict[str, list[str]]
+from tfci.base.wheel_record import format_rows, is_record, read_rows
 
 
 def outline(wheel: Path) -> list[tuple[str, int, int | None]]:
@@ -29,23 +26,18 @@ def outline(wheel: Path) -> list[tuple[str, int, int | None]]:
 
 def _is_read(name: str) -> bool:
     """Whether an installer acts on the member's content, or puts it in another place."""
-    return name.partition("/")[0].endswith((".dist-info", ".data")) and not _is_record(name)
-
-
-def _is_record(name: str) -> bool:
-    folder, _, rest = name.partition("/")
-    return folder.endswith(".dist-info") and rest == "RECORD"
+    return name.partition("/")[0].endswith((".dist-info", ".data")) and not is_record(name)
 
 
 def refresh(site: Path, *, installed: Path, wheel: Path) -> list[str]:
     """Return the files that it has written. The two wheels must have the same `outline`."""
     with zipfile.ZipFile(installed) as old, zipfile.ZipFile(wheel) as new:
-        (record,) = filter(_is_record, new.namelist())
-        old_rows, new_rows = _rows(old.read(record)), _rows(new.read(record))
+        (record,) = filter(is_record, new.namelist())
+        old_rows, new_rows = read_rows(old.read(record)), read_rows(new.read(record))
         changed = [
             name
             for name in new.namelist()
-            if not _is_record(name)
+            if not is_record(name)
             and (
                 new.getinfo(name).CRC != old.getinfo(name).CRC
                 or new_rows.get(name) != old_rows.get(name)
@@ -54,15 +46,10 @@ def refresh(site: Path, *, installed: Path, wheel: Path) -> list[str]:
         for name in changed:
             _replace(site / name, new, name)
     # The installed RECORD also lists what the installer made, such as scripts.
-    rows = _rows((site / record).read_bytes())
+    rows = read_rows((site / record).read_bytes())
     rows |= {name: new_rows[name] for name in changed if name in new_rows}
-    with (site / record).open("w", encoding="utf-8", newline="") as stream:
-        csv.writer(stream, lineterminator="\n").writerows(rows.values())
+    (site / record).write_bytes(format_rows(rows.values()))
     return changed
-
-
-def _rows(record: bytes) -> _Rows:
-    return {row[0]: row for row in csv.reader(io.StringIO(record.decode(), newline="")) if row}
 
 
 def _replace(path: Path, archive: zipfile.ZipFile, name: str) -> None:

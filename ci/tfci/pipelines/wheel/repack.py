@@ -8,17 +8,16 @@ other files change. Compressed data is copied as it is.
 from __future__ import annotations
 
 import copy
-import csv
 import hashlib
 import io
 import stat
 import struct
 import time
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from tfci.base.wheel_record import record_hash
+from tfci.base.wheel_record import format_rows, is_record, read_rows, record_hash
 
 EPOCH = 946684800
 """The date of every file in a wheel. A constant, unlike the commit's date, lets a commit that
@@ -32,11 +31,12 @@ def write_native_part(wheel: Path, path: Path) -> None:
     with zipfile.ZipFile(wheel) as source, zipfile.ZipFile(path, "w") as target:
         entries = [entry for entry in _files(source) if _is_for_auditwheel(source, entry)]
         for entry in entries:
-            if not _is_record(entry):
+            if not is_record(entry.filename):
                 _copy_compressed(source, entry, target)
         # auditwheel reads only the names there, and writes the hashes anew.
-        for entry in filter(_is_record, entries):
-            _write_record(target, entry.filename, [(e.filename, "", "") for e in entries])
+        names = [entry.filename for entry in entries]
+        for record in filter(is_record, names):
+            target.writestr(_new_entry(record), format_rows((name, "", "") for name in names))
 
 
 def join(wheel: Path, repaired_part: Path, path: Path) -> None:
@@ -48,10 +48,12 @@ def join(wheel: Path, repaired_part: Path, path: Path) -> None:
     ):
         others = [entry for entry in _files(source) if not _is_for_auditwheel(source, entry)]
         rows: list[Sequence[str]] = [_repack(source, entry, target) for entry in others]
-        for entry in sorted(_files(repaired), key=lambda e: (_is_metadata(e), _is_record(e))):
-            if _is_record(entry):
-                rows += csv.reader(io.StringIO(repaired.read(entry).decode(), newline=""))
-                _write_record(target, entry.filename, rows)
+        for entry in sorted(
+            _files(repaired), key=lambda e: (_is_metadata(e), is_record(e.filename))
+        ):
+            if is_record(entry.filename):
+                rows += read_rows(repaired.read(entry)).values()
+                target.writestr(_new_entry(entry.filename), format_rows(rows))
             else:
                 _copy_compressed(repaired, entry, target)
 
@@ -64,10 +66,6 @@ def _is_metadata(entry: zipfile.ZipInfo) -> bool:
     return entry.filename.partition("/")[0].endswith(".dist-info")
 
 
-def _is_record(entry: zipfile.ZipInfo) -> bool:
-    return _is_metadata(entry) and entry.filename.partition("/")[2] == "RECORD"
-
-
 def _is_for_auditwheel(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bool:
     with archive.open(entry) as stream:
         return _is_metadata(entry) or stream.read(4) == b"\x7fELF"
@@ -78,12 +76,6 @@ def _new_entry(name: str, *, executable: bool = False) -> zipfile.ZipInfo:
     entry.external_attr = (stat.S_IFREG | (0o755 if executable else 0o644)) << 16
     entry.compress_type = zipfile.ZIP_DEFLATED
     return entry
-
-
-def _write_record(target: zipfile.ZipFile, name: str, rows: Iterable[Sequence[str]]) -> None:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    target.writestr(_new_entry(name), text.getvalue())
 
 
 def _repack(source: zipfile.ZipFile, entry: zipfile.ZipInfo, target: zipfile.ZipFile) -> list[str]:
