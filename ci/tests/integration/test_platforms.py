@@ -102,8 +102,29 @@ def test_a_mac_step_without_its_setting_is_refused(fresh):
 
 def test_a_mac_step_on_another_platform_gets_a_warning(fresh):
     result, steps = plan(fresh, "wheel", "linux_x86", TFCI_MACOS_PYENV_INSTALL_ENABLE=1)
-    assert "TFCI_MACOS_PYENV_INSTALL_ENABLE has an effect only for macOS" in result.stderr
+    assert "TFCI_MACOS_PYENV_INSTALL_ENABLE has an effect only on a Mac" in result.stderr
     assert "pyenv python" not in steps
+
+
+def test_a_wheel_for_a_mac_from_linux_plans_no_gate_that_would_run_it(fresh):
+    result, steps = plan(fresh, "wheel", "macos_arm64_cross")
+    assert {"build", "audit", "size", "metadata"} <= set(steps)
+    assert "install" not in steps
+    assert "# import: not run (" in result.stdout
+    assert "# tests: not run (" in result.stdout
+    assert "cc-macos_arm64_cross" in result.plan
+
+
+@pytest.mark.parametrize(
+    ("command", "variables", "cause"),
+    [
+        ("pycpp", {}, "Only `tfci wheel` builds for that platform"),
+        ("libtensorflow", LIBRARY, "Only `tfci wheel` builds for that platform"),
+        ("wheel", {"TFCI_WHL_AUDIT_PLAT": "macosx_12_0_x86_64"}, "like macosx_12_0_arm64"),
+    ],
+)
+def test_what_a_build_for_a_mac_from_linux_refuses(fresh, command, variables, cause):
+    fresh.tfci(command, TFCI="py311,macos_arm64_cross", **variables).expect(2, cause)
 
 
 def test_a_program_for_android_is_never_said_to_run(fresh):

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from tfci.base.errors import UsageError
-from tfci.platforms import pythons
+from tfci.platforms import oldest_macos, pythons
 from tfci.runner.layout import Layout
 from tfci.settings.checks import require
-from tfci.settings.variables import Bazel, General, Gpu, Macos, Platform
+from tfci.settings.variables import Bazel, Gates, General, Gpu, Macos, Platform
 from tfci.toolchain import python_group
 from tfci.toolchain.lock import Group
 
@@ -25,6 +25,8 @@ def check_project(layout: Layout, *, dry_run: bool) -> list[str]:
             hint="Choose the platform linux_x86_cuda.",
         )
     warnings = _check_pythons(layout, dry_run=dry_run)
+    if target.is_built_blind:
+        _check_blind_build(layout)
     for group in layout.groups:
         layout.toolchain.lock.group(group)
     if target.is_emulated:
@@ -43,6 +45,16 @@ def need_python(layout: Layout, what: str) -> None:
         raise UsageError(
             f"{layout.settings.origin(Platform.target)}: tfci has no {what} for {layout.target.title}.",
             hint="It builds the C library there: run `tfci libtensorflow`.",
+        )
+
+
+def refuse_blind_build(layout: Layout, what: str) -> None:
+    """Refuse a pipeline that would have to run `what`, on a platform whose programs cannot run."""
+    if layout.target.is_built_blind:
+        raise UsageError(
+            f"{layout.settings.origin(Platform.target)}: {what} for {layout.target.title} cannot "
+            "run here.",
+            hint="Only `tfci wheel` builds for that platform. Run the rest on a Mac.",
         )
 
 
@@ -77,11 +89,27 @@ def _check_target_pythons(layout: Layout) -> None:
             )
 
 
+def _check_blind_build(layout: Layout) -> None:
+    settings, target = layout.settings, layout.target
+    tag = settings.gates.platform_tag
+    if not oldest_macos(tag) or not tag.endswith(f"_{target.machine}"):
+        fault = f"must name the oldest macOS that the wheel is for, on {target.machine}"
+        hint = f"Write it like macosx_12_0_{target.machine}."
+        raise settings.refusal(Gates.platform_tag, fault, hint=hint)
+    for version in layout.pythons:
+        if target.variant(python_group(version)) not in layout.toolchain.lock.groups:
+            raise UsageError(
+                f"{settings.origin(Platform.target)}: the lock lacks the headers of Python "
+                f"{version} for {target.name}.",
+                hint=f"Run `tfci lock --target {target.name}`.",
+            )
+
+
 def _check_macos(layout: Layout) -> list[str]:
     settings = layout.settings
-    if layout.target.system != "macos":
+    if not layout.target.is_on_a_mac:
         return [
-            f"{settings.origin(variable)}: {variable} has an effect only for macOS."
+            f"{settings.origin(variable)}: {variable} has an effect only on a Mac."
             for variable in Macos.variables()
             if settings.text(variable) not in ("", "0")
         ]

@@ -13,7 +13,7 @@ from tfci.backends.bazel.suite import Suite
 from tfci.backends.bazel.suite_steps import RunSelection, SelectTests
 from tfci.backends.bazel.wheel import Bazel
 from tfci.base.changes import resolve_ref
-from tfci.pipelines.checks import need_python
+from tfci.pipelines.checks import need_python, refuse_blind_build
 from tfci.pipelines.start import Pipeline, Request, start_bazel
 
 _TESTS_ONLY = "--build_tests_only"
@@ -43,6 +43,8 @@ def plan_suite(
 ) -> Pipeline[Bazel]:
     pipeline, settings = start_bazel(request), request.settings
     need_python(pipeline.layout, "way to run Bazel's tests or programs")
+    if verb != "build":
+        refuse_blind_build(pipeline.layout, "Bazel's tests and programs")
     afresh = ["--nocache_test_results"] if verb == "test" and request.afresh else []
     suite = Suite(
         client=pipeline.backend.workspace.client(),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import platform
+import re
 import sys
 from dataclasses import dataclass
 from typing import Literal
@@ -45,8 +46,14 @@ class Target:
         return self.system in ("linux", "macos")
 
     @property
-    def has_locked_compiler(self) -> bool:
-        return self.system != "macos"  # Only Xcode's compiler has Apple's SDK.
+    def is_on_a_mac(self) -> bool:
+        """Whether the build itself runs on one, with Xcode's compiler and tools."""
+        return self.system == "macos" and not self.is_cross
+
+    @property
+    def is_built_blind(self) -> bool:
+        """Whether wheels are built for it, though its Python cannot run on the host."""
+        return self.system == "macos" and self.is_cross
 
     @property
     def can_be_verified(self) -> bool:
@@ -76,6 +83,8 @@ TARGETS = {target.name: target for target in (
            host="macos_arm64"),
     Target(name="macos_x86", title="macOS on x86-64", system="macos", machine="x86_64", subdir="osx-64",
            host="macos_x86"),
+    Target(name="macos_arm64_cross", title="macOS on Arm64, from Linux", system="macos", machine="arm64",
+           subdir="osx-arm64", tried="only built"),
     Target(name="android_arm", title="Android on 32-bit Arm", system="android", machine="armv7l", subdir=""),
     Target(name="android_arm64", title="Android on Arm64", system="android", machine="aarch64", subdir=""),
 )}
@@ -91,3 +100,9 @@ def split_variant(group: str) -> tuple[str, Target | None]:
     """Return the group that `group` is a variant of, and for which platform; else `group` and None."""
     base, _, suffix = group.rpartition("-")
     return (base, TARGETS[suffix]) if base and suffix in TARGETS else (group, None)
+
+
+def oldest_macos(platform_tag: str) -> str:
+    """Return the version that a wheel's tag such as macosx_12_0_arm64 names, or nothing."""
+    found = re.match(r"macosx_(\d+)_(\d+)", platform_tag)
+    return f"{found[1]}.{found[2]}" if found else ""

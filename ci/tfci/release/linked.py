@@ -84,6 +84,9 @@ def _in_group(toolchain: Toolchain, name: str, bundled: set[str]) -> Iterator[st
     if split_variant(name)[0] == _TEST_FRAMEWORK:
         return
     group, records = toolchain.lock.group(name), toolchain.prefix(name) / "conda-meta"
+    if group.pypi:  # Such as Zig, which brings its C++ runtime. Python is there only to install it.
+        yield from (package.sha256 for package in group.pypi)
+        return
     packages = {package: _installed(records / f"{package.stem}.json") for package in group.packages}
     is_compiler = any(each.is_compiler for each in packages.values())
     asked_for = {re.split(r"[^\w.-]", spec)[0] for spec in group.specs}

@@ -26,7 +26,7 @@ class Groups:
     """The locked groups that a backend needs, besides Python and the tools."""
 
     programs: Sequence[str] = ()
-    """These only run on this machine."""
+    """These only serve on this machine, and nothing of them goes into an artifact."""
     built_with: Sequence[str] = ()
     """Compilers and libraries. Each may have a variant for the target."""
 
@@ -70,6 +70,11 @@ class Layout:
         """Runs hold a lock on this file. The container ends when none has for a while."""
         return self.work / "activity"
 
+    @property
+    def zig_cache(self) -> Path:
+        """Zig compiles its C++ runtime at the first link, and keeps that here."""
+        return self.work / "zig"
+
     def engine_dir(self, engine: str) -> Path:
         return self.work / engine
 
@@ -107,15 +112,19 @@ class Layout:
     def groups_for(self, *versions: str) -> list[str]:
         pythons = [python_group(version, tests=True) for version in versions]
         built_with = [*pythons, *self.wanted.built_with]
-        if not self.target.has_locked_compiler:
+        if self.target.is_on_a_mac:
             built_with = [group for group in built_with if group != "cc"]
         emulator = [self.target.variant(EMULATOR)] if self.emulation else []
-        variants = map(self.for_target, built_with)
+        variants = [self.for_target(group) for group in built_with]
+        if self.target.is_built_blind:  # Of the target's Python, only the headers are of use.
+            variants += [self.target.variant(python_group(version)) for version in versions]
         return [*dict.fromkeys(["tools", *self.wanted.programs, *built_with, *variants, *emulator])]
 
     def create(self) -> None:
         self.home.mkdir(parents=True, exist_ok=True)
         self.activity.touch()
+        if self.target.is_built_blind:
+            self.zig_cache.mkdir(exist_ok=True)
         if not is_complete(self.support):
             with self.settings.cache.making(self.support) as lock:
                 if lock is not None:

@@ -36,6 +36,7 @@ class Tools(Section):
     title = "Toolchain"
     lock = v.path("TOOLCHAIN_LOCK", "third_party/toolchain.lock.json", "The project's lock. Its groups replace tfci's default ones.", is_source=True)
     groups = v.words("TOOLCHAIN_GROUPS", "cc pybind11", "The locked groups that the build needs, besides Python and the tools.")
+    external_groups = v.words("TOOLCHAIN_EXTERNAL_GROUPS", "", "Further groups for a Bazel build, of which nothing goes into an artifact: programs, and shared libraries that users install themselves.")
     channel = v.text("CONDA_CHANNEL", "conda-forge", "Where locked packages come from: a channel's name or a mirror's URL.")
 
 

@@ -160,6 +160,14 @@ class Editor:
         self.groups[variant] = replace(self.groups[variant], pypi_specs=[], pypi=base.pypi)
         self.change_pypi(variant, base.pypi_specs, remove=False, update=False)
 
+    def add_headers(self, name: str, target: Target) -> None:
+        """Give the Python of a group of test packages a variant that serves only for compiling."""
+        base = self.groups[name].extends
+        python = [spec for spec in self.groups[base].specs if spec_name(spec) == "python"]
+        variant = self.start_variant(base, target)
+        self.groups[variant] = replace(self.groups[variant], dependencies=False)
+        self.change_conda(variant, python, remove=False, update=False)
+
     def add_python(self, version: str) -> None:
         """Add that Python, with the test packages that the newest one has."""
         base, tests = python_group(version), python_group(version, tests=True)
@@ -179,7 +187,8 @@ class Editor:
     def _python_of(self, name: str) -> Iterator[tuple[Toolchain, str]]:
         """Install the group's conda packages alone: markers and tags need the very interpreter."""
         base, target = split_variant(name)
-        if target is not None and target != this_machine():
+        host = this_machine()
+        if target is not None and (host is None or self.groups[name].platform != host.subdir):
             name = base  # The same version for this machine evaluates most markers alike.
         group = replace(self._toolchain.lock.group(name), extends="", pypi=[])
         if not {"python", "pip"} <= {package.name for package in group.packages}:

@@ -48,7 +48,8 @@ def plan_sample(root: Path, lock: Lock, *, cuda: bool) -> Plan:
 
 def plan_extension(tree: Tree, native: Native, lock: Lock, *, cuda: bool) -> Plan:
     plan, metadata = bazel_plan(), read_metadata(tree)
-    plan.add_env_files("linux_arm64")  # The locked cross compiler needs tfci's rules.
+    # The locked cross compilers need tfci's rules.
+    plan.add_env_files("linux_arm64", "macos_arm64_cross")
     packages = find_packages(tree, metadata.name)
     places = {name: place_module(tree, packages, name) for name in native.modules}
     tests = find_tests(tree)

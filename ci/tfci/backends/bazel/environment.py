@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from tfci.backends.bazel.test_files import pytest_files_below_root
 from tfci.backends.bazel.workspace import Workspace
+from tfci.platforms import oldest_macos
 from tfci.runner.environment import callers_variables
 from tfci.runner.runner import Runner
 from tfci.toolchain import python_group
@@ -19,6 +20,9 @@ def bazel_variables(workspace: Workspace, runner: Runner) -> dict[str, str]:
     env = {f"HERMETIC_PREFIX_{g.upper().replace('-', '_')}": str(p) for g, p in prefixes.items()}
     if layout.target.is_cross:
         env["HERMETIC_TARGET"] = layout.target.name
+    if layout.target.is_built_blind:
+        env["HERMETIC_MACOS_VERSION"] = oldest_macos(settings.gates.platform_tag)
+        env["HERMETIC_ZIG_CACHE"] = str(layout.zig_cache)
     if layout.target.system == "android":
         env["HERMETIC_ANDROID_NDK"] = str(settings.platform.android_ndk)
         env["HERMETIC_ANDROID_API_LEVEL"] = str(settings.platform.android_api_level)

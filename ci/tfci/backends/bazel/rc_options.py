@@ -71,7 +71,9 @@ def _target_options(workspace: Workspace) -> list[str]:
     if target.is_cross and workspace.uses_glue:
         options.append(f"--platforms=@tfci//platforms:{target.name}")
         options.append(f"--platform_suffix={target.name}")
-    if target.system == "macos" and macos.own_test_dir:
+    if target.is_built_blind:
+        options.append(f"--sandbox_writable_path={layout.zig_cache}")
+    if target.is_on_a_mac and macos.own_test_dir:
         options.append(f"--test_tmpdir={macos.test_dir}")
     if layout.emulation:
         timeouts = ",".join(str(seconds * SLOWDOWN) for seconds in _TEST_TIMEOUTS)

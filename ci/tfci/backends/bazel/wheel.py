@@ -49,7 +49,7 @@ class Bazel:
         return self.workspace.mounts
 
     def set_up(self, plan: Plan, purpose: Purpose) -> None:
-        if purpose == "build" and self.workspace.layout.target.system == "macos":
+        if purpose == "build" and self.workspace.layout.target.is_on_a_mac:
             add_preparations(plan, self.workspace)
         bazel = self.workspace.bazel
         if bazel.source == "bazelisk":

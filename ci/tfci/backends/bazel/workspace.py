@@ -25,7 +25,8 @@ _PYTHON_VARIABLE = "HERMETIC_PYTHON_VERSION"
 
 def groups(settings: Settings, toolchain: Toolchain) -> Groups:
     group = choose(settings, toolchain).group
-    return Groups(programs=[group] if group else [], built_with=settings.toolchain.groups)
+    programs = [*filter(None, [group]), *settings.toolchain.external_groups]
+    return Groups(programs=programs, built_with=settings.toolchain.groups)
 
 
 def _with_caches(words: Sequence[str], settings: Settings) -> list[str]:
@@ -148,7 +149,7 @@ class Workspace:
         name = settings.bazel.program
         if not name and self.bazel.source == "user":
             name = str(self.bazel.program)
-        if settings.target.system == "macos" and settings.macos.install_bazelisk:
+        if settings.target.is_on_a_mac and settings.macos.install_bazelisk:
             return self.downloaded_bazelisk
         if "/" in name:
             name = str(settings.project.in_checkout(os.path.expanduser(name)))

@@ -178,7 +178,10 @@ def _edit(args: argparse.Namespace, editor: Editor, own: dict[str, Group]) -> No
     if args.target and not (args.specs or args.update or args.glibc or args.no_deps):
         for name in [chosen] if chosen else test_groups(edited):
             edited.group(name)
-            editor.follow(name, TARGETS[args.target])
+            if TARGETS[args.target].is_built_blind and not chosen:
+                editor.add_headers(name, TARGETS[args.target])
+            else:
+                editor.follow(name, TARGETS[args.target])
         return
     if args.target:
         chosen = editor.start_variant(chosen, TARGETS[args.target])
@@ -229,7 +232,10 @@ def _follow_up(args: argparse.Namespace, settings: Settings, *, is_new: bool) ->
 
     # The pep517 backend takes every group of the project's lock, and a Bazel goes by its version.
     must_be_named = is_new and settings.build.backend == "bazel" and not is_bazel_group(args.group)
-    if must_be_named and args.group not in settings.toolchain.groups:
+    if must_be_named and args.group not in (
+        *settings.toolchain.groups,
+        *settings.toolchain.external_groups,
+    ):
         print(f"For builds to get it, add {args.group} to TFCI_TOOLCHAIN_GROUPS.")
     if args.python and settings.project.envs.is_dir():
         env_file = settings.project.envs / python_group(args.python)

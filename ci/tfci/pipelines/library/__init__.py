@@ -9,6 +9,7 @@ from tfci.backends.bazel.archive import add_archive, check_target
 from tfci.backends.bazel.wheel import Bazel
 from tfci.engine.graph import Output
 from tfci.engine.store import Blob
+from tfci.pipelines.checks import refuse_blind_build
 from tfci.pipelines.collect import Gate, Outlet, replace_earlier
 from tfci.pipelines.library import steps
 from tfci.pipelines.library.systems import system_for
@@ -22,6 +23,7 @@ from tfci.settings.variables import Library
 def plan_library(request: Request) -> Pipeline[Bazel]:
     pipeline, settings = start_bazel(request), request.settings
     plan, layout, lane = pipeline.plan, pipeline.layout, pipeline.plan.lane()
+    refuse_blind_build(layout, "the gates of a C library")
     _check_settings(settings)
     suffix = version_suffix(settings, layout.toolchain.environ)
     archive = add_archive(lane, pipeline.backend.workspace, suffix)

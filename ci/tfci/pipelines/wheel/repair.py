@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import zipfile
 import zlib
 from collections.abc import Sequence
@@ -19,6 +18,7 @@ from tfci.engine.step import Needs, Step, Work
 from tfci.engine.store import Blob
 from tfci.pipelines.wheel import repack
 from tfci.pipelines.wheel.gates import WHEEL, audit_findings, audit_options
+from tfci.platforms import oldest_macos
 
 _RESULTS = SCRATCH / "repaired"
 _LIBRARIES = SCRATCH / "libraries"
@@ -29,9 +29,14 @@ def add_repair(
     job: WheelJob, built: Output[Built], *, is_given: bool = False, name: str = "repair"
 ) -> Output[Blob]:
     if not job.settings.gates.audit:
-        return job.lane.add(name, "leave the wheel as built, since the audit is off", Leave(built))
+        does = "leave the wheel as built, since the audit is off"
+        return job.lane.add(name, does, Leave(built, "the audit is off"))
+    if job.layout.target.is_built_blind:
+        # The audit then finds any library that would have had to be grafted.
+        does = "leave the wheel as built, since only a Mac can graft libraries"
+        return job.lane.add(name, does, Leave(built, "only a Mac can graft libraries"))
     step: Step[Blob]
-    if job.layout.target.system == "macos":
+    if job.layout.target.is_on_a_mac:
         step = Delocate(built=built, command=_delocate(job), target=job.layout.target.name)
     else:
         step = Repair(
@@ -62,8 +67,8 @@ def _auditwheel(job: WheelJob) -> Command:
 def _delocate(job: WheelJob) -> Command:
     gates, layout = job.settings.gates, job.layout
     options = [f"--require-archs={layout.target.machine}"]
-    if oldest := re.match(r"macosx_(\d+)_(\d+)", gates.platform_tag):
-        options.append(f"--require-target-macos-version={oldest[1]}.{oldest[2]}")
+    if oldest := oldest_macos(gates.platform_tag):
+        options.append(f"--require-target-macos-version={oldest}")
     options += [f"--exclude={name}" for name in gates.exclude]
     program: list[Word] = [
         layout.tools / "bin" / "python3",
@@ -78,9 +83,10 @@ def _delocate(job: WheelJob) -> Command:
 @dataclass(frozen=True)
 class Leave(Step[Blob]):
     built: Output[Built]
+    reason: str
 
     def run(self, work: Work) -> Blob:
-        work.account.note = "left as built: the audit is off"
+        work.account.note = f"left as built: {self.reason}"
         return work[self.built].wheel
 
 
