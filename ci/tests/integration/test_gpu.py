@@ -93,6 +93,24 @@ def test_gpu_tests_fail_at_once_without_a_gpu(fresh, tmp_path, script):
     assert result.steps["build"] == "not run"
 
 
+def test_our_declarations_of_cublas_and_cudnn_agree_with_nvidias_headers(tmp_path):
+    def compile_with(*folders):
+        for prefix in map(locked_prefix, ("nvidia-headers", "cuda")):
+            folders += (prefix / "include", prefix / "targets/x86_64-linux/include")
+        compiler = locked_prefix("cc") / "bin" / "x86_64-conda-linux-gnu-g++"
+        source = REPO / "tensorflow/core/gpu/vendor_api_check.cc"
+        flags = ["-std=c++20", "-fsyntax-only", *(f"-I{folder}" for folder in folders)]
+        return subprocess.run([compiler, *flags, source], capture_output=True, text=True)
+
+    done = compile_with(REPO)
+    assert done.returncode == 0, done.stderr
+
+    header = "tensorflow/core/gpu/cudnn_api.h"
+    (tmp_path / header).parent.mkdir(parents=True)
+    (tmp_path / header).write_text((REPO / header).read_text().replace("double ", "float "))
+    assert "static assertion failed" in compile_with(tmp_path, REPO).stderr
+
+
 @pytest.mark.bazel
 def test_the_gates_of_a_cuda_wheel(tiny, tmp_path):
     tiny.append(".bazelrc", TINY_CONFIGS)
@@ -127,7 +145,8 @@ def test_our_cuda_wheel_for_one_architecture(tree, tmp_path):
         names = archive.namelist()
         (metadata,) = (archive.read(name) for name in names if name.endswith("/METADATA"))
     assert re.search(rb'Requires-Dist: nvidia-cublas.*extra == "and-cuda"', metadata)
-    assert not any("cublas" in name for name in names)
+    assert re.search(rb'Requires-Dist: nvidia-cudnn-cu13.*extra == "and-cuda"', metadata)
+    assert not any("cublas" in name or "cudnn" in name for name in names)
     assert any(name.endswith("cuda-runtime/LICENSE") for name in names)
 
     tree.tfci("tfci.sh", "audit", wheel, "--cuda=sm_90").expect(1, "lacks sm_90")
@@ -146,7 +165,11 @@ def test_our_cuda_wheel_for_a_release(tree, tmp_path):
 
     # The script for GPU machines, with the emulation in place of one.
     tree.tfci("any.sh", "//tensorflow/tools/gpu:emulation", TF_ANY_MODE="build").expect(0)
-    libraries = ("tools/gpu/libtensorflow.so.1", "core/gpu/emulation/libcublas.so.13")
+    libraries = (
+        "tools/gpu/libtensorflow.so.1",
+        "core/gpu/emulation/libcublas.so.13",
+        "core/gpu/emulation/libcudnn.so.9",
+    )
     done = check_wheel(
         wheel, "--emulation", *(REPO / "bazel-bin/tensorflow" / n for n in libraries)
     )

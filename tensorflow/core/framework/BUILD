@@ -12,7 +12,10 @@ tf_cc_library(
         "//tensorflow/c:__subpackages__",
         "//tensorflow/core:__subpackages__",
     ],
-    deps = ["//tensorflow/core/platform"],
+    deps = [
+        "//tensorflow/core/platform",
+        "//tensorflow/core/random",
+    ],
 )
 
 # For type checkers.

@@ -14,8 +14,9 @@ namespace tf {
 
 struct DeviceFacts {
   std::string name;
-  int capability = 0;  // 86 for 8.6.
-  std::string fault;   // Why the device cannot be used. Empty if it can.
+  int capability = 0;     // 86 for 8.6.
+  std::string fault;      // Why the device cannot be used. Empty if it can.
+  bool is_there = false;  // With a fault: the machine has one, which needs mending.
 };
 
 // The bytes that tensors hold.
@@ -36,6 +37,8 @@ class DeviceBackend {
   virtual void Copy(const Tensor& from, const Tensor& to) = 0;
   // A copy on this device of a tensor that never changes. It is kept while that tensor lives.
   virtual Tensor CopyOfConstant(const Tensor& constant) = 0;
+  // A tensor of this device in another type that its kernels know.
+  virtual Tensor Convert(const Tensor& x, DType dtype) = 0;
   // Waits for the work that was queued.
   virtual void Synchronize() = 0;
   virtual MemoryUse Memory(bool reset_peak) = 0;

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "tensorflow/core/framework/selection.h"
 #include "tensorflow/core/platform/error.h"
 
 namespace tf {
@@ -126,7 +127,9 @@ void GradientContext::SetRaw(int input, Value gradient) {
 Values GradientContext::Run() {
   const Op& op = applied_.call.op();
   if (op.gradient == nullptr) {
-    Throw(Code::kNotFound, Cause::kNoGradient, {"No gradient defined for op ", op.name});
+    Throw(Code::kNotFound, Cause::kNoGradient,
+          {"No gradient defined for op ", op.name,
+           IsMobile() ? ": gradients are not supported on mobile" : ""});
   }
   op.gradient(*this);
   return std::move(input_grads_);

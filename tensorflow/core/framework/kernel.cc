@@ -1,12 +1,14 @@
 #include "tensorflow/core/framework/kernel.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "tensorflow/core/framework/convert.h"
 #include "tensorflow/core/framework/device.h"
 #include "tensorflow/core/framework/placement.h"
+#include "tensorflow/core/platform/long_work.h"
 #include "tensorflow/core/platform/os.h"
 
 namespace tf {
@@ -17,47 +19,59 @@ bool HasNarrowType(const Range& items) {
   return std::ranges::any_of(items, [](const auto& x) { return ComputeType(x.dtype) != x.dtype; });
 }
 
+// Converts a tensor on the device where it is.
+Tensor InType(const Tensor& x, DType dtype) {
+  return x.device() == Device::kCpu ? Convert(x, dtype) : BackendOf(x.device()).Convert(x, dtype);
+}
+
 void RunWidened(KernelFn kernel, const OpCall& call, Operands inputs,
-                std::span<const TensorSpec> specs, std::span<Tensor> outputs, KernelSite site) {
+                std::span<const TensorSpec> specs, std::span<Tensor> outputs, KernelSite site,
+                Device device) {
   std::vector<Tensor> tensors;
-  for (const Operand& input : inputs) tensors.push_back(Widen(*input.value));
+  for (const Operand& input : inputs) {
+    const Tensor& x = *input.value;
+    tensors.push_back(x.device() == Device::kCpu ? Widen(x) : InType(x, ComputeType(x.dtype())));
+  }
   const std::vector<Operand> operands(tensors.begin(), tensors.end());
   std::vector<TensorSpec> wide_specs(specs.begin(), specs.end());
   for (TensorSpec& spec : wide_specs) spec.dtype = ComputeType(spec.dtype);
   site.constant_inputs = 0;
-  KernelContext context(call, operands, wide_specs, outputs, site, Device::kCpu);
+  KernelContext context(call, operands, wide_specs, outputs, site, device);
   kernel(context);
-  for (size_t i = 0; i < outputs.size(); ++i) outputs[i] = Convert(outputs[i], specs[i].dtype);
+  for (size_t i = 0; i < outputs.size(); ++i) outputs[i] = InType(outputs[i], specs[i].dtype);
 }
 
 void RunPlaced(const OpCall& call, Operands inputs, std::span<const TensorSpec> specs,
                std::span<Tensor> outputs, const KernelSite& site, Placement placement) {
   const Kernel& kernel = call.op().kernels[static_cast<int>(placement.device)];
   if (kernel.run == nullptr) Fail(Code::kNotFound, "no kernel is registered for the CPU");
-  KernelContext context(call, inputs, specs, outputs, site, placement.device);
   // A slow op may call Python code, whose numbers must stay as they are.
   const os::SubnormalScope subnormals(/*flush=*/!call.op().slow);
-  if (placement.device == Device::kGpu) {
-    const GpuKernelScope scope;
-    kernel.run(context);
-  } else if (!kernel.all_types && (HasNarrowType(inputs) || HasNarrowType(specs))) {
-    RunWidened(kernel.run, call, inputs, specs, outputs, site);
-  } else {
-    kernel.run(context);
+  std::optional<GpuKernelScope> on_gpu;
+  if (placement.device == Device::kGpu) on_gpu.emplace();
+  if (!kernel.all_types && !kernel.float16 && (HasNarrowType(inputs) || HasNarrowType(specs))) {
+    return RunWidened(kernel.run, call, inputs, specs, outputs, site, placement.device);
   }
+  KernelContext context(call, inputs, specs, outputs, site, placement.device);
+  kernel.run(context);
 }
 
 // Copies each input that is not where the kernel will read it.
 void RunWithCopies(const OpCall& call, Operands inputs, std::span<const TensorSpec> specs,
                    std::span<Tensor> outputs, KernelSite site, Placement placement) {
-  const uint32_t host_inputs = call.op().kernels[static_cast<int>(Device::kGpu)].host_inputs;
+  // Any call of the driver may wait for the device, as when its queue or its memory is full.
+  std::optional<LongWork> long_work;
+  if (placement.device == Device::kGpu) long_work.emplace();
+  const Kernel& on_gpu = call.op().kernels[static_cast<int>(Device::kGpu)];
   std::vector<Tensor> copies;
   std::vector<Operand> moved;
   for (size_t i = 0; i < inputs.size(); ++i) {
     const Tensor& x = *inputs[i].value;
     const uint32_t bit = i < 32 ? 1u << i : 0;
-    if (IsOpaque(x.dtype()) || (placement.leaves_data && !(host_inputs & bit))) continue;
-    const Device target = host_inputs & bit ? Device::kCpu : placement.device;
+    const bool is_for_host =
+        (on_gpu.host_inputs & bit) || (on_gpu.ends_on_host && i + 1 == inputs.size());
+    if (IsOpaque(x.dtype()) || (placement.leaves_data && !is_for_host)) continue;
+    const Device target = is_for_host ? Device::kCpu : placement.device;
     if (x.device() == target) continue;
     if (moved.empty()) {
       moved.assign(inputs.begin(), inputs.end());

@@ -75,9 +75,13 @@ bool IsBookkeeping(Operands inputs, std::span<const TensorSpec> specs) {
          std::ranges::all_of(specs, [](const auto& x) { return IsSmallInteger(x.dtype, x.shape); });
 }
 
+bool GpuComputesIn(DType dtype) {
+  return dtype == DType::kFloat16 || (ComputeType(dtype) == dtype && !IsComplex(dtype));
+}
+
 bool Takes(const Kernel& kernel, DType dtype) {
   if (dtype == DType::kString || dtype == DType::kVariant || IsComplex(dtype)) return false;
-  return kernel.all_types || ComputeType(dtype) == dtype;
+  return kernel.all_types || GpuComputesIn(dtype);
 }
 
 // Why the GPU cannot run this call; null if it can.
@@ -90,7 +94,8 @@ const char* Obstacle(const Kernel& kernel, const OpCall& call, Operands inputs,
     return "its GPU kernel does not take these types, shapes or attrs";
   }
   const Variable* variable = VariableOf(inputs);
-  if (variable != nullptr && variable->is_initialized() && DeviceOf(*variable) == Device::kCpu) {
+  if (variable != nullptr && variable->is_initialized() &&
+      variable->device_of_value() == Device::kCpu) {
     return "the variable lives on the CPU";
   }
   return nullptr;
@@ -155,16 +160,9 @@ Placement Place(const OpCall& call, Operands inputs, std::span<const TensorSpec>
 }
 
 Tensor PlaceValue(const Tensor& value, std::string_view requested) {
-  const bool stays = WishFor(requested) == Wish::kCpu ||
-                     ComputeType(value.dtype()) != value.dtype() || IsComplex(value.dtype()) ||
+  const bool stays = WishFor(requested) == Wish::kCpu || !GpuComputesIn(value.dtype()) ||
                      IsSmallInteger(value.dtype(), value.shape());
   return value.On(stays ? Device::kCpu : Device::kGpu);
-}
-
-Device DeviceOf(const Variable& variable) {
-  if (FindBackend(Device::kGpu) == nullptr || !variable.is_initialized()) return Device::kCpu;
-  const GpuKernelScope scope;
-  return variable.Read().device();
 }
 
 void LeaveDataInPlace(KernelContext& context) {

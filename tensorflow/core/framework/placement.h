@@ -11,8 +11,6 @@
 
 namespace tf {
 
-class Variable;
-
 // Whether ops may go to a GPU. The first call starts the driver, and fixes the visibility.
 bool UsesGpu();
 // Fails with kFailedPrecondition if it is too late for a change.
@@ -42,9 +40,6 @@ Placement Place(const OpCall& call, Operands inputs, std::span<const TensorSpec>
 
 // `value`, on the device where a new variable that holds it belongs.
 Tensor PlaceValue(const Tensor& value, std::string_view requested);
-
-// A variable stays on the device of its first value. Without one, this is the CPU.
-Device DeviceOf(const Variable& variable);
 
 // Register this for the GPU if the CPU's kernel reads the elements of no input but `host_inputs`.
 void LeaveDataInPlace(KernelContext& context);

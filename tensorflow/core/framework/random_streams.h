@@ -9,20 +9,9 @@
 #include <mutex>
 
 #include "tensorflow/core/framework/kernel.h"
+#include "tensorflow/core/random/philox.h"
 
 namespace tf {
-
-// A place in a stream of 128-bit blocks.
-struct RandomPlace {
-  uint64_t key = 0;
-  uint64_t low = 0;  // The halves of the counter.
-  uint64_t high = 0;
-
-  void Skip(uint64_t blocks) {
-    low += blocks;
-    high += low < blocks;
-  }
-};
 
 // Two zeros give a random place.
 RandomPlace StartOfStream(int64_t seed, int64_t seed2);

@@ -19,9 +19,18 @@ std::unordered_map<std::string_view, Op>& Entries() {
 bool has_all_ops = false;
 TF_INTERNAL_AT_LOAD(marker, all_ops, marker_all_ops, has_all_ops = true);
 
+bool is_mobile = false;
+
 }  // namespace
 
+bool IsMobile() { return is_mobile; }
+void MarkAsMobile() { is_mobile = true; }
+
 const char* SelectionHint() {
+  if (is_mobile) {
+    return ". It is not supported on mobile, or the flags --//tensorflow:selected_ops and "
+           "--//tensorflow:selected_graphs have left it out";
+  }
   if (has_all_ops) return "";
   return ". It was built with --//tensorflow:enable_registration_v2, which keeps only the C API, "
          "and the ops in --//tensorflow:selected_ops and --//tensorflow:selected_graphs";

@@ -34,8 +34,12 @@ struct KernelOptions {
   // The kernel takes tensors as they are. Otherwise it sees each input and output in its
   // ComputeType, and must take types from those, not from attrs.
   bool all_types = false;
+  // A GPU kernel takes float16 as it is. Otherwise it sees that as float32.
+  bool float16 = false;
   // Bit i says that a GPU kernel reads input i on the CPU, as it would a shape or an axis.
   uint32_t host_inputs = 0;
+  // The same for the last input, where a list comes before it.
+  bool ends_on_host = false;
   // Whether a GPU kernel can do this call. Null accepts all.
   bool (*accepts)(const OpCall&, std::span<const Operand>) = nullptr;
 };
@@ -67,7 +71,7 @@ void RegisterGradient(const char* name, GradientFn gradient);
 }  // namespace tf
 
 // Runs a statement while the library loads. With ELF, the reference to it lies in a section that is
-// named after the op, so a linker script can discard it, and with it all that only it reaches.
+// named after the op, so a build can remove it, and the linker then all that only it reaches.
 #ifdef __ELF__
 #define TF_INTERNAL_AT_LOAD(role, name, id, ...)                                            \
   [[gnu::used, gnu::section(".init_array.tf_" #role "." #name)]] static void (*id)() = [] { \

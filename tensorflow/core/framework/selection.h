@@ -7,6 +7,10 @@ namespace tf {
 // library was linked with only some of its ops.
 const char* SelectionHint();
 
+// Whether this is a library of --config=mobile, which says so while it loads.
+bool IsMobile();
+void MarkAsMobile();
+
 }  // namespace tf
 
 #endif  // TENSORFLOW_CORE_FRAMEWORK_SELECTION_H_

@@ -8,6 +8,7 @@
 #include "tensorflow/core/framework/convert.h"
 #include "tensorflow/core/framework/device.h"
 #include "tensorflow/core/platform/error.h"
+#include "tensorflow/core/platform/long_work.h"
 
 namespace tf {
 namespace {
@@ -177,6 +178,7 @@ Tensor Tensor::View(int64_t first, Shape shape) const {
 
 Tensor Tensor::On(Device target) const {
   if (device() == target || IsOpaque(dtype_) || dtype_ == DType::kString) return *this;
+  const LongWork long_work;
   Tensor copy(dtype_, shape_, target);
   CopyData(*this, copy);
   return copy;

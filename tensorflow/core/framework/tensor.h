@@ -91,6 +91,7 @@ class Tensor {
   // The elements from `first` on, under `shape`, in the same memory, which it keeps alive.
   Tensor View(int64_t first, Shape shape) const;
   // This tensor if it is on `device` or is opaque or holds strings, and otherwise a copy there.
+  // A copy is LongWork, as it may wait for the device. So hold no lock, unless within LongWork.
   Tensor On(Device device) const;
   // The same buffer under another shape with as many elements.
   Tensor Reshaped(Shape shape) const;

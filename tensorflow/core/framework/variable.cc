@@ -29,7 +29,13 @@ void Variable::CheckInitialized() const {
     Fail(Code::kFailedPrecondition, "the variable has no value; assign it first");
 }
 
+std::optional<LongWork> Variable::BeginCopies(Device other) const {
+  if (home_ == Device::kCpu && other == Device::kCpu) return std::nullopt;
+  return std::optional<LongWork>(std::in_place);
+}
+
 Tensor Variable::Read() const {
+  const std::optional<LongWork> copies = BeginCopies(Device::kCpu);
   std::lock_guard lock(mutex_);
   CheckInitialized();
   return value_.device() == Device::kCpu || GpuKernelScope::IsActive() ? value_
@@ -39,13 +45,16 @@ Tensor Variable::Read() const {
 void Variable::Assign(const Tensor& value) {
   Require(value.dtype() == dtype() && shape().CompatibleWith(value.shape()), "cannot assign ",
           value.dtype(), value.shape(), " to a variable of ", dtype(), shape());
+  const std::optional<LongWork> copies = BeginCopies(value.device());
   Tensor replacement = value.buffer()->is_private() ? value : value.Clone();
   std::lock_guard lock(mutex_);
   if (value_.valid() && value_.device() != value.device()) replacement = value.On(value_.device());
   std::swap(value_, replacement);
+  home_ = value_.device();
 }
 
 void Variable::Update(FunctionRef<void(const Tensor&, const Tensor&)> update) {
+  const std::optional<LongWork> copies = BeginCopies(Device::kCpu);
   std::lock_guard lock(mutex_);
   CheckInitialized();
   if (value_.device() != Device::kCpu && !GpuKernelScope::IsActive()) {

@@ -1,13 +1,16 @@
 #ifndef TENSORFLOW_CORE_FRAMEWORK_VARIABLE_H_
 #define TENSORFLOW_CORE_FRAMEWORK_VARIABLE_H_
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include "tensorflow/core/framework/tensor.h"
 #include "tensorflow/core/platform/function_ref.h"
+#include "tensorflow/core/platform/long_work.h"
 
 namespace tf {
 
@@ -26,6 +29,8 @@ class Variable final : public Buffer {
   const Shape& shape() const { return contents_.shape; }
   const Contents* contents() const override { return &contents_; }
   bool is_initialized() const;
+  // A variable stays on the device of its first value. Without one, this is the CPU.
+  Device device_of_value() const { return home_; }
 
   // Read and Update fail with kFailedPrecondition before the first Assign.
   Tensor Read() const;
@@ -35,10 +40,14 @@ class Variable final : public Buffer {
 
  private:
   void CheckInitialized() const;
+  // A copy from or to a GPU gives the interpreter's lock up. To take that back while holding
+  // `mutex_` could deadlock, so this is called first.
+  std::optional<LongWork> BeginCopies(Device other) const;
 
   const Contents contents_;
   mutable std::mutex mutex_;
   Tensor value_;
+  std::atomic<Device> home_ = Device::kCpu;
 };
 
 // The variables and tables of a session, by name. Thread-safe.

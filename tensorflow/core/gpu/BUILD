@@ -12,6 +12,7 @@ tf_cc_library(
         exclude = [
             "*_test.cc",
             "pool_allocator.h",
+            "vendor_api_check.cc",
         ],
     ),
     hdrs = ["pool_allocator.h"],
@@ -25,9 +26,18 @@ tf_cc_library(
 )
 
 cc_library(
-    name = "cublas_api",
-    hdrs = ["cublas_api.h"],
+    name = "vendor_api",
+    hdrs = [
+        "cublas_api.h",
+        "cudnn_api.h",
+    ],
     visibility = ["//tensorflow/core/gpu/emulation:__pkg__"],
+)
+
+# A test of the toolkit compiles this, against headers that no build needs.
+filegroup(
+    name = "vendor_api_check",
+    srcs = ["vendor_api_check.cc"],
 )
 
 cc_library(
@@ -67,7 +77,11 @@ tf_cc_test(
     name = "emulated_gpu_test",
     srcs = [
         "gpu_test.cc",
-        "//tensorflow/core/gpu/emulation:libcublas.so.13",
+        "//tensorflow/core/gpu/emulation:driver_test.cc",
+        "//tensorflow/core/gpu/emulation:vendor_libraries",
     ],
-    deps = TEST_DEPS + [":emulated"],
+    deps = TEST_DEPS + [
+        ":emulated",
+        "//tensorflow/core/gpu/emulation:runtime_header",
+    ],
 )

@@ -8,9 +8,10 @@
 
 #include "tensorflow/core/framework/device.h"
 #include "tensorflow/core/framework/registry.h"
-#include "tensorflow/core/gpu/cublas.h"
 #include "tensorflow/core/gpu/cuda/driver.h"
+#include "tensorflow/core/gpu/launch.h"
 #include "tensorflow/core/gpu/pool_allocator.h"
+#include "tensorflow/core/gpu/vendor_library.h"
 #include "tensorflow/core/platform/error.h"
 #include "tensorflow/core/platform/long_work.h"
 #include "tensorflow/core/platform/os.h"
@@ -71,7 +72,7 @@ class Backend final : public DeviceBackend {
 
   DeviceFacts Facts() override {
     if (is_forked) return {.fault = kForked};
-    return {Started().name, Started().capability, Started().fault};
+    return {Started().name, Started().capability, Started().fault, Started().is_there};
   }
 
   std::shared_ptr<Buffer> Allocate(size_t bytes) override {
@@ -101,6 +102,8 @@ class Backend final : public DeviceBackend {
     return constants_.emplace(key, constant.On(Device::kGpu)).first->second;
   }
 
+  Tensor Convert(const Tensor& x, DType dtype) override { return Converted(x, dtype); }
+
   void Synchronize() override {
     const LongWork long_work;
     Wait();
@@ -108,7 +111,7 @@ class Backend final : public DeviceBackend {
 
   MemoryUse Memory(bool reset_peak) override { return Pool().Use(reset_peak); }
 
-  void AddPackageFolder(std::string folder) override { LookForCublasIn(std::move(folder)); }
+  void AddPackageFolder(std::string folder) override { LookForLibrariesIn(std::move(folder)); }
 
  private:
   // Holding the buffer keeps it from being reused, or updated in place.

@@ -4,14 +4,10 @@
 #define TENSORFLOW_CORE_GPU_CUBLAS_H_
 
 #include <cstdint>
-#include <string>
 
 #include "tensorflow/core/framework/dtype.h"
 
 namespace tf::gpu {
-
-// Names a folder of Python packages. NVIDIA's wheel there is preferred to the system's library.
-void LookForCublasIn(std::string folder);
 
 // Whether the library could be opened. If not, the first call says so on the standard error stream.
 bool HasCublas();
@@ -24,6 +20,7 @@ struct Factor {
 };
 
 // Queues out[i] = a[i] b[i] for `batch` products of [m, k] by [k, n]. No size may be 0.
+// Products of float16 are summed in float32.
 void Multiply(DType dtype, int batch, int m, int n, int k, Factor a, Factor b, void* out);
 
 }  // namespace tf::gpu

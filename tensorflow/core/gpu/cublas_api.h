@@ -1,4 +1,5 @@
 // The few functions of cuBLAS that are used, so that a build needs none of its files.
+// vendor_api_check.cc compares them with its headers.
 
 #ifndef TENSORFLOW_CORE_GPU_CUBLAS_API_H_
 #define TENSORFLOW_CORE_GPU_CUBLAS_API_H_
@@ -11,18 +12,21 @@ inline constexpr char kFolderInWheel[] = "nvidia/cu13/lib";
 using Handle = void*;
 using Status = int;  // 0 is success.
 
-// cublasCreate_v2, cublasSetStream_v2 and cublasGetStatusString.
-using Create = Status(Handle*);
-using SetStream = Status(Handle, void* stream);
-using StatusString = const char*(Status);
+enum Operation : int { kAsItIs = 0, kTransposed = 1 };
+enum DataType : int { kFloat = 0, kDouble = 1, kHalf = 2 };
+// Of the sums, and of `alpha` and `beta`. Neither lets cuBLAS round the factors to fewer bits.
+enum ComputeType : int { kInFloat = 68, kInDouble = 70 };
+enum Algorithm : int { kAnyAlgorithm = -1 };
 
-// cublasSgemmStridedBatched and cublasDgemmStridedBatched. Matrices are column-major, and an
-// operation is 0 to take one as it is, and 1 to transpose it.
-template <typename T>
-using Gemm = Status(Handle, int operation_a, int operation_b, int m, int n, int k, const T* alpha,
-                    const T* a, int lda, long long stride_a, const T* b, int ldb,
-                    long long stride_b, const T* beta, T* c, int ldc, long long stride_c,
-                    int batch);
+// Calls X(result, name, parameters...) for each. Matrices are column-major.
+#define TF_CUBLAS_FUNCTIONS(X)                                                                     \
+  X(Status, cublasCreate_v2, Handle*)                                                              \
+  X(Status, cublasSetStream_v2, Handle, void* stream)                                              \
+  X(const char*, cublasGetStatusString, Status)                                                    \
+  X(Status, cublasGemmStridedBatchedEx, Handle, Operation on_a, Operation on_b, int m, int n,      \
+    int k, const void* alpha, const void* a, DataType, int lda, long long stride_a, const void* b, \
+    DataType, int ldb, long long stride_b, const void* beta, void* c, DataType, int ldc,           \
+    long long stride_c, int batch, ComputeType, Algorithm)
 
 }  // namespace tf::gpu::cublas
 

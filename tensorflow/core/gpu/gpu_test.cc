@@ -18,8 +18,10 @@ namespace {
 class Gpu : public testing::Test {
  protected:
   void SetUp() override {
-    if (!UsesGpu()) GTEST_SKIP() << "not run: " << BackendOf(Device::kGpu).Facts().fault;
-    RecordProperty("device", BackendOf(Device::kGpu).Facts().name);
+    const DeviceFacts facts = BackendOf(Device::kGpu).Facts();
+    if (!UsesGpu() && !facts.is_there) GTEST_SKIP() << "not run: " << facts.fault;
+    ASSERT_EQ(facts.fault, "");
+    RecordProperty("device", facts.name);
   }
 };
 
@@ -43,7 +45,40 @@ std::vector<Arguments> Candidates() {
   const Tensor image = Wave({2, 4, 6, 3}), pooled = Wave({2, 2, 3, 3});
   const Attrs window = {
       {"ksize", Ints{1, 3, 3, 1}}, {"strides", Ints{1, 2, 2, 1}}, {"padding", std::string("SAME")}};
+  const Tensor nine = Tensor::Scalar(DType::kInt32, 9), square = Vector({9, 9});
+  const Tensor rows = Vector({3, 0, 3}).Reshaped({3, 1});
+  const Tensor margins = Vector({1, 2, 0, 3}).Reshaped({2, 2});
+  const Tensor key = Tensor::FromInts(DType::kInt64, {7}), counter = Vector({1, 2});
+  const auto words = [](const Tensor& ints) { return Convert(ints, DType::kUint64); };
+  const Tensor filter = Wave({2, 3, 3, 1}), channels = Wave({3}),
+               spread = Convert(Vector({1, 2, 3}), DType::kFloat32);
+  const Attrs moves = {{"strides", Ints{1, 2, 2, 1}}, {"padding", std::string("SAME")}};
   return {{{x}},
+          {{x}, {{"num", 9}}},
+          {{x, y, one}},
+          {{one, x}, {{"num_split", 3}}},
+          {{x, Vector({4, 5}), one}, {{"num_split", 2}}},
+          {{x, Vector({2, 3})}},
+          {{x, margins}},
+          {{x, margins, Wave({})}},
+          {{x, margins}, {{"mode", std::string("REFLECT")}}},
+          {{square, Vector({1, 0}), Vector({3, 9}), Vector({1, 1}), Wave({2, 9})}},
+          {{Vector({0, 9, 5}), nine, Wave({}), Wave({}, 1)}},
+          {{x, Vector({0, 1, 2, 3, 4, 8, 8, 7, 0}), nine}},
+          {{x, rows, Wave({3, 9})}},
+          {{x, rows, Wave({3, 9})}, {}, true},
+          {{square}, {{"dtype", DType::kFloat32}, {"seed", 1}, {"_once", true}}},
+          {{square, one, nine}, {{"seed", 1}, {"_once", true}}},
+          {{square, words(key), words(counter), one}},
+          {{square, words(key), words(counter), one, one, nine}},
+          {{image, filter}, moves},
+          {{Vector({2, 4, 6, 3}), filter, pooled}, moves},
+          {{Vector({2, 4, 6, 3}), filter, Wave({2, 2, 3, 1})}, moves},
+          {{image, Vector({2, 3, 3, 1}), pooled}, moves},
+          {{image, Vector({2, 3, 3, 1}), Wave({2, 2, 3, 1})}, moves},
+          {{image, channels, channels, channels, spread}},
+          {{image, Wave({2, 4, 6, 3}, 1), channels, channels, spread}},
+          {{image, Wave({2, 4, 6, 3}, 1), channels, channels, spread, Wave({})}},
           {{x}, {{"DstT", DType::kInt64}}},
           {{x, y}},
           {{x, y}, {{"Tout", DType::kFloat32}}},
@@ -61,7 +96,7 @@ std::vector<Arguments> Candidates() {
           {{flags, Convert(Wave({9}, 0, DType::kInt32), DType::kBool)}},
           {{flags, x, y}},
           {{Vector({5, 7}), Wave({})}},
-          {{Vector({3, 0, 3}).Reshaped({3, 1}), Wave({3, 9}), Vector({4, 9})}},
+          {{rows, Wave({3, 9}), Vector({4, 9})}},
           {{image}, window},
           {{image, pooled, pooled}, window},
           {{Vector({2, 4, 6, 3}), pooled}, window},

@@ -18,6 +18,7 @@ Tensor ReduceOnce(Reduction op, const Tensor& x, Extent extent, int64_t count) {
 
 Type TypeOf(DType dtype) {
   if (dtype == DType::kFloat32) return Type::kFloat32;
+  if (dtype == DType::kFloat16) return Type::kFloat16;
   if (dtype == DType::kFloat64) return Type::kFloat64;
   if (dtype == DType::kInt32) return Type::kInt32;
   if (dtype == DType::kInt64) return Type::kInt64;
@@ -35,16 +36,6 @@ bool Floats(const OpCall& call, Operands inputs) {
 
 bool Numbers(const OpCall& call, Operands inputs) {
   return inputs[0].dtype != DType::kBool && AnyType(call, inputs);
-}
-
-Ints StridesOf(const Shape& shape, int rank) {
-  Ints strides(rank, 0);
-  if (shape.num_elements() == 0) return strides;
-  int64_t stride = 1;
-  for (int axis = shape.rank() - 1; axis >= 0; stride *= shape[axis--]) {
-    if (shape[axis] != 1) strides[rank - shape.rank() + axis] = stride;
-  }
-  return strides;
 }
 
 Layout LayoutOf(const Ints& sizes, std::initializer_list<Ints> strides) {
@@ -82,9 +73,9 @@ Layout Broadcasting(const Shape& out, std::initializer_list<Shape> inputs) {
     return layout;
   }
   const auto of = [&](size_t k) {
-    return StridesOf(k < inputs.size() ? inputs.begin()[k] : Shape(), out.rank());
+    return BroadcastStrides(k < inputs.size() ? inputs.begin()[k] : Shape(), out);
   };
-  return LayoutOf(out.dims(), {StridesOf(out, out.rank()), of(0), of(1), of(2)});
+  return LayoutOf(out.dims(), {Window(out).strides, of(0), of(1), of(2)});
 }
 
 void FillWith(const Tensor& out, const Tensor& scalar_on_host) {
@@ -95,8 +86,9 @@ void FillWith(const Tensor& out, const Tensor& scalar_on_host) {
 
 void FillWithZeros(const Tensor& out) { FillWith(out, Tensor::Scalar(DType::kInt64, 0)); }
 
-void BroadcastInto(const Tensor& out, const Tensor& x) {
-  Copy(SizeOf(x.dtype()), Broadcasting(out.shape(), {x.shape()}), out.data(), x.data());
+void Apply(Unary op, const Tensor& out, const Tensor& x, float alpha) {
+  MapUnary(op, TypeOf(x.dtype()), Broadcasting(x.shape(), {x.shape()}), out.data(), x.data(),
+           alpha);
 }
 
 void Combine(Binary op, const Tensor& out, const Tensor& x, const Tensor& y, float alpha) {
@@ -104,15 +96,57 @@ void Combine(Binary op, const Tensor& out, const Tensor& x, const Tensor& y, flo
             x.data(), y.data(), alpha);
 }
 
+void WriteWindow(const Tensor& values, const Window& window, const Tensor& out) {
+  if (values.size() == 0) return;
+  const size_t width = SizeOf(out.dtype());
+  const Layout layout =
+      LayoutOf(window.sizes, {window.strides, Window(Shape(window.sizes)).strides});
+  Copy(width, layout, out.data() + window.offset * width, values.data());
+}
+
+void GatherSlices(const Tensor& x, int axis, const Ints& indices, int batch_dims,
+                  const Tensor& out) {
+  const Shape& shape = x.shape();
+  const int64_t batches = shape.Product(0, batch_dims);
+  const int64_t slice_bytes = shape.Product(axis + 1, shape.rank()) * SizeOf(x.dtype());
+  Gather(batches, {shape.Product(batch_dims, axis), shape[axis], slice_bytes},
+         std::ssize(indices) / batches, out.data(), x.data(), Uploaded(indices).data<int64_t>());
+}
+
+Tensor Zeros(DType dtype, const Shape& shape) {
+  const Tensor out(dtype, shape, Device::kGpu);
+  FillWithZeros(out);
+  return out;
+}
+
+Tensor ReadWindow(const Tensor& x, const Window& window, const Shape& shape) {
+  if (shape.num_elements() == 0) return {x.dtype(), shape, Device::kGpu};
+  if (window.is_dense()) return x.View(window.offset, shape);
+  const Tensor out(x.dtype(), shape, Device::kGpu);
+  const size_t width = SizeOf(x.dtype());
+  const Layout layout =
+      LayoutOf(window.sizes, {Window(Shape(window.sizes)).strides, window.strides});
+  Copy(width, layout, out.data(), x.data() + window.offset * width);
+  return out;
+}
+
+Tensor Transposed(const Tensor& x, const Ints& order) {
+  const Window window = TransposedWindow(x.shape(), order);
+  return ReadWindow(x, window, Shape(window.sizes));
+}
+
 Tensor Expanded(const Tensor& x, const Shape& shape) {
   if (x.size() == shape.num_elements()) return x.Reshaped(shape);
   const Tensor out(x.dtype(), shape, Device::kGpu);
-  BroadcastInto(out, x);
+  Copy(SizeOf(x.dtype()), Broadcasting(shape, {x.shape()}), out.data(), x.data());
   return out;
 }
 
 Tensor Converted(const Tensor& x, DType dtype) {
   if (x.dtype() == dtype) return x;
+  const auto involves = [&](DType type) { return x.dtype() == type || dtype == type; };
+  if (involves(DType::kFloat16) && !involves(DType::kFloat32))
+    return Converted(Converted(x, DType::kFloat32), dtype);
   const Tensor out(dtype, x.shape(), Device::kGpu);
   Cast(TypeOf(dtype), TypeOf(x.dtype()), Broadcasting(x.shape(), {x.shape()}), out.data(),
        x.data());

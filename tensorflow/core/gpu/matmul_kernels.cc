@@ -52,10 +52,10 @@ bool CublasCan(const OpCall& call, Operands inputs) {
   return keeps_type && Floats(call, inputs) && std::ranges::all_of(inputs, fits) && HasCublas();
 }
 
-TF_REGISTER_KERNEL(MatMul, kGpu, MatMul, {.accepts = CublasCan});
-TF_REGISTER_KERNEL(BatchMatMul, kGpu, BatchMatMul, {.accepts = CublasCan});
-TF_REGISTER_KERNEL(BatchMatMulV2, kGpu, BatchMatMul, {.accepts = CublasCan});
-TF_REGISTER_KERNEL(BatchMatMulV3, kGpu, BatchMatMul, {.accepts = CublasCan});
+TF_REGISTER_KERNEL(MatMul, kGpu, MatMul, {.float16 = true, .accepts = CublasCan});
+TF_REGISTER_KERNEL(BatchMatMul, kGpu, BatchMatMul, {.float16 = true, .accepts = CublasCan});
+TF_REGISTER_KERNEL(BatchMatMulV2, kGpu, BatchMatMul, {.float16 = true, .accepts = CublasCan});
+TF_REGISTER_KERNEL(BatchMatMulV3, kGpu, BatchMatMul, {.float16 = true, .accepts = CublasCan});
 
 }  // namespace
 }  // namespace tf::gpu

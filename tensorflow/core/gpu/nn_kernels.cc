@@ -75,7 +75,7 @@ void PoolGradientKernel(KernelContext& c) {
                is_max ? c.input(0).data() : nullptr);
 }
 
-TF_REGISTER_KERNEL(BiasAdd, kGpu, BiasAdd, {.accepts = Numbers});
+TF_REGISTER_KERNEL(BiasAdd, kGpu, BiasAdd, {.float16 = true, .accepts = Numbers});
 TF_REGISTER_KERNEL(BiasAddGrad, kGpu, BiasAddGrad, {.accepts = Numbers});
 TF_REGISTER_KERNEL(Softmax, kGpu, SoftmaxKernel<false>);
 TF_REGISTER_KERNEL(LogSoftmax, kGpu, SoftmaxKernel<true>);

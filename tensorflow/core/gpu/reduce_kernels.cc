@@ -15,6 +15,19 @@ void ReduceKernel(KernelContext& c) {
   c.set_output(0, Reduced(op, c.input(0), reduced).Reshaped(c.output_spec(0).shape));
 }
 
+// A long axis is cut into parts, whose winners then meet. `positions` are those of the elements, or
+// null for their places on the axis.
+Tensor PositionsOfExtremes(bool largest, const Tensor& x, Extent extent, const int64_t* positions) {
+  const int64_t parts = PartsFor(extent);
+  const Shape shape = {extent.outer, parts, extent.inner};
+  const Tensor winners(x.dtype(), shape, Device::kGpu), found(DType::kInt64, shape, Device::kGpu);
+  FindExtreme(largest, TypeOf(x.dtype()), extent, parts, winners.data(), found.data<int64_t>(),
+              x.data(), positions);
+  if (parts == 1) return found;
+  return PositionsOfExtremes(largest, winners, {extent.outer, parts, extent.inner},
+                             found.data<int64_t>());
+}
+
 template <bool largest>
 void ArgExtreme(KernelContext& c) {
   const Tensor& x = c.input(0);
@@ -22,9 +35,8 @@ void ArgExtreme(KernelContext& c) {
   const int axis = CanonicalAxis(c.input(1).ToInt(), shape.rank());
   const Extent extent = {shape.Product(0, axis), shape[axis],
                          shape.Product(axis + 1, shape.rank())};
-  const Tensor found(DType::kInt64, c.output_spec(0).shape, Device::kGpu);
-  FindExtreme(largest, TypeOf(x.dtype()), extent, found.data<int64_t>(), x.data());
-  c.set_output(0, Converted(found, c.output_spec(0).dtype));
+  const Tensor found = PositionsOfExtremes(largest, x, extent, nullptr);
+  c.set_output(0, Converted(found, c.output_spec(0).dtype).Reshaped(c.output_spec(0).shape));
 }
 
 constexpr KernelOptions kOfAll = {.host_inputs = kAxes};

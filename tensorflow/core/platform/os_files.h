@@ -42,6 +42,9 @@ bool IsSameFile(const std::string& a, const std::string& b);
 // Fails with kNotFound if it cannot be loaded.
 using AnyFunction = void (*)();
 AnyFunction LoadFunction(const std::string& library, const char* name);
+// The same for a library that is shipped with this one. If the process has none with that file's
+// name, and none lies beside this one, it is looked for where the system keeps libraries.
+AnyFunction LoadCompanion(const char* file, const char* name);
 
 }  // namespace tf::os
 

@@ -79,15 +79,28 @@ bool IsSameFile(const std::string& a, const std::string& b) {
          x.st_ino == y.st_ino;
 }
 
+static AnyFunction FunctionIn(const std::string& library, const char* name) {
+  void* handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (handle == nullptr) Fail(Code::kNotFound, "it cannot be loaded: ", std::string(dlerror()));
+  return reinterpret_cast<AnyFunction>(dlsym(handle, name));
+}
+
 AnyFunction LoadFunction(const std::string& library, const char* name) {
   // Python loads this library privately, where one that was not linked to it would not see it.
   if (Dl_info self; dladdr(&kBackslashSeparates, &self) != 0)
     dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
   // Without a slash, it would be looked for everywhere but here.
   const std::string path = library.find('/') == library.npos ? "./" + library : library;
-  void* handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (handle == nullptr) Fail(Code::kNotFound, "it cannot be loaded: ", std::string(dlerror()));
-  return reinterpret_cast<AnyFunction>(dlsym(handle, name));
+  return FunctionIn(path, name);
+}
+
+AnyFunction LoadCompanion(const char* file, const char* name) {
+  Dl_info self;
+  if (dlopen(file, RTLD_NOW | RTLD_NOLOAD) == nullptr && dladdr(&kBackslashSeparates, &self) != 0) {
+    const std::string beside = JoinPath(DirectoryOf(self.dli_fname), file);
+    if (access(beside.c_str(), F_OK) == 0) return FunctionIn(beside, name);
+  }
+  return FunctionIn(file, name);
 }
 
 }  // namespace tf::os

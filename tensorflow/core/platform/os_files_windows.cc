@@ -127,4 +127,6 @@ AnyFunction LoadFunction(const std::string& library, const char* name) {
   return reinterpret_cast<AnyFunction>(GetProcAddress(module, name));
 }
 
+AnyFunction LoadCompanion(const char* file, const char* name) { return LoadFunction(file, name); }
+
 }  // namespace tf::os

@@ -5,7 +5,7 @@ TESTS = ["conftest.py"] + glob(["*_test.py"])
 
 SUPPORT = [
     "gpu_support.py",
-    "//examples:train_digits.py",
+    "//examples:programs",
 ]
 
 tf_py_test(
@@ -31,7 +31,7 @@ filegroup(
     testonly = True,
     srcs = [
         "libtensorflow.so.1",
-        "//tensorflow/core/gpu/emulation:libcublas.so.13",
+        "//tensorflow/core/gpu/emulation:vendor_libraries",
     ],
 )
 

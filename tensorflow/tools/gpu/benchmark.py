@@ -21,7 +21,8 @@ class Case(NamedTuple):
     theirs: Callable[..., Any]
 
 
-def cases(side: int, functional: Any) -> dict[str, Case]:
+def cases(side: int, torch: Any) -> dict[str, Case]:
+    functional = torch and torch.nn.functional
     square, images = (side, side), (16, side // 32, side // 32, 64)
     rows = np.random.default_rng(0).integers(0, side, side)
     return {
@@ -39,6 +40,26 @@ def cases(side: int, functional: Any) -> dict[str, Case]:
             [images],
             lambda x: tf.nn.max_pool2d(x, 2, 2, "VALID"),
             lambda x: functional.max_pool2d(x.permute(0, 3, 1, 2), 2),
+        ),
+        "argmax": Case([(side * side,)], tf.argmax, lambda x: x.argmax()),
+        "concat": Case(
+            [square, square], lambda x, y: tf.concat([x, y], 1), lambda *both: torch.cat(both, 1)
+        ),
+        "pad": Case(
+            [square],
+            lambda x: tf.pad(x, [[1, 1], [1, 1]]),
+            lambda x: functional.pad(x, (1, 1, 1, 1)),
+        ),
+        "normal": Case([square], lambda x: tf.random.normal(x.shape), lambda x: x.normal_()),
+        "conv 3x3": Case(
+            [images, (3, 3, 64, 64)],
+            lambda x, w: tf.nn.conv2d(x, w, 1, "SAME"),
+            lambda x, w: functional.conv2d(x.permute(0, 3, 1, 2), w.permute(3, 2, 0, 1), padding=1),
+        ),
+        "batch norm": Case(
+            [images, (64,)],
+            lambda x, v: tf.raw_ops.FusedBatchNormV3(x=x, scale=v, offset=v, mean=v, variance=v),
+            lambda x, v: functional.batch_norm(x.permute(0, 3, 1, 2), None, None, v, v, True),
         ),
         "matmul": Case([square, square], tf.matmul, lambda x, y: x @ y),
     }
@@ -65,11 +86,13 @@ def main(side: int = 4096, repeats: int = 30) -> None:
         torch = torch if torch.cuda.is_available() else None
     except ImportError:
         torch = None
+    if torch:
+        torch.backends.cudnn.allow_tf32 = False  # Both sides keep all bits of float32.
     peer = f"PyTorch {torch.__version__}" if torch else "PyTorch: not run"
     print(f"Microseconds a call, float32, {side} x {side}\n{'':<12}{'this':>10}{peer:>24}")
     tf.config.set_soft_device_placement(False)
     rng = np.random.default_rng(0)
-    for name, case in cases(side, torch and torch.nn.functional).items():
+    for name, case in cases(side, torch).items():
         arrays = [rng.standard_normal(shape, np.float32) for shape in case.shapes]
         with tf.device("/GPU:0"):
             call = functools.partial(case.ours, *map(tf.identity, arrays))

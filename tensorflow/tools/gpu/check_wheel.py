@@ -1,6 +1,6 @@
 """Tests and benchmarks a built wheel on a machine with a GPU. It needs no Bazel and no network.
 
-The Python that runs it needs NumPy and cuBLAS 13. scikit-learn adds the training example, and
+The Python that runs it needs NumPy, cuBLAS 13 and cuDNN 9. scikit-learn adds the examples, and
 PyTorch a second column of timings. The wheel is unpacked into a temporary folder, not installed.
 """
 
@@ -19,7 +19,7 @@ HERE = Path(__file__).absolute().parent
 _PROBE = """
 import gpu_support as s, sys
 print(s.why_no_gpu() or s.gpu_name())
-sys.exit(3 if s.why_no_gpu() else 0)
+sys.exit(4 if s.commands.has_broken_gpu() else 3 if s.why_no_gpu() else 0)
 """
 
 
@@ -36,6 +36,9 @@ def check(site: str, emulation: list[str], *, timed: bool) -> int:
     if probe.returncode == 3:
         print(f"GPU tests: not run. There is no GPU to use: {probe.stdout.strip()}.")
         return 3
+    if probe.returncode == 4:
+        print(f"Tests FAILED: there is a GPU, but it cannot be used: {probe.stdout.strip()}.")
+        return 1
     if probe.returncode:
         cause = probe.stderr.strip().rpartition("\n")[2]
         print(f"GPU tests: not run. This Python cannot import the wheel: {cause}")
@@ -56,7 +59,7 @@ def main() -> int:
     parser.add_argument("--no-benchmark", action="store_true", help="only run the tests")
     parser.add_argument(
         "--emulation",
-        nargs=2,
+        nargs=3,
         default=[],
         metavar="LIB",
         help="try this script with the files of //tensorflow/tools/gpu:emulation, and time nothing",

@@ -48,5 +48,6 @@ def only_on_gpu() -> Iterator[None]:
 class GpuTestCase(unittest.TestCase):
     def setUp(self) -> None:
         if why := why_no_gpu():
+            assert not commands.has_broken_gpu(), f"The GPU cannot be used: {why}."
             assert not EMULATION, f"The emulation was not loaded: {why}."
             self.skipTest(f"not run: {why}")

@@ -8,7 +8,7 @@ from gpu_support import GPU, GpuTestCase, only_on_gpu
 import tensorflow as tf
 from tensorflow.python import _native, commands
 
-FLOATS = ("float32", "float64")
+FLOATS = ("float16", "float32", "float64")
 NUMBERS = (*FLOATS, "int32", "int64")
 WIDTHS = ("uint8", "float16", "float32", "int64")
 SPECIAL = [0.0, -0.0, 1, -1, 2, 0.5, -0.5, 1.5, 2.5, 6, 30, -30, 100, np.inf, -np.inf, np.nan]
@@ -27,8 +27,9 @@ BROADCASTS = [
 UNARY = {
     NUMBERS: "Abs Neg Relu Relu6 Sign Square",
     FLOATS: """Acos Acosh Asin Asinh Atan Atanh Ceil Cos Cosh Elu Erf Erfc Exp Expm1 Floor Inv
-        IsFinite IsInf IsNan LeakyRelu Lgamma Log Log1p Reciprocal Rint Round Rsqrt Selu Sigmoid
+        IsFinite IsInf IsNan LeakyRelu Lgamma Log Log1p Reciprocal Round Rsqrt Selu Sigmoid
         Sin Sinh Softplus Softsign Sqrt Tan Tanh""",
+    ("float32", "float64"): "Rint",
     ("bool",): "LogicalNot",
     WIDTHS: "Identity OnesLike ZerosLike",
 }
@@ -36,8 +37,8 @@ BINARY = {
     NUMBERS: """Add AddV2 Greater GreaterEqual Less LessEqual Maximum Minimum Mul
         SquaredDifference Sub""",
     (*NUMBERS, "bool"): "Equal NotEqual",
-    FLOATS: """Atan2 Div DivNoNan FloorDiv FloorMod Mod MulNoNan Pow RealDiv TruncateMod Xdivy
-        Xlog1py Xlogy""",
+    FLOATS: "Atan2 Div DivNoNan FloorDiv FloorMod MulNoNan Pow RealDiv Xdivy Xlog1py Xlogy",
+    ("float32", "float64"): "Mod TruncateMod",
     ("bool",): "LogicalAnd LogicalOr",
 }
 GRADIENTS = """EluGrad LeakyReluGrad ReciprocalGrad Relu6Grad ReluGrad RsqrtGrad SeluGrad SigmoidGrad
@@ -101,7 +102,9 @@ class KernelsOnGpu(GpuTestCase):
             if result.device == GPU and b.size:
                 self.covered.add(op)
             if b.dtype.name in FLOATS:
-                tolerance = 32 * np.finfo(b.dtype).eps * slack
+                # Both sides compute float16 in float32, so only its last bit may differ.
+                roundings = 2 if b.dtype == np.float16 else 32 * slack
+                tolerance = roundings * np.finfo(b.dtype).eps
                 np.testing.assert_allclose(a, b, tolerance, tolerance, err_msg=label)
             else:
                 np.testing.assert_array_equal(a, b, err_msg=label)
@@ -146,7 +149,7 @@ class KernelsOnGpu(GpuTestCase):
             to = tf.as_dtype(target).as_datatype_enum
             self.compare("Cast", self.random(80, source), DstT=to)
             if source in FLOATS:
-                self.compare("Cast", np.array([*SPECIAL, 3e9, -1e19], source), DstT=to)
+                self.compare("Cast", np.array([*SPECIAL, 3e9, -1e19, 1e-6], source), DstT=to)
 
     def test_reductions(self):
         for shape, axes in REDUCTIONS:
@@ -164,6 +167,10 @@ class KernelsOnGpu(GpuTestCase):
         for op in ("ArgMax", "ArgMin"):
             for (shape, axes), dtype in itertools.product(REDUCTIONS[:6], NUMBERS):
                 self.compare(op, self.random(shape, dtype), ints(axes[0]))
+            for where in (0, 9000, 19999):  # The axis is shared among several blocks.
+                x = np.full(20000, np.nan, "float32")
+                x[where:] = 1
+                self.compare(op, x, ints(0))
             for axis in (0, 1):
                 x = pairs_of_specials("float32")[0]
                 self.compare(op, x, ints(axis), output_type=tf.int32.as_datatype_enum)
@@ -215,15 +222,24 @@ class KernelsOnGpu(GpuTestCase):
             self.compare("BroadcastTo", self.random((5, 1), dtype), ints([3, 5, 8]))
             self.compare("Fill", ints([5, 67]), self.random((), dtype))
 
-    def test_gathers_and_their_gradient(self):
+    def test_gathers(self):
         for dtype, inner in itertools.product(WIDTHS, (1, 6, 16)):
             x, picks = self.random((3, 4, 7, inner), dtype), self.rng.integers(0, 3, (3, 9))
             for axis, batch_dims in ((0, 0), (2, 0), (1, 1), (2, 1), (-2, 2)):
                 indices = picks[:, :4] if batch_dims == 2 else picks
                 self.compare("GatherV2", x, indices, ints(axis), batch_dims=batch_dims)
-        for dtype in FLOATS:
-            indices = self.rng.integers(0, 4, (50, 2)).astype("int32")
-            self.compare("ScatterNd", indices, self.random((50, 9), dtype), ints([4, 5, 9]))
+
+    def test_scatters(self):
+        indices = self.rng.integers(0, 4, (50, 2)).astype("int32")
+        for dtype in NUMBERS:
+            x, updates = self.random((4, 5, 9), dtype), self.random((50, 9), dtype)
+            self.compare("ScatterNd", indices, updates, ints(x.shape), slack=0)
+            self.compare(
+                "ScatterNd", indices - 1, updates, ints(x.shape), bad_indices_policy="IGNORE"
+            )
+            self.compare("UnsortedSegmentSum", updates, indices[:, 0] - 1, ints(8), slack=0)
+            for verb in ("Update", "Add", "Sub", "Min", "Max"):
+                self.compare(f"TensorScatter{verb}", x, indices, updates, slack=0)
 
     def test_matrix_products(self):
         def factor(batch, rows, columns, flipped, dtype):
@@ -240,6 +256,118 @@ class KernelsOnGpu(GpuTestCase):
                 a, b = factor(left, 5, k, x, dtype), factor(right, k, 3, y, dtype)
                 self.compare("BatchMatMulV2", a, b, adj_x=x, adj_y=y, slack=4)
 
+    def test_convolutions(self):
+        windows = [
+            ((3, 3), (1, 1), (1, 1), "SAME"),
+            ((2, 4), (1, 1), (1, 1), "SAME"),  # It pads one side more.
+            ((3, 2), (2, 3), (1, 1), "SAME"),
+            ((2, 3), (3, 2), (1, 1), "VALID"),  # It leaves some of the input out.
+            ((3, 2), (1, 1), (2, 3), "SAME"),
+            ((2, 2), (1, 2), (1, 1), [3, 0, 1, 2]),
+            ((8, 1), (1, 1), (1, 1), "VALID"),  # It gives nothing.
+        ]
+        kinds = [("Conv2D", 4, 3), ("Conv2D", 2, 6), ("DepthwiseConv2dNative", 4, 2)]
+        for window, kind, layout in itertools.product(windows, kinds, ("NHWC", "NCHW")):
+            for dtype in FLOATS:
+                self.compare_convolution(*window, *kind, layout, dtype)
+
+    def compare_convolution(
+        self, size, strides, dilations, padding, op, inputs, outputs, layout, dtype
+    ):
+        def axes(batch, spatial, channels):
+            return (
+                [*batch, *spatial, *channels] if layout == "NHWC" else [*batch, *channels, *spatial]
+            )
+
+        attrs = {
+            "strides": axes([1], strides, [1]),
+            "dilations": axes([1], dilations, [1]),
+            "data_format": layout,
+            "padding": padding,
+        }
+        if isinstance(padding, list):
+            attrs |= {"padding": "EXPLICIT", "explicit_paddings": axes([0, 0], padding, [0, 0])}
+        x = self.random(axes([2], (7, 9), [4]), dtype)
+        filters = self.random((*size, inputs, outputs), dtype)
+        shape = getattr(tf.raw_ops, op)(input=x, filter=filters, **attrs).shape
+        gradient = self.random(shape, dtype)
+        # cuDNN may choose Winograd's algorithm or a Fourier transform, which round more.
+        self.compare(op, x, filters, slack=300, **attrs)
+        self.compare(f"{op}BackpropInput", ints(x.shape), filters, gradient, slack=300, **attrs)
+        self.compare(f"{op}BackpropFilter", x, ints(filters.shape), gradient, slack=300, **attrs)
+
+    def test_batch_norms(self):
+        shapes = {"NHWC": (3, 4, 6, 5), "NCHW": (3, 5, 4, 6), "NCDHW": (2, 5, 2, 3, 2)}
+        versions = [("", "float32"), ("V2", "float16"), ("V3", "float32")]
+        for layout, (version, dtype), training in itertools.product(
+            shapes, versions, (True, False)
+        ):
+            x, gradient = (3 + self.random(shapes[layout], dtype) for _ in range(2))
+            scale, offset, mean = (self.random(5) for _ in range(3))
+            variance, spare = np.abs(self.random(5)), [self.random(())] * (version == "V3")
+            attrs = {"data_format": layout, "is_training": training, "epsilon": 0.01, "slack": 30}
+            for rate in (1.0, 0.25):
+                inputs = x, scale, offset, mean, variance
+                self.compare(
+                    f"FusedBatchNorm{version}", *inputs, exponential_avg_factor=rate, **attrs
+                )
+            inputs = gradient, x, scale, mean, variance, *spare
+            self.compare(f"FusedBatchNormGrad{version}", *inputs, **attrs)
+
+    def test_joining_and_cutting(self):
+        for dtype, axis in itertools.product(WIDTHS, (0, 1, -1)):
+            x, y = self.random((6, 12, 18), dtype), self.random((6, 12, 18), dtype)
+            nothing = np.take(x, [], axis)
+            self.compare("ConcatV2", x, nothing, np.take(y, [0], axis), y, ints(axis))
+            self.compare("Pack", x, y, x, axis=axis)
+            self.compare("Unpack", x, axis=axis, num=x.shape[axis])
+            self.compare("Split", ints(axis), x, num_split=3)
+            self.compare("SplitV", x, ints([1, 0, -1]), ints(axis), num_split=3)
+        deep = self.random((2,) * 10)
+        self.compare("ConcatV2", *[deep] * 40, ints(5))
+        self.compare("ConcatV2", deep[:0], deep[:0], ints(1))
+
+    def test_tiles_and_padding(self):
+        for dtype in WIDTHS:
+            x, margins = self.random((5, 4, 8), dtype), ints([[0, 2], [3, 1], [4, 4]])
+            for multiples in ([2, 1, 3], [1, 1, 1], [1, 2, 0]):
+                self.compare("Tile", x, ints(multiples))
+            self.compare("Pad", x, margins)
+            self.compare("Pad", x[:, :0], margins)
+            self.compare("PadV2", x, margins, np.array(7, dtype))
+            for mode in ("REFLECT", "SYMMETRIC"):
+                self.compare("MirrorPad", x, margins, mode=mode)
+        self.compare("Tile", self.random((2,) * 6), ints([2] * 6))
+
+    def test_one_hot(self):
+        for dtype, axis, index in itertools.product(NUMBERS, (0, 1, -1), ("int32", "int64")):
+            on, off = np.array([3, -1], dtype)
+            self.compare("OneHot", self.random((9, 8), index), ints(7), on, off, axis=axis)
+
+    def test_random_numbers_are_those_of_the_cpu(self):
+        def dtype_of(name):
+            return tf.as_dtype(name).as_datatype_enum
+
+        seeded = {"seed": 3, "seed2": 4, "_once": True}
+        state = np.array([5], "uint64"), np.array([2**64 - 9, 1], "uint64"), ints(1)
+        stateless = {
+            "RandomUniform": "StatelessRandomUniformV2",
+            "RandomStandardNormal": "StatelessRandomNormalV2",
+            "TruncatedNormal": "StatelessTruncatedNormalV2",
+        }
+        for shape in (ints([3, 23]), ints([33001]), ints([0, 70])):
+            for op, dtype in itertools.product(stateless, FLOATS):
+                self.compare(op, shape, dtype=dtype_of(dtype), slack=4, **seeded)
+                self.compare(stateless[op], shape, *state, dtype=dtype_of(dtype), slack=4)
+        shape = ints([3, 23])
+        for dtype in ("int32", "int64"):
+            bounds = np.array(-5, dtype), np.array(2**31 - 1, dtype)
+            self.compare("RandomUniformInt", shape, *bounds, **seeded)
+            self.compare("StatelessRandomUniformIntV2", shape, *state, *bounds)
+            self.compare(
+                "StatelessRandomUniformFullIntV2", shape, *state, dtype=dtype_of(f"u{dtype}")
+            )
+
     def test_slices(self):
         for dtype in WIDTHS:
             x = self.random((5, 12, 16), dtype)
@@ -249,7 +377,9 @@ class KernelsOnGpu(GpuTestCase):
                 ([5, 0, 1], [0, 1, 3]),
             ):
                 self.compare("Slice", x, ints(begin), ints(size))
-            self.compare("StridedSlice", x, ints([4, 1, 15]), ints([0, 12, 2]), ints([-1, 3, -2]))
+            bounds = ints([4, 1, 15]), ints([0, 12, 2]), ints([-1, 3, -2])
+            self.compare("StridedSlice", x, *bounds)
+            self.compare("StridedSliceGrad", ints(x.shape), *bounds, self.random((4, 4, 7), dtype))
             self.compare(
                 "StridedSlice",
                 x,
@@ -265,6 +395,10 @@ class KernelsOnGpu(GpuTestCase):
             total, picked = whole[1] + whole[2], tf.gather(tf.reshape(whole[1, :8], [2, 4]), [1])
         np.testing.assert_array_equal(total.numpy(), x[1] + x[2])
         np.testing.assert_array_equal(picked.numpy(), x[1:2, 4:8])
+        with only_on_gpu():
+            image = tf.reshape(whole[1, :8], [1, 2, 2, 2])
+            sums = tf.nn.conv2d(image, tf.ones([1, 1, 2, 1]), 1, "VALID")
+        np.testing.assert_allclose(sums.numpy().ravel(), x[1, :8].reshape(4, 2).sum(1), atol=1e-5)
 
     def test_variables(self):
         for dtype in NUMBERS:
@@ -288,19 +422,34 @@ class KernelsOnGpu(GpuTestCase):
             f"{verb}VariableOp" for verb in ("Read", "Assign", "AssignAdd", "AssignSub")
         }
 
-    def test_updates_of_rows(self):
-        table, rows = self.random((9, 5)), np.array([[8, 0], [8, 3]])
-        for updates in (self.random((2, 2, 5)), np.float32(2)):
-            for method, sign in (("scatter_add", 1), ("scatter_sub", -1)):
-                with only_on_gpu():
-                    variable = tf.Variable(table)
-                    before = variable.read_value()
-                    getattr(variable, method)(tf.IndexedSlices(updates, rows))
-                wanted = table.copy()
-                np.add.at(wanted, rows, sign * updates)
-                np.testing.assert_allclose(variable.numpy(), wanted, atol=1e-5)
-                np.testing.assert_array_equal(before.numpy(), table)
-        self.covered |= {"ResourceScatterAdd", "ResourceScatterSub"}
+    def test_updates_of_rows_have_the_bits_of_the_cpu(self):
+        rows = np.array([[8, 0], [8, 3]])
+        for dtype in NUMBERS:
+            table, updates = self.random((19, 5), dtype), self.random((2, 2, 5), dtype)
+            if dtype in FLOATS:
+                updates[0, 0, 0] = table[3, 1] = np.nan
+            for verb in ("Update", "Add", "Sub", "Mul", "Min", "Max"):
+                self.compare_update(f"ResourceScatter{verb}", table, rows, updates)
+                self.compare_update(f"ResourceScatter{verb}", table, rows, np.array(2, dtype))
+            for verb in ("Update", "Add", "Sub"):
+                self.compare_update(f"ResourceScatterNd{verb}", table, rows % 5, updates[0, :, 0])
+
+    def compare_update(self, op, table, indices, updates):
+        def run():
+            variable = tf.Variable(table)
+            before = variable.read_value()
+            inputs = [variable.handle, tf.constant(indices), tf.constant(updates)]
+            _native.apply(op, [each._handle for each in inputs], {}, None)
+            np.testing.assert_array_equal(before.numpy(), table)
+            return variable
+
+        with tf.device("/CPU:0"):
+            wanted = run()
+        with only_on_gpu():
+            got = run()
+        self.assertEqual(got.device, GPU)
+        np.testing.assert_array_equal(got.numpy(), wanted.numpy(), err_msg=op)
+        self.covered.add(op)
 
     def test_bad_indices_raise_as_on_the_cpu(self):
         x = self.random((2, 3))

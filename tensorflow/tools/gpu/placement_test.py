@@ -15,6 +15,7 @@ from gpu_support import CPU, EMULATION, GPU, GpuTestCase, only_on_gpu
 import tensorflow as tf
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
+LOG_LINE = r"Executing op (\w+) in device (\S+)(?: \((.*)\))?"
 
 
 def run_python(code, **variables):
@@ -173,14 +174,63 @@ assert os.wait()[1] == 0 and x.numpy().sum() == 3
 """)
         self.assertIn("'spawn'", done.stdout)
 
-    def test_without_cublas_products_run_on_the_cpu(self):
+    def test_without_nvidias_libraries_their_ops_run_on_the_cpu(self):
         if not EMULATION:
-            self.skipTest("not run: only the emulation's cuBLAS can be taken away")
+            self.skipTest("not run: only the emulation's libraries can be taken away")
         (library,) = (path for path in EMULATION if "libtensorflow" in path)
-        code = "print(tf.matmul(tf.ones([2, 2]), tf.ones([2, 2])).device)"
+        code = """
+x = tf.ones([1, 2, 2, 2])
+print(tf.matmul(x, x).device, tf.nn.conv2d(x, x, 1, "SAME").device)
+"""
         done = run_python(code, TF_GPU_EMULATION=repr(library), LD_LIBRARY_PATH="")
-        self.assertEqual(done.stdout.strip(), CPU)
-        self.assertIn("tfci-tensorflow[and-cuda]", done.stderr)
+        self.assertEqual(done.stdout.split(), [CPU, CPU])
+        for product in ("cuBLAS 13", "cuDNN 9"):
+            self.assertIn(f"{product}, as the extra tfci-tensorflow[and-cuda]", done.stderr)
+
+    def test_a_driver_that_cannot_be_used_is_not_taken_for_no_gpu(self):
+        if not EMULATION:
+            self.skipTest("not run: only the emulation's driver can be broken")
+        code = "print(commands.has_broken_gpu(), (tf.ones([3]) + 1).device)"
+        for number in ("35", "802", "803", "804", "999"):
+            done = run_python(code, TF_GPU_EMULATION_ERROR=number)
+            self.assertEqual(done.stdout.split(), ["True", CPU])
+            self.assertRegex(done.stderr, f"the GPU cannot be used: .*CUDA error {number}")
+        done = run_python(code, TF_GPU_EMULATION_ERROR="100")  # There is no device.
+        self.assertEqual((done.stdout.split(), done.stderr), (["False", CPU], ""))
+
+    def test_a_wait_with_the_gil_would_end_the_emulation(self):
+        """All other tests rely on that, to show that every wait lets other threads run."""
+        if not EMULATION:
+            self.skipTest("not run: only the emulation checks it")
+        (library,) = (path for path in EMULATION if "libtensorflow" in path)
+        with self.assertRaisesRegex(AssertionError, "holds Python's GIL"):
+            # Without its hooks, the runtime keeps the GIL.
+            run_python(
+                f"ctypes.CDLL({library!r}).TFI_SetLongWorkHooks(None, None); tf.ones([3]).numpy()"
+            )
+
+    def test_a_step_of_the_convolutional_example_stays_on_the_gpu(self):
+        if not importlib.util.find_spec("sklearn"):
+            self.skipTest("not run: the example needs scikit-learn")
+        code = f"""
+sys.path.append({str(EXAMPLES)!r})
+import convnet
+convnet.STEPS = 3
+tf.debugging.set_log_device_placement(True)
+convnet.print = lambda line: print(line, file=sys.stderr)
+convnet.main()
+"""
+        on_gpu = run_python(code).stderr
+        on_cpu = run_python(f"tf.config.set_visible_devices([], 'GPU'){code}").stderr
+        losses = [np.float64(re.findall(r"loss (\S+)", log)) for log in (on_gpu, on_cpu)]
+        self.assertEqual(len(losses[0]), 3)
+        np.testing.assert_allclose(*losses, rtol=1e-5)
+        last_step = re.findall(LOG_LINE, on_gpu.partition("step  1")[2])
+        ops = {op for op, where, _ in last_step if where == GPU}
+        self.assertLess({"Conv2DBackpropFilter", "DepthwiseConv2dNative", "OneHot"}, ops)
+        elsewhere = {(op, why) for op, where, why in last_step if where != GPU}
+        shapes = {"moves no data", "small integers"}
+        self.assertEqual({(op, why) for op, why in elsewhere if why not in shapes}, set())
 
     def test_the_example_trains_wholly_on_the_gpu(self):
         if not importlib.util.find_spec("sklearn"):
@@ -193,7 +243,7 @@ tf.debugging.set_log_device_placement(True)
 train_digits.main()
 """)
         self.assertGreater(float(done.stdout.split()[-1]), 0.85 if EMULATION else 0.95)
-        log = re.findall(r"Executing op (\w+) in device (\S+)(?: \((.*)\))?", done.stderr)
+        log = re.findall(LOG_LINE, done.stderr)
         on_gpu = [op for op, where, _ in log if where == GPU]
         self.assertLess({"MatMul", "ReluGrad", "AssignSubVariableOp", "ArgMax"}, set(on_gpu))
         reasons = [why for _, where, why in log if where != GPU]

@@ -8,6 +8,7 @@ package(default_visibility = ["//tensorflow/core/gpu:__subpackages__"])
 cc_library(
     name = "interface",
     hdrs = glob(["*.h"]),
+    deps = ["//tensorflow/core/random"],
 )
 
 cc_library(

@@ -125,10 +125,11 @@ struct Comparer {
 
 void MapBinary(Binary op, Type type, const Layout& layout, void* out, const void* x, const void* y,
                float alpha) {
-  WithAny(type, [&](auto zero) {
-    using T = decltype(zero);
-    T* to = static_cast<T*>(out);
-    const T *a = static_cast<const T*>(x), *b = static_cast<const T*>(y);
+  const auto run = [&](auto zero) {
+    using Stored = decltype(zero);
+    using T = Wide<Stored>;
+    Stored* to = static_cast<Stored*>(out);
+    const Stored *a = static_cast<const Stored*>(x), *b = static_cast<const Stored*>(y);
     if constexpr (std::is_floating_point_v<T>) {
       if (op >= Binary::kFirstCostly) return Map<false>(Costly<T>{op}, layout, to, a, b);
       if (op >= Binary::kFirstFloating) {
@@ -136,7 +137,8 @@ void MapBinary(Binary op, Type type, const Layout& layout, void* out, const void
       }
     }
     Map<sizeof(T) <= 4>(Arithmetic<T>{op}, layout, to, a, b);
-  });
+  };
+  type == Type::kBool ? run(uint8_t{}) : WithHalfOrNumeric(type, run);
 }
 
 void Compare(Comparison op, Type type, const Layout& layout, void* out, const void* x,

@@ -3,6 +3,7 @@
 #ifndef TENSORFLOW_CORE_GPU_CUDA_COMMON_CUH_
 #define TENSORFLOW_CORE_GPU_CUDA_COMMON_CUH_
 
+#include <cuda_fp16.h>
 #include <cuda_runtime.h>
 
 #include <algorithm>
@@ -32,7 +33,8 @@ void Launch(void (*kernel)(Parameters...), int64_t blocks, Arguments... argument
   cudaLaunchConfig_t config = {};
   config.gridDim = dim3(static_cast<unsigned>(std::min(blocks, MostBlocks())));
   config.blockDim = dim3(kThreads);
-  config.stream = static_cast<cudaStream_t>(Stream());
+  const OurDevice device;
+  config.stream = static_cast<cudaStream_t>(device.stream());
   Check(cudaLaunchKernelEx(&config, kernel, arguments...));
 }
 
@@ -62,6 +64,11 @@ void WithNumeric(Type type, const F& f) {
   WithFloating(type, f);
 }
 
+template <typename F>
+void WithHalfOrNumeric(Type type, const F& f) {
+  type == Type::kFloat16 ? f(__half{}) : WithNumeric(type, f);
+}
+
 // A bool is a byte that holds 0 or 1.
 template <typename F>
 void WithAny(Type type, const F& f) {
@@ -74,6 +81,10 @@ void WithWidth(int width, const F& f) {
   if (width == 2) return f(uint16_t{});
   width == 4 ? f(uint32_t{}) : f(uint64_t{});
 }
+
+// The type in which elements of type T are computed.
+template <typename T>
+using Wide = std::conditional_t<std::is_same_v<T, __half>, float, T>;
 
 // The type in which T's arithmetic wraps, and is not undefined.
 template <typename T>

@@ -15,14 +15,27 @@ struct Hardware {
   std::string name;
   int capability = 0;
   std::string fault;      // Why it cannot be used. Empty if it can.
-  bool is_there = false;  // Whether a GPU was found, usable or not.
+  bool is_there = false;  // Whether the machine seems to have a GPU, usable or not.
 };
 
 // Opens the first GPU. Call it once, before all else.
 Hardware Start();
 
-// The stream, as a cudaStream_t.
-void* Stream();
+// While it lives, this thread's calls of CUDA go to our GPU. Other code in the process may have
+// chosen another one, and gets that back.
+class OurDevice {
+ public:
+  OurDevice();
+  ~OurDevice();
+  OurDevice(const OurDevice&) = delete;
+  OurDevice& operator=(const OurDevice&) = delete;
+
+  // As a cudaStream_t.
+  void* stream() const;
+
+ private:
+  int callers_device_ = 0;
+};
 
 // Returns null if there is not enough memory.
 void* Reserve(size_t bytes);

@@ -5,9 +5,12 @@
 
 #include <cstdint>
 
+#include "tensorflow/core/random/samplers.h"
+
 namespace tf::gpu {
 
-enum class Type { kFloat32, kFloat64, kInt32, kInt64, kBool };
+// Only those functions take kFloat16 that say so. They compute in float32, and round each result.
+enum class Type { kFloat16, kFloat32, kFloat64, kInt32, kInt64, kBool };
 
 inline constexpr int kMaxAxes = 8;
 inline constexpr int kMaxOperands = 4;
@@ -52,13 +55,14 @@ enum class Test { kIsFinite, kIsInf, kIsNan, kIsZero };
 enum class Reduction { kSum, kMean, kProd, kMax, kMin };
 
 // Element by element. The output may be one of the inputs. `alpha` is the slope of a leaky ReLU.
+// The first two take kFloat16.
 void MapUnary(Unary op, Type type, const Layout& layout, void* out, const void* x, float alpha);
 void MapBinary(Binary op, Type type, const Layout& layout, void* out, const void* x, const void* y,
                float alpha);
 void Compare(Comparison op, Type type, const Layout& layout, void* out, const void* x,
              const void* y);
 void MapTest(Test op, Type type, const Layout& layout, void* out, const void* x);
-// The types must differ.
+// The types must differ. kFloat16 goes only with kFloat32.
 void Cast(Type to, Type from, const Layout& layout, void* out, const void* x);
 
 // These move elements of `width` bytes: 1, 2, 4 or 8.
@@ -76,17 +80,31 @@ struct Extent {
 // out[b, o, i, :] = x[b, o, indices[b, i], :]. `extent` is that of one x[b], with `inner` in bytes.
 void Gather(int64_t batches, Extent extent, int64_t picks, void* out, const void* x,
             const int64_t* indices);
-// out[rows[i], :] += x[i, :], for floats, where rows[i] is not negative. The order is not fixed.
-void ScatterAdd(Type type, int64_t count, int64_t inner, void* out, const void* x,
-                const int64_t* rows);
+
+enum class Update { kReplace, kAdd, kSub, kMul, kMin, kMax };
+
+// Row targets[g] gets the updates sources[starts[g]], ..., sources[starts[g + 1] - 1], in turn.
+struct RowGroups {
+  int64_t count, length;  // Of the groups, and of a row.
+  const int64_t *targets, *starts, *sources;
+};
+
+// The targets must differ. It takes kFloat16.
+void UpdateRows(Update how, Type type, const RowGroups& groups, void* out, const void* updates);
+
+void SampleFloats(Type type, const FloatSampler& sampler, int64_t count, void* out);
+// Of 4 or 8 bytes.
+void SampleIntegers(int width, const IntSampler& sampler, int64_t count, void* out);
 
 // Into how many parts to cut the middle axis, so that a reduction with few results fills the GPU.
 int64_t PartsFor(Extent extent);
 // Gives [outer, parts, inner]. kMean divides by `count`. On bools, kMax is "any" and kMin "all".
 void Reduce(Reduction op, Type type, Extent extent, int64_t parts, int64_t count, void* out,
             const void* x);
-// The index of the first largest or smallest element. NaN never wins.
-void FindExtreme(bool largest, Type type, Extent extent, int64_t* out, const void* x);
+// Each part's first largest or smallest element, and its position. NaN never wins. The elements'
+// `positions` are laid out as they are; null stands for their places on the axis.
+void FindExtreme(bool largest, Type type, Extent extent, int64_t parts, void* winners,
+                 int64_t* found, const void* x, const int64_t* positions);
 
 struct SoftmaxRows {
   int64_t rows, classes;

@@ -48,7 +48,7 @@ template <int n, typename Out, typename F, typename... In>
 __device__ void Store(Out* to, F f, Pack<In, n>... packs) {
   Pack<Out, n> result;
 #pragma unroll
-  for (int i = 0; i < n; ++i) result.items[i] = f(packs.items[i]...);
+  for (int i = 0; i < n; ++i) result.items[i] = Out(f(Wide<In>(packs.items[i])...));
   *reinterpret_cast<Pack<Out, n>*>(to) = result;
 }
 
@@ -78,7 +78,8 @@ bool CanPack(const Layout& layout, int operand, const T* data) {
          std::all_of(strides + 1, strides + layout.rank, is_whole);
 }
 
-// out = f(in...). `packs` is false for a costly `f`, which would gain nothing from four copies.
+// out = f(in...), where `f` sees float16 as float.
+// `packs` is false for a costly `f`, which would gain nothing from four copies.
 template <bool packs = true, typename F, typename Out, typename... In>
 void Map(F f, const Layout& layout, Out* out, const In*... in) {
   constexpr int64_t kWorthTwoLaunches = 1 << 12;

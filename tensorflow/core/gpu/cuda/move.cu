@@ -85,16 +85,6 @@ __global__ void __launch_bounds__(kThreads)
   }
 }
 
-template <typename T>
-__global__ void __launch_bounds__(kThreads)
-    ScatterAddKernel(int64_t count, int64_t inner, T* out, const T* x, const int64_t* rows) {
-  for (int64_t i = FirstItem(); i < count; i += ItemStep()) {
-    int64_t source = i;
-    const int64_t within = Peel(source, inner), row = rows[source];
-    if (row >= 0) atomicAdd(out + row * inner + within, x[i]);
-  }
-}
-
 }  // namespace
 
 void Select(int width, const Layout& layout, void* out, const void* condition, const void* yes,
@@ -144,15 +134,6 @@ void Gather(int64_t batches, Extent extent, int64_t picks, void* out, const void
   const uintptr_t bits =
       extent.inner | reinterpret_cast<uintptr_t>(out) | reinterpret_cast<uintptr_t>(x);
   bits % 16 == 0 ? move_as(Pack<uint32_t, 4>{}) : WithWidth(bits & -bits, move_as);
-}
-
-void ScatterAdd(Type type, int64_t count, int64_t inner, void* out, const void* x,
-                const int64_t* rows) {
-  WithFloating(type, [&](auto zero) {
-    using T = decltype(zero);
-    Launch(ScatterAddKernel<T>, DivideUp(count * inner, kThreads), count * inner, inner,
-           static_cast<T*>(out), static_cast<const T*>(x), rows);
-  });
 }
 
 }  // namespace tf::gpu

@@ -43,14 +43,20 @@ struct Finder {
   };
   bool largest;
   Value identity;
-  int64_t* out;
+  T* winners;
+  int64_t* found;
   const T* x;
+  const int64_t* positions;
 
   __device__ Value Read(int64_t offset, int64_t position) const {
     const T element = x[offset];
-    return element != element || element == identity.element ? identity : Value{element, position};
+    if (element != element || element == identity.element) return identity;
+    return {element, positions != nullptr ? positions[offset] : position};
   }
-  __device__ void Write(int64_t offset, Value best) const { out[offset] = best.position; }
+  __device__ void Write(int64_t offset, Value best) const {
+    winners[offset] = best.element;
+    found[offset] = best.position;
+  }
   __device__ Value operator()(Value a, Value b) const {
     if (a.element == b.element) return a.position < b.position ? a : b;
     return (a.element > b.element) == largest ? a : b;
@@ -160,10 +166,17 @@ void Reduce(Reduction op, Type type, Extent extent, int64_t parts, int64_t count
   });
 }
 
-void FindExtreme(bool largest, Type type, Extent extent, int64_t* out, const void* x) {
+void FindExtreme(bool largest, Type type, Extent extent, int64_t parts, void* winners,
+                 int64_t* found, const void* x, const int64_t* positions) {
   WithNumeric(type, [&](auto zero) {
     using T = decltype(zero);
-    Fold(Finder<T>{largest, {Bound<T>(largest), 0}, out, static_cast<const T*>(x)}, extent, 1);
+    Fold(Finder<T>{largest,
+                   {Bound<T>(largest), 0},
+                   static_cast<T*>(winners),
+                   found,
+                   static_cast<const T*>(x),
+                   positions},
+         extent, parts);
   });
 }
 

@@ -161,10 +161,11 @@ struct Converter {
 }  // namespace
 
 void MapUnary(Unary op, Type type, const Layout& layout, void* out, const void* x, float alpha) {
-  WithNumeric(type, [&](auto zero) {
-    using T = decltype(zero);
-    T* to = static_cast<T*>(out);
-    const T* from = static_cast<const T*>(x);
+  WithHalfOrNumeric(type, [&](auto zero) {
+    using Stored = decltype(zero);
+    using T = Wide<Stored>;
+    Stored* to = static_cast<Stored*>(out);
+    const Stored* from = static_cast<const Stored*>(x);
     if constexpr (std::is_floating_point_v<T>) {
       if (op >= Unary::kFirstRare) return Map<false>(Rare<T>{op}, layout, to, from);
       if (op >= Unary::kFirstCostly)
@@ -183,6 +184,10 @@ void MapTest(Test op, Type type, const Layout& layout, void* out, const void* x)
 }
 
 void Cast(Type to, Type from, const Layout& layout, void* out, const void* x) {
+  if (to == Type::kFloat16)
+    return Map(Converter<float>(), layout, static_cast<__half*>(out), static_cast<const float*>(x));
+  if (from == Type::kFloat16)
+    return Map(Converter<float>(), layout, static_cast<float*>(out), static_cast<const __half*>(x));
   WithAny(to, [&](auto to_zero) {
     using To = decltype(to_zero);
     WithAny(from, [&](auto from_zero) {

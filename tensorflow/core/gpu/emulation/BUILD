@@ -11,17 +11,27 @@ LINUX_X86 = [
     "@platforms//os:linux",
 ]
 
+VENDOR_LIBRARIES = {
+    "libcublas.so.13": "cublas.cc",
+    "libcudnn.so.9": "cudnn.cc",
+}
+
 cc_library(
     name = "runtime_header",
-    hdrs = ["cuda_runtime.h"],
+    hdrs = [
+        "cuda_fp16.h",
+        "cuda_runtime.h",
+    ],
     includes = ["."],
     target_compatible_with = LINUX_X86,
+    visibility = ["//tensorflow/core/gpu:__pkg__"],
 )
 
 tf_cc_library(
     name = "emulation",
     srcs = [
         "blocks.cc",
+        "driver.cc",
         "memory.cc",
         "//tensorflow/core/gpu/cuda:sources",
     ],
@@ -43,17 +53,27 @@ tf_cc_library(
     alwayslink = True,
 )
 
-cc_binary(
-    name = "libcublas.so.13",
-    srcs = ["cublas.cc"],
-    linkopts = ["-Wl,-soname,libcublas.so.13"],
+[cc_binary(
+    name = name,
+    srcs = [source],
+    linkopts = ["-Wl,-soname," + name],
     linkshared = True,
+    deps = [
+        ":runtime_header",
+        "//tensorflow/core/gpu:vendor_api",
+    ],
+) for name, source in VENDOR_LIBRARIES.items()]
+
+filegroup(
+    name = "vendor_libraries",
+    srcs = VENDOR_LIBRARIES.keys(),
     visibility = [
         "//tensorflow/core/gpu:__pkg__",
         "//tensorflow/tools/gpu:__pkg__",
     ],
-    deps = [
-        ":runtime_header",
-        "//tensorflow/core/gpu:cublas_api",
-    ],
+)
+
+exports_files(
+    ["driver_test.cc"],
+    visibility = ["//tensorflow/core/gpu:__pkg__"],
 )

@@ -100,10 +100,9 @@ cudaError_t emulation::RunGrid(const cudaLaunchConfig_t& config, void (*thread)(
   if (config.gridDim.x == 0 || size == 0 || size > kMostThreads || config.stream == nullptr) {
     return cudaErrorInvalidValue;
   }
-  const auto run = [&] {
+  config.stream->Run([&] {
     gridDim = config.gridDim, block_size = size, body = thread, body_context = context;
     for (blockIdx.x = 0; blockIdx.x < gridDim.x; ++blockIdx.x) RunBlock();
-  };
-  config.stream->run([](const void* f) { (*static_cast<decltype(run)*>(f))(); }, &run);
+  });
   return cudaSuccess;
 }

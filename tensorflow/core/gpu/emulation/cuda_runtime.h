@@ -23,18 +23,25 @@ struct dim3 {
 
 extern dim3 threadIdx, blockIdx, gridDim;
 
-enum cudaError_t {
+enum cudaError_t : int {
   cudaSuccess,
   cudaErrorInvalidValue,
   cudaErrorMemoryAllocation,
+  cudaErrorStubLibrary = 34,
   cudaErrorInsufficientDriver,
+  cudaErrorNoDevice = 100,
 };
 enum cudaMemcpyKind { cudaMemcpyDefault };
 inline constexpr unsigned cudaStreamNonBlocking = 1;
 
-// The emulated cuBLAS, a library of its own, reaches the device's memory through this.
+// The emulated cuBLAS and cuDNN, libraries of their own, reach the device's memory through this.
 struct EmulatedStream {
   void (*run)(void (*work)(const void*), const void* context);
+
+  template <typename F>
+  void Run(const F& work) const {
+    run([](const void* f) { (*static_cast<const F*>(f))(); }, &work);
+  }
 };
 using cudaStream_t = EmulatedStream*;
 
@@ -49,6 +56,11 @@ struct cudaLaunchConfig_t {
 };
 
 const char* cudaGetErrorString(cudaError_t status);
+// It fails with the number in the variable TF_GPU_EMULATION_ERROR, if that is set.
+cudaError_t cudaGetDeviceCount(int* count);
+cudaError_t cudaGetDevice(int* device);
+cudaError_t cudaSetDevice(int device);
+cudaError_t cudaStreamSynchronize(cudaStream_t stream);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device);
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags);
 cudaError_t cudaMalloc(void** memory, size_t bytes);
@@ -56,28 +68,22 @@ cudaError_t cudaFree(void* memory);
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream);
 
-inline cudaError_t cudaGetDeviceCount(int* count) { return *count = 1, cudaSuccess; }
 inline cudaError_t cudaDriverGetVersion(int* version) { return *version = 1, cudaSuccess; }
 inline cudaError_t cudaFuncGetAttributes(cudaFuncAttributes*, void (*)()) { return cudaSuccess; }
 inline cudaError_t cudaGetLastError() { return cudaSuccess; }
-inline cudaError_t cudaSetDevice(int) { return cudaSuccess; }
-inline cudaError_t cudaStreamSynchronize(cudaStream_t) { return cudaSuccess; }
 
+// Threads switch only at these two calls.
 void __syncthreads();
 int __shfl_xor_sync(unsigned lanes, int value, int lane_mask);
-
-// Threads switch only at the two calls above.
-template <typename T>
-T atomicAdd(T* target, T value) {
-  const T old = *target;
-  *target = old + value;
-  return old;
-}
 
 namespace emulation {
 
 // Ends the process, for what would be undefined on a GPU.
 [[noreturn]] void Die(const char* why);
+
+// These end the process unless the thread has chosen the first GPU, or is without Python's GIL.
+void CheckDevice();
+void CheckMayWait();
 
 bool IsDeviceMemory(const void* address);
 

@@ -35,7 +35,10 @@ std::map<size_t, size_t>& Blocks() {
 
 class Access {
  public:
-  Access() { mprotect(Arena(), high_water, PROT_READ | PROT_WRITE); }
+  Access() {
+    emulation::CheckDevice();
+    mprotect(Arena(), high_water, PROT_READ | PROT_WRITE);
+  }
   ~Access() { mprotect(Arena(), high_water, PROT_NONE); }
 };
 
@@ -62,15 +65,8 @@ bool emulation::IsDeviceMemory(const void* address) {
   return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(Arena()) < kCapacity;
 }
 
-const char* cudaGetErrorString(cudaError_t) { return "the emulation refused a call"; }
-
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int) {
-  // One processor, so that small inputs already make the kernels loop.
-  *properties = {"EMULATION on the CPU, not a GPU", 0, 0, 1};
-  return cudaSuccess;
-}
-
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
+  emulation::CheckDevice();
   *stream = &the_stream;
   return cudaSuccess;
 }
@@ -97,6 +93,8 @@ cudaError_t cudaFree(void* memory) {
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind,
                             cudaStream_t stream) {
+  // With the host's ordinary memory, such a copy waits for the queued work despite its name.
+  if (!emulation::IsDeviceMemory(to) || !emulation::IsDeviceMemory(from)) emulation::CheckMayWait();
   std::lock_guard lock(mutex);
   for (const void* side : {from, static_cast<const void*>(to)}) {
     if (emulation::IsDeviceMemory(side) && !IsInOneBlock(side, bytes)) return cudaErrorInvalidValue;
