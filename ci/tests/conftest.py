@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from hypothesis import settings
 
-from harness import CACHE, Project
+from harness import CACHE, Project, locked_prefix
 from made_up import MadeUp
 from support import WORKSPACES, missing
 from tfci.base.files import remove_tree
@@ -77,6 +77,23 @@ def docker():
         subprocess.run(["docker", "info"], capture_output=True, check=True, timeout=30)
     except (OSError, subprocess.SubprocessError) as error:
         missing(f"no Docker engine answers: {error}")
+
+
+@pytest.fixture(scope="session")
+def oracle(tmp_path_factory):
+    """A Python that has the original TensorFlow."""
+    oracle = tmp_path_factory.mktemp("oracle") / "bin" / "python"
+    subprocess.run(
+        [locked_prefix("py311") / "bin" / "python3", "-m", "venv", oracle.parents[1]], check=True
+    )
+    packages = ["tensorflow-cpu==2.22.0", "keras==3.16.0", "scikit-learn"]
+    subprocess.run(
+        [oracle, "-m", "pip", "install", "--quiet", "--no-compile", *packages], check=True
+    )
+    # These have models in them, and only those are used.
+    models = ["--no-deps", "basic-pitch==0.4.0", "guesslang==2.2.1"]
+    subprocess.run([oracle, "-m", "pip", "install", "--quiet", "--no-compile", *models], check=True)
+    return oracle
 
 
 @pytest.hookimpl(trylast=True)

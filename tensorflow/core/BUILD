@@ -1,5 +1,5 @@
 load("@rules_python//python:py_library.bzl", "py_library")
-load("//tensorflow:tensorflow.bzl", "tf_cc_library")
+load("//tensorflow:tensorflow.bzl", "if_mobile", "tf_cc_library")
 
 # Everything that registers itself.
 tf_cc_library(
@@ -9,12 +9,23 @@ tf_cc_library(
         "//tensorflow/core:__subpackages__",
     ],
     deps = [
-        "//tensorflow/core/data",
-        "//tensorflow/core/gradients",
         "//tensorflow/core/io",
         "//tensorflow/core/kernels",
         "//tensorflow/core/ops",
-    ],
+    ] + if_mobile(
+        [":mobile"],
+        [
+            "//tensorflow/core/data",
+            "//tensorflow/core/gradients",
+        ],
+    ),
+)
+
+tf_cc_library(
+    name = "mobile",
+    srcs = ["mobile.cc"],
+    deps = ["//tensorflow/core/framework"],
+    alwayslink = True,
 )
 
 # The modules tensorflow.core.FOLDER.NAME_pb2.

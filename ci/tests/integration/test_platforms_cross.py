@@ -1,9 +1,13 @@
-"""Real cross builds, run under qemu and Wine."""
+"""Real cross builds. They run under qemu and Wine, but for those for a Mac."""
 
+import json
 import shutil
+import subprocess
 import sys
 import tarfile
+import zipfile
 
+import numpy as np
 import pytest
 
 from harness import Project
@@ -13,9 +17,11 @@ from tiny_library import FILES, SETTINGS
 pytestmark = pytest.mark.bazel
 
 ARM, WINDOWS = "py311,linux_arm64", "py311,windows_x86_cross"
+MAC = "py311,macos_arm64_cross"
 CONFIGS = """
 build:release_arm64_linux --config=release_cpu_linux
 build:windows_x86_cross --config=release_cpu_linux
+build:macos_arm64_cross --config=release_cpu_linux
 test:linux_arm64_wheel_test --config=linux_cpu_wheel_test
 """
 ON_ARM = """
@@ -158,3 +164,62 @@ def test_a_c_program_runs_against_the_frameworks_dll(tmp_path):
     project.tfci("libtensorflow", "-v", TFCI_OUTPUT_DIR=tmp_path).expect(0, "relu(x * w) = [13, 0]")
     with tarfile.open(tmp_path / "libtensorflow-cpu-windows-x86_64.tar.gz") as archive:
         assert {"lib/tensorflow.dll", "lib/tensorflow.lib"} <= set(archive.getnames())
+
+
+def check_wheel_for_a_mac(project, result):
+    (wheel,) = project.wheels()
+    assert wheel.name.endswith("-cp311-cp311-macosx_12_0_arm64.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        (module,) = (name for name in archive.namelist() if name.endswith("-darwin.so"))
+        assert archive.read(module)[:8].hex() == "cffaedfe0c000001"  # Mach-O, for Arm64.
+    gates = json.loads(wheel.with_name(f"{wheel.name}.receipt.json").read_text())["gates"]
+    assert (gates["audit"], gates["import"], gates["tests"]) == ("passed", "not run", "not run")
+    assert result.steps["tests"] == "not run"
+
+
+@pytest.mark.slow
+def test_a_wheel_for_a_mac_is_audited_and_said_not_to_have_run(cross):
+    listing = f"{MAC},no_docker"
+    check_wheel_for_a_mac(cross, cross.tfci("wheel", TFCI=listing).expect(0, "not run"))
+    cross.append(".bazelrc", "build:macos_arm64_cross --linkopt=-lnothing\n")
+    assert cross.tfci("wheel", TFCI=listing).expect(1).steps["build"] == "failed"
+
+
+@pytest.mark.slow
+def test_the_frameworks_wheel_for_a_mac(tmp_path):
+    project = Project(REPO, listing=f"{MAC},no_docker")
+    project.output = tmp_path
+    check_wheel_for_a_mac(project, project.tfci("wheel", TFCI_OUTPUT_DIR=tmp_path).expect(0))
+
+
+@pytest.mark.slow
+def test_the_mobile_library_runs_mobilenet_under_qemu(oracle, tmp_path):
+    script = REPO / "tensorflow/tools/oracle/keras_models.py"
+    subprocess.run([oracle, script, tmp_path, "mobilenet_v2"], cwd=tmp_path, check=True)
+    model, stored = tmp_path / "mobilenet_v2.pb", np.load(tmp_path / "mobilenet_v2.npz")
+    ops = "AddV2,BiasAdd,Conv2D,DepthwiseConv2dNative,MatMul,Mean,Mul,Pad,Relu6,Reshape,Rsqrt,Sub"
+    project = Project(REPO, listing=f"{ARM},mobile,no_docker")
+    project.output = tmp_path / "output"
+    project.tfci("libtensorflow", TFCI_OUTPUT_DIR=project.output).expect(0)
+    with tarfile.open(project.output / "libtensorflow-mobile-linux-arm64.tar.gz") as archive:
+        library = archive.extractfile("lib/libtensorflow.so.1").read()
+    for sign in (b"OpenBLAS", b"libpng version", b"libjpeg-turbo version", b"invalid window size"):
+        assert sign not in library
+
+    def run_graph(*flags):
+        np.savetxt(tmp_path / "input", stored["input"][0].ravel())
+        target = "//tensorflow/tools/selective:run_graph"
+        command = f'bazel run --config=release_arm64_linux --config=mobile "$@" <"{tmp_path}/input"'
+        return project.tfci(
+            "shell", "--", "bash", "-c", command, "-", *flags, target, "--", model, "-"
+        )
+
+    for flags in (
+        [],
+        ["--//tensorflow:enable_registration_v2", f"--//tensorflow:selected_ops={ops}"],
+    ):
+        logits = np.float32(run_graph(*flags).expect(0).stdout.split())
+        expected = stored["logits"][0]
+        np.testing.assert_allclose(logits, expected, atol=1e-4 * np.abs(expected).max(), rtol=0)
+    run_graph("--//tensorflow:selected_ops=Svd").expect(1, "not supported on mobile: 'Svd'")
+    assert "not supported on mobile" in run_graph("--//tensorflow:selected_ops=Relu").text

@@ -1,4 +1,4 @@
-"""Selective registration: the linker script, and the library that is linked with it."""
+"""Selective registration: the choice of sections, and the library that is linked from them."""
 
 import re
 import subprocess
@@ -41,8 +41,8 @@ def field(number, *parts):
 def write(tmp_path_factory):
     """Runs the tool and links. Returns its error, and the ops whose code is in the library."""
     folder = tmp_path_factory.mktemp("a folder")
-    source, archive, script, graph, library = (
-        folder / name for name in ("ops.c", "ops.o", "script.ld", "model.pb", "ops.so")
+    source, archive, options, graph, thinned, library = (
+        folder / name for name in ("ops.c", "ops.o", "options", "model.pb", "thin.o", "ops.so")
     )
     source.write_text("".join(REGISTRATION.replace("OP", op) for op in OPS))
     gcc = locked_prefix("cc") / "bin" / "x86_64-conda-linux-gnu-gcc"
@@ -52,16 +52,18 @@ def write(tmp_path_factory):
         if model is not None:
             graph.write_bytes(model)
             arguments += (f"--graph={graph}",)
-        arguments += (script, f"--archive={archive}", f"--link={gcc}")
-        command = [sys.executable, "-S", TOOL / "write_script.py", *arguments]
+        arguments += (options, f"--archive={archive}")
+        command = [sys.executable, "-S", TOOL / "select_sections.py", *arguments]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         assert "Traceback" not in done.stderr
         assert bool(done.returncode) == bool(done.stderr)
         if done.stderr:
             return done.stderr, set()
+        objcopy = gcc.with_name("x86_64-conda-linux-gnu-objcopy")
+        subprocess.run([objcopy, f"@{options}", archive, thinned], check=True)
         # Not through gcc, whose own options break on a blank in the cache's path.
         linker = gcc.with_name("x86_64-conda-linux-gnu-ld")
-        link = [linker, "-shared", "--gc-sections", "-T", script, archive, "-o", library]
+        link = [linker, "-shared", "--gc-sections", thinned, "-o", library]
         subprocess.run(link, check=True)
         return "", {op for op in OPS if f"code_of_{op}\0".encode() in library.read_bytes()}
 
@@ -105,6 +107,10 @@ def test_unknown_ops_are_named_all_at_once(write):
     error, _ = write("--op=Matmul", "--op=Zzz")
     assert "selected_ops" in error
     assert "'Matmul' (did you mean MatMul?), 'Zzz'" in error
+
+
+def test_on_mobile_an_op_without_a_kernel_is_refused(write):
+    assert "not supported on mobile: 'Relu'" in write("--mobile", "--op=Relu")[0]
 
 
 @pytest.mark.parametrize("model", [b"", b'node {\n  op: "Relu"\n}\n', MODEL.read_bytes()[:99]])
@@ -159,9 +165,8 @@ def test_the_library_for_the_mlp_runs_it_with_half_the_code(tree, tmp_path):
     assert run_graph(other, stored["input"][0]).returncode == 0
 
     graphs = "--//tensorflow:selected_graphs=//tensorflow/tools/selective:small_mlp.pb"
-    summary = re.search(r"\d+ process(es)?: .*", build(tree, ENABLE, graphs).expect(0).text)[0]
-    # The links are local, and one sandbox writes the script. So nothing was compiled.
-    assert sum(map(int, re.findall(r"(\d+) \w+-sandbox", summary))) <= 1, summary
+    actions = build(tree, ENABLE, graphs, "--subcommands").expect(0).text
+    assert "action 'Compiling" not in actions
     small = code_bytes(link_map.read_text())
     logits = np.float32(run_graph(MODEL, stored["input"][0]).stdout.split())
     np.testing.assert_allclose(logits, stored["logits"][0], rtol=1e-4, atol=1e-6)

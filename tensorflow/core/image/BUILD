@@ -1,11 +1,17 @@
-load("//tensorflow:tensorflow.bzl", "tf_cc_library", "tf_cc_test")
+load("//tensorflow:tensorflow.bzl", "if_mobile", "tf_cc_library", "tf_cc_test")
+
+CODECS = [
+    "guard.cc",
+    "jpeg.cc",
+    "png.cc",
+]
 
 tf_cc_library(
     name = "image",
     srcs = glob(
         ["*.cc"],
-        exclude = ["*_test.cc"],
-    ),
+        exclude = ["*_test.cc"] + CODECS,
+    ) + if_mobile([], CODECS),
     hdrs = glob(["*.h"]),
     copts = ["-ftree-vectorize"],  # For the loops over rows.
     visibility = [
@@ -15,9 +21,13 @@ tf_cc_library(
     deps = [
         "//tensorflow/core/framework",
         "//tensorflow/core/platform",
-        "@codecs//:jpeg",
-        "@codecs//:png",
-    ],
+    ] + if_mobile(
+        [],
+        [
+            "@codecs//:jpeg",
+            "@codecs//:png",
+        ],
+    ),
 )
 
 tf_cc_test(

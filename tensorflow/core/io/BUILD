@@ -1,11 +1,16 @@
-load("//tensorflow:tensorflow.bzl", "tf_cc_library", "tf_cc_test")
+load("//tensorflow:tensorflow.bzl", "if_mobile", "tf_cc_library", "tf_cc_test")
+
+WITH_ZLIB = [
+    "records.cc",
+    "streams.cc",
+]
 
 tf_cc_library(
     name = "io",
     srcs = glob(
         ["*.cc"],
-        exclude = ["*_test.cc"],
-    ),
+        exclude = ["*_test.cc"] + WITH_ZLIB,
+    ) + if_mobile([], WITH_ZLIB),
     hdrs = glob(["*.h"]),
     visibility = [
         "//tensorflow/c:__subpackages__",
@@ -16,8 +21,10 @@ tf_cc_library(
         "//tensorflow/core/framework",
         "//tensorflow/core/platform",
         "//tensorflow/core/protos",
-        "@codecs//:zlib",
-    ],
+    ] + if_mobile(
+        [],
+        ["@codecs//:zlib"],
+    ),
     alwayslink = True,  # Only the registry reaches the ops.
 )
 

@@ -1,4 +1,12 @@
-load("//tensorflow:tensorflow.bzl", "tf_cc_library", "tf_cc_test")
+load("//tensorflow:tensorflow.bzl", "if_mobile", "tf_cc_library", "tf_cc_test")
+
+# What needs BLAS, LAPACK or the codecs.
+NOT_ON_MOBILE = [
+    "blas.cc",
+    "image_files.cc",
+    "lapack.cc",
+    "linalg.cc",
+]
 
 tf_cc_library(
     name = "loops",
@@ -28,7 +36,11 @@ tf_cc_library(
             "*_test.cc",
             "*loops.cc",
             "*loops.h",
-        ],
+            "blas_mobile.cc",
+        ] + NOT_ON_MOBILE,
+    ) + if_mobile(
+        ["blas_mobile.cc"],
+        NOT_ON_MOBILE,
     ),
     copts = ["-ftree-vectorize"],  # For the casts and other plain loops.
     visibility = ["//tensorflow/core:__pkg__"],
@@ -37,8 +49,11 @@ tf_cc_library(
         "//tensorflow/core/framework",
         "//tensorflow/core/image",
         "//tensorflow/core/platform",
-        "//third_party/openblas",
-    ],
+    ] + select({
+        "//tensorflow:mobile": [],
+        "@platforms//os:macos": ["//third_party/accelerate"],
+        "//conditions:default": ["//third_party/openblas"],
+    }),
     alwayslink = True,  # Only the registry reaches these.
 )
 
@@ -49,4 +64,10 @@ tf_cc_test(
         ":loops",
         "//third_party/highway",
     ],
+)
+
+tf_cc_test(
+    name = "highway_product_test",
+    srcs = ["highway_product_test.cc"],
+    deps = [":kernels"],
 )

@@ -52,10 +52,7 @@ void Size(KernelContext& c) {
 
 void Transpose(KernelContext& c) {
   const Tensor& x = c.input(0);
-  Window window(c.output_spec(0).shape);
-  const Ints dense = BroadcastStrides(x.shape(), x.shape());
-  window.strides = c.input(1).ToInts();
-  for (int64_t& entry : window.strides) entry = dense[CanonicalAxis(entry, x.shape().rank())];
+  const Window window = TransposedWindow(x.shape(), c.input(1).ToInts());
   c.set_output(0, ReadWindow(x, window, c.output_spec(0).shape));
 }
 

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "tensorflow/core/framework/convert.h"
+#include "tensorflow/core/framework/indexing.h"
 #include "tensorflow/core/framework/kernel.h"
 #include "tensorflow/core/kernels/complex.h"
 #include "tensorflow/core/kernels/walk.h"
@@ -18,34 +19,16 @@ void Gather(KernelContext& c) {
   const int axis = CanonicalAxis(c.input(2).ToInt(), params.shape().rank());
   int64_t batch_dims = c.attr("batch_dims").AsInt();
   if (batch_dims < 0) batch_dims += c.input(1).shape().rank();
-  const Ints indices = c.input(1).ToInts();
-  const int64_t size = params.shape()[axis];
-  const auto bad = std::ranges::find_if(indices, [=](int64_t i) { return i < 0 || i >= size; });
-  if (bad != indices.end()) {
-    Fail(Code::kInvalidArgument, "indices[", bad - indices.begin(), "] = ", *bad, " is not in [0, ",
-         size, ")");
-  }
+  const Ints indices = IndicesBelow(params.shape()[axis], c.input(1));
   GatherSlices(params, axis, indices, params.shape().Product(0, batch_dims), out);
 }
 
 // Calls visit(first element in `whole`, first in the slices, length) for each index, in order.
 void ForEachSlice(KernelContext& c, const Shape& whole, const Tensor& indices,
                   FunctionRef<void(int64_t, int64_t, int64_t)> visit) {
-  const int rank = indices.shape().rank(), depth = indices.shape()[rank - 1];
-  const int64_t count = indices.shape().Product(0, rank - 1);
-  const int64_t length = whole.Product(depth, whole.rank());
-  const bool skip_bad = c.attr("bad_indices_policy").AsString() == "IGNORE";
-  const Ints entries = indices.ToInts();
-  for (int64_t i = 0; i < count && length > 0; ++i) {
-    int64_t place = 0;
-    for (int axis = 0; axis < depth && place >= 0; ++axis) {
-      const int64_t entry = entries[i * depth + axis];
-      const bool fits = entry >= 0 && entry < whole[axis];
-      Require(fits || skip_bad, "indices[", i, "] has ", entry, " for axis ", axis,
-              ", which does not index into shape ", whole);
-      place = fits ? place * whole[axis] + entry : -1;
-    }
-    if (place >= 0) visit(place * length, i * length, length);
+  const auto [rows, length] = RowsAtCoordinates(c, whole, indices);
+  for (int64_t i = 0; i < std::ssize(rows); ++i) {
+    if (rows[i] >= 0) visit(rows[i] * length, i * length, length);
   }
 }
 

@@ -2,13 +2,12 @@
 
 #include "tensorflow/core/kernels/gemm.h"
 
-#include <cblas.h>
-
 #include <algorithm>
 #include <cstring>
 #include <limits>
 #include <type_traits>
 
+#include "tensorflow/core/kernels/blas.h"
 #include "tensorflow/core/platform/error.h"
 #include "tensorflow/core/platform/threads.h"
 
@@ -17,27 +16,7 @@ namespace {
 
 // The fewest multiplications that are worth handing to another thread.
 constexpr double kWorkPerTile = 1 << 20;
-constexpr int64_t kLongest = std::numeric_limits<blasint>::max();
-
-int64_t OffsetInA(const Product& p, int64_t row, int64_t i) {
-  return p.transpose_a ? i * p.a_stride + row : row * p.a_stride + i;
-}
-
-int64_t OffsetInB(const Product& p, int64_t i, int64_t col) {
-  return p.transpose_b ? col * p.b_stride + i : i * p.b_stride + col;
-}
-
-template <typename T>
-void MultiplyIntegers(const Product& p, const T* a, const T* b, T* out) {
-  using Wrapping = std::make_unsigned_t<T>;
-  for (int64_t row = 0; row < p.m; ++row, out += p.out_stride) {
-    if (!p.accumulate) std::fill_n(out, p.n, 0);
-    for (int64_t i = 0; i < p.k; ++i) {
-      const Wrapping factor = a[OffsetInA(p, row, i)];
-      for (int64_t col = 0; col < p.n; ++col) out[col] += factor * b[OffsetInB(p, i, col)];
-    }
-  }
-}
+constexpr int64_t kLongest = std::numeric_limits<int32_t>::max();
 
 struct Grid {
   int64_t rows = 1, cols = 1;
@@ -79,23 +58,10 @@ void Gemm(DType dtype, const Product& p, const void* a, const void* b, void* out
           "a side of a matrix cannot exceed ", kLongest);
   VisitNumeric(dtype, [&]<typename T>(T) {
     const T *x = static_cast<const T*>(a), *y = static_cast<const T*>(b);
-    const auto call = [&](auto gemm, auto gemv) {
-      if (p.m == 1) {  // gemm would spend most of its time on packing `b`.
-        if (!p.accumulate) std::fill_n(static_cast<T*>(out), p.n, 0);
-        return gemv(CblasRowMajor, p.transpose_b ? CblasNoTrans : CblasTrans,
-                    p.transpose_b ? p.n : p.k, p.transpose_b ? p.k : p.n, 1, y, p.b_stride, x,
-                    p.transpose_a ? p.a_stride : 1, 1, static_cast<T*>(out), 1);
-      }
-      gemm(CblasRowMajor, p.transpose_a ? CblasTrans : CblasNoTrans,
-           p.transpose_b ? CblasTrans : CblasNoTrans, p.m, p.n, p.k, 1, x, p.a_stride, y,
-           p.b_stride, p.accumulate, static_cast<T*>(out), p.out_stride);
-    };
-    if constexpr (std::is_same_v<T, float>) {
-      call(cblas_sgemm, cblas_sgemv);
-    } else if constexpr (std::is_same_v<T, double>) {
-      call(cblas_dgemm, cblas_dgemv);
+    if constexpr (std::is_floating_point_v<T>) {
+      BlasProduct(p, x, y, static_cast<T*>(out));
     } else {
-      MultiplyIntegers(p, x, y, static_cast<T*>(out));
+      PlainProduct<std::make_unsigned_t<T>>(p, x, y, static_cast<T*>(out));  // It wraps.
     }
   });
 }
@@ -133,8 +99,8 @@ void MultiplyMatrices(const Tensor& a, const Tensor& b, bool transpose_a, bool t
       tile.m = Cut(p.m, i + 1, grid.rows) - top;
       tile.n = Cut(p.n, j + 1, grid.cols) - left;
       if (tile.m == 0 || tile.n == 0) continue;
-      const int64_t x = SourceMatrix(a.shape(), shape, matrix) * p.m * p.k + OffsetInA(p, top, 0);
-      const int64_t y = SourceMatrix(b.shape(), shape, matrix) * p.k * p.n + OffsetInB(p, 0, left);
+      const int64_t x = SourceMatrix(a.shape(), shape, matrix) * p.m * p.k + p.OffsetInA(top, 0);
+      const int64_t y = SourceMatrix(b.shape(), shape, matrix) * p.k * p.n + p.OffsetInB(0, left);
       Gemm(out.dtype(), tile, a.data() + x * size, b.data() + y * size,
            out.data() + ((matrix * p.m + top) * p.n + left) * size);
     }

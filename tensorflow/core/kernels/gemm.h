@@ -16,9 +16,16 @@ struct Product {
   bool transpose_a = false, transpose_b = false;
   int64_t a_stride = transpose_a ? m : k, b_stride = transpose_b ? k : n, out_stride = n;
   bool accumulate = false;  // Adds to the output.
+
+  int64_t OffsetInA(int64_t row, int64_t i) const {
+    return transpose_a ? i * a_stride + row : row * a_stride + i;
+  }
+  int64_t OffsetInB(int64_t i, int64_t col) const {
+    return transpose_b ? col * b_stride + i : i * b_stride + col;
+  }
 };
 
-// Runs on the calling thread alone.
+// For a part of a kernel's work, which it has shared out among the threads already.
 void Gemm(DType dtype, const Product& product, const void* a, const void* b, void* out);
 
 // Fills `out` as BatchMatMulV2 would, in parallel. The three shapes must fit, and may be empty.

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <vector>
 
+#include "tensorflow/core/framework/indexing.h"
 #include "tensorflow/core/framework/kernel.h"
 #include "tensorflow/core/kernels/reduce.h"
 #include "tensorflow/core/kernels/walk.h"
@@ -36,10 +37,8 @@ void CombineSegments(BinaryLoop combine, const Tensor& data, const Ints& ids, in
 template <BinaryLoop Loops::* combine>
 void Unsorted(KernelContext& c) {
   const DType dtype = c.input_type(0);
-  const Ints ids = c.input(1).ToInts();
+  const Ints ids = SegmentIds(c);
   const int64_t segments = c.input(2).ToInt();
-  for (const int64_t id : ids)
-    Require(id < segments, "segment id ", id, " is out of range [0, ", segments, ")");
   const bool is_extreme = combine == &Loops::max || combine == &Loops::min;
   const Tensor if_empty = is_extreme ? FiniteBound(c.attr("T").AsType(), combine == &Loops::max)
                                      : Tensor::Scalar(dtype, combine == &Loops::mul);

@@ -4,45 +4,26 @@
 #include <vector>
 
 #include "tensorflow/core/framework/kernel.h"
-#include "tensorflow/core/framework/strided_slice.h"
 #include "tensorflow/core/kernels/walk.h"
 #include "tensorflow/core/kernels/window.h"
 
 namespace tf {
 namespace {
 
-// Inputs 1 to 3 are begin, end and strides. Returns the slice's window and its shape.
-std::pair<Window, Shape> SliceOf(KernelContext& c, const Shape& whole) {
-  const auto ints = [&](int i) {
-    const Ints values = c.input(i).ToInts();
-    return PartialInts(values.begin(), values.end());
-  };
-  const StridedSlice slice = ResolveStridedSlice(c.call(), whole, ints(1), ints(2), ints(3));
-  Window window(whole);
-  for (int i = 0; i < whole.rank(); ++i) {
-    window.Narrow(i, slice.axes[i].begin, slice.axes[i].size, slice.axes[i].step);
-  }
-  return {std::move(window), slice.shape};
-}
-
 void TakeStridedSlice(KernelContext& c) {
-  const auto [window, shape] = SliceOf(c, c.input(0).shape());
+  const auto [window, shape] = StridedSliceWindow(c, c.input(0).shape());
   c.set_output(0, ReadWindow(c.input(0), window, shape));
 }
 
 void FillStridedSlice(KernelContext& c, Tensor out) {
-  const auto [window, shape] = SliceOf(c, out.shape());
+  const auto [window, shape] = StridedSliceWindow(c, out.shape());
   const Tensor values = BroadcastTo(c.input(4), shape);
   WriteWindow(values, window, out);
   c.set_output(0, std::move(out));
 }
 
 void Slice(KernelContext& c) {
-  const Shape& shape = c.output_spec(0).shape;
-  const Ints begin = c.input(1).ToInts();
-  Window window(c.input(0).shape());
-  for (int i = 0; i < shape.rank(); ++i) window.Narrow(i, begin[i], shape[i]);
-  c.set_output(0, ReadWindow(c.input(0), window, shape));
+  c.set_output(0, ReadWindow(c.input(0), SliceWindow(c), c.output_spec(0).shape));
 }
 
 void Concat(KernelContext& c) {
@@ -89,22 +70,8 @@ void Pad(KernelContext& c) {
   if (shape == x.shape()) return c.set_output(0, x);
   const Tensor out = c.num_inputs() > 2 ? c.Allocate(0) : Zeros(x.dtype(), shape);
   if (c.num_inputs() > 2) CopyStrided(c.input(2), Ints(shape.rank()), out);
-  const Ints paddings = c.input(1).ToInts();
-  Window window(shape);
-  for (int i = 0; i < shape.rank(); ++i) window.Narrow(i, paddings[2 * i], x.shape()[i]);
-  WriteWindow(x, window, out);
+  WriteWindow(x, UnpaddedWindow(c), out);
   c.set_output(0, out);
-}
-
-// For each place of a padded axis, the place of the plain axis that it shows.
-Ints MirroredPlaces(KernelContext& c, int axis, int64_t size) {
-  const Ints paddings = c.input(1).ToInts();
-  const int64_t edge = c.attr("mode").AsString() == "SYMMETRIC";
-  Ints places;
-  for (int64_t i = -paddings[2 * axis]; i < size + paddings[2 * axis + 1]; ++i) {
-    places.push_back(i < 0 ? -i - edge : i < size ? i : 2 * size - 2 - i + edge);
-  }
-  return places;
 }
 
 void MirrorPad(KernelContext& c) {

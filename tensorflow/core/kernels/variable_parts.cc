@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tensorflow/core/framework/indexing.h"
 #include "tensorflow/core/framework/variable.h"
 #include "tensorflow/core/kernels/compute.h"
 #include "tensorflow/core/kernels/loops.h"
@@ -30,30 +31,13 @@ void Change(KernelContext& c, const Tensor& updates, FunctionRef<void(const Tens
 // does the same without the cost of an op for each slice, where the type has one.
 void Scatter(KernelContext& c, const Tensor& updates, const char* combine, BinaryLoop Loops::* loop,
              bool by_coordinates) {
-  const Ints indices = c.input(1).ToInts();
-  Ints dims = c.input(1).shape().dims();
-  Require(!by_coordinates || !dims.empty(), "the indices must have at least one axis");
-  const int64_t depth = by_coordinates ? dims.back() : 1;
-  if (by_coordinates) dims.pop_back();
   Change(c, updates, [&](const Tensor& x) {
-    const Shape& shape = x.shape();
-    Require(depth >= 1 && depth <= shape.rank(), "a variable of shape ", shape,
-            " cannot be indexed along ", depth, " axes");
-    const Shape slice(Ints(shape.dims().begin() + depth, shape.dims().end()));
-    dims.insert(dims.end(), slice.dims().begin(), slice.dims().end());
-    const bool is_scalar = !by_coordinates && updates.shape().rank() == 0;
-    Require(is_scalar || updates.shape() == Shape(dims), "the updates must have shape ",
-            Shape(dims), ", not ", updates.shape());
-    Ints places(indices.size() / depth);
-    for (size_t i = 0; i < indices.size(); ++i) {
-      const int64_t size = shape[i % depth];
-      Require(indices[i] >= 0 && indices[i] < size, "index ", indices[i], " is not in [0, ", size,
-              ")");
-      places[i / depth] = places[i / depth] * size + indices[i];
-    }
+    const auto [places, length] =
+        RowsOfVariable(x.shape(), c.input(1), updates.shape(), by_coordinates);
+    const bool is_scalar = updates.shape().rank() == 0;
     if (loop != nullptr && ComputeType(x.dtype()) == x.dtype()) {
       const BinaryLoop run = LoopsFor(x.dtype()).*loop;
-      const int64_t length = slice.num_elements(), bytes = length * SizeOf(x.dtype());
+      const int64_t bytes = length * SizeOf(x.dtype());
       for (size_t i = 0; i < places.size(); ++i) {
         char* target = x.data() + places[i] * bytes;
         run(target, true, updates.data() + (is_scalar ? 0 : i * bytes), !is_scalar, target, length);
@@ -61,11 +45,11 @@ void Scatter(KernelContext& c, const Tensor& updates, const char* combine, Binar
       return;
     }
     const Tensor same =
-        is_scalar ? Compute("BroadcastTo", {updates, Tensor::FromInts(DType::kInt64, slice.dims())})
+        is_scalar ? Compute("BroadcastTo", {updates, Tensor::FromInts(DType::kInt64, {length})})
                   : Tensor();
     for (size_t i = 0; i < places.size(); ++i) {
-      const Tensor target = x.View(places[i] * slice.num_elements(), slice);
-      const Tensor update = is_scalar ? same : updates.View(i * slice.num_elements(), slice);
+      const Tensor target = x.View(places[i] * length, {length});
+      const Tensor update = is_scalar ? same : updates.View(i * length, {length});
       CopyInto(combine != nullptr ? Compute(combine, {target, update}) : update, target);
     }
   });

@@ -136,17 +136,6 @@ bool IsShortPattern(const Tensor& part, const Tensor& out) {
 
 }  // namespace
 
-Ints BroadcastStrides(const Shape& from, const Shape& to) {
-  Ints strides(to.rank());
-  int64_t stride = 1;
-  for (int i = 1; i <= from.rank(); ++i) {
-    const int64_t size = from[from.rank() - i];
-    strides[to.rank() - i] = size == 1 ? 0 : stride;
-    stride *= size;
-  }
-  return strides;
-}
-
 void Walk(const Shape& shape, std::initializer_list<Ints> strides,
           FunctionRef<void(const Stretch&)> visit) {
   if (shape.num_elements() == 0) return;

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <initializer_list>
 
+#include "tensorflow/core/framework/strides.h"
 #include "tensorflow/core/framework/tensor.h"
 #include "tensorflow/core/kernels/loops.h"
 #include "tensorflow/core/platform/function_ref.h"
@@ -16,9 +17,6 @@ namespace tf {
 
 // The fewest elements of simple work that are worth handing to another thread.
 inline constexpr int64_t kGrain = 1 << 15;
-
-// The strides, in elements, that read a dense tensor of shape `from` as broadcast to `to`.
-Ints BroadcastStrides(const Shape& from, const Shape& to);
 
 // A stretch of the output. Each input is read from `start` in steps of `step` elements.
 struct Stretch {

@@ -9,23 +9,10 @@
 
 namespace tf {
 
-Window::Window(const Shape& shape) : sizes(shape.dims()), strides(BroadcastStrides(shape, shape)) {}
-
-Window& Window::Narrow(int axis, int64_t begin, int64_t size, int64_t step) {
-  offset += begin * strides[axis];
-  sizes[axis] = size;
-  strides[axis] *= step;
-  return *this;
-}
-
 Tensor ReadWindow(const Tensor& x, const Window& window, const Shape& shape) {
   constexpr int64_t kWorthSharing = 1 << 12;  // A view keeps all of `x` alive.
   const Shape box(window.sizes);
-  bool dense = true;
-  for (int i = 0; i < box.rank(); ++i) {
-    dense &= box[i] == 1 || window.strides[i] == box.Product(i + 1, box.rank());
-  }
-  if (dense && box.num_elements() >= kWorthSharing) return x.View(window.offset, shape);
+  if (box.num_elements() >= kWorthSharing && window.is_dense()) return x.View(window.offset, shape);
   const Tensor out(x.dtype(), box);
   CopyStrided(x, window.strides, out, window.offset);
   return out.Reshaped(shape);

@@ -6,22 +6,10 @@
 #include <cstdint>
 #include <vector>
 
+#include "tensorflow/core/framework/strides.h"
 #include "tensorflow/core/framework/tensor.h"
 
 namespace tf {
-
-// Some of a dense tensor's elements. The offset and the strides count elements.
-struct Window {
-  // All of a tensor of that shape.
-  explicit Window(const Shape& shape);
-
-  // Keeps `size` places of an axis, from `begin` on in steps of `step`.
-  Window& Narrow(int axis, int64_t begin, int64_t size, int64_t step = 1);
-
-  Ints sizes;
-  Ints strides;
-  int64_t offset = 0;
-};
 
 // The elements in the window, under `shape`. The result may share the memory of `x`.
 Tensor ReadWindow(const Tensor& x, const Window& window, const Shape& shape);

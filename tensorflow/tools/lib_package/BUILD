@@ -1,7 +1,6 @@
 load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
 load("@tfci//:defs.bzl", "archive", "project_version")
-load("//tensorflow:tensorflow.bzl", "if_cuda")
-load("//tensorflow/tools:licenses.bzl", "CUDA_LICENSES", "RUNTIME_LICENSES")
+load("//tensorflow/tools:licenses.bzl", "runtime_licenses")
 
 project_version(
     name = "pkg_config",
@@ -15,10 +14,25 @@ FILES = {
     "//tensorflow/c:eager_header_files": "include/tensorflow/c/eager/",
     "//tensorflow/c:filesystem_header_files": "include/tensorflow/c/experimental/filesystem/",
     "//tensorflow/c:header_files": "include/tensorflow/c/",
-} | {
-    label: name if name == "LICENSE" else "licenses/" + name
-    for label, name in RUNTIME_LICENSES.items()
 }
+
+config_setting(
+    name = "with_grpc",
+    constraint_values = [
+        "@platforms//cpu:x86_64",
+        "@platforms//os:linux",
+    ],
+)
+
+# Bazel takes this for the closer match, as it has all the conditions of the other.
+config_setting(
+    name = "mobile_on_x86",
+    constraint_values = [
+        "@platforms//cpu:x86_64",
+        "@platforms//os:linux",
+    ],
+    define_values = {"mobile": "true"},
+)
 
 archive(
     name = "libtensorflow",
@@ -32,10 +46,11 @@ archive(
             "@tfci_cc_windows_x86//:license": "licenses/mingw-w64/",
         },
         "//conditions:default": FILES | {"//tensorflow/c:libtensorflow.so.1": "lib/"},
-    }) | if_cuda(
-        {label: "licenses/" + name for label, name in CUDA_LICENSES.items()},
-        {},
-    ),
+    }) | select({
+        ":mobile_on_x86": {},
+        ":with_grpc": {"//tensorflow/core/distributed/grpc:libtensorflow_grpc.so.1": "lib/"},
+        "//conditions:default": {},
+    }) | runtime_licenses("licenses/"),
     symlinks = select({
         "@platforms//os:macos": {
             "lib/libtensorflow.dylib": "libtensorflow.1.dylib",
@@ -43,6 +58,10 @@ archive(
         },
         "@platforms//os:windows": {},
         "//conditions:default": {"lib/libtensorflow.so": "libtensorflow.so.1"},
+    }) | select({
+        ":mobile_on_x86": {},
+        ":with_grpc": {"lib/libtensorflow_grpc.so": "libtensorflow_grpc.so.1"},
+        "//conditions:default": {},
     }),
     visibility = ["//visibility:public"],
 )

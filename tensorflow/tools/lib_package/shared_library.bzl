@@ -2,6 +2,7 @@
 
 load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
 load("@tfci//:defs.bzl", "windows_dll")
+load("//tensorflow:tensorflow.bzl", "if_mobile")
 load("//tensorflow/tools/selective:selective.bzl", "op_selection")
 
 _NOWHERE = ["@platforms//:incompatible"]
@@ -22,10 +23,11 @@ def tf_shared_library(name, deps, private_deps, version_script, linkopts = [], v
     file = "lib{}.so.1".format(name)
     op_selection(
         name = name + ".selection",
+        mobile = if_mobile(True, False),
         supported = select({"@platforms//os:macos": False, "@platforms//os:windows": False, "//conditions:default": True}),
-        deps = deps + select({"@platforms//os:windows": [], "//conditions:default": private_deps}),
+        deps = deps + select({"//tensorflow:mobile": [], "@platforms//os:windows": [], "//conditions:default": private_deps}),
     )
-    deps = deps + [name + ".selection"]
+    deps = [name + ".selection"]
     cc_binary(
         name = file,
         linkopts = select({
@@ -42,7 +44,7 @@ def tf_shared_library(name, deps, private_deps, version_script, linkopts = [], v
         linkshared = True,
         target_compatible_with = select({"@platforms//os:windows": _NOWHERE, "//conditions:default": []}),
         visibility = visibility,
-        deps = [version_script] + deps + private_deps,
+        deps = [version_script] + deps,
     )
     windows_dll(
         name = name,

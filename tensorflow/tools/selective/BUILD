@@ -4,7 +4,7 @@ exports_files(["small_mlp.pb"])
 
 filegroup(
     name = "tool",
-    srcs = ["write_script.py"],
+    srcs = ["select_sections.py"],
     visibility = ["//tensorflow:__subpackages__"],
 )
 

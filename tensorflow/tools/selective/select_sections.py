@@ -1,8 +1,8 @@
-"""Writes the linker script that drops all but some ops. It uses only the standard library.
+"""Writes the options with which objcopy drops all but some ops. It uses only the standard library.
 
-core/framework/registry.h puts each registration in a section .init_array.tf_ROLE.NAME. The
-linker's own script keeps them all. This one keeps some, and garbage collection removes the others
-with all that only they refer to. /DISCARD/ would not do: GNU ld applies it after that collection.
+core/framework/registry.h puts each registration in a section .init_array.tf_ROLE.NAME. Once those
+are removed from the archives, the linker's garbage collection drops all that only they referred to.
+A linker script would not do: lld keeps what such a section refers to, even if it is discarded.
 """
 
 from __future__ import annotations
@@ -10,14 +10,12 @@ from __future__ import annotations
 import argparse
 import difflib
 import re
-import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-_SECTION = re.compile(rb"\.init_array\.tf_(op|kernel|gradient)\.(\w+)\0")
-_KEEP_ALL = "KEEP (*(SORT_BY_INIT_PRIORITY(.init_array.*)"
+_SECTION = re.compile(rb"\.init_array\.tf_([a-z]+)\.(\w+)\0")
+_ROLES_OF_OPS = ("op", "kernel", "gradient")
 
 # Sessions, GraphDef import and the optimizer add these to any graph.
 _ALWAYS = {"Const", "Identity", "NoOp", "Placeholder"}
@@ -158,59 +156,58 @@ def ops_of(path: Path) -> set[str]:
     return ops - functions | (_CALLS if ops & functions else set())
 
 
-def _check_known(ops: set[str], known: set[str], source: object) -> set[str]:
+def _check_known(ops: set[str], known: set[str], source: object, *, mobile: bool) -> set[str]:
     unknown = []
     for op in sorted(ops - known):
         close = difflib.get_close_matches(op, known, n=1)
         unknown.append(f"{op!r} (did you mean {close[0]}?)" if close else repr(op))
     if unknown:
-        raise SelectionError(f"{source} names ops that this library lacks: {', '.join(unknown)}")
+        fault = "are not supported on mobile" if mobile else "this library lacks"
+        raise SelectionError(f"{source} names ops that {fault}: {', '.join(unknown)}")
     return ops
 
 
-def _own_script(link: list[str]) -> str:
-    """The script that the linker would use in this command."""
-    with tempfile.TemporaryDirectory() as folder:
-        command = [*link, "-shared", "-Wl,--verbose", "-o", f"{folder}/empty.so"]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-    parts = re.split(r"^={20,}$", done.stdout, flags=re.MULTILINE)
-    if len(parts) != 3 or _KEEP_ALL not in parts[1]:
-        raise SelectionError(f"selective registration needs GNU ld as the linker.\n{done.stderr}")
-    return parts[1]
+def kept_ops(known: set[str], ops: list[str], graphs: list[Path], *, mobile: bool) -> set[str]:
+    if not ops and not graphs:
+        return known
+    named = {op.strip() for op in ops}
+    kept = _ALWAYS | _check_known(named, known, "--//tensorflow:selected_ops", mobile=mobile)
+    for graph in graphs:
+        used = ops_of_saved_model(graph) if graph.name == "saved_model.pb" else ops_of(graph)
+        loaded = {new for op in used for new in _LOADED_AS.get(op, op).split()}
+        kept |= _check_known(loaded, known, graph, mobile=mobile)
+    kept |= {needed for op in kept for needed in _NEEDS.get(op, "").split()}
+    return kept | {_BECOMES[op] for op in kept & _BECOMES.keys()}
 
 
-def script(link: list[str], archives: list[Path], ops: list[str], graphs: list[Path]) -> str:
+def removals(archives: list[Path], ops: list[str], graphs: list[Path], *, mobile: bool) -> str:
     sections = {
         (role.decode(), name.decode())
         for archive in archives
         for role, name in _SECTION.findall(archive.read_bytes())
     }
     known = {name for role, name in sections if role == "op"}
-    kept = _ALWAYS | _check_known({op.strip() for op in ops}, known, "--//tensorflow:selected_ops")
-    for graph in graphs:
-        used = ops_of_saved_model(graph) if graph.name == "saved_model.pb" else ops_of(graph)
-        loaded = {new for op in used for new in _LOADED_AS.get(op, op).split()}
-        kept |= _check_known(loaded, known, graph)
-    kept |= {needed for op in kept for needed in _NEEDS.get(op, "").split()}
-    kept |= {_BECOMES[op] for op in kept & _BECOMES.keys()}
-    # This leaves out Python's commands too, and the marker that says that all ops are there.
-    rules = [
-        f"KEEP (*(.init_array.tf_{role}.{name}))" for role, name in sorted(sections) if name in kept
-    ]
-    rules.append(_KEEP_ALL.replace(".init_array.*", ".init_array.[0-9]*"))
-    return _own_script(link).replace(_KEEP_ALL, "\n    ".join(rules))
+    if mobile:  # Some ops are defined there, and have no kernel.
+        known &= {name for role, name in sections if role == "kernel"}
+    kept = kept_ops(known, ops, graphs, mobile=mobile)
+    # Python's commands go too, and so does the marker that says that all ops are there.
+    return "".join(
+        f"--remove-section=.init_array.tf_{role}.{name}\n"
+        for role, name in sorted(sections)
+        if role not in _ROLES_OF_OPS or name not in kept
+    )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
-    parser.add_argument("--link", action="append", required=True, help="a word of its command")
     parser.add_argument("--archive", type=Path, action="append", required=True)
     parser.add_argument("--graph", type=Path, action="append", default=[])
     parser.add_argument("--op", action="append", default=[])
-    options = parser.parse_args()
+    parser.add_argument("--mobile", action="store_true", help="the library is one for mobile")
+    args = parser.parse_args()
     try:
-        options.output.write_text(script(options.link, options.archive, options.op, options.graph))
+        args.output.write_text(removals(args.archive, args.op, args.graph, mobile=args.mobile))
     except SelectionError as error:
         sys.exit(f"error: {error}")
 
