@@ -12,7 +12,14 @@ config_setting(
     visibility = ["//tensorflow:__subpackages__"],
 )
 
-# Selective registration: docs/framework/optimizer.md.
+# --config=mobile sets this. It chooses other sources, and changes no compiler option either.
+config_setting(
+    name = "mobile",
+    define_values = {"mobile": "true"},
+    visibility = ["//tensorflow:__subpackages__"],
+)
+
+# Selective registration: docs/framework/mobile.md.
 bool_flag(
     name = "enable_registration_v2",
     build_setting_default = False,

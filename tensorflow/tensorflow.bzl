@@ -18,8 +18,26 @@ def if_cuda(value, otherwise = []):
     """Selects `value` under --config=cuda."""
     return select({"//tensorflow:with_cuda": value, "//conditions:default": otherwise})
 
+def if_mobile(value, otherwise = []):
+    """Selects `value` under --config=mobile."""
+    return select({"//tensorflow:mobile": value, "//conditions:default": otherwise})
+
 # For `target_compatible_with`: other builds skip the target, and so fetch nothing of CUDA.
 NEEDS_CUDA = if_cuda([], ["@platforms//:incompatible"])
+
+# The same for what needs gRPC, which the lock has for x86-64 Linux alone.
+NEEDS_GRPC = [
+    "@platforms//cpu:x86_64",
+    "@platforms//os:linux",
+]
+
+# For tests of clusters from C: the two libraries that a program has on the loader's path.
+_TRANSPORT = "//tensorflow/core/distributed/grpc:libtensorflow_grpc.so.1"
+GRPC_DATA = [_TRANSPORT, "@grpc//:lib/libgrpc.so", "@grpc//:libraries"]
+GRPC_ENV = {
+    "GRPC_LIBRARY": "$(rootpath @grpc//:lib/libgrpc.so)",
+    "TRANSPORT_LIBRARY": "$(rootpath {})".format(_TRANSPORT),
+}
 
 def tf_cc_library(name, copts = [], **kwargs):
     """A cc_library with the framework's compiler options, which is always linked statically."""

@@ -1,6 +1,6 @@
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("@tfci//:defs.bzl", "project_version")
-load("//tensorflow:tensorflow.bzl", "if_cuda", "tf_cc_library", "tf_cc_test")
+load("//tensorflow:tensorflow.bzl", "GRPC_DATA", "GRPC_ENV", "NEEDS_GRPC", "if_cuda", "tf_cc_library", "tf_cc_test")
 load("//tensorflow/tools/lib_package:shared_library.bzl", "tf_shared_library")
 
 HEADERS = glob(["tf_*.h"]) + [
@@ -10,7 +10,10 @@ HEADERS = glob(["tf_*.h"]) + [
 
 filegroup(
     name = "eager_header_files",
-    srcs = ["eager/c_api.h"],
+    srcs = [
+        "eager/c_api.h",
+        "eager/c_api_experimental.h",
+    ],
     visibility = ["//tensorflow/tools/lib_package:__pkg__"],
 )
 
@@ -60,6 +63,7 @@ tf_cc_library(
     ) + [":version"],
     hdrs = [
         "call_builder.h",
+        "eager/custom_devices.h",
         "eager/objects.h",
         "graph_state.h",
         "objects.h",
@@ -70,6 +74,8 @@ tf_cc_library(
     deps = [
         ":headers",
         "//tensorflow/core:all_ops",
+        "//tensorflow/core/cluster",
+        "//tensorflow/core/distributed",
         "//tensorflow/core/exchange",
         "//tensorflow/core/framework",
         "//tensorflow/core/platform",
@@ -127,6 +133,34 @@ tf_cc_test(
         ":c_api",
         ":tour",
     ],
+)
+
+tf_cc_test(
+    name = "custom_device_test",
+    srcs = [
+        "custom_device_test.cc",
+        "test_support.h",
+    ],
+    data = ["//examples/custom_device:column_device.so"],
+    linkopts = ["-ldl"],
+    deps = [":c_api"],
+)
+
+tf_cc_test(
+    name = "c_api_cluster_test",
+    srcs = [
+        "c_api_cluster_test.cc",
+        "test_support.h",
+    ],
+    data = GRPC_DATA,
+    env = GRPC_ENV,
+    linkopts = ["-ldl"],
+    tags = [
+        "cluster",
+        "requires-net:loopback",
+    ],
+    target_compatible_with = NEEDS_GRPC,
+    deps = [":c_api"],
 )
 
 # One program for this library and for TensorFlow's. Here c_api_test calls its main().

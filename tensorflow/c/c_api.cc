@@ -10,6 +10,8 @@
 
 #include "tensorflow/c/graph_state.h"
 #include "tensorflow/c/objects.h"
+#include "tensorflow/core/distributed/coordinator.h"
+#include "tensorflow/core/distributed/grpc_library.h"
 #include "tensorflow/core/exchange/config.h"
 #include "tensorflow/core/exchange/saved_model.h"
 #include "tensorflow/core/framework/placement.h"
@@ -17,12 +19,13 @@
 
 struct TF_SessionOptions {
   std::string config;
-  bool is_remote = false;
+  std::string target;
 };
 
 struct TF_Session {
   std::shared_ptr<tf::GraphState> state;
   tf::Session session;
+  std::vector<std::string> other_tasks;
 };
 
 struct TF_DeviceList {
@@ -52,20 +55,27 @@ void TF_SetConfig(TF_SessionOptions* options, const void* proto, size_t proto_le
 }
 
 void TF_SetTarget(TF_SessionOptions* options, const char* target) {
-  options->is_remote = target != nullptr && *target != 0;
+  options->target = target != nullptr ? target : "";
 }
 
 TF_Session* TF_NewSession(TF_Graph* graph, const TF_SessionOptions* options, TF_Status* status) {
   return tf::Guarded(status, [&] {
     tf::Require(graph != nullptr, "the graph is null");
-    if (options != nullptr && options->is_remote) {
-      tf::Fail(tf::Code::kUnimplemented,
-               "a session's target is not supported in C; leave it empty");
+    const TF_SessionOptions given = options != nullptr ? *options : TF_SessionOptions();
+    tf::SessionOptions chosen = tf::SessionOptionsFromProto(given.config);
+    std::vector<std::string> other_tasks;
+    if (!given.target.empty()) {
+      if (!given.target.starts_with("grpc://")) {
+        tf::Fail(tf::Code::kNotFound, "'", given.target,
+                 "' is no target. Write grpc://HOST:PORT, or '' for this process.");
+      }
+      const std::string address = tf::cluster::Address::Parse(given.target).ToString();
+      const auto [peers, task] = tf::cluster::Peers::Through(tf::cluster::GrpcDial(), address, {});
+      chosen.cluster = tf::cluster::NewMember(peers);
+      chosen.target = task;
+      other_tasks = peers->others();
     }
-    return new TF_Session{
-        graph->state,
-        tf::Session(graph->state->graph,
-                    tf::SessionOptionsFromProto(options != nullptr ? options->config : ""))};
+    return new TF_Session{graph->state, tf::Session(graph->state->graph, chosen), other_tasks};
   });
 }
 
@@ -134,14 +144,16 @@ void TF_SessionRun(TF_Session* session, const TF_Buffer* run_options, const TF_O
   });
 }
 
-TF_DeviceList* tf::ListDevices() {
+TF_DeviceList* tf::ListDevices(const std::vector<std::string>& other_tasks) {
   TF_DeviceList list{{{FullName(Device::kCpu), "CPU"}}};
   if (UsesGpu()) list.devices.push_back({FullName(Device::kGpu), "GPU"});
+  for (const std::string& task : other_tasks)
+    list.devices.push_back({task + "/device:CPU:0", "CPU"});
   return new TF_DeviceList(std::move(list));
 }
 
-TF_DeviceList* TF_SessionListDevices(TF_Session*, TF_Status* status) {
-  return tf::Guarded(status, [] { return tf::ListDevices(); });
+TF_DeviceList* TF_SessionListDevices(TF_Session* session, TF_Status* status) {
+  return tf::Guarded(status, [&] { return tf::ListDevices(session->other_tasks); });
 }
 
 void TF_DeleteDeviceList(TF_DeviceList* list) { delete list; }

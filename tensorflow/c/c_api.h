@@ -18,6 +18,7 @@
 #include "tensorflow/c/tf_function.h"
 #include "tensorflow/c/tf_graph.h"
 #include "tensorflow/c/tf_graph_def.h"
+#include "tensorflow/c/tf_server.h"
 #include "tensorflow/c/tf_status.h"
 #include "tensorflow/c/tf_tensor.h"
 #include "tensorflow/c/tf_tstring.h"
@@ -40,7 +41,8 @@ TF_CAPI_EXPORT void TF_DeleteSessionOptions(TF_SessionOptions* options);
 // something that the library cannot do.
 TF_CAPI_EXPORT void TF_SetConfig(TF_SessionOptions* options, const void* proto, size_t proto_len,
                                  TF_Status* status);
-// TF_NewSession accepts only "", which is this process.
+// "" is this process, and "grpc://HOST:PORT" the task of a cluster that listens there. Nodes that
+// name no task run on that one, and the cluster holds the variables.
 TF_CAPI_EXPORT void TF_SetTarget(TF_SessionOptions* options, const char* target);
 
 // Runs a graph and holds its variables. Several threads may run it at once.

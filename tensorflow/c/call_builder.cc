@@ -22,6 +22,11 @@ void CallBuilder::Start(std::string_view name, SharedFunctions& functions) {
   std::tie(op_, given_) = functions.library.CallOf(name, allowance);
 }
 
+void CallBuilder::Start(const OpCall& call) {
+  op_ = &call.op();
+  given_ = call.attrs();
+}
+
 void CallBuilder::Try(FunctionRef<void()> step) noexcept {
   if (first_error_) return;
   try {
@@ -39,6 +44,13 @@ void CallBuilder::Set(const char* name, FunctionRef<AttrValue()> make, TF_Status
     given_.push_back({key, make()});
   });
   Guard(status, [&] { op(); });
+}
+
+void CallBuilder::AddAttrsOf(const CallBuilder& other) noexcept {
+  Try([&] {
+    const Attrs added = other.attrs();
+    given_.insert(given_.begin(), added.begin(), added.end());
+  });
 }
 
 void CallBuilder::NoteInputList(std::vector<DType> types) {

@@ -27,11 +27,16 @@ class CallBuilder {
  public:
   // Takes the name of an op or of a function. Fails if there is neither.
   void Start(std::string_view name, SharedFunctions& functions);
+  // Takes the op and all attrs of a call.
+  void Start(const OpCall& call);
 
   // Runs `step`, unless an earlier one has failed, and keeps its error.
   void Try(FunctionRef<void()> step) noexcept;
   // Sets an attr, within Try. `status`, unless it is null, gets the first error at once.
   void Set(const char* name, FunctionRef<AttrValue()> make, TF_Status* status = nullptr) noexcept;
+
+  // Sets those of the other's attrs that have no value yet, within Try.
+  void AddAttrsOf(const CallBuilder& other) noexcept;
 
   // Notes the op's next input. A list settles the attr for its length or its types.
   void NoteInput() { ++next_input_; }

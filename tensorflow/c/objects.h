@@ -76,8 +76,8 @@ inline TF_Output EdgeToC(Edge edge) { return {NodeToC(edge.node), edge.index}; }
 std::vector<Edge> EdgesFromC(const TF_Output* outputs, int count);
 std::vector<const Node*> NodesFromC(const TF_Operation* const* opers, int count);
 
-// The CPU, and the GPU if there is one.
-TF_DeviceList* ListDevices();
+// The CPU, the GPU if there is one, and the CPU of each other task.
+TF_DeviceList* ListDevices(const std::vector<std::string>& other_tasks);
 
 }  // namespace tf
 

@@ -11,10 +11,10 @@ pybind_extension(
     # As a plain linker input, the library brings none of Bazel's search paths into the wheel.
     additional_linker_inputs = ["//tensorflow/c:libtensorflow.so.1"],
     data = ["//tensorflow/c:libtensorflow.so.1"],
-    linkopts = [
-        "$(location //tensorflow/c:libtensorflow.so.1)",
-        "-Wl,-rpath,$$ORIGIN/../c",
-    ],
+    linkopts = ["$(location //tensorflow/c:libtensorflow.so.1)"] + select({
+        "@platforms//os:macos": ["-Wl,-rpath,@loader_path/../c"],
+        "//conditions:default": ["-Wl,-rpath,$$ORIGIN/../c"],
+    }),
     deps = ["//tensorflow/c/internal:headers"],
 )
 

@@ -72,6 +72,7 @@ def test_the_suites_pass_and_count_as_bazel_does(tree):
     files = list(REPO.glob("tensorflow/python/tests/cluster/*_test.py"))
     assert {f"//tensorflow/python/tests/cluster:{file.stem}" for file in files} <= ran
     assert files
+    assert {"//tensorflow/c:c_api_cluster_test", "//tensorflow/c:custom_device_test"} <= ran
 
 
 @pytest.mark.bazel
@@ -102,23 +103,6 @@ def test_every_python(tree):
 def test_the_cpp_tests_under_asan(tree):
     result = tree.tfci("pycpp.sh", "--", "--config=asan").expect(0)
     assert result.record["tests"]
-
-
-@pytest.fixture(scope="module")
-def oracle(tmp_path_factory):
-    """A Python that has the original TensorFlow."""
-    oracle = tmp_path_factory.mktemp("oracle") / "bin" / "python"
-    subprocess.run(
-        [locked_prefix("py311") / "bin" / "python3", "-m", "venv", oracle.parents[1]], check=True
-    )
-    packages = ["tensorflow-cpu==2.22.0", "keras==3.16.0", "scikit-learn"]
-    subprocess.run(
-        [oracle, "-m", "pip", "install", "--quiet", "--no-compile", *packages], check=True
-    )
-    # These have models in them, and only those are used.
-    models = ["--no-deps", "basic-pitch==0.4.0", "guesslang==2.2.1"]
-    subprocess.run([oracle, "-m", "pip", "install", "--quiet", "--no-compile", *models], check=True)
-    return oracle
 
 
 @pytest.mark.slow

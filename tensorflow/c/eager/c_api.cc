@@ -10,6 +10,7 @@
 #include "tensorflow/core/exchange/config.h"
 #include "tensorflow/core/framework/device_name.h"
 #include "tensorflow/core/framework/placement.h"
+#include "tensorflow/core/runtime/run_context.h"
 
 struct TFE_ContextOptions {
   std::string config;
@@ -22,15 +23,31 @@ namespace {
 // The shared_name with which TensorFlow's programs ask for a variable of their own.
 constexpr std::string_view kAnonymousName = "cd2c89b7-88b7-44c8-ad83-06c2a9158347";
 
-const Tensor& TensorOf(const TFE_TensorHandle* handle) {
-  Require(handle != nullptr, "the handle is null");
-  return handle->tensor;
-}
-
 bool NamesVariable(const OpCall& call) {
   if (call.op().name != "VarHandleOp") return false;
   const std::string& name = call.attr("shared_name").AsString();
   return !name.empty() && name != kAnonymousName;
+}
+
+// Runs an op that no custom device takes: on the task that it belongs to, or in this process.
+Values RunPlainly(const TFE_Op& op, const OpCall& call) {
+  std::vector<Operand> operands;
+  for (const TFE_TensorHandle& input : op.inputs)
+    operands.push_back(Handle::Of(input.value).tensor());
+  const std::vector<TensorSpec> specs = call.InferOutputs(operands);
+  KernelSite site = {.variables = NamesVariable(call) ? &op.context->variables : nullptr,
+                     .device = op.device};
+  RunContext run;
+  Cluster::Results tensors;
+  run.cluster = op.context->seat().member;
+  if (run.cluster != nullptr) {
+    site.run = &run;
+    tensors = run.cluster->RunOp(call, operands, site);
+  }
+  if (!tensors) RunKernel(call, operands, specs, tensors.emplace(specs.size()), site);
+  Values outputs;
+  for (Tensor& tensor : *tensors) outputs.push_back(Handle::Eager(std::move(tensor)));
+  return outputs;
 }
 
 int ListLength(TFE_Op* op, std::vector<ArgDef> OpDef::* args, const char* name, TF_Status* status) {
@@ -52,7 +69,7 @@ void ChangeFunctions(TFE_Context* ctx, TF_Status* status,
 
 using tf::Guard;
 using tf::Guarded;
-using tf::TensorOf;
+using tf::ValueOf;
 
 TFE_ContextOptions* TFE_NewContextOptions() { return new (std::nothrow) TFE_ContextOptions; }
 
@@ -87,8 +104,11 @@ TFE_Context* TFE_NewContext(const TFE_ContextOptions* options, TF_Status* status
 
 void TFE_DeleteContext(TFE_Context* ctx) { delete ctx; }
 
-TF_DeviceList* TFE_ContextListDevices(TFE_Context*, TF_Status* status) {
-  return Guarded(status, [] { return tf::ListDevices(); });
+TF_DeviceList* TFE_ContextListDevices(TFE_Context* ctx, TF_Status* status) {
+  return Guarded(status, [&] {
+    const auto peers = ctx->seat().peers;
+    return tf::ListDevices(peers != nullptr ? peers->others() : std::vector<std::string>());
+  });
 }
 
 TFE_ContextDevicePlacementPolicy TFE_ContextGetDevicePlacementPolicy(TFE_Context* ctx) {
@@ -114,70 +134,6 @@ void TFE_ContextRemoveFunction(TFE_Context* ctx, const char* name, TF_Status* st
 unsigned char TFE_ContextHasFunction(TFE_Context* ctx, const char* name) {
   const std::lock_guard lock(ctx->functions.mutex);
   return ctx->functions.library.Has(name);
-}
-
-TFE_TensorHandle* TFE_NewTensorHandle(const TF_Tensor* tensor, TF_Status* status) {
-  return Guarded(status, [&] { return new TFE_TensorHandle{tf::TensorFromC(tensor)}; });
-}
-
-void TFE_DeleteTensorHandle(TFE_TensorHandle* h) { delete h; }
-
-TF_DataType TFE_TensorHandleDataType(TFE_TensorHandle* h) {
-  return static_cast<TF_DataType>(h->tensor.dtype());
-}
-
-int TFE_TensorHandleNumDims(TFE_TensorHandle* h, TF_Status* status) {
-  int rank = -1;
-  Guard(status, [&] { rank = TensorOf(h).shape().rank(); });
-  return rank;
-}
-
-int64_t TFE_TensorHandleNumElements(TFE_TensorHandle* h, TF_Status* status) {
-  int64_t count = -1;
-  Guard(status, [&] { count = TensorOf(h).size(); });
-  return count;
-}
-
-int64_t TFE_TensorHandleDim(TFE_TensorHandle* h, int index, TF_Status* status) {
-  int64_t size = -1;
-  Guard(status, [&] {
-    const tf::Shape& shape = TensorOf(h).shape();
-    tf::Require(index >= 0 && index < shape.rank(), "the shape ", shape, " has no axis ", index);
-    size = shape[index];
-  });
-  return size;
-}
-
-const char* TFE_TensorHandleDeviceName(TFE_TensorHandle* h, TF_Status* status) {
-  return Guarded(status, [&] {
-    static const auto* const names =
-        new std::string[]{FullName(tf::Device::kCpu), FullName(tf::Device::kGpu)};
-    return names[static_cast<int>(TensorOf(h).device())].c_str();
-  });
-}
-
-const char* TFE_TensorHandleBackingDeviceName(TFE_TensorHandle* h, TF_Status* status) {
-  return TFE_TensorHandleDeviceName(h, status);
-}
-
-TFE_TensorHandle* TFE_TensorHandleCopySharingTensor(TFE_TensorHandle* h, TF_Status* status) {
-  return Guarded(status, [&] { return new TFE_TensorHandle{TensorOf(h)}; });
-}
-
-TFE_TensorHandle* TFE_TensorHandleCopyToDevice(TFE_TensorHandle* h, TFE_Context*,
-                                               const char* device_name, TF_Status* status) {
-  return Guarded(status, [&] {
-    const tf::DeviceName name = tf::DeviceName::Parse(device_name);
-    const bool to_gpu = name.type == "GPU" && tf::UsesGpu();
-    tf::Require((to_gpu || name.type == "CPU") && name.index <= 0 &&
-                    (name.job.empty() || name.job == "localhost"),
-                "there is no device '", device_name, "'");
-    return new TFE_TensorHandle{TensorOf(h).On(to_gpu ? tf::Device::kGpu : tf::Device::kCpu)};
-  });
-}
-
-TF_Tensor* TFE_TensorHandleResolve(TFE_TensorHandle* h, TF_Status* status) {
-  return Guarded(status, [&] { return tf::TensorToC(TensorOf(h)).release(); });
 }
 
 TFE_Op* TFE_NewOp(TFE_Context* ctx, const char* name, TF_Status* status) {
@@ -209,7 +165,7 @@ const char* TFE_OpGetDevice(const TFE_Op* op, TF_Status* status) {
 
 void TFE_OpAddInput(TFE_Op* op, TFE_TensorHandle* input, TF_Status* status) {
   Guard(status, [&] {
-    op->inputs.push_back({TensorOf(input)});
+    op->inputs.push_back({ValueOf(input)});
     op->builder.NoteInput();
   });
 }
@@ -218,7 +174,7 @@ void TFE_OpAddInputList(TFE_Op* op, TFE_TensorHandle** inputs, int count, TF_Sta
   Guard(status, [&] {
     std::vector<tf::DType> types;
     for (const TFE_TensorHandle* input : tf::SpanFromC(inputs, count))
-      types.push_back(TensorOf(input).dtype());
+      types.push_back(ValueOf(input)->operand().dtype);
     for (int i = 0; i < count; ++i) op->inputs.push_back(*inputs[i]);
     op->builder.NoteInputList(std::move(types));
   });
@@ -262,18 +218,16 @@ TF_AttrType TFE_OpNameGetAttrType(TFE_Context* ctx, const char* name, const char
 void TFE_Execute(TFE_Op* op, TFE_TensorHandle** retvals, int* num_retvals, TF_Status* status) {
   const int room = std::exchange(*num_retvals, 0);
   Guard(status, [&] {
-    const std::vector<tf::Operand> operands = op->operands();
-    const tf::OpCall call(op->builder.op(), operands, op->builder.attrs());
-    const std::vector<tf::TensorSpec> specs = call.InferOutputs(operands);
-    tf::Require(std::ssize(specs) <= room, op->name, " has ", std::ssize(specs),
-                " outputs, but there is room for ", room);
-    std::vector<tf::Tensor> outputs(specs.size());
-    RunKernel(call, operands, specs, outputs,
-              {.variables = tf::NamesVariable(call) ? &op->context->variables : nullptr,
-               .device = op->device});
+    const tf::OpCall call = op->call();
+    int64_t count = 0;
+    for (const tf::ArgDef& output : call.op().outputs) count += call.Length(output);
+    tf::Require(count <= room, op->name, " has ", count, " outputs, but there is room for ", room);
+    tf::Values inputs;
+    for (const TFE_TensorHandle& input : op->inputs) inputs.push_back(input.value);
+    const auto custom = op->context->custom_devices.Run(op->name, call, inputs, op->device);
     std::vector<std::unique_ptr<TFE_TensorHandle>> handles;
-    for (tf::Tensor& output : outputs)
-      handles.push_back(std::make_unique<TFE_TensorHandle>(std::move(output)));
+    for (const tf::Value& output : custom ? *custom : tf::RunPlainly(*op, call))
+      handles.emplace_back(new TFE_TensorHandle{output});
     for (auto& handle : handles) retvals[(*num_retvals)++] = handle.release();
   });
   op->inputs.clear();

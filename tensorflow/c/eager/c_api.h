@@ -41,6 +41,11 @@ TF_CAPI_EXPORT void TFE_DeleteContext(TFE_Context* ctx);
 TF_CAPI_EXPORT TF_DeviceList* TFE_ContextListDevices(TFE_Context* ctx, TF_Status* status);
 TF_CAPI_EXPORT TFE_ContextDevicePlacementPolicy
 TFE_ContextGetDevicePlacementPolicy(TFE_Context* ctx);
+// Takes a serialized ServerDef, and lets ops go to the other tasks of its cluster. The context
+// takes the name of the ServerDef's task, but listens on no port. It renews what the tasks hold for
+// it for as long as it lives, so `keep_alive_secs` has no effect. Fails as TF_NewServer does.
+TF_CAPI_EXPORT void TFE_ContextSetServerDef(TFE_Context* ctx, int keep_alive_secs,
+                                            const void* proto, size_t proto_len, TF_Status* status);
 TF_CAPI_EXPORT void TFE_ContextAddFunction(TFE_Context* ctx, TF_Function* function,
                                            TF_Status* status);
 TF_CAPI_EXPORT void TFE_ContextAddFunctionDef(TFE_Context* ctx, const char* serialized_function_def,

@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "tensorflow/c/eager/objects.h"
+#include "tensorflow/core/exchange/values.h"
 
 using tf::AttrValue;
 
@@ -75,5 +76,21 @@ void TFE_OpSetAttrFunctionList(TFE_Op* op, const char* name, const TFE_Op** valu
     for (const TFE_Op* value : tf::SpanFromC(values, count))
       functions.push_back(op->context->functions.Get(value->name));
     return AttrValue(std::move(functions));
+  });
+}
+
+// A TFE_OpAttrs is its op under another name.
+const TFE_OpAttrs* TFE_OpGetAttrs(const TFE_Op* op) {
+  return reinterpret_cast<const TFE_OpAttrs*>(op);
+}
+
+void TFE_OpAddAttrs(TFE_Op* op, const TFE_OpAttrs* attrs) {
+  op->builder.AddAttrsOf(reinterpret_cast<const TFE_Op*>(attrs)->builder);
+}
+
+void TFE_OpAttrsSerialize(const TFE_OpAttrs* attrs, TF_Buffer* buf, TF_Status* status) {
+  tf::Guard(status, [&] {
+    const TFE_Op& op = *reinterpret_cast<const TFE_Op*>(attrs);
+    tf::FillBuffer(buf, tf::SerializeAttrs(op.name, op.builder.attrs()));
   });
 }

@@ -20,8 +20,8 @@ tf_cc_library(
     deps = [
         ":headers",
         "//tensorflow/c:implementation",
-        "//tensorflow/core/cluster",
         "//tensorflow/core/data",
+        "//tensorflow/core/distributed",
         "//tensorflow/core/exchange",
         "//tensorflow/core/framework",
         "//tensorflow/core/grappler",

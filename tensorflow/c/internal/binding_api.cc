@@ -106,12 +106,13 @@ void TFI_DeleteValue(TFI_Value* value) { delete value; }
 TFI_ValueInfo TFI_DescribeValue(const TFI_Value* value) {
   const tf::Handle& handle = tf::Handle::Of(value->value);
   const tf::Operand operand = handle.operand();
-  return {.id = handle.id(),
-          .dtype = static_cast<TF_DataType>(operand.dtype),
-          .rank = operand.shape->rank(),
-          .dims = operand.shape->dims().data(),
-          .symbolic = handle.trace() != nullptr,
-          .has_data = operand.value != nullptr && !tf::IsOpaque(operand.dtype)};
+  return {
+      .id = handle.id(),
+      .dtype = static_cast<TF_DataType>(operand.dtype),
+      .rank = operand.shape->rank(),
+      .dims = operand.shape->dims().data(),
+      .symbolic = handle.trace() != nullptr,
+      .has_data = (operand.value != nullptr || handle.foreign()) && !tf::IsOpaque(operand.dtype)};
 }
 
 TFI_Datum* TFI_NewDatum(TFI_DatumView view, TF_Status* status) {

@@ -1,5 +1,6 @@
 // Commands for devices and placement.
 
+#include "tensorflow/c/eager/custom_devices.h"
 #include "tensorflow/c/internal/command.h"
 #include "tensorflow/core/framework/device.h"
 #include "tensorflow/core/framework/device_name.h"
@@ -15,10 +16,10 @@ namespace {
 std::string DeviceOfValue(const Value& value) {
   const Handle& handle = Handle::Of(value);
   if (handle.trace() != nullptr) return handle.edge().node->device;
-  if (const RemoteVariable* remote = AsRemoteVariable(handle.tensor()))
-    return remote->task + "/device:CPU:0";
+  if (handle.foreign()) return handle.foreign()->device_name();
+  if (const RemoteVariable* remote = AsRemoteVariable(handle.tensor())) return remote->device;
   const auto* variable = dynamic_cast<const Variable*>(handle.tensor().buffer());
-  return FullName(variable != nullptr ? DeviceOf(*variable) : handle.tensor().device());
+  return FullName(variable != nullptr ? variable->device_of_value() : handle.tensor().device());
 }
 
 // Why there is no GPU, if there is none.
@@ -51,6 +52,9 @@ TFI_COMMAND(merge_devices, "inner, outer", [](const std::string& inner, const st
 });
 TFI_COMMAND(set_device, "name", SetCurrentDevice);
 TFI_COMMAND(device_of, "value", DeviceOfValue);
+TFI_COMMAND(load_custom_device, "library, name", [](const Bytes& library, const std::string& name) {
+  LoadCustomDevice(*library, name);
+});
 TFI_COMMAND(soft_placement, "", SoftPlacement);
 TFI_COMMAND(set_soft_placement, "enabled", SetSoftPlacement);
 TFI_COMMAND(log_placement, "", LogPlacement);
@@ -59,6 +63,10 @@ TFI_COMMAND(gpu_is_visible, "", GpuIsVisible);
 TFI_COMMAND(set_gpu_visible, "visible", SetGpuVisible);
 TFI_COMMAND(is_built_with_cuda, "", [] { return FindBackend(Device::kGpu) != nullptr; });
 TFI_COMMAND(gpu_fault, "", GpuFault);
+TFI_COMMAND(has_broken_gpu, "", [] {
+  return GpuFault().has_value() && FindBackend(Device::kGpu) != nullptr &&
+         BackendOf(Device::kGpu).Facts().is_there;
+});
 TFI_COMMAND(describe_gpu, "", DescribeGpu);
 TFI_COMMAND(gpu_ops, "", GpuOps);
 TFI_COMMAND(gpu_memory, "reset_peak", [](bool reset_peak) {

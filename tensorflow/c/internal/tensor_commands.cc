@@ -3,12 +3,14 @@
 #include "tensorflow/c/internal/command.h"
 #include "tensorflow/core/platform/error.h"
 #include "tensorflow/core/runtime/dispatch.h"
+#include "tensorflow/core/runtime/handle.h"
 
 namespace tf {
 namespace {
 
 const Tensor& KnownValue(const Value& value) {
-  const Tensor* tensor = value->operand().value;
+  const Handle& handle = Handle::Of(value);
+  const Tensor* tensor = handle.foreign() ? &handle.tensor() : handle.operand().value;
   Require(tensor != nullptr && !IsOpaque(tensor->dtype()), "the tensor has no known elements");
   return *tensor;
 }

@@ -5,7 +5,10 @@ tf_cc_library(
     srcs = glob(["*.cc"]),
     hdrs = glob(["*.h"]),
     copts = ["-Os"],  # The network takes far longer than any of this.
-    visibility = ["//tensorflow/c:__subpackages__"],
+    visibility = [
+        "//tensorflow/c:__subpackages__",
+        "//tensorflow/core/distributed:__pkg__",
+    ],
     deps = [
         "//tensorflow/core/framework",
         "//tensorflow/core/grappler",

@@ -1,8 +1,10 @@
 #include "tensorflow/core/cluster/member.h"
 
 #include <algorithm>
+#include <mutex>
 #include <utility>
 
+#include "tensorflow/core/framework/random_streams.h"
 #include "tensorflow/core/framework/variable.h"
 #include "tensorflow/core/grappler/optimizer.h"
 #include "tensorflow/core/platform/long_work.h"
@@ -26,15 +28,48 @@ struct Member::Plans {
   std::vector<std::shared_ptr<Plan>> list;
 };
 
-Member::Member(Tasks tasks, Transport transport, int64_t first_id)
-    : tasks_(std::move(tasks)), transport_(std::move(transport)), next_id_(first_id) {}
+// This task's variables that others know of, by their ids. Thread-safe.
+class Member::Exports {
+ public:
+  int64_t IdOf(const std::shared_ptr<Buffer>& variable) {
+    const std::lock_guard lock(mutex_);
+    if (variables_.size() >= next_sweep_) {
+      std::erase_if(variables_, [](const auto& entry) { return entry.second.expired(); });
+      std::erase_if(ids_, [](const auto& entry) { return entry.first.expired(); });
+      next_sweep_ = 2 * variables_.size() + 64;
+    }
+    const auto [entry, is_new] = ids_.try_emplace(variable, next_id_);
+    if (is_new) variables_[next_id_++] = variable;
+    return entry->second;
+  }
+
+  // Null if it is gone.
+  std::shared_ptr<Buffer> Find(int64_t id) {
+    const std::lock_guard lock(mutex_);
+    const auto found = variables_.find(id);
+    return found != variables_.end() ? found->second.lock() : nullptr;
+  }
+
+ private:
+  std::mutex mutex_;
+  // It starts at random, so that no id outlives a restart.
+  int64_t next_id_ = StartOfStream(0, 0).key >> 2;
+  std::map<int64_t, std::weak_ptr<Buffer>> variables_;
+  std::map<std::weak_ptr<Buffer>, int64_t, std::owner_less<>> ids_;
+  size_t next_sweep_ = 64;
+};
+
+Member::Member(Tasks tasks, Transport transport, const Member* earlier)
+    : tasks_(std::move(tasks)),
+      transport_(std::move(transport)),
+      exports_(earlier != nullptr ? earlier->exports_ : std::make_shared<Exports>()) {}
 
 Member::~Member() = default;
 
 int Member::HomeOf(const Tensor& value) const {
   if (const RemoteVariable* variable = AsRemoteVariable(value)) {
-    Require(variable->cluster.get() == this, "the variable on ", variable->task,
-            " belongs to another connection to a cluster. Make it again");
+    Require(static_cast<Member&>(*variable->cluster).exports_ == exports_, "the variable on ",
+            variable->task, " belongs to another connection to a cluster. Make it again");
     return tasks_.Find(variable->task);
   }
   const bool is_variable =
@@ -104,10 +139,12 @@ Cluster::Results Member::Run(const Subgraph& subgraph, LazyState& slot,
   run.cluster = self;
   KernelSite site = caller;
   site.run = &run;
-  return plan->launch ? plan->launch(plan->own, feeds, site) : plan->own->Run(feeds, nullptr, site);
+  return plan->launch ? plan->launch(*plan->own, feeds, site)
+                      : plan->own->Run(feeds, nullptr, site);
 }
 
-Cluster::Results Member::RunOp(const OpCall& call, Operands inputs, std::string_view device) {
+Cluster::Results Member::RunOp(const OpCall& call, Operands inputs, const KernelSite& site) {
+  const std::string_view device = site.device;
   const auto is_remote = [](const Operand& x) { return AsRemoteVariable(*x.value) != nullptr; };
   if (!NamesTask(device) && std::ranges::none_of(inputs, is_remote)) return std::nullopt;
   const LongWork long_work;
@@ -133,7 +170,7 @@ Cluster::Results Member::RunOp(const OpCall& call, Operands inputs, std::string_
   for (int i = 0; i < std::ssize(node.outputs); ++i) subgraph.fetches.push_back({&node, i});
   subgraph.targets = {&node};
   LazyState plans;
-  return Run(subgraph, plans, feeds, {.device = device}, nullptr);
+  return Run(subgraph, plans, feeds, site, nullptr);
 }
 
 std::shared_ptr<RemoteVariable> Member::Refer(const Tensor& handle) {
@@ -144,27 +181,15 @@ std::shared_ptr<RemoteVariable> Member::Refer(const Tensor& handle) {
   const auto reference = std::make_shared<RemoteVariable>();
   reference->task = tasks_.Name(kHere);
   reference->held = *handle.buffer()->contents();
-
-  const std::lock_guard lock(mutex_);
-  if (variables_.size() >= next_sweep_) {
-    std::erase_if(variables_, [](const auto& entry) { return entry.second.expired(); });
-    std::erase_if(ids_, [](const auto& entry) { return entry.first.expired(); });
-    next_sweep_ = 2 * variables_.size() + 64;
-  }
-  const auto [entry, is_new] = ids_.try_emplace(handle.shared_buffer(), next_id_);
-  if (is_new) variables_[next_id_++] = handle.shared_buffer();
-  reference->id = entry->second;
+  reference->id = exports_->IdOf(handle.shared_buffer());
   return reference;
 }
 
 Tensor Member::Resolve(std::shared_ptr<RemoteVariable> reference) {
   std::shared_ptr<Buffer> buffer = reference;
   reference->cluster = shared_from_this();
-  if (tasks_.Find(reference->task) == kHere) {
-    const std::lock_guard lock(mutex_);
-    const auto found = variables_.find(reference->id);
-    buffer = found != variables_.end() ? found->second.lock() : nullptr;
-  }
+  reference->device = reference->task + "/device:CPU:0";
+  if (tasks_.Find(reference->task) == kHere) buffer = exports_->Find(reference->id);
   if (buffer == nullptr) {
     Fail(Code::kAborted, "a variable on ", reference->task, " is gone: the task has restarted, or ",
          "has long not heard from this client. Make the variable again, and restore its value");

@@ -8,7 +8,6 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <mutex>
 #include <string>
 #include <vector>
 
@@ -19,22 +18,25 @@
 namespace tf::cluster {
 
 // Runs the other tasks' parts beside the coordinator's own, and returns the fetches.
-using Launch = std::function<std::vector<Tensor>(
-    const std::shared_ptr<Part>& own, std::span<const Tensor> feeds, const KernelSite& site)>;
+using Launch = std::function<std::vector<Tensor>(const Part& own, std::span<const Tensor> feeds,
+                                                 const KernelSite& site)>;
 
-// Prepares the other tasks' parts, by task name. The host language provides it.
+// Prepares the other tasks' parts, by task name. core/distributed provides it.
 using Transport =
     std::function<Launch(const std::map<std::string, Partition>& parts, const RewriteOptions&)>;
 
 class Member final : public Cluster, public std::enable_shared_from_this<Member> {
  public:
-  // `first_id` is random, so that no id of a variable outlives a restart.
-  Member(Tasks tasks, Transport transport, int64_t first_id);
+  // `earlier` may be null. Otherwise the two stand for one connection, before and after a change of
+  // the cluster, and each takes the other's variables.
+  Member(Tasks tasks, Transport transport, const Member* earlier);
   ~Member() override;
 
   Results Run(const Subgraph& subgraph, LazyState& plans, std::span<const Tensor> feeds,
               const KernelSite& site, std::vector<ExecutedGraph>* parts) override;
-  Results RunOp(const OpCall& call, Operands inputs, std::string_view device) override;
+  Results RunOp(const OpCall& call, Operands inputs, const KernelSite& site) override;
+
+  const Tasks& tasks() const { return tasks_; }
 
   // The handle of a variable, in the form in which it travels. Fails on other opaque values.
   std::shared_ptr<RemoteVariable> Refer(const Tensor& handle);
@@ -44,6 +46,7 @@ class Member final : public Cluster, public std::enable_shared_from_this<Member>
  private:
   struct Plan;
   struct Plans;
+  class Exports;
 
   std::shared_ptr<Plan> MakePlan(const Subgraph& subgraph, std::vector<int> homes,
                                  std::string_view device, const RewriteOptions& options);
@@ -51,11 +54,7 @@ class Member final : public Cluster, public std::enable_shared_from_this<Member>
 
   const Tasks tasks_;
   const Transport transport_;
-  std::mutex mutex_;
-  int64_t next_id_;
-  std::map<int64_t, std::weak_ptr<Buffer>> variables_;
-  std::map<std::weak_ptr<Buffer>, int64_t, std::owner_less<>> ids_;
-  size_t next_sweep_ = 64;
+  const std::shared_ptr<Exports> exports_;
 };
 
 }  // namespace tf::cluster

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "tensorflow/core/framework/function_body.h"
-#include "tensorflow/core/framework/philox.h"
+#include "tensorflow/core/framework/random_streams.h"
 
 namespace tf::data {
 namespace {

@@ -11,6 +11,7 @@ tf_cc_library(
     visibility = [
         "//tensorflow/c:__subpackages__",
         "//tensorflow/core/data:__pkg__",
+        "//tensorflow/core/distributed:__pkg__",
         "//tensorflow/core/io:__pkg__",
     ],
     deps = [

@@ -178,4 +178,16 @@ std::string SerializeAttr(const AttrValue& value) {
   return TF_SERIALIZE(AttrValue, AttrToProto(value, kOwnName, arena));
 }
 
+std::string SerializeAttrs(std::string_view name, const Attrs& attrs) {
+  Arena arena;
+  tensorflow_NameAttrList* list = Checked(tensorflow_NameAttrList_new(arena));
+  tensorflow_NameAttrList_set_name(list, Borrow(name));
+  for (const auto& [key, value] : attrs) {
+    if (IsPrivateAttr(key)) continue;
+    Checked(tensorflow_NameAttrList_attr_set(list, Borrow(key), AttrToProto(value, kOwnName, arena),
+                                             arena));
+  }
+  return TF_SERIALIZE(NameAttrList, list);
+}
+
 }  // namespace tf

@@ -52,6 +52,8 @@ tensorflow_AttrValue* ShapesToProto(const std::vector<Shape>& shapes, Arena& are
 
 // The bytes of an AttrValue message, in which a function has its own name.
 std::string SerializeAttr(const AttrValue& value);
+// The same for a NameAttrList.
+std::string SerializeAttrs(std::string_view name, const Attrs& attrs);
 
 // Whether an attr that an op declares is this library's own, and stays out of messages.
 inline bool IsPrivateAttr(std::string_view name) { return name.starts_with('_'); }

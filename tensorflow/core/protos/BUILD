@@ -5,8 +5,8 @@ load("//third_party/protobuf:protos.bzl", "upb_sources")
 # tensorflow.core.FOLDER.NAME_pb2.
 PROTOS = glob(["*/*.proto"])
 
-# Only Python speaks the services in rpc/, which are private, and writes logs for TensorBoard.
-ONLY_IN_PYTHON = ("framework/summary.proto", "rpc/", "util/event.proto")
+# Only Python has the tf.data service, and writes logs for TensorBoard.
+ONLY_IN_PYTHON = ("framework/summary.proto", "rpc/data_", "util/event.proto")
 
 IN_C = [file for file in PROTOS if not file.startswith(ONLY_IN_PYTHON)]
 

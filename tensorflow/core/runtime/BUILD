@@ -11,6 +11,7 @@ tf_cc_library(
         "//tensorflow/c:__subpackages__",
         "//tensorflow/core/cluster:__pkg__",
         "//tensorflow/core/data:__pkg__",
+        "//tensorflow/core/distributed:__pkg__",
         "//tensorflow/core/exchange:__pkg__",
         "//tensorflow/core/io:__pkg__",
     ],

@@ -50,6 +50,7 @@ std::vector<Level>& Levels() {
 }
 
 thread_local std::string current_device;
+std::atomic<const ForeignDevices*> foreign_devices = nullptr;
 
 class DispatchEmitter final : public Emitter {
  public:
@@ -58,6 +59,15 @@ class DispatchEmitter final : public Emitter {
   }
   Value Constant(Tensor tensor) override { return MakeConstant(std::move(tensor)); }
 };
+
+// The `operands` of foreign inputs have no values yet.
+Values RunEagerly(const OpCall& call, std::span<const Value> inputs, std::span<Operand> operands) {
+  if (const ForeignDevices* devices = foreign_devices.load(std::memory_order_acquire)) {
+    if (std::optional<Values> outputs = devices->Run(call, inputs, current_device)) return *outputs;
+    for (size_t i = 0; i < inputs.size(); ++i) operands[i] = Handle::Of(inputs[i]).tensor();
+  }
+  return Execute(call, operands, current_device);
+}
 
 Values Apply(const Op& op, std::span<const Value> inputs, const Attrs& attrs, std::string_view name,
              NodeOptions options) {
@@ -71,9 +81,12 @@ Values Apply(const Op& op, std::span<const Value> inputs, const Attrs& attrs, st
   }
   std::vector<Operand> operands;
   operands.reserve(inputs.size());
-  for (const Value& input : inputs) operands.emplace_back(Handle::Of(input).tensor());
+  for (const Value& input : inputs) {
+    const Handle& handle = Handle::Of(input);
+    operands.push_back(handle.foreign() ? handle.operand() : handle.tensor());
+  }
   OpCall call(op, operands, attrs);
-  Values outputs = Execute(call, operands, current_device);
+  Values outputs = RunEagerly(call, inputs, operands);
   if (WouldRecord(inputs)) Record({std::move(call), Values(inputs.begin(), inputs.end()), outputs});
   return outputs;
 }
@@ -112,6 +125,9 @@ Values Dispatch(const Op& op, std::span<const Value> inputs, const Attrs& attrs,
 
 Value MakeConstant(Tensor tensor, std::string_view name) {
   if (CurrentTrace() == nullptr) {
+    if (const ForeignDevices* devices = foreign_devices.load(std::memory_order_acquire)) {
+      if (Value copy = devices->CopyTo(current_device, Handle::Eager(tensor))) return copy;
+    }
     if (!current_device.empty() && UsesGpu() && !MayBeRemote(current_device))
       tensor = PlaceValue(tensor, current_device);
     return Handle::Eager(std::move(tensor));
@@ -124,6 +140,8 @@ Emitter& Dispatcher() {
   static DispatchEmitter* emitter = new DispatchEmitter;
   return *emitter;
 }
+
+void SetForeignDevices(const ForeignDevices* devices) { foreign_devices = devices; }
 
 const std::string& CurrentDevice() { return current_device; }
 

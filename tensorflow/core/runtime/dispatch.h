@@ -5,6 +5,7 @@
 #define TENSORFLOW_CORE_RUNTIME_DISPATCH_H_
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -33,6 +34,20 @@ Value MakeConstant(Tensor tensor, std::string_view name = "");
 
 // Dispatch and MakeConstant, for gradient functions.
 Emitter& Dispatcher();
+
+// Devices that run eager ops in a way of their own, on foreign tensors.
+class ForeignDevices {
+ public:
+  virtual ~ForeignDevices() = default;
+  // Gives nothing, and does nothing, unless the op belongs on one of them.
+  virtual std::optional<Values> Run(const OpCall& call, std::span<const Value> inputs,
+                                    std::string_view device) const = 0;
+  // Null unless `device` names one of them.
+  virtual Value CopyTo(std::string_view device, const Value& value) const = 0;
+};
+
+// For Dispatch and MakeConstant. They must live as long as the process.
+void SetForeignDevices(const ForeignDevices* devices);
 
 // The device that this thread asks for, such as "/device:GPU:0". Empty leaves the choice.
 const std::string& CurrentDevice();

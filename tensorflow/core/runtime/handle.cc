@@ -4,7 +4,6 @@
 #include <optional>
 #include <utility>
 
-#include "tensorflow/core/framework/kernel.h"
 #include "tensorflow/core/platform/long_work.h"
 #include "tensorflow/core/runtime/remote.h"
 
@@ -14,6 +13,11 @@ namespace {
 std::atomic<uint64_t> next_id{1};
 
 }  // namespace
+
+ForeignTensor::ForeignTensor(TensorSpec spec, std::string device)
+    : spec_(std::move(spec)), device_(std::move(device)) {}
+
+ForeignTensor::~ForeignTensor() = default;
 
 uint64_t Handle::NewId() { return next_id.fetch_add(1, std::memory_order_relaxed); }
 
@@ -34,15 +38,33 @@ Value Handle::AlwaysCaptured(Tensor tensor) {
   return handle;
 }
 
+Value Handle::Foreign(std::shared_ptr<const ForeignTensor> tensor) {
+  const auto handle = std::make_shared<Handle>(Tensor(), false, nullptr, Edge(), NewId());
+  handle->foreign_ = std::move(tensor);
+  return handle;
+}
+
+Value Handle::Renewed(const Value& value) {
+  const Handle& handle = Of(value);
+  return handle.foreign_ != nullptr ? Foreign(handle.foreign_) : Eager(handle.tensor());
+}
+
 Value Handle::Symbolic(std::shared_ptr<Trace> trace, Edge edge, uint64_t id) {
   return std::make_shared<Handle>(Tensor(), false, std::move(trace), edge, id);
 }
 
-Operand Handle::operand() const { return trace_ != nullptr ? edge_.operand() : Operand(tensor_); }
+Operand Handle::operand() const {
+  if (trace_ != nullptr) return edge_.operand();
+  return foreign_ != nullptr ? Operand(foreign_->spec()) : Operand(tensor_);
+}
 
 const Tensor& Handle::tensor() const {
   if (trace_ != nullptr) FailOutOfScope();
-  return tensor_;
+  if (foreign_ == nullptr) return tensor_;
+  const std::shared_ptr<void> kept = foreign_->fetched_.Get([&]() -> std::shared_ptr<void> {
+    return std::make_shared<Tensor>(foreign_->Fetch(Foreign(foreign_)));
+  });
+  return *static_cast<const Tensor*>(kept.get());
 }
 
 void Handle::FailOutOfScope() const {
@@ -57,7 +79,7 @@ Values Execute(const OpCall& call, Operands inputs, std::string_view device) {
   const std::vector<TensorSpec> specs = call.InferOutputs(inputs);
   const std::shared_ptr<Cluster> cluster = ClusterFor(inputs);
   Cluster::Results remote =
-      cluster != nullptr ? cluster->RunOp(call, inputs, device) : std::nullopt;
+      cluster != nullptr ? cluster->RunOp(call, inputs, {.device = device}) : std::nullopt;
   std::vector<Tensor> tensors = remote ? *std::move(remote) : std::vector<Tensor>(specs.size());
   if (!remote) {
     std::optional<LongWork> long_work;

@@ -31,7 +31,7 @@ class Cluster {
                       const KernelSite& site, std::vector<ExecutedGraph>* parts) = 0;
 
   // The same for an eager op.
-  virtual Results RunOp(const OpCall& call, Operands inputs, std::string_view device) = 0;
+  virtual Results RunOp(const OpCall& call, Operands inputs, const KernelSite& site) = 0;
 };
 
 // The handle of a variable that lives on another task.
@@ -39,8 +39,9 @@ struct RemoteVariable final : Buffer {
   const Contents* contents() const override { return &held; }
 
   std::shared_ptr<Cluster> cluster;
-  std::string task;  // Such as "/job:ps/replica:0/task:0".
-  int64_t id = 0;    // What that task knows it by.
+  std::string task;    // Such as "/job:ps/replica:0/task:0".
+  std::string device;  // That task's CPU.
+  int64_t id = 0;      // What that task knows it by.
   Contents held;
   std::shared_ptr<void> lease;  // If it is set, the task keeps the variable as long as this lives.
 };

@@ -77,8 +77,8 @@ Edge Trace::EdgeFor(const Value& value) {
   if (handle.trace() == this) return handle.edge();
   if (const auto found = captured_.find(handle.id()); found != captured_.end())
     return found->second;
-  const Operand operand = handle.operand();
   const bool can_capture = kind_ != Kind::kGraph;
+  const Operand operand = handle.foreign() && !can_capture ? handle.tensor() : handle.operand();
   Edge edge;
   if (operand.value != nullptr && !IsOpaque(operand.dtype) &&
       !(can_capture && (CarriesGradient(operand.dtype) || handle.is_always_captured()))) {

@@ -1,1 +1,1 @@
-"""Clusters. core/cluster cuts graphs and runs their parts; this carries them between processes."""
+"""Clusters. The runtime has their protocol, whose bytes this carries between processes."""

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
+from tensorflow.python import commands
+from tensorflow.python.framework import errors
 from tensorflow.python.rpc import transport
 
 
@@ -93,11 +94,12 @@ class ClusterSpec:
 
 
 def task_name(job: str, index: int) -> str:
-    if not (isinstance(job, str) and re.fullmatch(r"[A-Za-z][\w-]*", job, re.ASCII)):
-        raise ValueError(f"{job!r} cannot name a job. Use a letter, then letters, digits or _.")
-    if not (isinstance(index, int) and 0 <= index < 2**31):
-        raise ValueError(f"{index!r} cannot number a task of job {job!r}. Count from 0.")
-    return f"/job:{job}/replica:0/task:{index}"
+    if not (isinstance(job, str) and isinstance(index, int)):
+        raise ValueError(f"A task has a job's name and a number, not {job!r} and {index!r}.")
+    try:
+        return commands.task_name(job, index)
+    except errors.InvalidArgumentError as error:
+        raise ValueError(error.message) from None
 
 
 def addresses_of(cluster: ClusterSpec) -> dict[str, str]:

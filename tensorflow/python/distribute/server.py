@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 from tensorflow.core.protobuf.tensorflow_server_pb2 import ServerDef
 from tensorflow.python import commands
-from tensorflow.python.distribute import cluster_spec, protocol
+from tensorflow.python.distribute import cluster_spec, network
 from tensorflow.python.distribute.cluster_spec import ClusterSpec
-from tensorflow.python.distribute.peers import Peers
-from tensorflow.python.distribute.worker import Worker
 from tensorflow.python.framework import errors, graph
 from tensorflow.python.rpc import server, transport
 from tensorflow.python.rpc.tls import TLS
@@ -40,7 +39,8 @@ class Server:
         tls: TLS | None = None,
     ) -> None:
         self._definition = _define(server_or_cluster_def, job_name, task_index, protocol, config)
-        self._server, self._address = _bind(self._definition, listen, tls)
+        self._worker = _new_worker(self._definition, tls)
+        self._server, self._address = _bind(self._definition, self._worker, listen, tls)
         self._has_started = False
         if start:
             self.start()
@@ -98,24 +98,24 @@ def _only(choices: list[Any], argument: str) -> Any:
     return choices[0]
 
 
-def _bind(definition: Any, listen: str | None, tls: TLS | None) -> tuple[server.Server, str]:
+def _new_worker(definition: Any, tls: TLS | None) -> commands.Worker:
+    try:
+        with graph.building(None):
+            return commands.worker(network.dialer(tls), definition.SerializeToString())
+    except errors.UnimplementedError as error:
+        raise NotImplementedError(error.message) from None
+
+
+def _bind(
+    definition: Any, worker: commands.Worker, listen: str | None, tls: TLS | None
+) -> tuple[server.Server, str]:
     """Returns the server, and the address by which others reach it."""
-    config = definition.default_session_config
-    errors.reject_unsupported(  # These are each session's own.
-        "tf.distribute.Server",
-        **{
-            "config.graph_options": config.graph_options.ByteSize() > 0,
-            "config.operation_timeout_in_ms": config.operation_timeout_in_ms > 0,
-            "config.isolate_session_state": config.isolate_session_state,
-        },
+    cluster = ClusterSpec(definition.cluster)
+    host, port = transport.split_address(
+        cluster.task_address(definition.job_name, definition.task_index)
     )
-    with graph.building(None):
-        commands.apply_config(config.SerializeToString())
-    task = cluster_spec.task_name(definition.job_name, definition.task_index)
-    addresses = cluster_spec.addresses_of(ClusterSpec(definition.cluster))
-    host, port = transport.split_address(addresses[task])
-    worker = Worker(Peers(task, addresses, tls), definition.cluster)
+    handler = functools.partial(network.serve, worker)
     bound = server.Server(
-        listen or f"{host}:{definition.port or port}", protocol.SERVICE, worker, tls
+        listen or f"{host}:{definition.port or port}", network.SERVICE, handler, tls
     )
     return bound, f"{host}:{port or bound.port}"

@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import functools
 import threading
-import time
 import weakref
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from google.protobuf.message_factory import GetMessageClass
 
 from tensorflow.python.framework import errors
 from tensorflow.python.rpc import tls as tls_files
 from tensorflow.python.rpc import transport
-
-_T = TypeVar("_T")
 
 _OPTIONS = (
     *transport.OPTIONS,
@@ -32,7 +29,7 @@ class UnreachableError(errors.UnavailableError):
 
 
 class _Channel:
-    def __init__(self, address: str, service: Any, credentials: Any) -> None:
+    def __init__(self, address: str, service: Any, credentials: Any, as_bytes: bool) -> None:
         grpc, target = transport.library(), f"dns:///{address}"
         channel = (
             grpc.insecure_channel(target, _OPTIONS)
@@ -46,7 +43,9 @@ class _Channel:
         self.methods = {
             method.name: channel.unary_unary(
                 f"/{service.full_name}/{method.name}",
-                response_deserializer=GetMessageClass(method.output_type).FromString,
+                response_deserializer=(
+                    None if as_bytes else GetMessageClass(method.output_type).FromString
+                ),
             )
             for method in service.methods
         }
@@ -55,11 +54,18 @@ class _Channel:
 class Client:
     """Calls the methods of a service: a `DESCRIPTOR.services_by_name[...]`. Thread-safe.
 
-    `peer` is what errors call the server, beside its address.
+    `peer` is what errors call the server, beside its address. With `as_bytes`, requests and
+    replies are serialized messages.
     """
 
     def __init__(
-        self, address: str, service: Any, tls: tls_files.TLS | None = None, peer: str = "the server"
+        self,
+        address: str,
+        service: Any,
+        tls: tls_files.TLS | None = None,
+        peer: str = "the server",
+        *,
+        as_bytes: bool = False,
     ) -> None:
         self._grpc = transport.library()
         host, port = transport.split_address(address)
@@ -68,6 +74,7 @@ class Client:
         tls = tls_files.resolve(tls)
         self._credentials = None if tls is None else tls_files.channel_credentials(tls)
         self._service = service
+        self._as_bytes = as_bytes
         self._lock = threading.Lock()
         self._is_closed = False
         self._current: _Channel | None = None
@@ -97,7 +104,9 @@ class Client:
             if self._is_closed:
                 raise self._closed()
             if self._current is None or self._current.is_doubtful:
-                self._current = _Channel(self.address, self._service, self._credentials)
+                self._current = _Channel(
+                    self.address, self._service, self._credentials, self._as_bytes
+                )
                 self._in_use.add(self._current)
             return self._current
 
@@ -106,7 +115,7 @@ class Client:
         return errors.CancelledError(None, None, message)
 
     def _send(self, send: Callable[..., Any], request: Any, timeout: float | None) -> Any:
-        data = transport.serialize(request)
+        data = request if self._as_bytes else transport.serialize(request)
         try:
             return send(data, timeout)
         except ValueError:
@@ -151,15 +160,3 @@ class Call:
     def when_done(self, callback: Callable[[], object]) -> None:
         """Calls `callback`, which must not block, from this thread or one of gRPC's."""
         self._future.add_done_callback(lambda _: callback())
-
-
-def until_reached(call: Callable[[], _T], seconds: float) -> _T:
-    """Repeats `call` while its server cannot be reached, for at most `seconds`."""
-    end = time.monotonic() + seconds
-    while True:
-        try:
-            return call()
-        except UnreachableError:
-            if time.monotonic() >= end:
-                raise
-        time.sleep(0.05)

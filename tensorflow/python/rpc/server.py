@@ -33,6 +33,8 @@ class Server:
     The method `GetThing` calls `handlers.get_thing(request, context)` on a thread of its own, with
     ops running eagerly. An `OpError` reaches the caller with its class. A handler that waits should
     end when its call does: see gRPC's `context.is_active` and `context.add_callback`.
+
+    `handlers` may instead be a function `(method, request, context)` from bytes to bytes.
     """
 
     def __init__(
@@ -43,11 +45,7 @@ class Server:
         tls = tls_files.resolve(tls)
         methods = {
             method.name: grpc.unary_unary_rpc_method_handler(
-                functools.partial(
-                    _serve,
-                    getattr(handlers, _snake_case(method.name)),
-                    GetMessageClass(method.input_type),
-                )
+                functools.partial(_serve, _handler_of_bytes(handlers, method))
             )
             for method in service.methods
         }
@@ -93,12 +91,18 @@ def _snake_case(name: str) -> str:
     return "".join(f"_{x.lower()}" if x.isupper() else x for x in name).lstrip("_")
 
 
-def _serve(
-    handler: Callable[[Any, Any], Any], request_class: Any, data: bytes, context: Any
-) -> Any:
+def _handler_of_bytes(handlers: object, method: Any) -> Callable[[bytes, Any], bytes]:
+    if callable(handlers):
+        return functools.partial(handlers, method.name)
+    handler = getattr(handlers, _snake_case(method.name))
+    parse = GetMessageClass(method.input_type).FromString
+    return lambda data, context: transport.serialize(handler(parse(data), context))
+
+
+def _serve(handler: Callable[[bytes, Any], bytes], data: bytes, context: Any) -> Any:
     try:
         with graph.building(None):
-            return transport.serialize(handler(request_class.FromString(data), context))
+            return handler(data, context)
     except errors.OpError as error:
         code, message = error.error_code, error.message
     except DecodeError as error:

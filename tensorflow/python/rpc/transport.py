@@ -1,10 +1,14 @@
-"""What clients and servers share: the library, addresses, and the times that they keep to."""
+"""What clients and servers share: the library, addresses, and the times that they keep to.
+
+Programs in C have the same values in core/distributed/grpc.
+"""
 
 from __future__ import annotations
 
 import os
 from typing import Any
 
+from tensorflow.python import commands
 from tensorflow.python.framework import errors
 
 MAX_MESSAGE_BYTES = 2**31 - 1  # As much as a protocol buffer holds.
@@ -14,7 +18,6 @@ PING_SECONDS = 2
 SILENCE_SECONDS = 5
 # In the trailing metadata of an error that a handler raised, as opposed to gRPC's own.
 RAISED = "tfci-raised"
-_SCHEMES = ("unix", "unix-abstract", "vsock", "external")  # gRPC takes none of these for a host.
 
 OPTIONS = (
     ("grpc.max_send_message_length", MAX_MESSAGE_BYTES),
@@ -47,18 +50,10 @@ def check_protocol(argument: str, protocol: str | None) -> None:
 
 def split_address(address: str) -> tuple[str, int]:
     """Returns the host and port of "HOST:PORT" or "grpc://HOST:PORT". IPv6 keeps its brackets."""
-    host, _, port = str(address).removeprefix("grpc://").rpartition(":")
-    is_ipv6 = host.startswith("[") and host.endswith("]")
-    letters = host[1:-1].replace(":", "").replace("%", "") if is_ipv6 else host
-    is_host = all(x.isalnum() or x in ".-_" for x in letters) and (host == "[::]" or letters != "")
-    if host in _SCHEMES or not (
-        is_host and port.isascii() and port.isdigit() and len(port) < 6 and int(port) < 65536
-    ):
-        raise ValueError(
-            f"{str(address)[:200]!r} is not an address. Write HOST:PORT, as in localhost:2222 or "
-            "[::1]:2222."
-        )
-    return host, int(port)
+    try:
+        return commands.split_address(str(address))
+    except errors.InvalidArgumentError as error:
+        raise ValueError(error.message) from None
 
 
 def serialize(message: Any) -> bytes:

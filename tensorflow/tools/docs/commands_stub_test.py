@@ -30,4 +30,4 @@ def test_arguments_that_do_not_fit_are_refused():
     with pytest.raises(tf.errors.InvalidArgumentError, match="expected a tensor, but got an int"):
         commands.watch(tape, 1)
     with pytest.raises(tf.errors.InvalidArgumentError, match="wrong type"):
-        commands.watch(commands.variable_store(), value)
+        commands.watch(commands.caller(), value)

@@ -27,6 +27,7 @@ OUR_OWN = {
     "tf.data.experimental.service.WorkerConfig.host",
     "tf.data.experimental.service.WorkerConfig.tls",
     "tf.distribute.TLS",
+    "tf.experimental.register_custom_device",
     "tf.sparse.SparseTensor.is_tensor_like",
 }
 # Our own parameters, which come last, say where a server listens and how connections are secured.

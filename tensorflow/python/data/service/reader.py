@@ -14,12 +14,11 @@ from typing import Any
 
 from tensorflow.core.rpc import data_journal_pb2 as stored
 from tensorflow.core.rpc import data_service_pb2 as wire
-from tensorflow.python import _native
+from tensorflow.python import _native, commands
 from tensorflow.python.data.dataset import INFINITE_CARDINALITY
 from tensorflow.python.data.service import orders, protocol, specs
 from tensorflow.python.data.service.reading import Reading
 from tensorflow.python.framework import errors, logger
-from tensorflow.python.rpc import tensors
 from tensorflow.python.rpc.client import Client
 
 _REPORT_SECONDS = 0.5
@@ -47,7 +46,7 @@ class Pass:
             return item
         if item.error_code:
             raise errors.from_code(item.error_code, item.error_message)
-        return [tensors.decode(data) for data in item.components]
+        return [commands.tensor_from_proto(data) for data in item.components]
 
 
 class _Reader:

@@ -1,5 +1,6 @@
 """Graphs, functions and eager ops over several servers, which share this process."""
 
+import os
 import threading
 
 import numpy as np
@@ -7,9 +8,11 @@ import pytest
 from cluster_support import free_addresses, wait_until
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from tensorflow.core.rpc import worker_pb2 as messages
 
 import tensorflow as tf
-from tensorflow.python.distribute import protocol, worker
+from tensorflow.python import commands
+from tensorflow.python.distribute.network import SERVICE
 from tensorflow.python.rpc.client import Client
 
 v1 = tf.compat.v1
@@ -19,12 +22,10 @@ PS, A, B = "/job:ps/task:0", "/job:worker/task:0", "/job:worker/task:1"
 @pytest.fixture(scope="module")
 def cluster():
     spec = {"ps": free_addresses(1), "worker": free_addresses(2)}
-    workers = []
-    with pytest.MonkeyPatch.context() as patch:
-        make = worker.Worker.__init__
-        patch.setattr(worker.Worker, "__init__", lambda *a: (workers.append(a[0]), make(*a))[1])
-        tasks = ("ps", 0), ("worker", 0), ("worker", 1)
-        servers = [tf.distribute.Server(spec, *task) for task in tasks]
+    servers = [
+        tf.distribute.Server(spec, *task) for task in (("ps", 0), ("worker", 0), ("worker", 1))
+    ]
+    workers = [server._worker for server in servers]
     tf.config.experimental_connect_to_cluster(tf.train.ClusterSpec(spec))
     return type("Cluster", (), {"spec": spec, "workers": workers, "target": servers[1].target})
 
@@ -37,7 +38,7 @@ def graph(cluster):
 
 
 def holdings(cluster):
-    return sum(len(held) for each in cluster.workers for _, held in list(each._clients.values()))
+    return sum(commands.end_leases(worker, 600) for worker in cluster.workers)
 
 
 def test_a_graph_is_cut_by_device_and_joined_by_send_and_receive(cluster, graph):
@@ -198,14 +199,12 @@ def test_a_variable_lives_on_its_task_until_it_is_dropped(cluster, tmp_path):
     wait_until(lambda: holdings(cluster) == 0)
 
 
-def test_a_silent_client_loses_its_variables_and_is_told_so(cluster, monkeypatch):
+def test_a_silent_client_loses_its_variables_and_is_told_so(cluster):
     with tf.device(PS):
         v = tf.Variable(1.0)
     read = tf.function(v.read_value)
     assert read() == 1
-    monkeypatch.setattr(worker, "LEASE_SECONDS", 0)
-    Client(cluster.spec["ps"][0], protocol.SERVICE).call("Renew", protocol.messages.Renewal())
-    monkeypatch.undo()
+    assert commands.end_leases(cluster.workers[0], 0) == 0
     with pytest.raises(tf.errors.AbortedError, match="is gone"):
         read()
 
@@ -248,7 +247,7 @@ def test_an_error_names_its_task_and_leaves_the_cluster_working(cluster):
     with pytest.raises(tf.errors.InvalidArgumentError, match="on /job:worker/replica:0/task:0: "):
         pick(tf.constant(5))
     assert pick(tf.constant(1)) == 3
-    wait_until(lambda: not any(each._steps for each in cluster.workers))
+    wait_until(lambda: not any(map(commands.running_steps, cluster.workers)))
     unknown = pytest.raises(tf.errors.InvalidArgumentError, match="the tasks of the cluster are")
     with unknown, tf.device("/job:worker/task:2"):
         tf.square(1.0)
@@ -263,11 +262,15 @@ def test_an_endless_remote_loop_ends_with_its_run(cluster, graph, ending):
         with pytest.raises(tf.errors.DeadlineExceededError):
             session.run(endless, options=v1.RunOptions(timeout_in_ms=100))
     else:
-        closer = lambda: (wait_until(lambda: cluster.workers[2]._steps), session.close())  # noqa: E731
-        threading.Thread(target=closer).start()
+
+        def close():
+            wait_until(lambda: commands.running_steps(cluster.workers[2]))
+            session.close()
+
+        threading.Thread(target=close).start()
         with pytest.raises(tf.errors.CancelledError):
             session.run(endless)
-    wait_until(lambda: not any(each._steps for each in cluster.workers))
+    wait_until(lambda: not any(map(commands.running_steps, cluster.workers)))
 
 
 def test_what_is_wrong_or_unsupported_is_named(cluster, graph):
@@ -317,14 +320,14 @@ def test_a_damaged_part_never_hurts_a_server(cluster, changes):
             metadata, options = v1.RunMetadata(), v1.RunOptions(output_partition_graphs=True)
             v1.Session(cluster.target).run(y, None, options, metadata)
         cluster.part = metadata.partition_graphs[-1].SerializeToString(deterministic=True)
-        cluster.client = Client(cluster.spec["worker"][1], protocol.SERVICE)
+        cluster.client = Client(cluster.spec["worker"][1], SERVICE)
     damaged = bytearray(cluster.part)
     for position, byte in changes:
         damaged[position % len(damaged)] = byte
-    request = protocol.messages.PartRequest(
+    request = messages.PartRequest(
         coordinator="/job:localhost/replica:0/task:0",
-        step=protocol.new_id(),
-        holding=protocol.new_id(),
+        step=os.urandom(16),
+        holding=os.urandom(16),
         graph=bytes(damaged),
         optimizer_options=[1] * 10,
     )
@@ -332,7 +335,7 @@ def test_a_damaged_part_never_hurts_a_server(cluster, changes):
         cluster.client.call("RunPart", request, 5)
     except tf.errors.OpError as error:
         assert not isinstance(error, tf.errors.UnavailableError | tf.errors.InternalError)  # noqa: PT017
-    cluster.client.call("Renew", protocol.messages.Renewal(is_leaving=True))
+    cluster.client.call("Renew", messages.Renewal(is_leaving=True))
 
 
 def test_cluster_specs():

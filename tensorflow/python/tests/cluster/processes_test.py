@@ -183,7 +183,7 @@ def test_a_task_that_never_starts_is_unavailable(monkeypatch):
     with pytest.raises(tf.errors.UnavailableError, match="does not answer"):
         within_the_stated_time(lambda: v1.Session(target))
     monkeypatch.setenv("TF_CLUSTER_START_SECONDS", "soon")
-    with pytest.raises(ValueError, match="must be a number"):
+    with pytest.raises(tf.errors.InvalidArgumentError, match="must be a number"):
         v1.Session(target)
 
 

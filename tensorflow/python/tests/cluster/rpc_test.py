@@ -13,7 +13,7 @@ from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 import tensorflow as tf
 from tensorflow.python.framework import errors
 from tensorflow.python.rpc import transport
-from tensorflow.python.rpc.client import Client, UnreachableError, until_reached
+from tensorflow.python.rpc.client import Client, UnreachableError
 from tensorflow.python.rpc.server import Server
 from tensorflow.python.rpc.tls import TLS
 
@@ -110,13 +110,13 @@ def test_calls_end_with_their_deadline_their_caller_or_their_server(serve):
         client.call("Echo", Note())
 
 
-def test_a_server_that_comes_late_is_waited_for(serve):
+def test_a_server_that_comes_late_is_reached(serve):
     (address,) = free_addresses(1)
     client = Client(address, SERVICE)
     with pytest.raises(UnreachableError):
-        until_reached(lambda: client.call("Echo", Note()), 0.1)
+        client.call("Echo", Note())
     serve(address=address)
-    assert until_reached(lambda: client.call("Echo", Note(text="up")), 30).text == "up"
+    assert client.call("Echo", Note(text="up")).text == "up"
 
 
 def test_a_server_is_reached_at_once_after_a_call_that_was_given_up(serve):

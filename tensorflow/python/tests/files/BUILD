@@ -35,3 +35,14 @@ tf_py_test(
     srcs = ["formats_test.py"],
     wheel = False,
 )
+
+tf_py_test(
+    name = "custom_device_test",
+    srcs = ["custom_device_test.py"],
+    data = [
+        "//examples/custom_device:column_device.so",
+        "//examples/filesystem_plugin:memory_plugin.so",
+    ],
+    tags = ["no_windows"],
+    wheel = False,
+)

@@ -1,0 +1,7 @@
+/* For libtensorflow of the same release. */
+PRIVATE {
+  global:
+    TFI_GrpcFunctions;
+  local:
+    *;
+};
