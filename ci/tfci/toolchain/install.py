@@ -82,6 +82,13 @@ def _say_waiting() -> None:
     print("Waiting for another tfci that is installing the toolchain...", file=sys.stderr)
 
 
+def _install_as(group: Group) -> rattler.Subdir:
+    """For macOS, rattler signs each program that it relocates, with a tool that only a Mac has."""
+    if group.platform.startswith("osx-") and sys.platform != "darwin":
+        return rattler.Subdir.current()
+    return rattler.Subdir(group.platform)
+
+
 async def _install_group(toolchain: Site, name: str, lock: int, progress: Progress) -> None:
     group, prefix = toolchain.lock.group(name), toolchain.prefix(name)
     try:
@@ -89,7 +96,7 @@ async def _install_group(toolchain: Site, name: str, lock: int, progress: Progre
             [_record(package, toolchain.channel) for package in group.packages],
             target_prefix=prefix,
             cache_dir=toolchain.cache.packages,
-            platform=rattler.Subdir(group.platform),
+            platform=_install_as(group),
             execute_link_scripts=False,
             show_progress=False,
             client=client(toolchain),

@@ -115,7 +115,7 @@ void SuppressAll(KernelContext& c) {
         all.emplace_back(box).label = label;
     }
     std::ranges::stable_sort(all, std::greater(), &Candidate::score);
-    out_counts[image] = static_cast<int32_t>(std::min(size, std::ssize(all)));
+    out_counts[image] = static_cast<int32_t>(std::min<int64_t>(size, std::ssize(all)));
     for (int64_t i = 0; i < size; ++i) {
       constexpr float kNoBox[4] = {};
       const Candidate box = i < std::ssize(all) ? all[i] : Candidate{.box = kNoBox};

@@ -2,6 +2,8 @@ load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
 load("@tfci//:defs.bzl", "archive", "project_version")
 load("//tensorflow/tools:licenses.bzl", "runtime_licenses")
 
+exports_files(["exported_on_macos.lds"])
+
 project_version(
     name = "pkg_config",
     out = "tensorflow.pc",

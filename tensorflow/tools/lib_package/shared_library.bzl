@@ -6,6 +6,7 @@ load("//tensorflow:tensorflow.bzl", "if_mobile")
 load("//tensorflow/tools/selective:selective.bzl", "op_selection")
 
 _NOWHERE = ["@platforms//:incompatible"]
+_EXPORTED_ON_MACOS = "//tensorflow/tools/lib_package:exported_on_macos.lds"
 
 def tf_shared_library(name, deps, private_deps, version_script, linkopts = [], visibility = None):
     """Declares libNAME.so.1, and NAME for Windows, which is NAME.dll and NAME.lib.
@@ -33,7 +34,8 @@ def tf_shared_library(name, deps, private_deps, version_script, linkopts = [], v
         linkopts = select({
             "@platforms//os:macos": [
                 "-Wl,-install_name,@rpath/" + file,
-                "-Wl,-exported_symbol,_TF*",
+                # Zig ignores this list. As a Mac binds each symbol to its library, no others clash.
+                "-Wl,-exported_symbols_list,$(location {})".format(_EXPORTED_ON_MACOS),
             ],
             "//conditions:default": [
                 "-Wl,-soname," + file,
@@ -44,7 +46,7 @@ def tf_shared_library(name, deps, private_deps, version_script, linkopts = [], v
         linkshared = True,
         target_compatible_with = select({"@platforms//os:windows": _NOWHERE, "//conditions:default": []}),
         visibility = visibility,
-        deps = [version_script] + deps,
+        deps = [version_script, _EXPORTED_ON_MACOS] + deps,
     )
     windows_dll(
         name = name,
