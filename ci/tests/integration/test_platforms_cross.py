@@ -170,7 +170,7 @@ def check_wheel_for_a_mac(project, result):
     (wheel,) = project.wheels()
     assert wheel.name.endswith("-cp311-cp311-macosx_12_0_arm64.whl")
     with zipfile.ZipFile(wheel) as archive:
-        (module,) = (name for name in archive.namelist() if name.endswith("-darwin.so"))
+        (module,) = (name for name in archive.namelist() if name.endswith(".so"))
         assert archive.read(module)[:8].hex() == "cffaedfe0c000001"  # Mach-O, for Arm64.
     gates = json.loads(wheel.with_name(f"{wheel.name}.receipt.json").read_text())["gates"]
     assert (gates["audit"], gates["import"], gates["tests"]) == ("passed", "not run", "not run")

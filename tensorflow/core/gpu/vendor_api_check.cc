@@ -24,11 +24,20 @@ struct Passed<Result(Parameters...)> {
   using Type = typename Passed<Result>::Type(typename Passed<Parameters>::Type...);
 };
 
-#define CHECK_FUNCTION(Result, name, ...) \
-  static_assert(std::is_same_v<Passed<Result(__VA_ARGS__)>::Type, Passed<decltype(::name)>::Type>);
+#define CHECK_FUNCTION(Result, name, ...)                         \
+  static_assert(std::is_same_v<Passed<Result(__VA_ARGS__)>::Type, \
+                               Passed<std::remove_pointer_t<decltype(+name)>>::Type>);
 #define CHECK_NUMBER(ours, theirs) static_assert(int{ours} == int{theirs})
 
 namespace cublas {
+
+// For C++, the header also has an inline overload. This picks the function that the library
+// exports.
+constexpr cublasStatus_t (*cublasGemmStridedBatchedEx)(
+    cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int, const void*, const void*,
+    cudaDataType, int, long long, const void*, cudaDataType, int, long long, const void*, void*,
+    cudaDataType, int, long long, int, cublasComputeType_t,
+    cublasGemmAlgo_t) = ::cublasGemmStridedBatchedEx;
 
 TF_CUBLAS_FUNCTIONS(CHECK_FUNCTION)
 CHECK_NUMBER(13, CUBLAS_VER_MAJOR);
