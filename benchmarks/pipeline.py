@@ -132,6 +132,8 @@ def main() -> int:
     folder = Path(tempfile.mkdtemp(prefix="tfci-benchmark-")).resolve()
     env = {name: value for name, value in os.environ.items() if not name.startswith("TFCI")}
     env |= {"TFCI": "py311,linux_x86", "TFCI_CACHE_DIR": str(folder / "cache")}
+    # The script names its Pythons by their paths too. A shim such as pyenv's takes 0.1 s.
+    env["PYTHON"] = os.path.realpath(sys.executable)
     try:
         return 0 if measure(folder, env) else 1
     finally:

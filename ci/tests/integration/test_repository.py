@@ -56,8 +56,8 @@ def test_linters_and_hygiene(tree):
 def test_the_wheel_earns_manylinux2014_and_trains_the_example(tree):
     result = tree.tfci("wheel.sh").expect(0)
     (wheel,) = tree.output.glob("*cp311*.whl")
-    tests = {test["label"].rpartition(":")[2]: test for test in result.record["tests"]}
-    assert [case["status"] for case in tests["train_digits_test.wheel"]["cases"]] == ["passed"]
+    cases = [case for test in result.record["tests"] for case in test["cases"]]
+    assert [case["status"] for case in cases if "train_digits_test" in case["name"]] == ["passed"]
     shown = subprocess.check_output([sys.executable, "-m", "auditwheel", "show", wheel], text=True)
     assert 'platform tag: "manylinux_2_17_x86_64"' in " ".join(shown.split())
 

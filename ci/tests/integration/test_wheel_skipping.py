@@ -114,8 +114,8 @@ def test_a_damaged_product(warm):
 def test_an_install_over_the_last_one_equals_a_clean_one(warm):
     def install(*arguments):
         commands = warm.tfci("wheel", *arguments).expect(0).step("install")["commands"]
-        venv = warm.work / "wheel-3.11" / "venv"
-        return not commands, hash_tree(venv), venv
+        folder = warm.work / "wheel-3.11"
+        return not commands, hash_tree(folder), folder / "venv"
 
     warm.append("tiny/__init__.py", "# One more line.\n")
     reused, content, venv = install()

@@ -19,6 +19,7 @@ from tfci.base.git import describe_source
 from tfci.cli.context import Context
 from tfci.cli.dry_run import print_plan
 from tfci.cli.finish import finish
+from tfci.cli.warm_up import warming_up
 from tfci.engine import output
 from tfci.engine.log import StepLog
 from tfci.engine.record import RunRecord
@@ -133,7 +134,10 @@ def _run(pipeline: Pipeline[Backend], shared: Shared, script: BinaryIO) -> int:
                 shared.watching.result()  # The container's probe then puts a file into the source.
             status = scheduler.set_up()
         shared.watching.result()  # It may have failed.
-        return status or scheduler.run()
+        if status:
+            return status
+        with warming_up(shared, has_gates=pipeline.plan.makes_artifacts):
+            return scheduler.run()
 
 
 def _describe_source(pipeline: Pipeline[Backend], record: RunRecord) -> Watch | None:

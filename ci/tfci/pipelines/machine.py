@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from tfci.base.cache import is_marked
 from tfci.base.errors import FULL_DISK_HINT, MachineError
 from tfci.base.process import capture
 from tfci.base.sizes import format_size
@@ -123,7 +124,9 @@ class CheckQemu(Step[None]):
 def check_disk(layout: Layout, groups: Sequence[str]) -> None:
     """Raise `MachineError` if there is no room for what is missing of `groups`, and for a run."""
     toolchain = layout.toolchain
-    missing = [toolchain.lock.group(name) for name in toolchain.missing(groups)]
+    # A group that has only lost some files takes the room that it had.
+    absent = {name for name in groups if not is_marked(toolchain.prefix(name))}
+    missing = [toolchain.lock.group(name) for name in absent]
     download = sum(package.size for group in missing for package in group.packages)
     cache, output = toolchain.cache.root, layout.settings.output_dir
     needs = {

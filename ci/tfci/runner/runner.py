@@ -103,6 +103,10 @@ class Runner:
             Path(request).unlink(missing_ok=True)
         return status if status >= 0 else 128 - status
 
+    def prepare_second_command(self) -> None:
+        """Make it quicker to start a command while another one runs."""
+        self._inside.add_spare()
+
     def close(self) -> None:
         self._inside.close()
         self._on_host.close()

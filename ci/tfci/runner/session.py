@@ -51,6 +51,12 @@ class Sessions:
             self._idle.append(session)
         return answer
 
+    def add_spare(self) -> None:
+        """Start one more agent, ahead of the command that will need it."""
+        spare = _Session(self._argv, self._env, self._abort)
+        with self._lock:
+            self._idle.insert(0, spare)
+
     def close(self) -> None:
         """Let the idle agents go, without waiting for the engine to tidy up."""
         with self._lock:

@@ -8,14 +8,13 @@ SUPPORT = glob(
     ],
 )
 
-tf_py_test(
-    name = "consistency_test",
-    size = "medium",
-    srcs = [
-        "conftest.py",
-        "consistency_test.py",
-    ],
-    data = SUPPORT,
+# It needs no oracle, and runs as a part of //tensorflow/python/tests:ops_test.
+exports_files(["consistency_test.py"])
+
+filegroup(
+    name = "support",
+    srcs = SUPPORT + ["conftest.py"],
+    visibility = ["//tensorflow/python/tests:__pkg__"],
 )
 
 # bazel test //tensorflow/tools/oracle:oracle_test --test_env=TF_ORACLE_PYTHON=VENV/bin/python

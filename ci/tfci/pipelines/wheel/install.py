@@ -54,6 +54,7 @@ class _Earlier:
 
     folder: Folder
     is_pinned: bool
+    own_imports: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,12 +88,19 @@ class Install(Step[Installed]):
         needs = needs_only(work, wheel)
         question = (self.commands(), needs, wheel.name, refresh.outline(wheel))
         earlier = None if self.afresh else work.hint(question, _Earlier)
+        site = self.folder / "venv" / self.python.site_packages
+        kept, own_imports = [], ""
         if earlier:
-            site = self.folder / "venv" / self.python.site_packages
-            for name in refresh.refresh(site, installed=self.folder / wheel.name, wheel=wheel):
+            replaced = refresh.refresh(site, installed=self.folder / wheel.name, wheel=wheel)
+            for name in replaced:
                 work.log.say(f"Replaced in the last install: {name}")
+            kept.append("venv")
+            # Of the wheel's contents, only its native code has a say in the tests' venv.
+            if not any(name.endswith(".so") for name in replaced):
+                kept.append("test-venv")
+                own_imports = earlier.own_imports
         for path in self.folder.glob("*"):
-            if not (earlier and path.name == "venv"):
+            if path.name not in kept:
                 remove_tree(path)
         self.folder.mkdir(parents=True, exist_ok=True)
         wheel = wheel.rename(self.folder / wheel.name)
@@ -104,9 +112,12 @@ class Install(Step[Installed]):
             work.report(
                 [Finding(rule="unpinned-dependency", severity="warning", message=message, fix=fix)]
             )
-        self._describe(work, wheel)
+        if "test-venv" not in kept:
+            self._make_test_venv(site)
+            own_imports = self._hold_to_dependencies(site, wheel)
+        self._describe(work, wheel, own_imports)
         folder = Folder.of(self.folder)
-        work.leave_hint(question, _Earlier(folder, is_pinned))
+        work.leave_hint(question, _Earlier(folder, is_pinned, own_imports))
         return Installed(work[self.wheel], folder)
 
     def _install_clean(self, work: Work, wheel: Path, needs: Blob) -> bool:
@@ -127,19 +138,19 @@ class Install(Step[Installed]):
         work.execute(from_anywhere, failure=f"{wheel.name} cannot be installed")
         return False
 
-    def _describe(self, work: Work, wheel: Path) -> None:
+    def _describe(self, work: Work, wheel: Path, own_imports: str) -> None:
         """installed.json and tested.whl are inputs of every `pytest_test` of the wheel."""
         site = self.folder / "venv" / self.python.site_packages
         top_level = top_level_names(wheel)
         found = sorted(path.name.removesuffix(".dist-info") for path in site.glob("*.dist-info"))
         manifest = {
             "sha256": work[self.wheel].sha256,
-            "python": str(self._make_test_venv(site)),
+            "python": str(self.folder / "test-venv" / "bin" / "python"),
             "site_packages": str(site),
             "top_level": top_level,
             "imports": self.imports or top_level,
             "distributions": found,
-            "own_imports": self._hold_to_dependencies(site, wheel),
+            "own_imports": own_imports,
         }
         os.link(wheel, self.folder / "tested.whl")
         write_json(self.folder / "installed.json", manifest)
@@ -155,8 +166,8 @@ class Install(Step[Installed]):
             markers=python.markers,
         )
 
-    def _make_test_venv(self, site: Path) -> Path:
-        """Return the Python of a venv that sees the clean one first, and then the pinned pytest."""
+    def _make_test_venv(self, site: Path) -> None:
+        """It sees the clean venv first, and then the pinned pytest."""
         venv, prefix = self.folder / "test-venv", self.python.target
         config = f"home = {prefix / 'bin'}\ninclude-system-site-packages = true\n"
         write_text(venv / "pyvenv.cfg", config)
@@ -167,7 +178,6 @@ class Install(Step[Installed]):
         write_text(python.with_name("pytest"), script, executable=True)
         for name in ("python", "python3"):
             python.with_name(name).symlink_to(prefix / "bin" / "python3")
-        return python
 
 
 def top_level_names(wheel: Path) -> list[str]:
