@@ -1,5 +1,6 @@
 """Real cross builds. They run under qemu and Wine, but for those for a Mac."""
 
+import contextlib
 import json
 import shutil
 import subprocess
@@ -21,7 +22,6 @@ MAC = "py311,macos_arm64_cross"
 CONFIGS = """
 build:release_arm64_linux --config=release_cpu_linux
 build:windows_x86_cross --config=release_cpu_linux
-build:macos_arm64_cross --config=release_cpu_linux
 test:linux_arm64_wheel_test --config=linux_cpu_wheel_test
 """
 ON_ARM = """
@@ -178,11 +178,13 @@ def check_wheel_for_a_mac(project, result):
 
 
 @pytest.mark.slow
-def test_a_wheel_for_a_mac_is_audited_and_said_not_to_have_run(cross):
-    listing = f"{MAC},no_docker"
-    check_wheel_for_a_mac(cross, cross.tfci("wheel", TFCI=listing).expect(0, "not run"))
-    cross.append(".bazelrc", "build:macos_arm64_cross --linkopt=-lnothing\n")
-    assert cross.tfci("wheel", TFCI=listing).expect(1).steps["build"] == "failed"
+def test_the_samples_wheel_for_a_mac_is_audited_and_said_not_to_have_run(tmp_path):
+    with contextlib.closing(Project(tmp_path / "My Project", listing=MAC)) as project:
+        project.tfci("init").expect(0)
+        check_wheel_for_a_mac(project, project.tfci("wheel").expect(0, "not run"))
+        # The audit can fail: this tag is older than the macOS that the code was compiled for.
+        (wheel,) = project.wheels()
+        project.tfci("audit", wheel, "--plat=macosx_11_0_arm64").expect(1, "12")
 
 
 @pytest.mark.slow

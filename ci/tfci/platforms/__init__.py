@@ -83,7 +83,7 @@ TARGETS = {target.name: target for target in (
            host="macos_arm64"),
     Target(name="macos_x86", title="macOS on x86-64", system="macos", machine="x86_64", subdir="osx-64",
            host="macos_x86"),
-    Target(name="macos_arm64_cross", title="macOS on Arm64, from Linux", system="macos", machine="arm64",
+    Target(name="macos_arm64_cross", title="macOS on Arm64 (from Linux)", system="macos", machine="arm64",
            subdir="osx-arm64", tried="only built"),
     Target(name="android_arm", title="Android on 32-bit Arm", system="android", machine="armv7l", subdir=""),
     Target(name="android_arm64", title="Android on Arm64", system="android", machine="aarch64", subdir=""),

@@ -17,7 +17,8 @@ SHIPPED = "tfci's "
 """How the origin of a value starts, if it is one of the env files that come with tfci."""
 # The others in this repository's envs/ need its .bazelrc. pyproject.toml packs the same list.
 _STANDARD_ENVS = re.compile(
-    r"py3\d+t?|linux_(x86|x86_cuda|arm64)|disk_cache|gpu_tests|no_docker|rbe|release|remote_cache.*"
+    r"py3\d+t?|linux_(x86|x86_cuda|arm64)|macos_arm64_cross"
+    r"|disk_cache|gpu_tests|no_docker|rbe|release|remote_cache.*"
 )
 _OFFICIAL = ("ci", "official", "envs")
 
