@@ -184,7 +184,8 @@ def test_the_samples_wheel_for_a_mac_is_audited_and_said_not_to_have_run(tmp_pat
         check_wheel_for_a_mac(project, project.tfci("wheel").expect(0, "not run"))
         # The audit can fail: this tag is older than the macOS that the code was compiled for.
         (wheel,) = project.wheels()
-        project.tfci("audit", wheel, "--plat=macosx_11_0_arm64").expect(1, "12")
+        older = shutil.copy(wheel, tmp_path / wheel.name.replace("macosx_12", "macosx_11"))
+        project.tfci("audit", older).expect(1, "built for macOS 12.0 and later")
 
 
 @pytest.mark.slow

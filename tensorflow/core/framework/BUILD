@@ -16,6 +16,7 @@ tf_cc_library(
         "//tensorflow/core/platform",
         "//tensorflow/core/random",
     ],
+    alwayslink = True,  # A selective build removes registry.cc's marker only from such a library.
 )
 
 # For type checkers.
