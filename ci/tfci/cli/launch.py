@@ -136,7 +136,9 @@ def _run(pipeline: Pipeline[Backend], shared: Shared, script: BinaryIO) -> int:
         shared.watching.result()  # It may have failed.
         if status:
             return status
-        with warming_up(shared, has_gates=pipeline.plan.makes_artifacts):
+        assert shared.runner is not None, "the set-up has made it"
+        has_gates, has_html = pipeline.plan.makes_artifacts, settings.general.index_html
+        with warming_up(scheduler, shared.runner, has_gates=has_gates, has_html=has_html):
             return scheduler.run()
 
 

@@ -7,7 +7,8 @@ import importlib
 import threading
 from collections.abc import Iterator
 
-from tfci.engine.shared import Shared
+from tfci.engine.scheduler import Scheduler
+from tfci.runner.runner import Runner
 
 _FOR_THE_REPORT = ("tfci.report.html",)
 _FOR_THE_GATES = ("tfci.audit.run", "tfci.audit.judge", "importlib.metadata")
@@ -16,19 +17,23 @@ _LONGEST_IDLE_BUILD_SECONDS = 0.5
 
 
 @contextlib.contextmanager
-def warming_up(shared: Shared, *, has_gates: bool) -> Iterator[None]:
+def warming_up(
+    scheduler: Scheduler, runner: Runner, *, has_gates: bool, has_html: bool
+) -> Iterator[None]:
     """Enter this once the set-up has passed."""
     has_ended = threading.Event()
-    passed_before = _passed(shared)
 
     def warm_up() -> None:
-        _import(_FOR_THE_REPORT)
-        if has_ended.wait(_LONGEST_IDLE_BUILD_SECONDS) or _passed(shared) > passed_before:
+        if has_html:
+            _import(_FOR_THE_REPORT)
+        if not has_gates or runner.cpus == 1:
             return
-        if has_gates and shared.runner and shared.runner.cpus > 1:
-            with contextlib.suppress(OSError):
-                shared.runner.prepare_second_command()
-            _import(_FOR_THE_GATES)
+        while scheduler.longest_build_seconds < _LONGEST_IDLE_BUILD_SECONDS:
+            if has_ended.wait(0.05):
+                return
+        with contextlib.suppress(OSError):
+            runner.prepare_second_command()
+        _import(_FOR_THE_GATES)
 
     thread = threading.Thread(target=warm_up, daemon=True)
     thread.start()
@@ -37,10 +42,6 @@ def warming_up(shared: Shared, *, has_gates: bool) -> Iterator[None]:
     finally:
         has_ended.set()
         thread.join()
-
-
-def _passed(shared: Shared) -> int:
-    return sum(step.status in ("passed", "cached") for step in shared.record.steps)
 
 
 def _import(modules: tuple[str, ...]) -> None:

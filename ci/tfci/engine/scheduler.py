@@ -92,6 +92,12 @@ class Scheduler:
         # A real failure says more than a machine's fault in another step.
         return min(filter(None, self._statuses), default=0)
 
+    @property
+    def longest_build_seconds(self) -> float:
+        """How long the oldest running build has run, or 0. Any thread may ask."""
+        builds = [task for task in list(self._running) if task.node.step.needs.cpus != "one"]
+        return max((time.monotonic() - task.began for task in builds), default=0.0)
+
     def _start_ready(self, capacity: Capacity) -> None:
         ready = self._ready()
         for node in sorted(ready, key=lambda node: not node.step.needs.urgent):

@@ -27,6 +27,7 @@ class Sessions:
         """`abort` ends an agent's whole environment, should it not stop when told to."""
         self._argv, self._env, self._abort = argv, env, abort
         self._idle: list[_Session] = []
+        self._started = 0
         self._lock = threading.Lock()
 
     def ask(
@@ -35,7 +36,7 @@ class Sessions:
         """Return the agent's answer. Any exception, a signal's included, stops the command."""
         with self._lock:
             session = self._idle.pop() if self._idle else None
-        session = session or _Session(self._argv, self._env, self._abort)
+        session = session or self._start()
         try:
             with cancel.stopped_by(session.hang_up):
                 answer = session.ask(request, on_output)
@@ -52,8 +53,10 @@ class Sessions:
         return answer
 
     def add_spare(self) -> None:
-        """Start one more agent, ahead of the command that will need it."""
-        spare = _Session(self._argv, self._env, self._abort)
+        """Start a second agent, ahead of the command that will need it."""
+        if self._started >= 2:
+            return
+        spare = self._start()
         with self._lock:
             self._idle.insert(0, spare)
 
@@ -62,6 +65,11 @@ class Sessions:
         with self._lock:
             while self._idle:
                 self._idle.pop().release()
+
+    def _start(self) -> _Session:
+        with self._lock:
+            self._started += 1
+        return _Session(self._argv, self._env, self._abort)
 
 
 class _Session:
