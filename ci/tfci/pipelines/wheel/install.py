@@ -55,6 +55,7 @@ class _Earlier:
     folder: Folder
     is_pinned: bool
     own_imports: str
+    """The hash of what holds the wheel to its dependencies in the tests' venv."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,8 +70,24 @@ class Install(Step[Installed]):
     imports: tuple[str, ...]
     afresh: bool
 
+    @property
+    def _venv(self) -> Path:
+        return self.folder / "venv"
+
+    @property
+    def _site(self) -> Path:
+        return self._venv / self.python.site_packages
+
+    @property
+    def _test_venv(self) -> Path:
+        return self.folder / "test-venv"
+
+    @property
+    def _test_python(self) -> Path:
+        return self._test_venv / "bin" / "python"
+
     def commands(self) -> Sequence[Command]:
-        venv = self.folder / "venv"
+        venv = self._venv
         wanted: list[Word] = [WHEEL.within(with_extras("{}", self.extras)), *self.also]
         pinned = pypi.find_links([self.python.pinned])
         when = "if the lock does not pin every dependency"
@@ -88,19 +105,9 @@ class Install(Step[Installed]):
         needs = needs_only(work, wheel)
         question = (self.commands(), needs, wheel.name, refresh.outline(wheel))
         earlier = None if self.afresh else work.hint(question, _Earlier)
-        site = self.folder / "venv" / self.python.site_packages
-        kept, own_imports = [], ""
-        if earlier:
-            replaced = refresh.refresh(site, installed=self.folder / wheel.name, wheel=wheel)
-            for name in replaced:
-                work.log.say(f"Replaced in the last install: {name}")
-            kept.append("venv")
-            # Of the wheel's contents, only its native code has a say in the tests' venv.
-            if not any(name.endswith(".so") for name in replaced):
-                kept.append("test-venv")
-                own_imports = earlier.own_imports
+        kept = self._refresh(work, wheel) if earlier else []
         for path in self.folder.glob("*"):
-            if path.name not in kept:
+            if path not in kept:
                 remove_tree(path)
         self.folder.mkdir(parents=True, exist_ok=True)
         wheel = wheel.rename(self.folder / wheel.name)
@@ -112,13 +119,25 @@ class Install(Step[Installed]):
             work.report(
                 [Finding(rule="unpinned-dependency", severity="warning", message=message, fix=fix)]
             )
-        if "test-venv" not in kept:
-            self._make_test_venv(site)
-            own_imports = self._hold_to_dependencies(site, wheel)
+        if earlier and self._test_venv in kept:
+            own_imports = earlier.own_imports
+        else:
+            self._make_test_venv()
+            own_imports = self._hold_to_dependencies(wheel)
         self._describe(work, wheel, own_imports)
         folder = Folder.of(self.folder)
         work.leave_hint(question, _Earlier(folder, is_pinned, own_imports))
         return Installed(work[self.wheel], folder)
+
+    def _refresh(self, work: Work, wheel: Path) -> list[Path]:
+        """Bring the earlier install up to date. Return the venvs that are good to keep."""
+        replaced = refresh.refresh(self._site, installed=self.folder / wheel.name, wheel=wheel)
+        for name in replaced:
+            work.log.say(f"Replaced in the last install: {name}")
+        # Of the wheel's contents, only its native code has a say in the tests' venv.
+        if any(name.endswith(".so") for name in replaced):
+            return [self._venv]
+        return [self._venv, self._test_venv]
 
     def _install_clean(self, work: Work, wheel: Path, needs: Blob) -> bool:
         """Return whether the lock had all the dependencies."""
@@ -140,12 +159,12 @@ class Install(Step[Installed]):
 
     def _describe(self, work: Work, wheel: Path, own_imports: str) -> None:
         """installed.json and tested.whl are inputs of every `pytest_test` of the wheel."""
-        site = self.folder / "venv" / self.python.site_packages
+        site = self._site
         top_level = top_level_names(wheel)
         found = sorted(path.name.removesuffix(".dist-info") for path in site.glob("*.dist-info"))
         manifest = {
             "sha256": work[self.wheel].sha256,
-            "python": str(self.folder / "test-venv" / "bin" / "python"),
+            "python": str(self._test_python),
             "site_packages": str(site),
             "top_level": top_level,
             "imports": self.imports or top_level,
@@ -156,24 +175,23 @@ class Install(Step[Installed]):
         write_json(self.folder / "installed.json", manifest)
         work.account.note = ", ".join(found[:6]) + (", ..." if len(found) > 6 else "")
 
-    def _hold_to_dependencies(self, site: Path, wheel: Path) -> str:
+    def _hold_to_dependencies(self, wheel: Path) -> str:
         """The tests' venv also sees the lock's packages, which the wheel's code may not use."""
         python = self.python
         return dependencies.install(
-            self.folder / "test-venv" / python.site_packages,
-            [site, python.locked],
+            self._test_venv / python.site_packages,
+            [self._site, python.locked],
             name=wheel.name.partition("-")[0],
             markers=python.markers,
         )
 
-    def _make_test_venv(self, site: Path) -> None:
+    def _make_test_venv(self) -> None:
         """It sees the clean venv first, and then the pinned pytest."""
-        venv, prefix = self.folder / "test-venv", self.python.target
+        venv, python, prefix = self._test_venv, self._test_python, self.python.target
         config = f"home = {prefix / 'bin'}\ninclude-system-site-packages = true\n"
         write_text(venv / "pyvenv.cfg", config)
-        link = f"import site; site.addsitedir({str(site)!a})\n"
+        link = f"import site; site.addsitedir({str(self._site)!a})\n"
         write_text(venv / self.python.site_packages / "wheel.pth", link)
-        python = venv / "bin" / "python"
         script = f'#!/bin/sh\nexec {shlex.quote(str(python))} -I -m pytest "$@"\n'
         write_text(python.with_name("pytest"), script, executable=True)
         for name in ("python", "python3"):
