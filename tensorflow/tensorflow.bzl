@@ -1,5 +1,6 @@
 """Macros for the framework's libraries and tests."""
 
+load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
 load("@rules_cc//cc:cc_library.bzl", "cc_library")
 load("@rules_cc//cc:cc_test.bzl", "cc_test")
 load("@tfci//:defs.bzl", "pytest_test")
@@ -42,6 +43,27 @@ GRPC_ENV = {
 def tf_cc_library(name, copts = [], **kwargs):
     """A cc_library with the framework's compiler options, which is always linked statically."""
     cc_library(name = name, copts = _COPTS + copts, linkstatic = True, **kwargs)
+
+def tf_cc_plugin(name, copts = [], linkopts = [], **kwargs):
+    """A shared library for the framework to load, built against the installed headers.
+
+    It links to nothing of the framework: the library that loads it provides the C API.
+    """
+    cc_binary(
+        name = name,
+        copts = ["-fvisibility=hidden"] + copts,
+        linkopts = linkopts + select({
+            "@platforms//os:macos": ["-Wl,-undefined,dynamic_lookup"],
+            "//conditions:default": ["-Wl,--exclude-libs,ALL"],
+        }),
+        linkshared = True,
+        target_compatible_with = select({
+            "@platforms//os:windows": ["@platforms//:incompatible"],
+            "//conditions:default": [],
+        }),
+        deps = ["//tensorflow:installed_headers"],
+        **kwargs
+    )
 
 def tf_cc_test(name, deps = [], copts = [], size = "small", **kwargs):
     """A GoogleTest binary; it brings its own main()."""

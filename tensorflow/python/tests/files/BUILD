@@ -1,22 +1,12 @@
-load("@rules_cc//cc:cc_binary.bzl", "cc_binary")
-load("//tensorflow:tensorflow.bzl", "tf_py_test")
+load("//tensorflow:tensorflow.bzl", "tf_cc_plugin", "tf_py_test")
 
 # Changes the example plugin as a test asks.
-cc_binary(
+tf_cc_plugin(
     name = "changed_plugin.so",
     testonly = True,
     srcs = ["changed_plugin.cc"],
     copts = ["-O0"],
-    linkopts = select({
-        "@platforms//os:macos": ["-Wl,-undefined,dynamic_lookup"],
-        "//conditions:default": ["-ldl"],
-    }),
-    linkshared = True,
-    target_compatible_with = select({
-        "@platforms//os:windows": ["@platforms//:incompatible"],
-        "//conditions:default": [],
-    }),
-    deps = ["//tensorflow:installed_headers"],
+    linkopts = ["-ldl"],
 )
 
 tf_py_test(
