@@ -7,15 +7,24 @@ if [[ ! $part =~ ^(all|tests|benchmarks)$ ]]; then
   echo "There is no part '$part'. Usage: ci/full.sh [tests [PYTEST_ARGS...] | benchmarks]" >&2
   exit 2
 fi
+
 status=0
+summary=()
+# A failure does not stop the later checks. Hours of output may follow it, so the end names it again.
+check() {
+  local began=$SECONDS verdict=passed
+  "$@" || verdict=FAILED status=1
+  summary+=("$verdict in $((SECONDS - began)) s: $*")
+}
+
 if [[ $part != benchmarks ]]; then
-  ci/dev.sh -m pytest -m slow "${@:2}" || status=1
+  check ci/dev.sh -m pytest -m slow "${@:2}"
 fi
 if [[ $part != tests ]]; then
-  ci/dev.sh benchmarks/audit.py || status=1
-  ci/dev.sh benchmarks/pipeline.py || status=1
-  ci/dev.sh benchmarks/matrix.py || status=1
-  ci/dev.sh benchmarks/release.py || status=1
-  benchmarks/framework.sh || status=1
+  for name in audit pipeline matrix release; do
+    check ci/dev.sh "benchmarks/$name.py"
+  done
+  check benchmarks/framework.sh
 fi
+printf '%s\n' "${summary[@]}" "In all: $((SECONDS / 60)) min $((SECONDS % 60)) s"
 exit "$status"

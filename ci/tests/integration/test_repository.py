@@ -9,6 +9,7 @@ import pytest
 
 from harness import CONTAINER, HOST, Drivers, clean_environ, locked_prefix
 from support import REPO
+from tfci.base.files import write_text
 
 SOURCES = {
     "toolkit": ["--python-version=3.10", "ci/tfci", *sorted(REPO.glob("ci/*.py"))],
@@ -45,6 +46,21 @@ def test_types(part):
 
 def test_the_type_check_can_fail():
     assert "no-untyped-def" in mypy("-c", "def f(x): return x", cache=".mypy_cache/toolkit").stdout
+
+
+@pytest.mark.parametrize("failing", ["", "-m", "benchmarks/matrix.py"])
+def test_the_full_suite_runs_every_check_and_names_the_one_that_failed(tmp_path, failing):
+    for name in ("ci/dev.sh", "benchmarks/framework.sh"):
+        write_text(
+            tmp_path / name, f'#!/bin/sh\ntest "${{1-none}}" != "{failing}"\n', executable=True
+        )
+    done = subprocess.run([shutil.copy(REPO / "ci/full.sh", tmp_path / "ci")], capture_output=True)
+    *checks, total = done.stdout.decode().splitlines()
+    failed = [line for line in checks if not line.startswith("passed in ")]
+    assert len(checks) == 6
+    assert total.startswith("In all: ")
+    assert done.returncode == len(failed) == (1 if failing else 0)
+    assert all(line.startswith("FAILED") and failing in line for line in failed)
 
 
 @pytest.mark.bazel
