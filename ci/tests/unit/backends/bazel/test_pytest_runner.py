@@ -57,7 +57,8 @@ def test_pytest_exit_fails_the_case_that_called_it(runfiles):
 
 
 def test_an_exit_of_the_process_leaves_the_case_as_failed(runfiles):
-    code = f"import os\n{FINE}def test_leave(): os._exit(0)\n"
+    # The report is written over, and nothing of the longer name may stay in it.
+    code = "import os\ndef test_with_a_long_name(): pass\ndef test_leave(): os._exit(0)\n"
     assert runfiles.run({"t/test_it.py": code}) == (0, {"t.test_it.test_leave": "failed"})
     assert (runfiles.root / "running").exists()
 
