@@ -5,6 +5,8 @@ load("//tensorflow:tensorflow.bzl", "tf_py_test")
 # pass --test_filter.
 
 OPS = glob(["*ops_test.py"]) + [
+    "arrays_test.py",
+    "edge_values_test.py",
     "gradients_test.py",
     "tensor_test.py",
     "train_digits_test.py",
