@@ -42,7 +42,7 @@ template <int kRows, int kVectors>
 HWY_INLINE void StoreSums(V (&sums)[kRows][kVectors], const Finish finish, bool accumulate,
                           float* out, int64_t at, int64_t stride, int64_t col, int64_t rows) {
   const V low = hn::Set(d, finish.low), high = hn::Set(d, finish.high);
-#pragma GCC unroll 8
+#pragma GCC unroll 12
   for (int r = 0; r < kRows; ++r, at += stride) {
     if (r >= rows) break;
 #pragma GCC unroll 4
@@ -76,7 +76,7 @@ HWY_INLINE void AddProducts(V (&sums)[kRows][kVectors], const float* const (&row
   V weights[kVectors];
 #pragma GCC unroll 4
   for (int v = 0; v < kVectors; ++v) weights[v] = hn::LoadU(d, panel + v * kLanes);
-#pragma GCC unroll 8
+#pragma GCC unroll 12
   for (int r = 0; r < kRows; ++r) {
     const V x = hn::Set(d, rows[r][i]);
 #pragma GCC unroll 4
@@ -92,7 +92,7 @@ HWY_NOINLINE const float* MultiplyTile(const ProductBlock& b, int64_t row, int64
   const float* addend = b.finish.addend != nullptr ? b.finish.addend : b.out;
   V sums[kRows][kVectors];
   const float* rows[kRows];
-#pragma GCC unroll 8
+#pragma GCC unroll 12
   for (int r = 0; r < kRows; ++r) {
     rows[r] = b.origins[row + r];
     __builtin_prefetch(b.out + at + r * b.out_stride, 1);
@@ -118,7 +118,7 @@ HWY_NOINLINE const float* MultiplyTile(const ProductBlock& b, int64_t row, int64
     return ahead;
   }
   float spilled[kRows][kVectors * kLanes];
-#pragma GCC unroll 8
+#pragma GCC unroll 12
   for (int r = 0; r < kRows; ++r) {
 #pragma GCC unroll 4
     for (int v = 0; v < kVectors; ++v) hn::StoreU(sums[r][v], d, spilled[r] + v * kLanes);
@@ -133,10 +133,16 @@ void Multiply(const ProductBlock& b) {
   const float* panel = b.panels;
   for (int64_t col = 0; col < b.cols; col += kPanelWidth, panel += b.panel_stride) {
     const float* ahead = col + kPanelWidth < b.cols ? panel + b.panel_stride : b.next_panel;
-    const bool narrow = b.cols - col <= kPanelWidth / 2;
+    const bool thin = b.cols - col <= kLanes, narrow = b.cols - col <= kPanelWidth / 2;
     for (int64_t row = 0; row < b.rows; row += kTileRows) {
       // The first two tiles fetch the next panel.
       if (row >= 2 * kTileRows) ahead = panel;
+      // A tile of one vector has too few sums to keep the CPU busy, so such tiles go in pairs.
+      if (thin && b.rows - row > kTileRows) {
+        ahead = MultiplyTile<2 * kTileRows, 1>(b, row, col, panel, ahead);
+        row += kTileRows;
+        continue;
+      }
       const auto tile = narrow              ? MultiplyTile<kTileRows, kTileVectors / 2>
                         : b.rows - row <= 2 ? MultiplyTile<2, kTileVectors>
                         : b.rows - row <= 4 ? MultiplyTile<4, kTileVectors>
