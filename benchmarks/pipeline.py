@@ -61,6 +61,11 @@ def beyond_bazel(seconds: float, record: Any) -> float:
     return float((seconds - bazel) / bazel)
 
 
+def longer_steps(record: Any) -> str:
+    steps = [step for step in record["steps"] if step["seconds"] >= 0.02]
+    return ", ".join(f"{step['name']} {step['seconds']:.2f}" for step in steps)
+
+
 def measure(folder: Path, env: Mapping[str, str]) -> bool:
     ours, theirs = folder / "a clone", folder / "plain"
     for clone in (ours, theirs):
@@ -72,8 +77,10 @@ def measure(folder: Path, env: Mapping[str, str]) -> bool:
         if edited:
             edit(ours)
         seconds = timed(["ci/wheel.sh"], ours, env)[0]
+        record = json.loads((ours / "build_output" / "run.json").read_bytes())
+        print(f"tfci, {seconds:.2f} s: {longer_steps(record)}", flush=True)
         if edited:
-            edits.append((seconds, json.loads((ours / "build_output" / "run.json").read_bytes())))
+            edits.append((seconds, record))
         return seconds
 
     def plain(*, edited: bool = False) -> float:
@@ -100,7 +107,6 @@ def measure(folder: Path, env: Mapping[str, str]) -> bool:
     record = edits[-1][1]
     check_same_tests(record, folder / "out" / "junit.xml")
     print(f"tfci's engine: {record['engine']['name']}; {len(os.sched_getaffinity(0))} CPUs")
-    print("After the edit:", ", ".join(f"{s['name']} {s['seconds']:.2f}" for s in record["steps"]))
     ratios = {
         "Cold build": (cold, 1.0),
         "Nothing changed": (unchanged, 0.05),
