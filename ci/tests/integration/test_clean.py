@@ -213,10 +213,12 @@ def test_a_run_enforces_both_limits_but_seldom_measures(working, tmp_path):
     measured = stamp.read_text()
     assert store.tfci(*QUICK_RUN, **limits).expect(0).record["notes"] == []
     assert stamp.read_text() == measured
-    # As if the disk had filled by more than the limit since.
-    stamp.write_text(json.dumps(json.loads(measured) | {"disk_used": -(2000 << 30)}))
-    store.tfci(*QUICK_RUN, **limits).expect(0)
-    assert json.loads(stamp.read_text())["time"] > json.loads(measured)["time"]
+    # As if the disk had since filled by more than the limit, or had lost a fifth of that.
+    for growth in (2000 << 30, -200 << 30):
+        known = json.loads(measured)
+        stamp.write_text(json.dumps(known | {"disk_used": known["disk_used"] - growth}))
+        store.tfci(*QUICK_RUN, **limits).expect(0)
+        assert json.loads(stamp.read_text())["time"] > known["time"]
 
 
 def test_run_records_stay_under_their_limit_as_they_pile_up(fresh):

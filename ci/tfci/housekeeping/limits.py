@@ -113,7 +113,10 @@ def _enforce_cache(trimmer: _Trimmer) -> None:
             used = int(cache.birth.read_text())
             known = _Measurement(time=cache.birth.stat().st_mtime, limit=limit, disk_used=used)
     # The cache cannot grow unless its disk fills, which one system call tells.
-    if known.is_stale(limit, shutil.disk_usage(cache.root).used - known.disk_used):
+    growth = shutil.disk_usage(cache.root).used - known.disk_used
+    # But what others have deleted hides as much of the cache's growth.
+    has_shrunk = -growth > limit // 10
+    if has_shrunk or known.is_stale(limit, growth):
         known = trimmer.trim(General.cache_size_limit, limit, inventory.cache_entries(settings))
         known.disk_used = shutil.disk_usage(cache.root).used
         write_json(path, asdict(known))
