@@ -4,6 +4,7 @@
 #include "tensorflow/core/kernels/product_loops.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "third_party/highway/targets.h"
 
@@ -129,9 +130,70 @@ HWY_NOINLINE const float* MultiplyTile(const ProductBlock& b, int64_t row, int64
   return ahead;
 }
 
+#if HWY_MAX_BYTES >= 32
+// For columns that fill at most half a vector. Each column gets two lanes, of which one sums the
+// even terms and one the odd, so that a multiplication takes two neighbouring inputs at once.
+template <int kRows>
+HWY_NOINLINE void MultiplyHalfTile(const ProductBlock& b, int64_t row, int64_t col,
+                                   const float* panel) {
+  const hn::Repartition<uint64_t, decltype(d)> pairs;
+  const V zero = hn::Zero(d);
+  V sums[kRows];
+  const float* rows[kRows];
+#pragma GCC unroll 12
+  for (int r = 0; r < kRows; ++r) {
+    rows[r] = b.origins[row + r];
+    sums[r] = zero;
+  }
+  for (const Run& run : b.runs) {
+    int64_t i = run.offset;
+    const int64_t end = i + run.length;
+    for (; i + 2 <= end; i += 2, panel += 2 * kPanelWidth) {
+      const V weights =
+          hn::InterleaveWholeLower(d, hn::LoadU(d, panel), hn::LoadU(d, panel + kPanelWidth));
+#pragma GCC unroll 12
+      for (int r = 0; r < kRows; ++r) {
+        uint64_t both;
+        std::memcpy(&both, rows[r] + i, sizeof both);
+        sums[r] = hn::MulAdd(hn::BitCast(d, hn::Set(pairs, both)), weights, sums[r]);
+      }
+    }
+    if (i == end) continue;
+    // Both factors are zero in the odd lanes, as an infinity times zero would be NaN.
+    const V weights = hn::InterleaveWholeLower(d, hn::LoadU(d, panel), zero);
+#pragma GCC unroll 12
+    for (int r = 0; r < kRows; ++r) {
+      sums[r] = hn::MulAdd(hn::OddEven(zero, hn::Set(d, rows[r][i])), weights, sums[r]);
+    }
+    panel += kPanelWidth;
+  }
+  float spilled[kRows][kLanes];
+#pragma GCC unroll 12
+  for (int r = 0; r < kRows; ++r) {
+    hn::StoreU(hn::ConcatEven(d, zero, sums[r]) + hn::ConcatOdd(d, zero, sums[r]), d, spilled[r]);
+  }
+  for (int r = 0; r < std::min<int64_t>(kRows, b.rows - row); ++r) {
+    const int64_t at = (row + r) * b.out_stride + col;
+    StorePart(spilled[r], b.finish, b.accumulate, b.out, at, col, b.cols - col);
+  }
+}
+
+// All rows take this way, so that a row's result does not depend on its place in the block.
+void MultiplyHalf(const ProductBlock& b, int64_t col, const float* panel) {
+  int64_t row = 0;
+  for (; b.rows - row > kTileRows; row += 2 * kTileRows) {
+    MultiplyHalfTile<2 * kTileRows>(b, row, col, panel);
+  }
+  if (row < b.rows) MultiplyHalfTile<kTileRows>(b, row, col, panel);
+}
+#endif
+
 void Multiply(const ProductBlock& b) {
   const float* panel = b.panels;
   for (int64_t col = 0; col < b.cols; col += kPanelWidth, panel += b.panel_stride) {
+#if HWY_MAX_BYTES >= 32
+    if (b.cols - col <= kLanes / 2) return MultiplyHalf(b, col, panel);
+#endif
     const float* ahead = col + kPanelWidth < b.cols ? panel + b.panel_stride : b.next_panel;
     const bool thin = b.cols - col <= kLanes, narrow = b.cols - col <= kPanelWidth / 2;
     for (int64_t row = 0; row < b.rows; row += kTileRows) {

@@ -27,7 +27,9 @@ bool Same(float a, float b) { return a == b || (std::isnan(a) && std::isnan(b));
 void CheckBlock(int64_t rows, int64_t cols) {
   const Run runs[] = {{0, 3}, {5, 2}};
   const int64_t terms[] = {0, 1, 2, 5, 6}, depth = 5, width = PanelWidth();
-  const std::vector x = Numbers(rows * 7, 3), bias = Numbers(cols, 2);
+  std::vector x = Numbers(rows * 7, 3);
+  if (rows == 3) x[2] = INFINITY;  // The odd term of a run, which a lane of zeros would make NaN.
+  const std::vector bias = Numbers(cols, 2);
   const std::vector panels = Numbers((cols + width - 1) / width * depth * width, 5);
   std::vector addend = Numbers(rows * cols, 4), out = Numbers(rows * cols, 6), expected = out;
   addend[0] = NAN;
