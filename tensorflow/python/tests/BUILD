@@ -8,6 +8,7 @@ OPS = glob(["*ops_test.py"]) + [
     "arrays_test.py",
     "edge_values_test.py",
     "gradients_test.py",
+    "nn_test.py",
     "tensor_test.py",
     "train_digits_test.py",
 ]
