@@ -25,6 +25,7 @@ _GNU_HASH, _VERSYM, _FLAGS_1 = 0x6FFFFEF5, 0x6FFFFFF0, 0x6FFFFFFB
 _VERDEF, _VERNEED = 0x6FFFFFFC, 0x6FFFFFFE
 _DF_TEXTREL, _DF_STATIC_TLS, _DF_1_NOOPEN, _DF_1_PIE = 0x4, 0x10, 0x40, 0x8000000
 _SHT_DYNSYM, _STB_GLOBAL, _VER_FLG_WEAK = 11, 1, 2
+_NAMES_AT_ONCE = 64
 _MAX_ENTRIES = 4096
 _KEPT_PREFIXES = tuple(prefix.encode() for prefix in (*PYTHON_PREFIXES, *INIT_PREFIXES))
 
@@ -184,10 +185,12 @@ class _Reader:
                 exports.append(offset)
         del table
         # The names can fill 100 MB, which is read several times as fast from its start to its end.
-        for raw in map(self._strings.raw, sorted(exports)):
-            dynamic.export_keys.append(hash(raw))
-            if raw.startswith(_KEPT_PREFIXES):
-                dynamic.python_exports.add(raw.decode(errors="backslashreplace"))
+        offsets = sorted(exports)
+        for start in range(0, len(offsets), _NAMES_AT_ONCE):
+            names = self._strings.many(offsets[start : start + _NAMES_AT_ONCE])
+            dynamic.export_keys.extend(map(hash, names))
+            kept = (name for name in names if name.startswith(_KEPT_PREFIXES))
+            dynamic.python_exports.update(name.decode(errors="backslashreplace") for name in kept)
 
     def _symbol_count(self, entry_size: int) -> int:
         elf, source, what = self._elf, self._source, "the symbol hash table"

@@ -50,11 +50,14 @@ def stored(name: str, size: int, blocks: Iterable[bytes], *, unused: range) -> I
 def _write(descriptor: int, blocks: Iterable[bytes], unused: range) -> list[range]:
     """Return the parts that were left out."""
     holes: list[range] = []
-    end = 0
+    end, has_names = 0, False
     with open(descriptor, "wb", closefd=False) as stream:
         for block in blocks:
             start, end = end, end + len(block)
-            if start not in unused or end not in unused or _IN_SECTION_NAMES in block:
+            is_kept = start not in unused or end not in unused
+            if not is_kept and not has_names:
+                is_kept = has_names = _IN_SECTION_NAMES in block
+            if is_kept:
                 stream.seek(start)
                 stream.write(block)
             elif holes and holes[-1].stop == start:

@@ -4,6 +4,7 @@ import zipfile
 
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from fuzzing import EDITS, SEEDED, audit, mutate, survives
 from tfci.audit import listing
@@ -78,6 +79,8 @@ def test_names_that_share_one_long_string_are_refused():
     strings = Strings(b"x" * 100_000 + b"\0")
     with pytest.raises(CorruptError, match="many times longer"):
         list(map(strings.raw, range(100_000)))
+    with pytest.raises(CorruptError, match="many times longer"):
+        Strings(b"x" * 100_000 + b"\0").many(range(100))
 
 
 @settings(SEEDED, max_examples=400)
@@ -86,3 +89,15 @@ def test_fuzzed_archives(tmp_path, edits):
     wheel = make_wheel(tmp_path, {"demo/ü": "abc" * 50})
     wheel.write_bytes(mutate(wheel.read_bytes(), edits))
     survives(wheel)
+
+
+@settings(SEEDED)
+@given(data=st.binary(max_size=40), offsets=st.lists(st.integers(0, 45), max_size=5))
+def test_many_names_at_once_are_those_read_one_by_one(data, offsets):
+    try:
+        expected = [Strings(data).raw(offset) for offset in offsets]
+    except CorruptError:
+        with pytest.raises(CorruptError, match="outside its string table"):
+            Strings(data).many(offsets)
+    else:
+        assert Strings(data).many(offsets) == expected
