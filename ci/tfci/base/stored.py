@@ -1,4 +1,4 @@
-"""Reads the versioned JSON files that users keep (locks, run records, receipts) as dataclasses."""
+"""The versioned JSON files that users keep (locks, run records, receipts), as dataclasses."""
 
 from __future__ import annotations
 
@@ -15,6 +15,22 @@ from tfci.base.sizes import format_size
 
 _T = TypeVar("_T")
 MAX_BYTES = 256 << 20
+
+
+def with_an_item_a_line(document: dict[str, Any]) -> str:
+    """Return a large document, which may hold dataclasses, as JSON that people can still read.
+
+    With `indent`, json would leave its C encoder, and take five times as long.
+    """
+    encode = json.JSONEncoder(default=vars).encode
+    fields = []
+    for name, value in document.items():
+        if value and isinstance(value, list):
+            text = "[\n  " + ",\n  ".join(map(encode, value)) + "\n ]"
+        else:
+            text = encode(value)
+        fields.append(f" {encode(name)}: {text}")
+    return "{\n" + ",\n".join(fields) + "\n}\n"
 
 
 def read_versioned(path: Path, cls: type[_T], *, what: str, version: int) -> _T:

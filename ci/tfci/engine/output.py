@@ -19,7 +19,7 @@ from typing import Any, TypeVar, cast
 from tfci.base.errors import UsageError
 from tfci.base.files import replacing, sha256_file, write_json, write_text
 from tfci.base.secrets import Masker
-from tfci.base.stored import convert, read_versioned
+from tfci.base.stored import read_versioned, with_an_item_a_line
 from tfci.engine.record import RunRecord
 
 _Record = TypeVar("_Record")
@@ -113,14 +113,18 @@ def masked(record: _Record, mask: Masker) -> _Record:
     """Return a copy of a dataclass, such as the run's record, that holds no secret."""
 
     def walk(value: Any) -> Any:
+        if isinstance(value, str):
+            return mask(value) if value else value
         if isinstance(value, dict):
             # Fixed words and hashes are ours, whatever a secret happens to look like.
             return {k: v if k in _OURS else walk(v) for k, v in value.items()}
         if isinstance(value, list):
             return [walk(item) for item in value]
-        return mask(value) if isinstance(value, str) else value
+        if value is None or isinstance(value, (int, float)):
+            return value
+        return type(value)(**walk(vars(value)))
 
-    return convert(walk(asdict(cast(Any, record))), type(record))
+    return cast(_Record, walk(record))
 
 
 _OURS = frozenset(
@@ -129,7 +133,7 @@ _OURS = frozenset(
 
 
 def save_record(record: RunRecord, folder: Path) -> None:
-    write_json(folder / "run.json", asdict(record))
+    write_text(folder / "run.json", with_an_item_a_line(vars(record)))
 
 
 def show_as_latest(folder: Path, output: Path) -> None:

@@ -17,6 +17,7 @@ from tfci.base.errors import UsageError
 from tfci.base.files import fingerprint
 from tfci.base.names import normal_name
 from tfci.base.secrets import Masker
+from tfci.base.stored import with_an_item_a_line
 from tfci.release.receipts import Receipt
 
 Json = dict[str, Any]
@@ -94,19 +95,7 @@ def render(entries: Mapping[str, Entry]) -> str:
     h = hashlib.sha256(json.dumps(body).encode()).hexdigest()
     serial = f"urn:uuid:{h[:8]}-{h[8:12]}-8{h[12:15]}-8{h[15:18]}-{h[18:30]}"
     head = {"bomFormat": "CycloneDX", "specVersion": "1.6", "serialNumber": serial}
-    return _with_an_item_a_line(head | body)
-
-
-def _with_an_item_a_line(document: Json) -> str:
-    """With `indent`, json would leave its C encoder, and every run writes a bill for each artifact."""
-    fields = []
-    for name, value in document.items():
-        if isinstance(value, list):
-            text = "[\n  " + ",\n  ".join(map(json.dumps, value)) + "\n ]"
-        else:
-            text = json.dumps(value)
-        fields.append(f" {json.dumps(name)}: {text}")
-    return "{\n" + ",\n".join(fields) + "\n}\n"
+    return with_an_item_a_line(head | body)
 
 
 def parse(data: bytes) -> dict[str, Entry]:
