@@ -16,7 +16,7 @@ from pathlib import Path
 def sha256_file(path: Path | str) -> str:
     digest = hashlib.sha256()
     with open(path, "rb", buffering=0) as stream:
-        while block := stream.read(1 << 16):
+        while block := stream.read(1 << 18):
             digest.update(block)
     return digest.hexdigest()
 

@@ -66,6 +66,8 @@ class Entry(Generic[_T]):
 @dataclass(frozen=True)
 class Store:
     root: Path
+    _whole: set[str] = field(default_factory=set, init=False, compare=False)
+    """The blobs that this run has hashed. Several results name one, and `copy_out` checks anew."""
 
     def keep(self, source: Path, name: str) -> Blob:
         # The copy is hashed, and not the source, which may change meanwhile.
@@ -117,7 +119,9 @@ class Store:
     def _is_whole(self, part: object) -> bool:
         if isinstance(part, Blob):
             os.utime(self._file(part))
-            return sha256_file(self._file(part)) == part.sha256
+            if part.sha256 not in self._whole and sha256_file(self._file(part)) == part.sha256:
+                self._whole.add(part.sha256)
+            return part.sha256 in self._whole
         if isinstance(part, Folder):
             return Folder.of(part.path) == part
         return True

@@ -204,11 +204,12 @@ def replace_earlier(
     folder, earlier_preparation = settings.output_dir, plan.prepare
 
     earlier_check = plan.check_output
+    replaced: list[Path] = []  # To find them, each artifact is hashed, so that is done once.
 
     def check_output() -> None:
         earlier_check()
         owned.check_release_files(folder)
-        replaced = owned.replaced(folder, pattern, is_replaced)
+        replaced[:] = owned.replaced(folder, pattern, is_replaced)
         owned.check_movable(replaced)
         baseline = settings.gates.baseline
         if baseline in [*replaced, *(folder / PREVIOUS / path.name for path in replaced)]:
@@ -220,7 +221,7 @@ def replace_earlier(
 
     def prepare() -> None:
         earlier_preparation()
-        owned.move_aside(owned.replaced(folder, pattern, is_replaced))
+        owned.move_aside(replaced)
         owned.drop_lone_receipts(folder)
         refresh_release_files(folder, pipeline.layout.toolchain.lock)
 

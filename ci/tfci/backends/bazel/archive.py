@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tfci.backends.bazel.artifact import BuildArtifact
 from tfci.backends.bazel.client import version_options
@@ -67,4 +67,5 @@ class BuildArchive(BuildArtifact[Blob]):
 
     def run(self, work: Work) -> Blob:
         built = self.build(work, self.ending, Library.target.name)
-        return work.keep(built, built.name.removesuffix(_EXTENSION) + self.name_suffix + _EXTENSION)
+        name = built.name.removesuffix(_EXTENSION) + self.name_suffix + _EXTENSION
+        return replace(built, name=name)

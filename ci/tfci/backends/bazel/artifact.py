@@ -18,8 +18,8 @@ from tfci.backends.bazel.query import query_command
 from tfci.base.errors import UsageError
 from tfci.base.text import count
 from tfci.engine.command import Command
-from tfci.engine.keys import InputFile
 from tfci.engine.step import Work
+from tfci.engine.store import Blob
 
 _T_co = TypeVar("_T_co", covariant=True)
 _MOST_LISTED = 2000
@@ -45,15 +45,15 @@ class BuildArtifact(BazelStep[_T_co]):
         when = "if a clean checkout has ignored files, or a repository elsewhere"
         return query_command(self.client, env=self.command.env, when=when)
 
-    def build(self, work: Work, suffix: str, setting: str) -> Path:
-        """Return the one output that ends in `suffix`. `setting` names the target."""
+    def build(self, work: Work, suffix: str, setting: str) -> Blob:
+        """Keep the one output that ends in `suffix`. `setting` names the target."""
         watch = work.run.watch
         strays = watch.strays() if watch and not watch.source.dirty else []
         status, build = run_bazel(work, self.command)
         if status != 0:
             raise explain_failure(work, status, build)
         work.account.note = _work_done(build)
-        artifact = self._one_file(work, build, suffix, setting)
+        artifact = work.keep(self._one_file(work, build, suffix, setting))
         if watch and strays:
             gone = [path for path in strays if not os.path.lexists(path)]
             watch.note(gone, "was there when the build began, and is not in the commit")
@@ -63,7 +63,7 @@ class BuildArtifact(BazelStep[_T_co]):
         return artifact
 
     def _inputs_among(
-        self, work: Work, strays: Sequence[Path], build: events.Build, artifact: Path
+        self, work: Work, strays: Sequence[Path], build: events.Build, artifact: Blob
     ) -> list[Path]:
         """Nearly every checkout has ignored files, such as bytecode, and a query takes its time.
 
@@ -71,7 +71,7 @@ class BuildArtifact(BazelStep[_T_co]):
         """
         names = sorted(itertools.islice(_names_in(strays), _MOST_LISTED))
         options = [word for word in build.options if not word.startswith("--profile=")]
-        question = (self._query, work.run.record.source.commit, options, names, InputFile(artifact))
+        question = (self._query, work.run.record.source.commit, options, names, artifact)
         known = work.hint(question, _NoneIsAnInput)
         if known is not None and len(names) < _MOST_LISTED:
             return []

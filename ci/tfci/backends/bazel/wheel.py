@@ -204,7 +204,7 @@ class BuildWheel(BuildArtifact[Built]):
                 hint="The wheel's rule must honour HERMETIC_PYTHON_VERSION or "
                 "TFCI_BAZEL_PYTHON_FLAG, and WHEEL_NAME and WHEEL_VERSION_SUFFIX.",
             )
-        return Built(work.keep(wheel))
+        return Built(wheel)
 
     def _fault_in(self, file_name: str) -> str:
         """A workspace with rules of its own may ignore what we asked for."""

@@ -90,7 +90,7 @@ class AuditWheel(Step[None]):
         return goal
 
     def run(self, work: Work) -> None:
-        wheel, options = work.take(work[self.wheel]), self.options
+        wheel, options = work.view(work[self.wheel]), self.options
         flags = [f"--exclude={name}" for name in options.exclude]
         flags += [f"--not-module={pattern}" for pattern in options.not_modules]
         if options.plat:
@@ -114,7 +114,7 @@ class CheckSize(Step[None]):
         wheel = work[self.wheel]
         work.account.note = f"{format_size(wheel.size)} of {format_size(self.limit)}"
         findings = check_size(
-            work.take(wheel),
+            work.view(wheel),
             limit=self.limit,
             baseline=self.baseline.path if self.baseline else None,
             growth_limit=self.growth_limit,
@@ -129,6 +129,6 @@ class CheckMetadata(Step[None]):
     """Whether a missing description fails the gate."""
 
     def run(self, work: Work) -> None:
-        wheel = work.take(work[self.wheel])
+        wheel = work.view(work[self.wheel])
         work.reproduce = shlex.join(["twine", "check", *["--strict"] * self.strict, str(wheel)])
         work.report(audit_description(wheel, strict=self.strict))

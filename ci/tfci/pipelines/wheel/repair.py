@@ -108,7 +108,7 @@ class Repair(Step[Blob]):
         if built.name.endswith("-any.whl") or (self.is_given and "-linux_" not in built.name):
             work.account.note = "nothing to repair"
             return built
-        wheel = work.take(built, work.scratch / "built")
+        wheel = work.view(built, work.scratch / "built")
         try:
             return self._repair(work, wheel)
         except (CheckError, *_UNREADABLE) as error:
@@ -128,7 +128,7 @@ class Repair(Step[Blob]):
         if not work.executed:
             work.account.note = "the native files are unchanged, so their repair was reused"
         whole = work.scratch / "whole.zip"
-        repack.join(wheel, work.take(repaired), whole)
+        repack.join(wheel, work.view(repaired), whole)
         return work.keep(whole, repaired.name)
 
 
