@@ -20,17 +20,24 @@ _ASIDE = re.compile(
 )
 
 
-def walk(root: Path, *, without: Sequence[Path] = ()) -> Iterator[PurePosixPath]:
-    """Yield each file and link from the root, but for those in hidden folders, venvs and caches."""
+def walk(
+    root: Path, *, without: Sequence[Path] = (), endings: tuple[str, ...] = ("",)
+) -> Iterator[PurePosixPath]:
+    """Yield each file and link from the root, but for those in hidden folders, venvs and caches.
+
+    Most of the time goes into making the paths, which `endings` saves for all other names.
+    """
     for parent, folders, files in os.walk(root):
         here = Path(parent)
         if here != root and (here in without or not _NOT_SOURCE.isdisjoint([*folders, *files])):
             folders.clear()
             continue
-        links = [name for name in folders if (here / name).is_symlink()]
+        names = [name for name in files if name.endswith(endings)]
+        names += [name for name in folders if name.endswith(endings) and (here / name).is_symlink()]
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        base = PurePosixPath(here.relative_to(root))
-        yield from (base / name for name in sorted([*files, *links]))
+        if names:
+            base = PurePosixPath(here.relative_to(root))
+            yield from (base / name for name in sorted(names))
 
 
 def is_aside(root: Path, path: PurePosixPath) -> bool:

@@ -35,6 +35,9 @@ from tfci.settings.departures import uncommitted_hooks
 from tfci.settings.variables import Upload
 from tfci.source.watch import Watch
 
+# An install takes far longer, and an edit during that time must not go unseen.
+_TOOLCHAIN_CHECK_SECONDS = 0.05
+
 
 def add_pipeline_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--dry-run", action="store_true", help="print the steps, and run nothing")
@@ -127,18 +130,22 @@ def _run(pipeline: Pipeline[Backend], shared: Shared, script: BinaryIO) -> int:
     output.show_as_latest(shared.folder, settings.output_dir)
     pipeline.plan.prepare()
     with settings.cache.using(settings.cache.store):
-        # The set-up mostly waits for the container's engine, so the source is read meanwhile.
         with ThreadPoolExecutor(1) as pool:
-            shared.watching = pool.submit(_describe_source, pipeline, record)
-            if settings.root not in settings.output_dir.parents:
+            if settings.root in settings.output_dir.parents:
+                # The source is read while the set-up waits for the engine. Beside the toolchain's
+                # check, the two threads would mostly pass the GIL to and fro.
+                pool.submit(shared.awaits_engine.wait, _TOOLCHAIN_CHECK_SECONDS)
+                shared.watching = pool.submit(_describe_source, pipeline, record)
+            else:
+                shared.watching = pool.submit(_describe_source, pipeline, record)
                 shared.watching.result()  # The container's probe then puts a file into the source.
             status = scheduler.set_up()
         shared.watching.result()  # It may have failed.
         if status:
             return status
         assert shared.runner is not None, "the set-up has made it"
-        has_gates, has_html = pipeline.plan.makes_artifacts, settings.general.index_html
-        with warming_up(scheduler, shared.runner, has_gates=has_gates, has_html=has_html):
+        has_html = settings.general.index_html
+        with warming_up(pipeline.plan, scheduler, shared.runner, has_html=has_html):
             return scheduler.run()
 
 

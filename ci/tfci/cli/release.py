@@ -86,7 +86,7 @@ def _left_out(commit: Commit, settings: Settings) -> tuple[str, ...]:
     def is_users(path: Path) -> bool:
         return not path.match("bazel-*") and not any(map(path.is_relative_to, ours))
 
-    new = [path for path in compare.others(commit, ignored=False) if is_users(path)]
+    new = [path for path in compare.others(commit, with_ignored=False) if is_users(path)]
     names = [os.path.relpath(p, settings.root) for p in new if p.is_relative_to(settings.root)]
     return (f"Not in the commit, and so not in the release: {_listed(names)}.",) if names else ()
 

@@ -7,6 +7,8 @@ import importlib
 import threading
 from collections.abc import Iterator
 
+from tfci.engine import keys
+from tfci.engine.plan import Plan
 from tfci.engine.scheduler import Scheduler
 from tfci.runner.runner import Runner
 
@@ -18,15 +20,19 @@ _LONGEST_IDLE_BUILD_SECONDS = 0.5
 
 @contextlib.contextmanager
 def warming_up(
-    scheduler: Scheduler, runner: Runner, *, has_gates: bool, has_html: bool
+    plan: Plan, scheduler: Scheduler, runner: Runner, *, has_html: bool
 ) -> Iterator[None]:
     """Enter this once the set-up has passed."""
     has_ended = threading.Event()
 
     def warm_up() -> None:
+        with contextlib.suppress(OSError):
+            keys.tfci_itself()
+        for fill_cache in plan.ahead:
+            fill_cache()
         if has_html:
             _import(_FOR_THE_REPORT)
-        if not has_gates or runner.cpus == 1:
+        if not plan.makes_artifacts or runner.cpus == 1:
             return
         while scheduler.longest_build_seconds < _LONGEST_IDLE_BUILD_SECONDS:
             if has_ended.wait(0.05):

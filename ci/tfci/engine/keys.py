@@ -26,7 +26,7 @@ class InputFile:
 
 
 def key_of(value: object, results: Mapping[Output[object], object]) -> str:
-    described = [_tfci_itself(), _describe(value, results)]
+    described = [tfci_itself(), _describe(value, results)]
     return hashlib.sha256(json.dumps(described).encode()).hexdigest()
 
 
@@ -49,7 +49,7 @@ def _describe(value: object, results: Mapping[Output[object], object]) -> object
 
 
 @functools.cache
-def _tfci_itself() -> object:
+def tfci_itself() -> object:
     """The code that judges, with the versions of the Python and the libraries that it uses."""
     libraries = []
     for folder in sys.path:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import shlex
+import threading
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -46,6 +47,8 @@ class Shared:
     program: str = "tfci"
     """What a user would type to start tfci with this run's settings."""
     watching: Future[Watch | None] | None = None
+    awaits_engine: threading.Event = field(default_factory=threading.Event)
+    """Set once the set-up has no more to do than to wait for the container's engine."""
     runner: Runner | None = None
     results: dict[Output[object], object] = field(default_factory=dict)
     """Of the steps that have passed."""

@@ -158,6 +158,7 @@ class StartRunner(Step[None]):
 
     def run(self, work: Work) -> None:
         run = work.run
+        run.awaits_engine.set()
         with run.observer.paused():
             opened = open_runner(self.layout, self.mounts, run.record.engine)
             runner = run.runner = run.resources.enter_context(opened)

@@ -153,7 +153,7 @@ def _run(request: dict[str, Any]) -> dict[str, Any]:
 def _relay(reader: int, child: subprocess.Popen[bytes]) -> None:
     watched = [sys.stdin.fileno(), reader]
     while True:
-        ready, _, _ = select.select(watched, [], [], 0.2 if reader in watched else 0.005)
+        ready, _, _ = select.select(watched, [], [], 0.2 if reader in watched else 0.001)
         if sys.stdin.fileno() in ready:  # tfci sends nothing while a command runs.
             raise EOFError
         if ready and (data := os.read(reader, 1 << 16)):

@@ -35,11 +35,13 @@ def uncommitted(commit: Commit, root: Path) -> list[str]:
     return [line[3:] for line in names(status)]
 
 
-def others(commit: Commit, *, ignored: bool) -> Iterator[Path]:
+def others(commit: Commit, *, with_ignored: bool) -> Iterator[Path]:
     """Yield what git does not track. A folder stands for all that is in it."""
-    options = ["--others", "--directory", "--no-empty-directory", "--exclude-standard"]
+    options = ["--others", "--directory", "--no-empty-directory"]
     for each in commit.with_submodules():
-        listed = each.git("ls-files", "-z", *options, *(["--ignored"] if ignored else []))
+        listed = each.git(
+            "ls-files", "-z", *options, *([] if with_ignored else ["--exclude-standard"])
+        )
         yield from (each.top / name for name in names(listed))
 
 
@@ -52,15 +54,16 @@ def checked_out_content(commit: Commit, name: str) -> bytes | None:
 
 
 def _is_same(commit: Commit, name: str, entry: Entry) -> bool:
-    path = commit.top / name
+    path = f"{commit.top}/{name}"  # For a small file, pathlib would take longer than the hashing.
     try:
-        mode = path.lstat().st_mode
+        mode = os.lstat(path).st_mode
         if entry.mode == LINK:
             return _object_id(os.fsencode(os.readlink(path)), entry) == entry.id
         # Some file systems call every file a program, so only a lost right to run counts.
         if not stat.S_ISREG(mode) or (entry.mode == PROGRAM and not mode & stat.S_IXUSR):
             return False
-        content = path.read_bytes()
+        with open(path, "rb", buffering=0) as stream:
+            content = stream.readall()
     except OSError:
         return False
     return _object_id(content, entry) == entry.id or content == checked_out_content(commit, name)

@@ -45,7 +45,7 @@ class Watch:
         self._stamps = {p: _stamp(p) for p, mode in self._files.items() if mode != SUBMODULE}
         differing = [] if is_export else compare.differing(commit)
         changed = list(itertools.islice(differing, _MOST_REASONS))
-        new = [path for path in compare.others(commit, ignored=False) if self._matters(path)]
+        new = [path for path in compare.others(commit, with_ignored=False) if self._matters(path)]
         staged = [] if changed or is_export else compare.uncommitted(commit, self._root)
         timestamp = commit.git("log", "-1", "--no-show-signature", "--format=%ct", commit.id)
         self._commit = commit
@@ -76,8 +76,7 @@ class Watch:
         """Return the ways by which a build in the checkout could read what the commit lacks."""
         if self._commit is None:
             return []
-        found = [*compare.others(self._commit, ignored=True)]
-        found += compare.others(self._commit, ignored=False)
+        found = [*compare.others(self._commit, with_ignored=True)]
         found += [p for p, mode in self._files.items() if mode == LINK and not self.holds(p)]
         return [path for path in found if self._matters(path)]
 
@@ -111,7 +110,7 @@ class Watch:
 def _stamp(path: Path) -> object:
     """Unlike the date of a file's content, that of its last change cannot be set back."""
     try:
-        found = path.lstat()
+        found = os.lstat(path)
     except OSError:
         return None
     return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns

@@ -14,15 +14,26 @@ from unit.engine.running import GIB, doing, make_shared
 def is_prepared_during(folder, needs, *, seconds, has_gates=True):
     """Run a quick step, and then one that waits for the warm-up."""
     prepared = threading.Event()
-    plan, shared = Plan("test"), make_shared(folder)
+    plan, shared = Plan("test", makes_artifacts=has_gates), make_shared(folder)
     source = plan.lane().add("source", "", doing(lambda work: None))
     plan.lane().add("next", "", doing(lambda _: prepared.wait(seconds), needs=needs, of=source))
     enter_steps(plan, shared)
     scheduler = Scheduler(plan, shared, io.BytesIO())
     runner = SimpleNamespace(cpus=2, prepare_second_command=prepared.set)
-    with warm_up.warming_up(scheduler, runner, has_gates=has_gates, has_html=False):
+    with warm_up.warming_up(plan, scheduler, runner, has_html=False):
         assert scheduler.run(Capacity(2, GIB)) == 0
     return prepared.is_set()
+
+
+def test_the_plans_caches_are_filled_while_a_step_runs(tmp_path):
+    filled, seen = threading.Event(), []
+    plan, shared = Plan("test", ahead=[filled.set]), make_shared(tmp_path)
+    plan.lane().add("build", "", doing(lambda _: seen.append(filled.wait(60))))
+    enter_steps(plan, shared)
+    scheduler = Scheduler(plan, shared, io.BytesIO())
+    with warm_up.warming_up(plan, scheduler, SimpleNamespace(cpus=1), has_html=False):
+        assert scheduler.run(Capacity(1, GIB)) == 0
+    assert seen == [True]
 
 
 @pytest.mark.parametrize("cpus", ["compilers", "all"])

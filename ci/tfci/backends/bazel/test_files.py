@@ -26,16 +26,17 @@ _DEFINES_TARGETS = re.compile(r"BUILD(\.bazel)?|.*\.bzl")
 _HAS_CASE = re.compile(rb"^[ \t]*(async )?def test", re.MULTILINE)
 
 
-def _workspace_files(root: Path, output_dir: Path) -> list[PurePosixPath]:
+def _workspace_files(root: Path, output_dir: Path, endings: tuple[str, ...]) -> list[PurePosixPath]:
     ignore_file = root / ".bazelignore"
     text = ignore_file.read_text("utf-8-sig", errors="replace") if ignore_file.is_file() else ""
     ignored = [root / line.strip() for line in text.splitlines() if line.strip()]
-    return list(checkout.walk(root, without=[output_dir, *ignored]))
+    return list(checkout.walk(root, without=[output_dir, *ignored], endings=endings))
 
 
 def pytest_files_below_root(workspace: Workspace) -> list[str]:
     """Return each conftest.py and file of settings that the rules cannot find by themselves."""
-    files = _workspace_files(workspace.layout.root, workspace.layout.settings.output_dir)
+    layout = workspace.layout
+    files = _workspace_files(layout.root, layout.settings.output_dir, PYTEST_FILES)
     below = [str(file) for file in files if file.name in PYTEST_FILES and file.parent.parts]
     return [name for name in below if not re.search(r"[:\\\n]", name)]  # No label can have these.
 
@@ -70,8 +71,8 @@ class CheckTestFiles(BazelStep[None]):
         return [self.query]
 
     def run(self, work: Work) -> None:
-        files = [f for f in _workspace_files(self.root, self.output_dir) if self._is_file(f)]
-        tests = discovery.find_tests(self.root, files)
+        files = _workspace_files(self.root, self.output_dir, (".py", "BUILD", ".bazel", ".bzl"))
+        tests = [test for test in discovery.find_tests(self.root, files) if self._is_file(test)]
         work.account.note = count(len(tests), "file")
         if not tests:
             return

@@ -109,7 +109,7 @@ def _add_wheel(backend: Backend, job: WheelJob, options: WheelOptions) -> Candid
     if not is_verified:
         left_out["verify"] = "not run" if job.settings.gates.verify else "off"
     if not is_given:
-        also.append(packages.add_packages(job, wheel))
+        also.append(packages.add_packages(job, wheel, behind=also))
     return Candidate(built=built, wheel=wheel, gates=passed, also=also, left_out=left_out)
 
 

@@ -11,7 +11,7 @@ from tfci.backends import WheelJob, checkout
 from tfci.backends.testing.inside.imports import is_test
 from tfci.base.findings import Finding
 from tfci.base.names import installed_path
-from tfci.engine.graph import Output
+from tfci.engine.graph import Maybe, Output
 from tfci.engine.step import Reuse, Step, Work
 from tfci.engine.store import Blob
 
@@ -21,8 +21,15 @@ _Parts = tuple[str, ...]
 """A path with no suffix. On a large project, pathlib would take longer than all the rest."""
 
 
-def add_packages(job: WheelJob, wheel: Output[Blob]) -> Output[None]:
-    step = ComparePackages(wheel=wheel, root=job.layout.root, output_dir=job.settings.output_dir)
+def add_packages(
+    job: WheelJob, wheel: Output[Blob], *, behind: Sequence[Output[object]]
+) -> Output[None]:
+    step = ComparePackages(
+        wheel=wheel,
+        root=job.layout.root,
+        output_dir=job.settings.output_dir,
+        behind=[Maybe(output) for output in behind],
+    )
     return job.lane.add("packages", "find each package of the source in the wheel", step)
 
 
@@ -33,13 +40,13 @@ class ComparePackages(Step[None]):
     wheel: Output[Blob]
     root: Path
     output_dir: Path
+    behind: Sequence[Maybe[object]]
+    """The install. Two threads that each look at many files only pass the GIL to and fro."""
 
     def run(self, work: Work) -> None:
-        with zipfile.ZipFile(work.run.store.peek(work[self.wheel].sha256)) as archive:
+        with zipfile.ZipFile(work.view(work[self.wheel])) as archive:
             shipped = [PurePosixPath(installed_path(name)) for name in archive.namelist()]
-        files = [
-            f for f in checkout.walk(self.root, without=[self.output_dir]) if f.suffix == ".py"
-        ]
+        files = list(checkout.walk(self.root, without=[self.output_dir], endings=(".py",)))
         files = checkout.not_ignored(self.root, work.runner.toolchain.environ, files)
         work.report(
             Finding(

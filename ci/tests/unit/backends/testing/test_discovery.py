@@ -26,6 +26,15 @@ def found(root):
     return sorted(map(str, find_tests(root, checkout.walk(root))))
 
 
+def test_a_walk_for_some_endings_leaves_out_only_the_other_names(tmp_path):
+    write_files(tmp_path, dict.fromkeys(FILES, ""))
+    (tmp_path / "link.py").symlink_to("tests")
+    (tmp_path / "link").symlink_to("tests")
+    expected = [path for path in checkout.walk(tmp_path) if path.suffix == ".py"]
+    assert list(checkout.walk(tmp_path, endings=(".py",))) == expected
+    assert {"link.py", "tests/deep/test_c.py"} <= set(map(str, expected))
+
+
 @pytest.mark.parametrize(
     "settings",
     [
