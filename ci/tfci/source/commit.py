@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tfci.base.errors import MachineError
 from tfci.base.git import git
 
-LINK, PROGRAM, SUBMODULE = "120000", "100755", "160000"
+FILE, LINK, PROGRAM, SUBMODULE = "100644", "120000", "100755", "160000"
 
 
 class Entry(NamedTuple):

@@ -35,6 +35,12 @@ def uncommitted(commit: Commit, root: Path) -> list[str]:
     return [line[3:] for line in names(status)]
 
 
+def staged(commit: Commit, root: Path) -> list[str]:
+    """Return the project's files that the index has otherwise than the commit."""
+    options = ["--cached", "--name-only", "--no-renames"]
+    return names(commit.git("diff-index", "-z", *options, commit.id, "--", f":(literal){root}"))
+
+
 def others(commit: Commit, *, with_ignored: bool) -> Iterator[Path]:
     """Yield what git does not track. A folder stands for all that is in it."""
     options = ["--others", "--directory", "--no-empty-directory"]

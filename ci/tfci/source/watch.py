@@ -5,16 +5,23 @@ from __future__ import annotations
 import contextlib
 import itertools
 import os
+import stat
 import threading
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from tfci.base.errors import MachineError
 from tfci.base.git import Source
 from tfci.source import compare
-from tfci.source.commit import LINK, SUBMODULE, Commit, checked_out
+from tfci.source.commit import FILE, LINK, SUBMODULE, Commit, checked_out
 
 _MOST_REASONS = 10
+
+
+class _Stamp(NamedTuple):
+    mode: int
+    rest: tuple[int, ...]
 
 
 class Watch:
@@ -34,7 +41,7 @@ class Watch:
         self._commit: Commit | None = None
         self._files: dict[Path, str] = {}
         """The commit's, each with its mode."""
-        self._stamps: dict[Path, object] = {}
+        self._stamps: dict[Path, _Stamp | None] = {}
         with contextlib.suppress(MachineError):
             self._start(checked_out(root, environ), is_export=is_export)
 
@@ -46,12 +53,21 @@ class Watch:
         differing = [] if is_export else compare.differing(commit)
         changed = list(itertools.islice(differing, _MOST_REASONS))
         new = [path for path in compare.others(commit, with_ignored=False) if self._matters(path)]
-        staged = [] if changed or is_export else compare.uncommitted(commit, self._root)
+        staged = [] if changed or is_export else self._changed_besides_content(commit)
         timestamp = commit.git("log", "-1", "--no-show-signature", "--format=%ct", commit.id)
         self._commit = commit
         self.source = Source(commit=commit.id, dirty=False, timestamp=int(timestamp))
         self.note(changed, "differs from the commit")
         self.note([*new, *(commit.top / name for name in staged)], "is not in the commit")
+
+    def _changed_besides_content(self, commit: Commit) -> list[str]:
+        """In a fresh clone `git status` hashes every file again, so it is asked only if need be."""
+        plain = (self._stamps[path] for path, mode in self._files.items() if mode == FILE)
+        # Only git knows whether this file system's right to run a file means anything.
+        has_new_program = any(stamp and stamp.mode & stat.S_IXUSR for stamp in plain)
+        if has_new_program or SUBMODULE in self._files.values():
+            return compare.uncommitted(commit, self._root)
+        return compare.staged(commit, self._root)
 
     def note(self, paths: Iterable[Path], fault: str) -> None:
         """Call the source dirty for these paths, if there are any."""
@@ -107,10 +123,12 @@ class Watch:
         return not any(path.is_relative_to(folder) for folder in self._ours)
 
 
-def _stamp(path: Path) -> object:
+def _stamp(path: Path) -> _Stamp | None:
     """Unlike the date of a file's content, that of its last change cannot be set back."""
     try:
         found = os.lstat(path)
     except OSError:
         return None
-    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
+    return _Stamp(
+        found.st_mode, (found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns)
+    )

@@ -68,6 +68,25 @@ def test_a_new_file_counts_whether_staged_or_not(repo):
     assert watch(repo).source.reasons == ["pkg/new.py is not in the commit"]
 
 
+def test_a_file_that_is_only_meant_to_be_added_counts(repo):
+    repo.write("pkg/new.py", "")
+    repo.git("add", "--intent-to-add", "pkg/new.py")
+    assert watch(repo).source.reasons == ["pkg/new.py is not in the commit"]
+
+
+@pytest.mark.parametrize("has_modes", [True, False])
+def test_a_new_right_to_run_counts_where_the_file_system_has_modes(repo, has_modes):
+    repo.git("config", "core.fileMode", str(has_modes))
+    (repo.root / "pkg/a.py").chmod(0o755)
+    assert watch(repo).source.dirty == has_modes
+
+
+def test_a_new_file_that_is_staged_in_a_submodule(with_submodule):
+    with_submodule.write("lib/new.c", "")
+    with_submodule.git("-C", "lib", "add", "new.c")
+    assert watch(with_submodule).source.dirty
+
+
 def test_an_edit_in_a_submodule_that_git_is_told_to_ignore(with_submodule):
     repo = with_submodule
     assert not watch(repo).source.dirty
