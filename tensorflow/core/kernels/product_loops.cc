@@ -130,7 +130,7 @@ HWY_NOINLINE const float* MultiplyTile(const ProductBlock& b, int64_t row, int64
   return ahead;
 }
 
-#if HWY_MAX_BYTES >= 32
+#if HWY_MAX_BYTES >= 64
 // For columns that fill at most half a vector. Each column gets two lanes, of which one sums the
 // even terms and one the odd, so that a multiplication takes two neighbouring inputs at once.
 template <int kRows>
@@ -191,8 +191,10 @@ void MultiplyHalf(const ProductBlock& b, int64_t col, const float* panel) {
 void Multiply(const ProductBlock& b) {
   const float* panel = b.panels;
   for (int64_t col = 0; col < b.cols; col += kPanelWidth, panel += b.panel_stride) {
-#if HWY_MAX_BYTES >= 32
-    if (b.cols - col <= kLanes / 2) return MultiplyHalf(b, col, panel);
+#if HWY_MAX_BYTES >= 64
+    // One column is typically a filter of a signal, whose sums cancel down to rounding errors.
+    // Those match TensorFlow's only if the terms are added in order.
+    if (b.cols - col > 1 && b.cols - col <= kLanes / 2) return MultiplyHalf(b, col, panel);
 #endif
     const float* ahead = col + kPanelWidth < b.cols ? panel + b.panel_stride : b.next_panel;
     const bool thin = b.cols - col <= kLanes, narrow = b.cols - col <= kPanelWidth / 2;
