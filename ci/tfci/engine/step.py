@@ -126,8 +126,7 @@ class Work:
     def view(self, blob: Blob, folder: Path | None = None) -> Path:
         """Like `take`, but with no copy, for a file that only this process needs, and only reads."""
         path = (folder or self.scratch) / blob.name
-        path.parent.mkdir(exist_ok=True)
-        path.symlink_to(self._shared.store.peek(blob.sha256))
+        self._shared.store.link_out(blob, path)
         return path
 
     def provide(self, ref: Ref, value: str | Path) -> None:

@@ -67,7 +67,7 @@ class Entry(Generic[_T]):
 class Store:
     root: Path
     _whole: set[str] = field(default_factory=set, init=False, compare=False)
-    """The blobs that this run has hashed. Several results name one, and `copy_out` checks anew."""
+    """The blobs that this run has hashed. Several results name one. Each use checks it anew."""
 
     def keep(self, source: Path, name: str) -> Blob:
         # The copy is hashed, and not the source, which may change meanwhile.
@@ -88,11 +88,19 @@ class Store:
     def copy_out(self, blob: Blob, path: Path) -> None:
         with replacing(path) as partial:
             shutil.copyfile(self._file(blob), partial)
-            if sha256_file(partial) != blob.sha256:
-                raise MachineError(
-                    f"{blob.name} was damaged in {self.root} while this run used it.",
-                    hint="Run again: it will be made anew.",
-                )
+            self._check(blob, partial)
+
+    def link_out(self, blob: Blob, path: Path) -> None:
+        path.parent.mkdir(exist_ok=True)
+        path.symlink_to(self._file(blob))
+        self._check(blob, path)
+
+    def _check(self, blob: Blob, path: Path) -> None:
+        if sha256_file(path) != blob.sha256:
+            raise MachineError(
+                f"{blob.name} was damaged in {self.root} while this run used it.",
+                hint="Run again: it will be made anew.",
+            )
 
     def save(self, key: str, entry: Entry[object]) -> None:
         body = json.dumps(asdict(entry), default=str)

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tfci.base.errors import CheckError
+from tfci.base.errors import CheckError, MachineError
 from tfci.base.findings import Finding
 from tfci.engine.graph import Output
 from tfci.engine.keys import InputFile, key_of
 from tfci.engine.plan import Plan
 from tfci.engine.step import Reuse, Step, Work
-from tfci.engine.store import Blob, Folder
+from tfci.engine.store import Blob, Folder, Store
 from unit.engine.running import run
 
 
@@ -61,6 +61,18 @@ def test_many_results_of_a_step_are_kept_with_what_it_said(tmp_path):
 def test_a_step_whose_input_came_out_the_same_is_reused(tmp_path):
     write_and_read(tmp_path, "same")
     assert statuses(write_and_read(tmp_path, "same  ")) == ["passed", "cached"]
+
+
+@pytest.mark.parametrize("hand_out", [Store.copy_out, Store.link_out])
+def test_a_file_that_is_damaged_during_the_run_reaches_no_step(tmp_path, hand_out):
+    store = Store(tmp_path / "store")
+    (tmp_path / "file").write_text("content")
+    blob = store.keep(tmp_path / "file", "file")
+    hand_out(store, blob, tmp_path / "first")
+    assert (tmp_path / "first").read_text() == "content"
+    store.peek(blob.sha256).write_text("another")
+    with pytest.raises(MachineError, match="was damaged"):
+        hand_out(store, blob, tmp_path / "second")
 
 
 def test_the_store_can_be_carried_to_another_place(tmp_path):
