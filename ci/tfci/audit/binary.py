@@ -61,7 +61,7 @@ class Strings:
         return self._data[offset:end]
 
     def many(self, offsets: Sequence[int]) -> list[bytes]:
-        """Return `raw` of each offset, in less than half the time."""
+        """Return `raw` of each offset, without the cost of a call for each."""
         data = self._data
         ends = [data.find(0, offset) for offset in offsets]
         if -1 in ends:

@@ -35,7 +35,8 @@ from tfci.settings.departures import uncommitted_hooks
 from tfci.settings.variables import Upload
 from tfci.source.watch import Watch
 
-# An install takes far longer, and an edit during that time must not go unseen.
+# How long the reading of the source waits for the toolchain's check. It must not wait for a whole
+# install, or an edit during that time would go unseen.
 _TOOLCHAIN_CHECK_SECONDS = 0.05
 
 

@@ -44,10 +44,10 @@ def staged(commit: Commit, root: Path) -> list[str]:
 def others(commit: Commit, *, with_ignored: bool) -> Iterator[Path]:
     """Yield what git does not track. A folder stands for all that is in it."""
     options = ["--others", "--directory", "--no-empty-directory"]
+    if not with_ignored:
+        options.append("--exclude-standard")
     for each in commit.with_submodules():
-        listed = each.git(
-            "ls-files", "-z", *options, *([] if with_ignored else ["--exclude-standard"])
-        )
+        listed = each.git("ls-files", "-z", *options)
         yield from (each.top / name for name in names(listed))
 
 

@@ -21,7 +21,10 @@ _MOST_REASONS = 10
 
 class _Stamp(NamedTuple):
     mode: int
-    rest: tuple[int, ...]
+    inode: int
+    size: int
+    written: int
+    changed: int
 
 
 class Watch:
@@ -129,6 +132,4 @@ def _stamp(path: Path) -> _Stamp | None:
         found = os.lstat(path)
     except OSError:
         return None
-    return _Stamp(
-        found.st_mode, (found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns)
-    )
+    return _Stamp(found.st_mode, found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns)

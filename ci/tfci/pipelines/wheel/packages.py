@@ -44,7 +44,7 @@ class ComparePackages(Step[None]):
     """The install. Two threads that each look at many files only pass the GIL to and fro."""
 
     def run(self, work: Work) -> None:
-        with zipfile.ZipFile(work.view(work[self.wheel])) as archive:
+        with zipfile.ZipFile(work.run.store.peek(work[self.wheel].sha256)) as archive:
             shipped = [PurePosixPath(installed_path(name)) for name in archive.namelist()]
         files = list(checkout.walk(self.root, without=[self.output_dir], endings=(".py",)))
         files = checkout.not_ignored(self.root, work.runner.toolchain.environ, files)
