@@ -28,8 +28,6 @@ def warming_up(
     def warm_up() -> None:
         with contextlib.suppress(OSError):
             keys.tfci_itself()
-        for fill_cache in plan.ahead:
-            fill_cache()
         if has_html:
             _import(_FOR_THE_REPORT)
         if not plan.makes_artifacts or runner.cpus == 1:

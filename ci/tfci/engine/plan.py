@@ -44,8 +44,6 @@ class Plan:
     """Refuses an output folder in which a file of the user's is in the way. It changes nothing."""
     prepare: Callable[[], None] = lambda: None
     """Runs before any step, once the output folder is ours."""
-    ahead: list[Callable[[], None]] = field(default_factory=list)
-    """These fill caches for later steps while the build is awaited. No result depends on them."""
 
     def first(self, name: str, does: str, step: Step[object], *, off: str = "") -> None:
         """Add a step to the set-up. It alone may hold what is no plain value, such as a layout."""

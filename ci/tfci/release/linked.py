@@ -6,7 +6,6 @@ linker. In doubt a package counts as linked: a scanner skips those that do not.
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import json
 import posixpath
@@ -79,13 +78,6 @@ def linked_packages(
         if contents.has_headers and not any("/bin/" in file for file in contents.files):
             found.add(sha256)
     return sorted(found)
-
-
-def read_ahead(toolchain: Toolchain, groups: Sequence[str]) -> None:
-    """Read the packages' lists of files now, so that `linked_packages` finds them in memory."""
-    with contextlib.suppress(OSError, ValueError, KeyError):  # That will report it.
-        for group in groups:
-            list(_in_group(toolchain, group, set()))
 
 
 def _in_group(toolchain: Toolchain, name: str, bundled: set[str]) -> Iterator[str]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
 from tfci.backends import Built, WheelJob
 from tfci.base.errors import CheckError
@@ -12,7 +11,6 @@ from tfci.engine.graph import Maybe, Output
 from tfci.engine.step import Reuse, Step, Work
 from tfci.engine.store import Blob
 from tfci.pipelines.collect import COLLECTING, Gate, Outlet, requirement_of
-from tfci.release import linked
 from tfci.release.receipts import GateStatus
 
 
@@ -68,8 +66,6 @@ def add_collect(
         outlet=Outlet.of(job.layout, job.settings),
         built_elsewhere=built_elsewhere,
     )
-    if not built_elsewhere:
-        plan.ahead.append(partial(linked.read_ahead, job.layout.toolchain, step.outlet.built_with))
     does = f"copy the wheel, with its receipt, to {job.settings.output_dir}"
     return job.lane.add("collect", does, step, after=own.also)
 
