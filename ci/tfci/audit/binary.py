@@ -53,26 +53,17 @@ class Strings:
         # Names may share their ends, so a small table could otherwise spell out terabytes.
         self._budget = 8 * len(data) + 4 * 1024**2
 
-    def raw(self, offset: int) -> bytes:
-        end = self._data.find(0, offset) if offset < len(self._data) else -1
-        if end < 0:
-            raise CorruptError("a name lies outside its string table")
-        self._spend(end - offset)
-        return self._data[offset:end]
-
-    def many(self, offsets: Sequence[int]) -> list[bytes]:
-        """Return `raw` of each offset, without the cost of a call for each."""
+    def raw(self, offsets: Sequence[int]) -> list[bytes]:
+        """Return the name at each offset. A library can have too many to spend a call on each."""
         data = self._data
         ends = [data.find(0, offset) for offset in offsets]
         if -1 in ends:
             raise CorruptError("a name lies outside its string table")
-        self._spend(sum(ends) - sum(offsets))
-        return [data[offset:end] for offset, end in zip(offsets, ends, strict=True)]
-
-    def _spend(self, length: int) -> None:
-        self._budget -= length
+        self._budget -= sum(ends) - sum(offsets)
         if self._budget < 0:
             raise CorruptError("its names are many times longer than their string table")
+        return [data[offset:end] for offset, end in zip(offsets, ends, strict=True)]
 
     def text(self, offset: int) -> str:
-        return self.raw(offset).decode(errors="backslashreplace")
+        (name,) = self.raw([offset])
+        return name.decode(errors="backslashreplace")

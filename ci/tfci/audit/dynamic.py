@@ -187,7 +187,7 @@ class _Reader:
         # The names can fill 100 MB, which is read several times as fast from its start to its end.
         offsets = sorted(exports)
         for start in range(0, len(offsets), _NAMES_AT_ONCE):
-            names = self._strings.many(offsets[start : start + _NAMES_AT_ONCE])
+            names = self._strings.raw(offsets[start : start + _NAMES_AT_ONCE])
             dynamic.export_keys.extend(map(hash, names))
             kept = (name for name in names if name.startswith(_KEPT_PREFIXES))
             dynamic.python_exports.update(name.decode(errors="backslashreplace") for name in kept)

@@ -78,9 +78,9 @@ def test_corrupt_test_data_is_only_a_warning(tmp_path):
 def test_names_that_share_one_long_string_are_refused():
     strings = Strings(b"x" * 100_000 + b"\0")
     with pytest.raises(CorruptError, match="many times longer"):
-        list(map(strings.raw, range(100_000)))
+        list(map(strings.text, range(100_000)))
     with pytest.raises(CorruptError, match="many times longer"):
-        Strings(b"x" * 100_000 + b"\0").many(range(100))
+        Strings(b"x" * 100_000 + b"\0").raw(range(100))
 
 
 @settings(SEEDED, max_examples=400)
@@ -93,11 +93,10 @@ def test_fuzzed_archives(tmp_path, edits):
 
 @settings(SEEDED)
 @given(data=st.binary(max_size=40), offsets=st.lists(st.integers(0, 45), max_size=5))
-def test_many_names_at_once_are_those_read_one_by_one(data, offsets):
-    try:
-        expected = [Strings(data).raw(offset) for offset in offsets]
-    except CorruptError:
-        with pytest.raises(CorruptError, match="outside its string table"):
-            Strings(data).many(offsets)
+def test_a_name_runs_from_its_offset_to_the_next_nul(data, offsets):
+    tails = [data[offset:] for offset in offsets]
+    if all(b"\0" in tail for tail in tails):
+        assert Strings(data).raw(offsets) == [tail.partition(b"\0")[0] for tail in tails]
     else:
-        assert Strings(data).many(offsets) == expected
+        with pytest.raises(CorruptError, match="outside its string table"):
+            Strings(data).raw(offsets)
