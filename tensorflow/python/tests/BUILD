@@ -18,10 +18,12 @@ tf_py_test(
     size = "medium",
     srcs = OPS + [
         "conftest.py",
+        "//tensorflow/python/tests/files:plugin_test.py",
         "//tensorflow/tools/oracle:consistency_test.py",
     ],
     data = [
         "//examples:train_digits.py",
+        "//tensorflow/python/tests/files:plugins",
         "//tensorflow/tools/oracle:support",
     ],
 )

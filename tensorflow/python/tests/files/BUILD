@@ -9,14 +9,24 @@ tf_cc_plugin(
     linkopts = ["-ldl"],
 )
 
-tf_py_test(
-    name = "plugin_test",
-    srcs = ["plugin_test.py"],
-    data = [
-        ":changed_plugin.so",
-        "//examples/filesystem_plugin:memory_plugin.so",
-    ],
-    tags = ["no_windows"],
+# It takes a tenth of the time that pytest needs to start, so it runs as a part of
+# //tensorflow/python/tests:ops_test.
+exports_files(
+    ["plugin_test.py"],
+    visibility = ["//tensorflow/python/tests:__pkg__"],
+)
+
+filegroup(
+    name = "plugins",
+    testonly = True,
+    srcs = select({
+        "@platforms//os:windows": [],
+        "//conditions:default": [
+            ":changed_plugin.so",
+            "//examples/filesystem_plugin:memory_plugin.so",
+        ],
+    }),
+    visibility = ["//tensorflow/python/tests:__pkg__"],
 )
 
 tf_py_test(

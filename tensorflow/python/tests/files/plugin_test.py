@@ -1,11 +1,16 @@
 """Filesystem plugins, as real shared objects."""
 
 import itertools
+import sys
 from pathlib import Path
 
 import pytest
 
 import tensorflow as tf
+
+pytestmark = pytest.mark.skipif(
+    sys.platform == "win32", reason="Plugins are not built for Windows."
+)
 
 gfile, errors = tf.io.gfile, tf.errors
 register = tf.experimental.register_filesystem_plugin
