@@ -9,6 +9,7 @@ OPS = glob(["*ops_test.py"]) + [
     "edge_values_test.py",
     "gradients_test.py",
     "nn_test.py",
+    "ragged_test.py",
     "tensor_test.py",
     "train_digits_test.py",
 ]
