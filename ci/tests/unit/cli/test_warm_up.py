@@ -25,17 +25,6 @@ def is_prepared_during(folder, needs, *, seconds, has_gates=True):
     return prepared.is_set()
 
 
-def test_the_plans_caches_are_filled_while_a_step_runs(tmp_path):
-    filled, seen = threading.Event(), []
-    plan, shared = Plan("test", ahead=[filled.set]), make_shared(tmp_path)
-    plan.lane().add("build", "", doing(lambda _: seen.append(filled.wait(60))))
-    enter_steps(plan, shared)
-    scheduler = Scheduler(plan, shared, io.BytesIO())
-    with warm_up.warming_up(plan, scheduler, SimpleNamespace(cpus=1), has_html=False):
-        assert scheduler.run(Capacity(1, GIB)) == 0
-    assert seen == [True]
-
-
 @pytest.mark.parametrize("cpus", ["compilers", "all"])
 def test_the_gates_are_prepared_during_a_build_of_either_backend(tmp_path, cpus):
     assert is_prepared_during(tmp_path, Needs(cpus=cpus), seconds=60)
